@@ -1,0 +1,7 @@
+//! Facts about functions: control flow, dominators and loops.
+
+mod dominators;
+mod graph;
+
+pub use dominators::Dominators;
+pub use graph::Graph;

@@ -1,0 +1,94 @@
+//! Places in the source, and the messages that point at them.
+
+/// A range of bytes in the source.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Span {
+    pub start: u32,
+    pub end: u32,
+}
+
+impl Span {
+    pub fn new(start: u32, end: u32) -> Span {
+        Span { start, end }
+    }
+
+    /// The one token that starts at `start`. It is stored as an empty range, which rendering widens.
+    pub fn token_at(start: u32) -> Span {
+        Span { start, end: start }
+    }
+}
+
+/// Whether a diagnostic stops the run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Severity {
+    Error,
+    Warning,
+    Note,
+}
+
+/// A message about the input. It is one pointer wide, so that returning it in a `Result` is cheap.
+#[derive(Clone, Debug)]
+pub struct Diagnostic(Box<Parts>);
+
+#[derive(Clone, Debug)]
+struct Parts {
+    severity: Severity,
+    message: String,
+    /// The place at fault, if there is one, and what to say under it.
+    primary: Option<(Span, String)>,
+    related: Vec<(Span, String)>,
+    notes: Vec<String>,
+}
+
+impl Diagnostic {
+    /// A message with no place.
+    #[cold]
+    pub fn new(severity: Severity, message: impl Into<String>) -> Diagnostic {
+        Diagnostic(Box::new(Parts {
+            severity,
+            message: message.into(),
+            primary: None,
+            related: Vec::new(),
+            notes: Vec::new(),
+        }))
+    }
+
+    pub fn error(span: Span, message: impl Into<String>) -> Diagnostic {
+        Diagnostic::new(Severity::Error, message).at(span, "")
+    }
+
+    pub fn warning(span: Span, message: impl Into<String>) -> Diagnostic {
+        Diagnostic::new(Severity::Warning, message).at(span, "")
+    }
+
+    /// Sets the place at fault, and the text under it.
+    pub fn at(mut self, span: Span, label: impl Into<String>) -> Diagnostic {
+        self.0.primary = Some((span, label.into()));
+        self
+    }
+
+    /// Adds a related place, such as an earlier definition.
+    pub fn related(mut self, span: Span, label: impl Into<String>) -> Diagnostic {
+        self.0.related.push((span, label.into()));
+        self
+    }
+
+    /// Adds a closing line, such as how to fix the mistake.
+    pub fn note(mut self, note: impl Into<String>) -> Diagnostic {
+        self.0.notes.push(note.into());
+        self
+    }
+
+    pub fn severity(&self) -> Severity {
+        self.0.severity
+    }
+
+    pub fn message(&self) -> &str {
+        &self.0.message
+    }
+
+    /// The place at fault.
+    pub fn span(&self) -> Option<Span> {
+        self.0.primary.as_ref().map(|(span, _)| *span)
+    }
+}

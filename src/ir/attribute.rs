@@ -1,0 +1,124 @@
+//! Attributes of functions, parameters and results, as interned sets.
+
+use super::{Align, Interner, Symbol, Type, keywords};
+
+keywords! {
+    /// An attribute that is spelled as a keyword.
+    AttrKind {
+        Align = "align", AlignStack = "alignstack", AllocAlign = "allocalign", AllocKind = "allockind",
+        AllocPtr = "allocptr", AllocSize = "allocsize", AlwaysInline = "alwaysinline", Builtin = "builtin",
+        ByRef = "byref", ByVal = "byval", Captures = "captures", Cold = "cold", Convergent = "convergent",
+        DeadOnReturn = "dead_on_return", DeadOnUnwind = "dead_on_unwind", Dereferenceable = "dereferenceable",
+        DereferenceableOrNull = "dereferenceable_or_null", ElementType = "elementtype", Hot = "hot",
+        ImmArg = "immarg", InAlloca = "inalloca", Initializes = "initializes", InlineHint = "inlinehint",
+        InReg = "inreg", Memory = "memory", MinSize = "minsize", MustProgress = "mustprogress", Naked = "naked",
+        Nest = "nest", NoAlias = "noalias", NoBuiltin = "nobuiltin", NoCallback = "nocallback",
+        NoDuplicate = "noduplicate", NoFpClass = "nofpclass", NoFree = "nofree", NoImplicitFloat = "noimplicitfloat",
+        NoInline = "noinline", NoMerge = "nomerge", NonLazyBind = "nonlazybind", NonNull = "nonnull",
+        NoRecurse = "norecurse", NoRedZone = "noredzone", NoReturn = "noreturn", NoSync = "nosync",
+        NoUndef = "noundef", NoUnwind = "nounwind", NullPointerIsValid = "null_pointer_is_valid",
+        OptNone = "optnone", OptSize = "optsize", Preallocated = "preallocated", Range = "range",
+        ReadNone = "readnone", ReadOnly = "readonly", Returned = "returned", ReturnsTwice = "returns_twice",
+        SignExt = "signext", Speculatable = "speculatable", SRet = "sret", Ssp = "ssp", SspReq = "sspreq",
+        SspStrong = "sspstrong", StrictFp = "strictfp", SwiftAsync = "swiftasync", SwiftError = "swifterror",
+        SwiftSelf = "swiftself", UwTable = "uwtable", VScaleRange = "vscale_range", WillReturn = "willreturn",
+        Writable = "writable", WriteOnly = "writeonly", ZeroExt = "zeroext",
+    }
+}
+
+/// One attribute.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Attribute {
+    /// `nounwind`
+    Flag(AttrKind),
+    /// `align 8`, `dereferenceable(8)`
+    Int(AttrKind, u64),
+    /// `byval(%T)`
+    Type(AttrKind, Type),
+    /// `range(i32 0, 10)`: the width, then the bounds as decimal text.
+    Range(u32, Symbol, Symbol),
+    /// `memory(argmem: read)`: the text between the brackets.
+    Text(AttrKind, Symbol),
+    /// `"key"="value"`
+    String(Symbol, Option<Symbol>),
+    /// `#3`, in [`Module::attribute_groups`](super::Module::attribute_groups).
+    Group(u32),
+}
+
+impl Attribute {
+    pub fn kind(self) -> Option<AttrKind> {
+        match self {
+            Self::Flag(kind) | Self::Int(kind, _) | Self::Type(kind, _) | Self::Text(kind, _) => Some(kind),
+            Self::Range(..) => Some(AttrKind::Range),
+            Self::String(..) | Self::Group(_) => None,
+        }
+    }
+}
+
+/// An interned list of attributes. The default is the empty one.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct AttrSet(u32);
+
+impl AttrSet {
+    pub const EMPTY: AttrSet = AttrSet(0);
+}
+
+/// The attribute sets of one module.
+#[derive(Default)]
+pub struct AttrSets(Interner<Box<[Attribute]>>);
+
+impl AttrSets {
+    pub fn intern(&self, attributes: &[Attribute]) -> AttrSet {
+        if attributes.is_empty() {
+            AttrSet::EMPTY
+        } else {
+            AttrSet(self.0.intern(attributes, || attributes.into()) + 1)
+        }
+    }
+
+    /// The attributes as written, with groups not expanded.
+    pub fn get(&self, set: AttrSet) -> &[Attribute] {
+        set.0.checked_sub(1).map_or(&[], |index| self.0.get(index))
+    }
+}
+
+impl super::Module {
+    /// The attributes of `set`, with groups expanded.
+    pub fn attrs(&self, set: AttrSet) -> impl Iterator<Item = Attribute> + '_ {
+        let expand = |attribute| match attribute {
+            &Attribute::Group(number) => {
+                self.attribute_groups.get(&number).map_or(&[][..], |&group| self.attr_sets.get(group))
+            }
+            other => std::slice::from_ref(other),
+        };
+        self.attr_sets.get(set).iter().flat_map(expand).copied()
+    }
+
+    pub fn attr(&self, set: AttrSet, kind: AttrKind) -> Option<Attribute> {
+        self.attrs(set).find(|attribute| attribute.kind() == Some(kind))
+    }
+
+    pub fn has_attr(&self, set: AttrSet, kind: AttrKind) -> bool {
+        self.attr(set, kind).is_some()
+    }
+
+    /// The type in `byval(T)` and its kin.
+    pub fn attr_type(&self, set: AttrSet, kind: AttrKind) -> Option<Type> {
+        if let Attribute::Type(_, ty) = self.attr(set, kind)? { Some(ty) } else { None }
+    }
+
+    /// The alignment in `align N` or `alignstack(N)`.
+    pub fn attr_align(&self, set: AttrSet, kind: AttrKind) -> Option<Align> {
+        if let Attribute::Int(_, bytes) = self.attr(set, kind)? { Align::new(bytes) } else { None }
+    }
+
+    /// The value of `"key"="value"`; empty for a bare `"key"`.
+    pub fn attr_string(&self, set: AttrSet, key: &str) -> Option<&[u8]> {
+        self.attrs(set).find_map(|attribute| match attribute {
+            Attribute::String(name, value) if self.symbols.get(name) == key.as_bytes() => {
+                Some(value.map_or(&[][..], |value| self.symbols.get(value)))
+            }
+            _ => None,
+        })
+    }
+}

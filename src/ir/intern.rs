@@ -1,0 +1,86 @@
+//! Append-only tables that give equal values equal ids, and that threads share.
+
+use std::borrow::Borrow;
+use std::hash::{BuildHasher, Hash};
+use std::sync::RwLock;
+
+use foldhash::fast::FixedState;
+use hashbrown::HashTable;
+
+const UNPOISONED: &str = "no thread panics while interning";
+
+/// Gives each distinct `T` a dense index. Reading by index takes no lock.
+pub(crate) struct Interner<T> {
+    items: boxcar::Vec<T>,
+    index: RwLock<HashTable<u32>>,
+}
+
+impl<T> Default for Interner<T> {
+    fn default() -> Self {
+        Self { items: boxcar::Vec::new(), index: RwLock::default() }
+    }
+}
+
+impl<T> Interner<T> {
+    pub fn get(&self, id: u32) -> &T {
+        &self.items[id as usize]
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = (u32, &T)> {
+        self.items.iter().map(|(id, item)| (id as u32, item))
+    }
+
+    pub fn find<K: Hash + Eq + ?Sized>(&self, key: &K) -> Option<u32>
+    where
+        T: Borrow<K>,
+    {
+        let index = self.index.read().expect(UNPOISONED);
+        index.find(FixedState::default().hash_one(key), |&id| self.get(id).borrow() == key).copied()
+    }
+
+    /// The index of `key`; `own` makes the stored copy if it is new.
+    pub fn intern<K: Hash + Eq + ?Sized>(&self, key: &K, own: impl FnOnce() -> T) -> u32
+    where
+        T: Borrow<K>,
+    {
+        if let Some(id) = self.find(key) {
+            return id;
+        }
+        let hash = |key: &K| FixedState::default().hash_one(key);
+        let mut index = self.index.write().expect(UNPOISONED);
+        let entry = index.entry(hash(key), |&id| self.get(id).borrow() == key, |&id| hash(self.get(id).borrow()));
+        *entry.or_insert_with(|| self.items.push(own()) as u32).get()
+    }
+}
+
+/// An interned byte string: a global's name, a section, an attribute's text. Any bytes may appear.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Symbol(u32);
+
+impl Symbol {
+    /// A dense index, for side tables.
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+/// The byte strings of one module.
+#[derive(Default)]
+pub struct Symbols(Interner<Box<[u8]>>);
+
+impl Symbols {
+    /// The symbol for `text`, added if it is new.
+    pub fn intern(&self, text: &[u8]) -> Symbol {
+        Symbol(self.0.intern(text, || text.into()))
+    }
+
+    /// The symbol for `text`, if the module mentions it.
+    pub fn find(&self, text: &[u8]) -> Option<Symbol> {
+        self.0.find(text).map(Symbol)
+    }
+
+    /// The bytes of `symbol`.
+    pub fn get(&self, symbol: Symbol) -> &[u8] {
+        self.0.get(symbol.0)
+    }
+}

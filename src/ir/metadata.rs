@@ -1,0 +1,47 @@
+//! Metadata, as generic trees. Only the back end's line tables look inside.
+
+use super::{Const, Symbol};
+
+/// A metadata operand or node.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Metadata {
+    Null,
+    /// `!12`, in [`Module::metadata`](super::Module::metadata).
+    Ref(u32),
+    /// `!"text"`, or a quoted field of a specialised node.
+    String(Symbol),
+    /// A typed constant, in the pool of the function or module that holds this tree.
+    Const(Const),
+    /// The operand with this index of the instruction that holds this tree.
+    Operand(u32),
+    /// A field that is a number that fits.
+    Int(i64),
+    /// Any other field, as written: `true`, `DW_TAG_member`, `DIFlagA | DIFlagB`.
+    Word(Symbol),
+    /// `!{...}` or `!DIKind(...)`.
+    Node(Box<MetadataNode>),
+}
+
+/// A tuple, or a specialised node.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct MetadataNode {
+    pub distinct: bool,
+    /// `DILocation` and the like; `None` for a tuple.
+    pub kind: Option<Symbol>,
+    /// Each operand, with its field name if it has one.
+    pub fields: Box<[(Option<Symbol>, Metadata)]>,
+}
+
+impl MetadataNode {
+    /// The field called `name`.
+    pub fn field(&self, name: Symbol) -> Option<&Metadata> {
+        self.fields.iter().find(|(label, _)| *label == Some(name)).map(|(_, value)| value)
+    }
+}
+
+/// `!kind !node` on an instruction or a global.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Attachment {
+    pub kind: Symbol,
+    pub node: Metadata,
+}

@@ -1,0 +1,32 @@
+//! The in-memory form of LLVM IR.
+//!
+//! A [`Module`] holds what functions share, and is read through `&Module` from many threads at once; its tables of
+//! types, symbols and attributes can grow through a shared reference. Ids in those tables depend on thread timing,
+//! so nothing that reaches the output may be ordered by them. A [`Function`] owns everything else that it mentions,
+//! constants included, in dense arenas.
+
+mod apint;
+mod attribute;
+mod constant;
+mod function;
+mod instruction;
+mod intern;
+mod intrinsic;
+mod keyword;
+mod layout;
+mod metadata;
+mod module;
+mod types;
+
+pub use apint::*;
+pub use attribute::*;
+pub use constant::*;
+pub use function::*;
+pub use instruction::*;
+pub use intern::*;
+pub use intrinsic::*;
+pub(crate) use keyword::keywords;
+pub use layout::*;
+pub use metadata::*;
+pub use module::*;
+pub use types::*;

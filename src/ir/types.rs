@@ -1,0 +1,414 @@
+//! Types. Scalars and vectors describe themselves; arrays, structs and function types live in [`Types`].
+
+use std::borrow::Borrow;
+use std::sync::OnceLock;
+
+use super::{CompoundLayout, DataLayout, Interner, Symbol, keywords};
+
+keywords! {
+    /// A floating-point format.
+    FloatType {
+        Half = "half",
+        BFloat = "bfloat",
+        Float = "float",
+        Double = "double",
+        X86Fp80 = "x86_fp80",
+        Fp128 = "fp128",
+        PpcFp128 = "ppc_fp128",
+    }
+}
+
+impl FloatType {
+    /// The width of the encoding.
+    pub const fn bits(self) -> u32 {
+        match self {
+            Self::Half | Self::BFloat => 16,
+            Self::Float => 32,
+            Self::Double => 64,
+            Self::X86Fp80 => 80,
+            Self::Fp128 | Self::PpcFp128 => 128,
+        }
+    }
+
+    /// The bits of precision, the leading one included.
+    pub const fn precision(self) -> u32 {
+        match self {
+            Self::Half => 11,
+            Self::BFloat => 8,
+            Self::Float => 24,
+            Self::Double => 53,
+            Self::X86Fp80 => 64,
+            Self::Fp128 => 113,
+            Self::PpcFp128 => 106,
+        }
+    }
+
+    /// The width of the exponent field.
+    pub const fn exponent_bits(self) -> u32 {
+        match self {
+            Self::Half => 5,
+            Self::BFloat | Self::Float => 8,
+            Self::Double | Self::PpcFp128 => 11,
+            Self::X86Fp80 | Self::Fp128 => 15,
+        }
+    }
+}
+
+/// A type. Two types of one module are the same exactly when they compare equal.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Type {
+    /// A tag in the top byte, then a width, address space, float format or index into [`Types`].
+    head: u32,
+    /// Zero for a scalar; the top bit marks a scalable vector.
+    lanes: u32,
+}
+
+const VOID: u32 = 0;
+const LABEL: u32 = 1;
+const METADATA: u32 = 2;
+const TOKEN: u32 = 3;
+const X86_AMX: u32 = 4;
+const INT: u32 = 5;
+const FLOAT: u32 = 6;
+const PTR: u32 = 7;
+const ARRAY: u32 = 8;
+const STRUCT: u32 = 9;
+const FUNCTION: u32 = 10;
+const TARGET: u32 = 11;
+const PAYLOAD: u32 = (1 << 24) - 1;
+const SCALABLE: u32 = 1 << 31;
+
+/// What a [`Type`] is, for matching. [`Types`] holds the parts of the last four.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum TypeKind {
+    Void,
+    Label,
+    Metadata,
+    Token,
+    X86Amx,
+    Int(u32),
+    Float(FloatType),
+    /// A pointer into this address space.
+    Ptr(u32),
+    Vector {
+        element: Type,
+        len: u32,
+        scalable: bool,
+    },
+    Array,
+    Struct,
+    Function,
+    Target,
+}
+
+impl Type {
+    pub const VOID: Type = Type::new(VOID, 0);
+    pub const LABEL: Type = Type::new(LABEL, 0);
+    pub const METADATA: Type = Type::new(METADATA, 0);
+    pub const TOKEN: Type = Type::new(TOKEN, 0);
+    pub const X86_AMX: Type = Type::new(X86_AMX, 0);
+    pub const I1: Type = Type::int(1);
+    pub const I8: Type = Type::int(8);
+    pub const I16: Type = Type::int(16);
+    pub const I32: Type = Type::int(32);
+    pub const I64: Type = Type::int(64);
+    pub const FLOAT: Type = Type::float(FloatType::Float);
+    pub const DOUBLE: Type = Type::float(FloatType::Double);
+    pub const PTR: Type = Type::ptr(0);
+
+    const fn new(tag: u32, payload: u32) -> Type {
+        assert!(payload <= PAYLOAD, "widths, address spaces and type indices fit in 24 bits");
+        Type { head: tag << 24 | payload, lanes: 0 }
+    }
+
+    /// `iN`.
+    pub const fn int(bits: u32) -> Type {
+        Type::new(INT, bits)
+    }
+
+    /// A floating-point type.
+    pub const fn float(format: FloatType) -> Type {
+        Type::new(FLOAT, format as u32)
+    }
+
+    /// `ptr addrspace(N)`.
+    pub const fn ptr(address_space: u32) -> Type {
+        Type::new(PTR, address_space)
+    }
+
+    /// `<len x element>`, where `len` is from 1 to 2^31 - 1 and `element` is no vector.
+    pub const fn vector(element: Type, len: u32) -> Type {
+        Type { head: element.head, lanes: len }
+    }
+
+    /// `<vscale x len x element>`.
+    pub const fn scalable_vector(element: Type, len: u32) -> Type {
+        Type { head: element.head, lanes: len | SCALABLE }
+    }
+
+    fn tag(self) -> u32 {
+        self.head >> 24
+    }
+
+    fn payload(self, tag: u32) -> Option<u32> {
+        (self.tag() == tag).then_some(self.head & PAYLOAD)
+    }
+
+    /// The type as a value to match on.
+    #[inline]
+    pub fn kind(self) -> TypeKind {
+        if let Some(len) = self.vector_len() {
+            return TypeKind::Vector { element: self.scalar(), len, scalable: self.is_scalable() };
+        }
+        let payload = self.head & PAYLOAD;
+        match self.tag() {
+            VOID => TypeKind::Void,
+            LABEL => TypeKind::Label,
+            METADATA => TypeKind::Metadata,
+            TOKEN => TypeKind::Token,
+            X86_AMX => TypeKind::X86Amx,
+            INT => TypeKind::Int(payload),
+            FLOAT => TypeKind::Float(FloatType::ALL[payload as usize]),
+            PTR => TypeKind::Ptr(payload),
+            ARRAY => TypeKind::Array,
+            STRUCT => TypeKind::Struct,
+            FUNCTION => TypeKind::Function,
+            _ => TypeKind::Target,
+        }
+    }
+
+    /// A vector's element type, or else the type itself.
+    pub fn scalar(self) -> Type {
+        Type { head: self.head, lanes: 0 }
+    }
+
+    /// A type of this shape whose lanes are `scalar`.
+    pub fn with_scalar(self, scalar: Type) -> Type {
+        Type { head: scalar.head, lanes: self.lanes }
+    }
+
+    /// Whether both are scalars, or both vectors of one length.
+    pub fn same_shape(self, other: Type) -> bool {
+        self.lanes == other.lanes
+    }
+
+    /// A vector's length; for a scalable one, the multiple of `vscale`.
+    pub fn vector_len(self) -> Option<u32> {
+        (self.lanes != 0).then_some(self.lanes & !SCALABLE)
+    }
+
+    /// Whether this is a vector of either kind.
+    pub fn is_vector(self) -> bool {
+        self.lanes != 0
+    }
+
+    /// Whether this is a scalable vector.
+    pub fn is_scalable(self) -> bool {
+        self.lanes & SCALABLE != 0
+    }
+
+    /// The width of an integer, or of the lanes of an integer vector.
+    pub fn int_bits(self) -> Option<u32> {
+        self.payload(INT)
+    }
+
+    /// The format of a float, or of the lanes of a float vector.
+    pub fn float_type(self) -> Option<FloatType> {
+        self.payload(FLOAT).map(|format| FloatType::ALL[format as usize])
+    }
+
+    /// The address space of a pointer, or of the lanes of a pointer vector.
+    pub fn address_space(self) -> Option<u32> {
+        self.payload(PTR)
+    }
+
+    /// Whether this is a scalar integer.
+    pub fn is_int(self) -> bool {
+        self.tag() == INT && self.lanes == 0
+    }
+
+    /// Whether this is a scalar float.
+    pub fn is_float(self) -> bool {
+        self.tag() == FLOAT && self.lanes == 0
+    }
+
+    /// Whether this is a scalar pointer.
+    pub fn is_ptr(self) -> bool {
+        self.tag() == PTR && self.lanes == 0
+    }
+
+    /// Whether this is an array or a struct.
+    pub fn is_aggregate(self) -> bool {
+        matches!(self.tag(), ARRAY | STRUCT)
+    }
+
+    /// The width of an integer or float, or of one such lane.
+    pub fn scalar_bits(self) -> Option<u32> {
+        self.int_bits().or_else(|| self.float_type().map(FloatType::bits))
+    }
+
+    /// The width of an integer or float, or of a whole vector of them (per `vscale`).
+    pub fn primitive_bits(self) -> Option<u64> {
+        Some(u64::from(self.scalar_bits()?) * u64::from(self.vector_len().unwrap_or(1)))
+    }
+}
+
+/// The fields of a struct.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct StructBody {
+    pub fields: Box<[Type]>,
+    pub packed: bool,
+}
+
+/// What a function takes and returns.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct FunctionType {
+    pub result: Type,
+    pub params: Box<[Type]>,
+    pub variadic: bool,
+}
+
+/// The name of a global or a struct: `@text` or `@12`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Name {
+    Text(Symbol),
+    Number(u32),
+}
+
+/// A type that is made of other types.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Compound {
+    Array {
+        element: Type,
+        len: u64,
+    },
+    Struct(StructBody),
+    /// A struct known by its name. Its body, unless it is opaque, comes from [`Types::struct_body`].
+    Named(Name),
+    Function(FunctionType),
+    Target {
+        name: Symbol,
+        types: Box<[Type]>,
+        ints: Box<[u32]>,
+    },
+}
+
+pub(super) struct Entry {
+    compound: Compound,
+    body: OnceLock<StructBody>,
+    pub(super) layout: OnceLock<CompoundLayout>,
+}
+
+impl Borrow<Compound> for Entry {
+    fn borrow(&self) -> &Compound {
+        &self.compound
+    }
+}
+
+/// The compound types of one module, and the data layout that sizes them.
+#[derive(Default)]
+pub struct Types {
+    entries: Interner<Entry>,
+    layout: DataLayout,
+}
+
+impl Types {
+    /// The type for `compound`, added if it is new.
+    pub fn intern(&self, compound: &Compound) -> Type {
+        let tag = match compound {
+            Compound::Array { .. } => ARRAY,
+            Compound::Struct(_) | Compound::Named(_) => STRUCT,
+            Compound::Function(_) => FUNCTION,
+            Compound::Target { .. } => TARGET,
+        };
+        let entry = || Entry { compound: compound.clone(), body: OnceLock::new(), layout: OnceLock::new() };
+        Type::new(tag, self.entries.intern(compound, entry))
+    }
+
+    /// `[len x element]`.
+    pub fn array(&self, element: Type, len: u64) -> Type {
+        self.intern(&Compound::Array { element, len })
+    }
+
+    /// `{ fields }`.
+    pub fn structure(&self, fields: &[Type]) -> Type {
+        self.intern(&Compound::Struct(StructBody { fields: fields.into(), packed: false }))
+    }
+
+    /// `result (params)`.
+    pub fn function(&self, result: Type, params: &[Type], variadic: bool) -> Type {
+        self.intern(&Compound::Function(FunctionType { result, params: params.into(), variadic }))
+    }
+
+    pub(super) fn entry(&self, ty: Type) -> Option<&Entry> {
+        (ty.tag() >= ARRAY && ty.lanes == 0).then(|| self.entries.get(ty.head & PAYLOAD))
+    }
+
+    /// The parts of an array, struct, function or target type.
+    pub fn compound(&self, ty: Type) -> Option<&Compound> {
+        self.entry(ty).map(|entry| &entry.compound)
+    }
+
+    /// Gives a named struct its body. Returns false if it has one already.
+    pub fn set_body(&self, ty: Type, body: StructBody) -> bool {
+        self.entry(ty).is_some_and(|entry| entry.body.set(body).is_ok())
+    }
+
+    /// The fields of a struct that is not opaque.
+    pub fn struct_body(&self, ty: Type) -> Option<&StructBody> {
+        let entry = self.entry(ty)?;
+        match &entry.compound {
+            Compound::Struct(body) => Some(body),
+            _ => entry.body.get(),
+        }
+    }
+
+    /// An array's element type and length.
+    pub fn as_array(&self, ty: Type) -> Option<(Type, u64)> {
+        match *self.compound(ty)? {
+            Compound::Array { element, len } => Some((element, len)),
+            _ => None,
+        }
+    }
+
+    /// A function type's parts.
+    pub fn as_function(&self, ty: Type) -> Option<&FunctionType> {
+        match self.compound(ty)? {
+            Compound::Function(function) => Some(function),
+            _ => None,
+        }
+    }
+
+    /// How many elements an array, struct or vector has.
+    pub fn element_count(&self, ty: Type) -> Option<u64> {
+        match ty.kind() {
+            TypeKind::Vector { len, .. } => Some(len.into()),
+            TypeKind::Array => self.as_array(ty).map(|(_, len)| len),
+            _ => self.struct_body(ty).map(|body| body.fields.len() as u64),
+        }
+    }
+
+    /// The type of element `index` of an array, struct or vector. Only a struct's index is checked.
+    pub fn element(&self, ty: Type, index: u64) -> Option<Type> {
+        match ty.kind() {
+            TypeKind::Vector { element, .. } => Some(element),
+            TypeKind::Array => self.as_array(ty).map(|(element, _)| element),
+            _ => self.struct_body(ty)?.fields.get(usize::try_from(index).ok()?).copied(),
+        }
+    }
+
+    /// The layout that sizes and offsets are computed under.
+    pub fn layout(&self) -> &DataLayout {
+        &self.layout
+    }
+
+    /// Replaces the layout, and forgets the sizes computed under the old one. Every type keeps its identity.
+    pub fn set_layout(&mut self, layout: DataLayout) {
+        let entries = Interner::default();
+        for (_, old) in self.entries.iter() {
+            let entry = || Entry { compound: old.compound.clone(), body: old.body.clone(), layout: OnceLock::new() };
+            entries.intern(&old.compound, entry);
+        }
+        *self = Types { entries, layout };
+    }
+}
