@@ -7,7 +7,10 @@
 
 mod apint;
 mod attribute;
+mod cast;
 mod constant;
+mod evaluate;
+mod float;
 mod function;
 mod instruction;
 mod intern;
@@ -20,7 +23,10 @@ mod types;
 
 pub use apint::*;
 pub use attribute::*;
+pub use cast::*;
 pub use constant::*;
+pub use evaluate::*;
+pub use float::*;
 pub use function::*;
 pub use instruction::*;
 pub use intern::*;
