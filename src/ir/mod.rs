@@ -7,6 +7,7 @@
 
 mod apint;
 mod attribute;
+mod builder;
 mod cast;
 mod constant;
 mod evaluate;
@@ -23,6 +24,7 @@ mod types;
 
 pub use apint::*;
 pub use attribute::*;
+pub use builder::*;
 pub use cast::*;
 pub use constant::*;
 pub use evaluate::*;
