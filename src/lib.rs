@@ -2,5 +2,7 @@
 #![allow(dead_code)]
 
 mod analysis;
+mod codegen;
 mod diagnostic;
 mod ir;
+mod target;

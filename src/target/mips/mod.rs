@@ -1,0 +1,3 @@
+//! MIPS32 with the O32 ABI, in both byte orders.
+
+mod registers;

@@ -1,0 +1,4 @@
+//! The processors, and the choice among them.
+
+mod mips;
+mod x86;
