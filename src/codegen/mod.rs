@@ -1,10 +1,13 @@
 //! The part of the back end that all targets share.
 
+pub mod abi;
 mod isa;
+pub mod legalize;
 pub mod lir;
 mod options;
 mod registers;
 
+pub use abi::Abi;
 pub use isa::Isa;
 pub use options::{Dialect, Options};
 pub use registers::{Reg, RegSet, RegisterFile};
