@@ -4,5 +4,19 @@
 mod analysis;
 mod codegen;
 mod diagnostic;
+mod driver;
+mod filecheck;
 mod ir;
 mod target;
+
+/// What the package's own binaries need. It is no part of the API, and any release may change it.
+#[doc(hidden)]
+pub mod internal {
+    pub mod driver {
+        pub use crate::driver::*;
+    }
+
+    pub mod filecheck {
+        pub use crate::filecheck::*;
+    }
+}

@@ -1,5 +1,14 @@
 //! Places in the source, and the messages that point at them.
 
+mod excerpt;
+mod render;
+mod source;
+mod timer;
+
+pub use render::{Colors, print_to_stderr, render, report};
+pub use source::Source;
+pub use timer::Timer;
+
 /// A range of bytes in the source.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Span {
@@ -21,8 +30,11 @@ impl Span {
 /// Whether a diagnostic stops the run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Severity {
+    /// The input is refused.
     Error,
+    /// The input is legal, but probably not what was meant.
     Warning,
+    /// Something that the user asked to be told.
     Note,
 }
 
@@ -81,6 +93,10 @@ impl Diagnostic {
 
     pub fn severity(&self) -> Severity {
         self.0.severity
+    }
+
+    pub fn is_error(&self) -> bool {
+        self.0.severity == Severity::Error
     }
 
     pub fn message(&self) -> &str {

@@ -1,0 +1,38 @@
+//! What the tools share: reading an input, running each function through its steps, and writing the result.
+
+mod input;
+mod output;
+mod workers;
+
+pub use input::{MAX_INPUT_BYTES, is_standard_stream, read_binary, read_source};
+pub use output::write_output;
+pub use workers::{available_threads, run_jobs};
+
+pub use crate::diagnostic::{Colors, Diagnostic, Severity, Source, Span, Timer, print_to_stderr, render, report};
+
+/// The run cannot go on, and standard error already says why.
+#[derive(Debug)]
+pub struct Stop;
+
+impl From<Stop> for std::process::ExitCode {
+    fn from(Stop: Stop) -> Self {
+        Self::FAILURE
+    }
+}
+
+/// Prints an error that has no place in the input.
+pub fn fail(message: impl Into<String>) -> Stop {
+    fail_in(&Source::default(), &[Diagnostic::new(Severity::Error, message)])
+}
+
+/// Prints errors about `source`.
+pub fn fail_in(source: &Source, diagnostics: &[Diagnostic]) -> Stop {
+    report(source, diagnostics);
+    Stop
+}
+
+/// The system's words for `error`, without its number.
+fn reason(error: &std::io::Error) -> String {
+    let text = error.to_string();
+    text.split(" (os error").next().unwrap_or(&text).to_owned()
+}

@@ -1,0 +1,43 @@
+//! What every tool's `main` shares: the allocator, LLVM's flag spellings, shell completions and exit codes.
+//!
+//! A tool declares its flags with clap, under their long names, and `main` is `common::run(work)`.
+
+mod spelling;
+
+use std::path::Path;
+use std::process::ExitCode;
+
+use clap::{Arg, Parser};
+use clap_complete::Shell;
+use irc::internal::driver::write_output;
+
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+/// Parses the command line and calls `work`, which fails with a `Stop` (status 1) or with a status of its own.
+/// Wrong flags exit with 2.
+pub fn run<Flags: Parser, Failure: Into<ExitCode>>(work: impl FnOnce(Flags) -> Result<(), Failure>) -> ExitCode {
+    let mut command = Flags::command().version(env!("CARGO_PKG_VERSION")).args_override_self(true).arg(
+        Arg::new("completions")
+            .long("completions")
+            .value_name("SHELL")
+            .value_parser(clap::value_parser!(Shell))
+            .exclusive(true)
+            .help("Print a script that completes this tool's flags in SHELL"),
+    );
+    command.build();
+    let words = spelling::for_clap(&command, std::env::args_os());
+    let matches = command.try_get_matches_from_mut(words).unwrap_or_else(|error| error.exit());
+    let result = match matches.get_one::<Shell>("completions") {
+        Some(&shell) => {
+            let (name, mut script) = (command.get_name().to_owned(), Vec::new());
+            clap_complete::generate(shell, &mut command, name, &mut script);
+            write_output(Path::new("-"), &[script]).map_err(ExitCode::from)
+        }
+        None => {
+            let flags = Flags::from_arg_matches(&matches).unwrap_or_else(|error| error.format(&mut command).exit());
+            work(flags).map_err(Into::into)
+        }
+    };
+    result.err().unwrap_or(ExitCode::SUCCESS)
+}
