@@ -1,0 +1,15 @@
+//! The one integration test binary: every lit test under this folder, and the Rust tests in the modules below.
+
+mod harness;
+
+use libtest_mimic::{Arguments, Trial};
+
+/// Each module's tests.
+const MODULES: &[fn() -> Vec<Trial>] = &[
+    harness::lit::tests, //
+];
+
+fn main() {
+    let trials = MODULES.iter().flat_map(|tests| tests()).collect();
+    libtest_mimic::run(&Arguments::from_args(), trials).exit();
+}
