@@ -1,0 +1,104 @@
+"""Runs, times and counts commands on this machine."""
+
+import os
+import re
+import subprocess
+import tempfile
+import time
+from collections import namedtuple
+from pathlib import Path
+
+HERE = Path(__file__).resolve().parent
+ROOT = HERE.parent.parent
+CACHE = ROOT / "target/bench"
+
+Target = namedtuple("Target", "name triple cpu qemu")
+TARGETS = {target.name: target for target in [
+    Target("mips32", "mips-linux-gnu", "mips32r2", "qemu-mips"),
+    Target("mipsel", "mipsel-linux-gnu", "mips32r2", "qemu-mipsel"),
+    Target("x86", "i686-linux-gnu", "pentium4", None),
+    Target("x86-64", "x86_64-linux-gnu", "x86-64", None),
+]}
+
+Usage = namedtuple("Usage", "seconds user_seconds mebibytes")
+# A slow command is not repeated once it has taken this many seconds in all.
+PATIENCE = 5
+
+
+class CommandFailed(Exception):
+    pass
+
+
+def run(*words, **options):
+    """The finished process, which has succeeded."""
+    words = list(map(str, words))
+    try:
+        process = subprocess.run(words, capture_output=True, **options)
+    except FileNotFoundError:
+        raise CommandFailed(f"{words[0]} is not installed") from None
+    if process.returncode != 0:
+        said = process.stderr.decode(errors="replace")[:2000]
+        raise CommandFailed(f"status {process.returncode} from {' '.join(words)}\n{said}")
+    return process
+
+
+def kept(name, make):
+    """A file in the cache. If it is missing, `make` writes it to the path that it is given."""
+    path = CACHE / name
+    if not path.exists():
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=CACHE) as folder:
+            make(Path(folder, path.name))
+            os.replace(Path(folder, path.name), path)
+    return path
+
+
+def usage(words, runs, one_core=False):
+    """The least wall time, user time and peak memory over some runs of a command."""
+    pin = ["taskset", "--cpu-list", max(os.sched_getaffinity(0))] if one_core else []
+    samples = []
+    while len(samples) < runs and sum(sample.seconds for sample in samples) < PATIENCE:
+        started = time.perf_counter()
+        # GNU time reports the command's own peak; a child of Python would start from Python's.
+        report = run(*pin, "time", "--format=\n%U %M", *words).stderr.split()
+        samples.append(Usage(time.perf_counter() - started, float(report[-2]), int(report[-1]) / 1024))
+    return Usage(*map(min, zip(*samples)))
+
+
+def llc_flags(target, level):
+    return [f"-mtriple={target.triple}", f"-mcpu={target.cpu}", "-relocation-model=pic", f"-O{level}"]
+
+
+def assemble(target, assembly):
+    run(f"{target.triple}-gcc", "-c", assembly, "-o", assembly.with_suffix(".o"))
+    return assembly.with_suffix(".o")
+
+
+def link(target, program, *inputs):
+    run(f"{target.triple}-gcc", "-static", "-O2", *inputs, "-o", program, "-lm", "-latomic")
+    return program
+
+
+def code_bytes(object_file):
+    rows = map(str.split, run("llvm-size-22", "-A", object_file).stdout.decode().splitlines())
+    return sum(int(row[1]) for row in rows if row and row[0].startswith(".text"))
+
+
+def printed_by(target, program):
+    return run(*filter(None, [target.qemu, program])).stdout
+
+
+def run_cost(target, program, runs):
+    """Millions of instructions under qemu, whose own speed says little; otherwise milliseconds of user time."""
+    if not target.qemu:
+        return usage([program], runs).user_seconds * 1000
+    major = int(re.search(rb"version (\d+)", run(target.qemu, "--version").stdout)[1])
+    flags = ["-O2", "-shared", "-fPIC", f"-DPLUGIN_API={1 if major < 9 else 2}"]
+    plugin = kept(f"counter-{major}.so", lambda path: run("gcc", *flags, HERE / "counter.c", "-o", path))
+    return int(run(target.qemu, "-plugin", plugin, program).stderr.rsplit(b"instructions:")[-1]) / 1e6
+
+
+def describe_machine():
+    processor = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
+    llvm = re.search(r"LLVM version \S+", run("llc-22", "--version").stdout.decode())[0]
+    return f"Measured on {processor[1] if processor else 'a processor'} with {len(os.sched_getaffinity(0))} cores; {llvm}."

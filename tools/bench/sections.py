@@ -1,0 +1,139 @@
+"""The benchmark's sections. Each prints its tables. A program that prints a wrong answer ends the run."""
+
+from collections import defaultdict, namedtuple
+from itertools import product
+from statistics import geometric_mean
+
+import programs
+from chart import draw
+from host import TARGETS, CommandFailed, assemble, code_bytes, link, llc_flags, printed_by, run, run_cost, usage
+from scale import CASES, generate
+
+Figures = namedtuple("Figures", "one_core all_cores memory code cost")
+
+
+def heading(title, about, columns):
+    print(f"\n### {title}\n\n{about}\n")
+    row(*columns)
+    row(*["---"] * len(columns))
+
+
+def row(*cells):
+    print("|", " | ".join(map(str, cells)), "|", flush=True)
+
+
+def number(value):
+    return f"{value:.0f}" if value >= 100 else f"{value:#.3g}".rstrip(".")
+
+
+def pair(ours, theirs):
+    return f"{number(ours)} / {number(theirs)}"
+
+
+def speed(ours, theirs):
+    return f"{pair(ours, theirs)} ({theirs / ours:.1f}x)"
+
+
+def share(ours, theirs):
+    return f"{pair(ours, theirs)} ({ours / theirs:.2f})"
+
+
+def expect(target, program, wanted, what):
+    if printed_by(target, program) != wanted:
+        raise CommandFailed(f"wrong output from {what} on {target.name}")
+
+
+def race(flags, ours, theirs):
+    """irc on one core and on all, then LLVM, whose tools use one."""
+    return usage(ours, flags.runs, one_core=True), usage(ours, flags.runs), usage(theirs, flags.runs, one_core=True)
+
+
+def compare_back_ends(flags, scratch, name, target, level):
+    arguments = [*llc_flags(target, level), programs.module(name, target, level), "-o"]
+    one, every, llc = race(flags, [flags.bin / "irc-llc", *arguments, scratch / "irc.s"], ["llc-22", *arguments, scratch / "llc.s"])
+    code = assemble(target, scratch / "irc.s")
+    program, reference = link(target, scratch / "irc", code), programs.llc_program(name, target, level)
+    expect(target, program, printed_by(target, reference), f"{name} -O{level}")
+    return (Figures(one.seconds, every.seconds, every.mebibytes, code_bytes(code) / 1024, run_cost(target, program, flags.runs)),
+            Figures(llc.seconds, llc.seconds, llc.mebibytes, code_bytes(programs.llc_object(name, target, level)) / 1024,
+                    run_cost(target, reference, flags.runs)))
+
+
+def back_end(flags, scratch):
+    points = defaultdict(dict)
+    for target, level in product(map(TARGETS.get, flags.targets), flags.levels):
+        unit = "million instructions" if target.qemu else "ms of user time"
+        heading(f"{target.name} at -O{level}", "Each cell is irc-llc / llc, then the speed-up or irc's share.",
+                ["Program", "Seconds, one core", "Seconds, all cores", "Peak MiB", "Code KiB", f"Run, {unit}"])
+
+        def show(title, ours, theirs):
+            row(title, *(cell(a, b) for cell, a, b in zip([speed, speed, share, share, share], ours, theirs)))
+
+        results = []
+        for name in flags.programs:
+            results.append(compare_back_ends(flags, scratch, name, target, level))
+            show(name, *results[-1])
+        means = [Figures(*map(geometric_mean, zip(*side))) for side in zip(*results)]
+        show("Geometric mean", *means)
+        for tool, mean in zip(["irc", "llc"], means):
+            points[f"{target.name}: run cost, {unit}"][tool, level] = mean.one_core, mean.cost
+    flags.chart.write_text(draw(points))
+
+
+def middle_end(flags, scratch):
+    heading("Reading and folding", "Each cell is irc-opt / opt. Folding races InstCombine, which does more than casts.",
+            ["Program", "Job", "Input MB", "Seconds, one core", "Seconds, all cores", "Peak MiB"])
+    for target, name in product(map(TARGETS.get, flags.targets), flags.programs):
+        jobs = [("read, verify, print", programs.module(name, target, 2), "verify", "verify"),
+                ("fold", programs.ssa_module(name, target), "instcombine", "instcombine<no-verify-fixpoint>")]
+        for job, module, ours, theirs in jobs:
+            files = ["-S", module, "-o", scratch / "out.ll"]
+            one, every, opt = race(flags, [flags.bin / "irc-opt", f"-passes={ours}", *files], ["opt-22", f"-passes={theirs}", *files])
+            row(f"{name}, {target.name}", job, number(module.stat().st_size / 1e6), speed(one.seconds, opt.seconds),
+                speed(every.seconds, opt.seconds), share(every.mebibytes, opt.mebibytes))
+
+
+def wasm(flags, scratch):
+    heading("zlib through WebAssembly", "The run cost is the translated program's / that of irc's native -O2 build.",
+            ["Target", "irc-wasm, seconds", "irc-opt, seconds", "irc-llc -O2, seconds", "Run cost"])
+    run(flags.bin / "irc-wasm", "-emit-runtime", "-o", scratch / "wasi.c")
+    for target in map(TARGETS.get, flags.targets):
+        llc = [flags.bin / "irc-llc", *llc_flags(target, 2)]
+        steps = [[flags.bin / "irc-wasm", f"-mtriple={target.triple}", programs.wasm_module("zlib"), "-o", scratch / "raw.ll"],
+                 [flags.bin / "irc-opt", scratch / "raw.ll", "-o", scratch / "folded.ll"],
+                 [*llc, scratch / "folded.ll", "-o", scratch / "wasm.s"]]
+        times = [number(usage(step, flags.runs).seconds) for step in steps]
+        run(*llc, programs.module("zlib", target, 2), "-o", scratch / "native.s")
+        built = link(target, scratch / "wasm", scratch / "wasm.s", scratch / "wasi.c"), link(target, scratch / "native", scratch / "native.s")
+        expect(target, built[0], printed_by(target, programs.llc_program("zlib", target, 2)), "zlib through WebAssembly")
+        row(target.name, *times, share(*(run_cost(target, program, flags.runs) for program in built)))
+
+
+def scale_inputs(flags, scratch, case, target):
+    """The size, module and right output of a case, at one size and at ten times that."""
+    if case == "sqlite":
+        wanted = printed_by(target, programs.llc_program(case, target, 2))
+        return [(count, programs.copies(case, target, count), wanted) for count in (1, 10)]
+    inputs = []
+    for size in (int(CASES[case].size * flags.scale) // 10 * factor for factor in (1, 10)):
+        module = scratch / f"case-{len(inputs)}.ll"
+        with module.open("w") as file:
+            inputs.append((size, module, b"%d\n" % generate(case, size, file)))
+    return inputs
+
+
+def scale(flags, scratch):
+    heading("Scale", "Each cell is the small input's figure / the large one's, on one core. Linear growth is 10x or less.",
+            ["Case", "Sizes", "Tool", "Seconds", "Peak MiB"])
+    for case, (index, target) in product(flags.cases, enumerate(map(TARGETS.get, flags.targets))):
+        inputs = scale_inputs(flags, scratch, case, target)
+        tools = [(f"irc-llc -O{level}, {target.name}", ["irc-llc", *llc_flags(target, level)]) for level in flags.levels]
+        for title, (tool, *arguments) in [("irc-opt -O2", ["irc-opt", "-O2"])] * (index == 0) + tools:
+            used = []
+            for size, module, wanted in inputs:
+                used.append(usage([flags.bin / tool, *arguments, module, "-o", scratch / "out.s"], flags.runs, one_core=True))
+                if tool == "irc-llc":
+                    expect(target, link(target, scratch / "out", scratch / "out.s"), wanted, f"{case} at size {size}")
+            small, large = used
+            row(case, " / ".join(f"{size:,}" for size, *_ in inputs), title, speed(small.seconds, large.seconds),
+                speed(small.mebibytes, large.mebibytes))
