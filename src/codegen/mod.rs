@@ -4,6 +4,7 @@ pub mod abi;
 mod isa;
 pub mod legalize;
 pub mod lir;
+pub mod object;
 mod options;
 mod registers;
 

@@ -1,0 +1,302 @@
+//! Initialisers, as data directives.
+//!
+//! Runs of zeros are merged however the constant is nested, and neighbouring numbers of one size share a line.
+
+use super::address::{Place, Resolver, Sum};
+use super::symbols::is_external;
+use super::{Symbols, Text};
+use crate::codegen::Dialect;
+use crate::diagnostic::Diagnostic;
+use crate::ir::{ApInt, Const, Constant, Constants, FloatType, GlobalId, GlobalKind, Module, Type, TypeKind};
+
+const PER_LINE: u32 = 16;
+
+/// Writes `.byte` lines.
+pub(super) fn write_bytes(bytes: &[u8], out: &mut Vec<u8>) {
+    for line in bytes.chunks(PER_LINE as usize) {
+        for (index, &byte) in line.iter().enumerate() {
+            out.put(if index == 0 { "\t.byte\t" } else { ", " }).number(byte);
+        }
+        out.put("\n");
+    }
+}
+
+/// An address that a simulator's assembler cannot put in data, so that the start stub stores it.
+pub struct Patch {
+    /// The variable and the offset in it.
+    pub at: (GlobalId, u64),
+    /// The labels to add and to subtract.
+    pub plus: Vec<u8>,
+    pub minus: Option<Vec<u8>>,
+    pub offset: i32,
+}
+
+/// Prints one constant of the global `owner`.
+pub(super) struct Data<'a> {
+    module: &'a Module,
+    symbols: &'a Symbols,
+    owner: GlobalId,
+    out: &'a mut Vec<u8>,
+    /// How many bytes are done, `zeros` included.
+    position: u64,
+    /// Zero bytes not yet printed.
+    zeros: u64,
+    /// The size and count of the items on the last line, if it is still open.
+    line: Option<(u64, u32)>,
+    patches: Vec<Patch>,
+}
+
+impl<'a> Data<'a> {
+    pub fn new(module: &'a Module, symbols: &'a Symbols, owner: GlobalId, out: &'a mut Vec<u8>) -> Data<'a> {
+        Data { module, symbols, owner, out, position: 0, zeros: 0, line: None, patches: Vec::new() }
+    }
+
+    /// Prints a constant of the module, padded to its type's size.
+    pub fn write(mut self, constant: Const) -> Result<Vec<Patch>, Diagnostic> {
+        self.constant(&self.module.constants, constant)?;
+        self.pad_to(self.module.types.alloc_size(self.module.constants.type_of(constant)));
+        self.flush();
+        Ok(self.patches)
+    }
+
+    /// Prints bytes that are already in the target's order, as words where they divide into them.
+    pub fn write_literal(mut self, bytes: &[u8]) {
+        let (words, rest) = bytes.as_chunks();
+        for &word in words {
+            let read = if self.symbols.style.big_endian { u32::from_be_bytes } else { u32::from_le_bytes };
+            self.number(read(word).into(), 4);
+        }
+        rest.iter().for_each(|&byte| self.number(byte.into(), 1));
+        self.flush();
+    }
+
+    fn is_gnu(&self) -> bool {
+        self.symbols.style.dialect == Dialect::Gnu
+    }
+
+    fn error(&self, message: &str) -> Diagnostic {
+        Diagnostic::error(self.module.global(self.owner).span, format!("cannot compile this initialiser: {message}"))
+    }
+
+    fn pad_to(&mut self, position: u64) {
+        self.skip(position.saturating_sub(self.position));
+    }
+
+    fn skip(&mut self, bytes: u64) {
+        self.position += bytes;
+        self.zeros += bytes;
+    }
+
+    fn flush(&mut self) {
+        if self.line.take().is_some() {
+            self.out.put("\n");
+        }
+        if self.zeros > 0 {
+            let directive = if self.is_gnu() { "\t.zero\t" } else { "\t.space\t" };
+            self.out.put(directive).number(std::mem::take(&mut self.zeros)).put("\n");
+        }
+    }
+
+    /// Starts an item of `size` bytes, whose text the caller writes.
+    fn item(&mut self, size: u64) -> &mut Vec<u8> {
+        self.position += size;
+        match &mut self.line {
+            Some((open, count))
+                if *open == size && *count < PER_LINE && self.zeros % size == 0 && self.zeros <= 4 * size =>
+            {
+                let zeros = std::mem::take(&mut self.zeros) / size;
+                *count += 1 + zeros as u32;
+                (0..zeros).fold(&mut *self.out, |out, _| out.put(", 0")).put(", ")
+            }
+            _ => {
+                self.flush();
+                self.line = Some((size, 1));
+                self.out.put(self.symbols.style.directive(size))
+            }
+        }
+    }
+
+    /// Whether one directive can place `size` bytes here. The simulators align `.half` and `.word` themselves.
+    fn fits(&self, size: u64) -> bool {
+        size.is_power_of_two() && if self.is_gnu() { size <= 8 } else { size <= 4 && self.position % size == 0 }
+    }
+
+    fn number(&mut self, value: u64, size: u64) {
+        let unused = 64 - 8 * size as u32;
+        if value == 0 { self.skip(size) } else { _ = self.item(size).number((value << unused) as i64 >> unused) }
+    }
+
+    /// The low `size` bytes of the number whose 64-bit words are `word(0)`, `word(1)` and so on.
+    fn wide_number(&mut self, size: u64, word: impl Fn(usize) -> u64) {
+        let mut done = 0;
+        while done < size {
+            let big_endian = self.symbols.style.big_endian;
+            let low = |piece: u64| if big_endian { size - done - piece } else { done };
+            let usable = |&piece: &u64| piece <= size - done && low(piece) % piece == 0 && self.fits(piece);
+            let piece = [8, 4, 2].into_iter().find(usable).unwrap_or(1);
+            let value = word(low(piece) as usize / 8) >> (low(piece) % 8 * 8);
+            self.number(value & u64::MAX >> (64 - 8 * piece), piece);
+            done += piece;
+        }
+    }
+
+    fn string(&mut self, bytes: &[u8]) {
+        let end = bytes.iter().rposition(|&byte| byte != 0).map_or(0, |last| last + 1);
+        let (text, terminated) = (&bytes[..end], end < bytes.len());
+        // The simulators agree on no escape but `\n`, and MARS takes `#` for a comment even in a string.
+        let portable = |byte: &u8| matches!(byte, b' '..=b'~' | b'\n') && !b"\"\\#".contains(byte);
+        self.flush();
+        self.position += end as u64;
+        if self.is_gnu() || text.iter().all(portable) {
+            let directive = match (terminated, self.is_gnu()) {
+                (false, _) => "\t.ascii\t",
+                (true, true) => "\t.asciz\t",
+                (true, false) => "\t.asciiz\t",
+            };
+            self.out.put(directive).quoted(text).put("\n");
+            self.position += u64::from(terminated);
+        } else {
+            write_bytes(text, self.out);
+        }
+    }
+
+    /// Prints at most the store size of `id`; the caller pads.
+    fn constant(&mut self, pool: &Constants, id: Const) -> Result<(), Diagnostic> {
+        let (ty, types, start) = (pool.type_of(id), &self.module.types, self.position);
+        match pool.get(id) {
+            Constant::Zero | Constant::Undef | Constant::Poison => {}
+            Constant::Float(bits) if ty == Type::float(FloatType::PpcFp128) => {
+                (0..2).for_each(|half| self.wide_number(8, |_| bits.word(half)));
+            }
+            Constant::Int(bits) | Constant::Float(bits) => self.wide_number(types.store_size(ty), |at| bits.word(at)),
+            Constant::Bytes(bytes) => self.string(bytes),
+            Constant::Splat(_) if pool.is_zero(id) => {}
+            Constant::Splat(lane) => self.vector(pool, ty, |_| *lane)?,
+            Constant::Aggregate(lanes) if ty.is_vector() => self.vector(pool, ty, |index| lanes[index])?,
+            Constant::Aggregate(elements) => {
+                let stride = types.as_array(ty).map(|(element, _)| types.alloc_size(element));
+                for (index, &element) in elements.iter().enumerate() {
+                    self.pad_to(
+                        start + stride.map_or_else(|| types.field_offset(ty, index), |size| size * index as u64),
+                    );
+                    self.constant(pool, element)?;
+                }
+            }
+            Constant::PtrAuth(_) => return Err(self.error("this target has no `ptrauth`")),
+            _ => self.expression(pool, id)?,
+        }
+        Ok(())
+    }
+
+    fn vector(&mut self, pool: &Constants, ty: Type, lane: impl Fn(usize) -> Const) -> Result<(), Diagnostic> {
+        let TypeKind::Vector { len, scalable: false, .. } = ty.kind() else {
+            return Err(self.error("scalable vectors are not supported"));
+        };
+        let (len, start) = (len as usize, self.position);
+        let width = self.module.types.layout().scalar_bits(ty) as usize;
+        if width % 8 == 0 {
+            for index in 0..len {
+                self.pad_to(start + (index * width / 8) as u64);
+                self.constant(pool, lane(index))?;
+            }
+            return Ok(());
+        }
+        // The lanes are packed into one integer, the first at the end that comes first in memory.
+        let mut words = vec![0u64; (len * width).div_ceil(64)];
+        for index in 0..len {
+            let sum = self.resolver(pool).sum(lane(index));
+            let bits =
+                sum.as_ref().and_then(Sum::as_number).ok_or_else(|| self.error("an address needs whole bytes"))?;
+            let low = width * if self.symbols.style.big_endian { len - 1 - index } else { index };
+            (0..width).for_each(|bit| words[(low + bit) / 64] |= u64::from(bits.bit(bit as u32)) << ((low + bit) % 64));
+        }
+        self.wide_number((len * width).div_ceil(8) as u64, |at| words[at]);
+        Ok(())
+    }
+
+    fn resolver<'b>(&self, pool: &'b Constants) -> Resolver<'b>
+    where
+        'a: 'b,
+    {
+        Resolver { module: self.module, symbols: self.symbols, pool }
+    }
+
+    fn expression(&mut self, pool: &Constants, id: Const) -> Result<(), Diagnostic> {
+        let size = self.module.types.store_size(pool.type_of(id));
+        if let Some(sum) = self.resolver(pool).sum(id) {
+            match sum.as_number() {
+                Some(bits) => self.wide_number(size, |at| bits.word(at)),
+                None => self.address(&sum, size)?,
+            }
+            return Ok(());
+        }
+        let mut scratch = Constants::default();
+        let folded = self.resolver(pool).fold(id, &mut scratch);
+        match scratch.get(folded) {
+            Constant::Expr(expr) if self.resolver(&scratch).sum(folded).is_none() => {
+                Err(self.error(&format!("the linker cannot compute its `{}`", expr.op.name())))
+            }
+            _ => self.constant(&scratch, folded),
+        }
+    }
+
+    fn place(&self, place: Place) -> Vec<u8> {
+        let mut text = Vec::new();
+        write_place(self.symbols, place, &mut text);
+        text
+    }
+
+    /// Whether the assembler knows the distance between two globals.
+    fn same_section(&self, a: GlobalId, b: GlobalId) -> bool {
+        let section = |id| {
+            let global = self.module.global(id);
+            let placed = matches!(global.kind, GlobalKind::Variable(_) | GlobalKind::Function(_));
+            (placed && !is_external(global)).then(|| self.symbols.sections.of(self.module, id))
+        };
+        section(a).is_some_and(|a| Some(a) == section(b))
+    }
+
+    fn address(&mut self, sum: &Sum, size: u64) -> Result<(), Diagnostic> {
+        let word = u64::from(self.symbols.style.word);
+        let Some(plus) = sum.plus else { return Err(self.error("the linker cannot negate an address")) };
+        if u64::from(sum.number.width()) != 8 * size || !size.is_power_of_two() {
+            return Err(self.error("an address needs a size that is a power of two"));
+        }
+        let known = sum.minus.is_some_and(|minus| self.same_section(plus.owner(), minus.owner()));
+        if !known && self.is_gnu() && sum.minus.is_some_and(|minus| !self.same_section(self.owner, minus.owner())) {
+            return Err(self.error("the linker cannot subtract the address of something in another section"));
+        }
+        let used = if sum.minus.is_none() { size.min(word) } else { size };
+        if if known && self.is_gnu() { used > 8 } else { used < 4 || used > word } {
+            return Err(self.error(&format!("no relocation puts this address in {} bits", 8 * size)));
+        }
+        let offset = sum.number.sext_or_trunc(8 * used as u32).to_i64().expect("64 bits fit an i64");
+        if ApInt::signed(sum.number.width(), offset.into()) != sum.number {
+            return Err(self.error("the offset does not fit in an address"));
+        }
+        if self.symbols.style.big_endian {
+            self.skip(size - used);
+        }
+        if !self.is_gnu() && (offset != 0 || sum.minus.is_some() || !self.fits(used)) {
+            let (plus, minus) = (self.place(plus), sum.minus.map(|minus| self.place(minus)));
+            self.patches.push(Patch { at: (self.owner, self.position), plus, minus, offset: offset as i32 });
+            self.skip(used);
+            return Ok(());
+        }
+        let symbols = self.symbols;
+        let out = self.item(used);
+        write_place(symbols, plus, out);
+        if let Some(minus) = sum.minus {
+            write_place(symbols, minus, out.put("-"));
+        }
+        out.offset(offset);
+        Ok(())
+    }
+}
+
+pub(super) fn write_place(symbols: &Symbols, place: Place, out: &mut Vec<u8>) {
+    match place {
+        Place::Global(id) => _ = out.put(symbols.operand(id)),
+        Place::Label(_, number) => symbols.address_label(number, out),
+    }
+}

@@ -1,0 +1,139 @@
+//! Source lines, from debug metadata.
+//!
+//! The output has `.file` and `.loc` lines only. From those and the symbols' types and sizes, GNU as writes the line
+//! table and a compile unit that lists the functions.
+
+use hashbrown::HashMap;
+
+use super::Text;
+use crate::ir::{Function, GlobalId, Inst, Metadata, MetadataNode, Module, Symbol};
+
+/// The node that `metadata` is or refers to.
+pub(super) fn node<'a>(module: &'a Module, metadata: &'a Metadata) -> Option<&'a MetadataNode> {
+    match metadata {
+        Metadata::Ref(number) => module.metadata.get(number),
+        Metadata::Node(node) => Some(node),
+        _ => None,
+    }
+}
+
+/// A place in the program's source.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) struct Location {
+    file: u32,
+    line: u32,
+    column: u32,
+}
+
+impl Location {
+    pub fn write(self, ends_prologue: bool, out: &mut Vec<u8>) {
+        out.put("\t.loc\t").number(self.file).put(" ").number(self.line).put(" ").number(self.column);
+        out.put(if ends_prologue { " prologue_end\n" } else { "\n" });
+    }
+}
+
+/// The words of debug metadata, interned once.
+struct Keys {
+    dbg: Symbol,
+    file: Symbol,
+    filename: Symbol,
+    directory: Symbol,
+    line: Symbol,
+    scope_line: Symbol,
+    column: Symbol,
+    scope: Symbol,
+}
+
+/// The source files that code comes from, numbered from 1 in the order of the metadata.
+#[derive(Default)]
+pub(super) struct Files {
+    /// `None` for a module without debug information.
+    keys: Option<Keys>,
+    /// Each file's directory and name.
+    paths: Vec<(Option<Symbol>, Symbol)>,
+    numbers: HashMap<(Option<Symbol>, Symbol), u32>,
+}
+
+impl Keys {
+    /// The directory and name of the file that holds `scope`.
+    fn path(&self, module: &Module, scope: &MetadataNode) -> Option<(Option<Symbol>, Symbol)> {
+        let file = node(module, scope.field(self.file)?)?;
+        let string = |key| if let Metadata::String(text) = file.field(key)? { Some(*text) } else { None };
+        Some((string(self.directory), string(self.filename)?))
+    }
+}
+
+fn number(node: &MetadataNode, key: Symbol) -> Option<u32> {
+    // The assembler reads line numbers as signed, and line 0 means that there is none.
+    if let Metadata::Int(value @ 1..=0x7fff_ffff) = node.field(key)? { Some(*value as u32) } else { None }
+}
+
+impl Files {
+    pub fn new(module: &Module) -> Files {
+        let mut files = Files::default();
+        let Some(dbg) = module.symbols.find(b"dbg") else { return files };
+        let key = |word: &str| module.symbols.intern(word.as_bytes());
+        let keys = Keys {
+            dbg,
+            file: key("file"),
+            filename: key("filename"),
+            directory: key("directory"),
+            line: key("line"),
+            scope_line: key("scopeLine"),
+            column: key("column"),
+            scope: key("scope"),
+        };
+        // The compile unit's file comes first, since the assembler names its own unit after file 1.
+        for kinds in [&["DICompileUnit"][..], &["DISubprogram", "DILexicalBlock", "DILexicalBlockFile"]] {
+            let kinds: Vec<_> = kinds.iter().map(|kind| Some(key(kind))).collect();
+            let scopes = module.metadata.values().filter(|node| kinds.contains(&node.kind));
+            for path in scopes.filter_map(|scope| keys.path(module, scope)) {
+                files.numbers.entry(path).or_insert_with(|| {
+                    files.paths.push(path);
+                    files.paths.len() as u32
+                });
+            }
+        }
+        files.keys = Some(keys);
+        files
+    }
+
+    /// Writes a `.file` line for each.
+    pub fn write(&self, module: &Module, out: &mut Vec<u8>) {
+        for (index, &(directory, name)) in self.paths.iter().enumerate() {
+            let name = module.symbols.get(name);
+            let directory = directory.map_or(&[][..], |directory| module.symbols.get(directory));
+            let mut path = if directory.is_empty() || name.starts_with(b"/") {
+                name.to_vec()
+            } else {
+                [directory, name].join(&b'/')
+            };
+            path.retain(|&byte| byte != 0);
+            out.put("\t.file\t")
+                .number(index + 1)
+                .put(" ")
+                .quoted(if path.is_empty() { b"-" } else { &path })
+                .put("\n");
+        }
+    }
+
+    fn file(&self, module: &Module, scope: &MetadataNode) -> Option<u32> {
+        self.numbers.get(&self.keys.as_ref()?.path(module, scope)?).copied()
+    }
+
+    /// Where the body of a function opens.
+    pub fn of_function(&self, module: &Module, id: GlobalId) -> Option<Location> {
+        let keys = self.keys.as_ref()?;
+        let attached = module.global(id).attachments.iter().find(|attachment| attachment.kind == keys.dbg)?;
+        let subprogram = node(module, &attached.node)?;
+        let line = number(subprogram, keys.scope_line).or(number(subprogram, keys.line)).unwrap_or(1);
+        Some(Location { file: self.file(module, subprogram)?, line, column: 0 })
+    }
+
+    pub fn of_inst(&self, module: &Module, function: &Function, inst: Inst) -> Option<Location> {
+        let keys = self.keys.as_ref()?;
+        let location = node(module, function.attachment(inst, keys.dbg)?)?;
+        let file = self.file(module, node(module, location.field(keys.scope)?)?)?;
+        Some(Location { file, line: number(location, keys.line)?, column: number(location, keys.column).unwrap_or(0) })
+    }
+}

@@ -1,0 +1,214 @@
+//! Each global's symbol, and how references to it are resolved.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use hashbrown::HashMap;
+
+use super::lines::Files;
+use super::names::{Namer, Spelling};
+use super::sections::Sections;
+use super::{Style, Text};
+use crate::codegen::lir::Sym;
+use crate::codegen::{Dialect, Options};
+use crate::diagnostic::Diagnostic;
+use crate::ir::{Global, GlobalId, GlobalKind, Linkage, Metadata, Module, Name, Run, Visibility};
+
+/// When the address of a symbol is settled.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Binding {
+    /// A local symbol, or a label.
+    Local,
+    /// A global symbol, and this module's definition is the one that runs.
+    Final,
+    /// Resolved within the static link.
+    Linked,
+    /// It may be preempted, or weak and undefined: it is reached through the GOT or PLT.
+    #[default]
+    Dynamic,
+}
+
+/// What operands call a symbol.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(super) enum Handle {
+    #[default]
+    Itself,
+    /// A `.weakref` label, because the name needs quotes.
+    WeakRef,
+    /// A second label at the definition, because a shared library may not refer directly to what it exports.
+    LocalAlias,
+}
+
+#[derive(Default)]
+struct Entry {
+    name: Run,
+    operand: Run,
+    handle: Handle,
+    binding: Binding,
+    /// Whether an exception table refers to a word that holds its address.
+    pointed_to: AtomicBool,
+    /// Whether an operand has named it. A hidden symbol that is declared must be defined, even if nothing uses it.
+    used: AtomicBool,
+}
+
+/// What the functions of one assembly file share.
+pub struct Symbols {
+    pub style: Style,
+    pub pic: bool,
+    pub(super) sections: Sections,
+    pub(super) files: Files,
+    entries: Vec<Entry>,
+    names: Vec<u8>,
+    labels: HashMap<(GlobalId, Name), u32>,
+}
+
+/// Whether this module's assembly leaves the global undefined.
+pub(super) fn is_external(global: &Global) -> bool {
+    global.is_declaration() || global.linkage == Linkage::AvailableExternally
+}
+
+fn binding_of(global: &Global, pic: bool) -> Binding {
+    let linked = global.dso_local || global.visibility != Visibility::Default;
+    // Without PIC the linker makes copies and PLT entries, but it cannot copy another object's thread-local variable.
+    let linked = linked || !pic && !(global.thread_local.is_some() && is_external(global));
+    match global.kind {
+        GlobalKind::IFunc(_) if pic => Binding::Dynamic,
+        GlobalKind::IFunc(_) => Binding::Linked,
+        _ if global.linkage.is_local() => Binding::Local,
+        _ if !linked || pic && global.linkage == Linkage::ExternWeak => Binding::Dynamic,
+        GlobalKind::Alias(_) => Binding::Linked,
+        _ if global.linkage == Linkage::External && !is_external(global) && global.comdat.is_none() => Binding::Final,
+        _ => Binding::Linked,
+    }
+}
+
+/// Whether the module's flags promise that it goes into an executable.
+fn is_for_executable(module: &Module) -> bool {
+    let Some(key) = module.symbols.find(b"PIE Level") else { return false };
+    let flags = module.named_metadata.iter().filter(|(name, _)| module.symbols.get(*name) == b"llvm.module.flags");
+    let mut nodes = flags.flat_map(|(_, nodes)| nodes).filter_map(|node| super::lines::node(module, node));
+    nodes.any(|node| node.fields.iter().any(|(_, value)| *value == Metadata::String(key)))
+}
+
+impl Symbols {
+    /// Names every global of `module`, or says which name or section the assembler cannot take.
+    pub fn new(module: &Module, options: &Options, style: Style) -> Result<Symbols, Diagnostic> {
+        let sections = Sections::new(module, options.pic)?;
+        let is_section = |name: &[u8]| sections.is_explicit(module, name);
+        let namer = Namer { module, style: &style, is_section: &is_section };
+        let wants_aliases = style.local_aliases && options.pic && !is_for_executable(module);
+        let count = module.order.iter().map(|id| id.as_u32() as usize + 1).max().unwrap_or(0);
+        let mut entries: Vec<Entry> = std::iter::repeat_with(Entry::default).take(count).collect();
+        let (mut names, mut labels, mut unnamed) = (Vec::new(), HashMap::new(), 0);
+        for &id in &module.order {
+            let (global, start) = (module.global(id), names.len());
+            let spelling = namer.spell(id, &mut unnamed, &mut names)?;
+            let name = Run::since(start, &names);
+            let binding = binding_of(global, options.pic);
+            let exported = binding == Binding::Final && global.visibility == Visibility::Default;
+            let handle = match spelling {
+                _ if wants_aliases && exported && global.thread_local.is_none() => Handle::LocalAlias,
+                Spelling::Quoted => Handle::WeakRef,
+                Spelling::Identifier => Handle::Itself,
+            };
+            let mut operand = name;
+            if handle != Handle::Itself {
+                let start = names.len();
+                names.put(".L").number(id.as_u32()).put(".as");
+                if spelling == Spelling::Identifier {
+                    names.put(".").extend_from_within(name.range());
+                }
+                operand = Run::since(start, &names);
+            }
+            entries[id.as_u32() as usize] = Entry { name, operand, handle, binding, ..Entry::default() };
+            for &label in global.signature().map_or(&[][..], |signature| &signature.labels) {
+                labels.insert((id, label), labels.len() as u32);
+            }
+        }
+        let files = if style.dialect == Dialect::Gnu { Files::new(module) } else { Files::default() };
+        let symbols = Symbols { style, pic: options.pic, sections, files, entries, names, labels };
+        super::module::check_functions(module, &symbols)?;
+        Ok(symbols)
+    }
+
+    fn entry(&self, id: GlobalId) -> &Entry {
+        self.entries.get(id.as_u32() as usize).expect("code refers only to the globals that the module lists")
+    }
+
+    /// The number by which [`Sym::Label`] knows a block whose address is taken.
+    pub fn label_number(&self, function: GlobalId, label: Name) -> u32 {
+        *self.labels.get(&(function, label)).expect("a signature lists each label that a blockaddress names")
+    }
+
+    pub fn binding(&self, sym: Sym) -> Binding {
+        match sym {
+            Sym::Global(id) => self.entry(id).binding,
+            Sym::Runtime(_) if self.pic => Binding::Dynamic,
+            Sym::Runtime(_) => Binding::Linked,
+            Sym::Literal(_) | Sym::Label(_) => Binding::Local,
+        }
+    }
+
+    /// The global's symbol, as a directive or a definition spells it.
+    pub fn name(&self, id: GlobalId) -> &[u8] {
+        &self.names[self.entry(id).name.range()]
+    }
+
+    /// The global's symbol, as an instruction spells it.
+    #[inline]
+    pub fn operand(&self, id: GlobalId) -> &[u8] {
+        let entry = self.entry(id);
+        if !entry.used.load(Ordering::Relaxed) {
+            entry.used.store(true, Ordering::Relaxed);
+        }
+        &self.names[entry.operand.range()]
+    }
+
+    /// Like [`Symbols::operand`], but no use of the symbol.
+    pub(super) fn handle_name(&self, id: GlobalId) -> &[u8] {
+        &self.names[self.entry(id).operand.range()]
+    }
+
+    pub(super) fn is_used(&self, id: GlobalId) -> bool {
+        self.entry(id).used.load(Ordering::Relaxed)
+    }
+
+    pub(super) fn handle(&self, id: GlobalId) -> Handle {
+        self.entry(id).handle
+    }
+
+    /// Writes the label of [`Sym::Label`] `number`.
+    pub(super) fn address_label(&self, number: u32, out: &mut Vec<u8>) {
+        out.put(self.style.private_prefix()).number(number).put(".taken");
+    }
+
+    /// Writes the label of a word that holds the global's address, and has [`module_end`](super::module_end) define it.
+    pub(super) fn pointer_label(&self, id: GlobalId, out: &mut Vec<u8>) {
+        self.entry(id).pointed_to.store(true, Ordering::Relaxed);
+        out.put(".L").number(id.as_u32()).put(".pointer");
+    }
+
+    pub(super) fn is_pointed_to(&self, id: GlobalId) -> bool {
+        self.entry(id).pointed_to.load(Ordering::Relaxed)
+    }
+
+    /// Writes the lines that say who can see the global.
+    pub(super) fn declare(&self, id: GlobalId, global: &Global, out: &mut Vec<u8>) {
+        let linkage = match global.linkage {
+            Linkage::Private | Linkage::Internal => return,
+            Linkage::External | Linkage::AvailableExternally | Linkage::Common | Linkage::Appending => "\t.globl\t",
+            _ => "\t.weak\t",
+        };
+        out.put(linkage).put(self.name(id)).put("\n");
+        if global.visibility != Visibility::Default {
+            out.put("\t.").put(global.visibility.name()).put("\t").put(self.name(id)).put("\n");
+        }
+    }
+
+    /// Writes the global's label, and the one that operands use if that is another.
+    pub(super) fn define(&self, id: GlobalId, out: &mut Vec<u8>) {
+        out.put(self.name(id)).put(":\n");
+        if self.handle(id) == Handle::LocalAlias {
+            out.put(self.operand(id)).put(":\n");
+        }
+    }
+}
