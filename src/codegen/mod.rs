@@ -1,6 +1,7 @@
 //! The part of the back end that all targets share.
 
 pub mod abi;
+pub mod asm;
 mod isa;
 pub mod legalize;
 pub mod lir;

@@ -109,13 +109,16 @@ pub struct Call {
     pub may_unwind: bool,
 }
 
-/// What the register allocator must know of one inline assembly statement.
+/// One inline assembly statement.
 #[derive(Clone, Debug, Default)]
 pub struct Asm {
     /// The registers that each input may be in.
     pub inputs: Vec<RegSet>,
     pub outputs: Vec<AsmOutput>,
     pub clobbers: RegSet,
+    /// Whether it needs the stack as a call does.
+    pub aligns_stack: bool,
+    pub pieces: Vec<super::asm::Piece>,
 }
 
 /// A register that inline assembly writes.

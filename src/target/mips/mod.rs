@@ -1,5 +1,6 @@
 //! MIPS32 with the O32 ABI, in both byte orders.
 
 mod abi;
+mod asm;
 mod registers;
 mod style;

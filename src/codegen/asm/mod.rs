@@ -1,0 +1,155 @@
+//! Inline assembly: its constraints and templates, and what a target must say about them.
+//!
+//! The legaliser turns a statement into [`Piece`]s, checking every operand and modifier, so printing cannot fail.
+
+mod constraint;
+mod template;
+
+pub use constraint::{Constraint, Direction, parse_constraints};
+pub use template::{Token, parse_template};
+
+use super::lir::{Slot, Sym};
+use super::object::Writer;
+use super::{Reg, RegSet, RegisterFile};
+use crate::ir::Type;
+
+/// Where a constraint code lets an operand be.
+#[derive(Clone, Debug)]
+pub enum Class {
+    /// One of these registers, or two if the value is an integer of twice their width.
+    Registers(RegSet),
+    /// The low and the high word in these registers.
+    Pair(Reg, Reg),
+    /// In memory. Unless `any_offset`, the address must be a register alone.
+    Memory {
+        any_offset: bool,
+    },
+    /// The value is an address, and prints as the memory at it.
+    Address,
+    /// A number that passes this test, given its sign-extended and its zero-extended value.
+    Number(fn(i64, u64) -> bool),
+    /// The address of a symbol.
+    Symbol,
+    Staged(Staged),
+}
+
+/// A place that the register allocator does not manage. Extra instructions copy between it and a carrier, which their
+/// templates call `$0`.
+#[derive(Clone, Debug, Default)]
+pub struct Staged {
+    /// How the statement's template spells the place.
+    pub name: String,
+    /// The registers for the carrier; none means memory.
+    pub carrier: RegSet,
+    /// Empty if the place cannot be an input.
+    pub load: String,
+    /// Empty if the place cannot be an output.
+    pub store: String,
+    /// For an x87 register, how far it is from the top of that stack.
+    pub depth: Option<u8>,
+}
+
+/// What a target knows about inline assembly.
+pub trait Syntax: Sync {
+    /// The places that `code`, a letter or a `{register}`, allows for a value of type `ty`, the best first. `depth` is
+    /// the first x87 register that no other input has.
+    fn classes(&self, code: &str, ty: Type, depth: u8) -> Vec<Class>;
+
+    /// The allocatable registers that `~{name}` overwrites.
+    fn clobber(&self, name: &str) -> RegSet;
+
+    /// The registers that a statement can count on in any function.
+    fn available(&self, frame_pointer: bool) -> RegisterFile;
+
+    /// The registers for which `${N:modifier}` can print `operand`; `None` if it never can.
+    fn modifier(&self, modifier: u8, operand: &Operand) -> Option<RegSet>;
+
+    /// The template of an instruction that sets the register `$0` to `number` and goes to `label`.
+    fn set_and_jump(&self, number: usize, label: &str) -> String;
+
+    /// The template that pops an x87 input which the statement left in place.
+    fn discard(&self) -> &'static str {
+        ""
+    }
+}
+
+/// A register of an `Asm` node.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Port {
+    Input(u8),
+    Output(u8),
+}
+
+/// What `$N` stands for.
+#[derive(Clone, Debug)]
+pub enum Operand {
+    /// A value of this many bits. `high` holds the upper word of one that needs two registers.
+    Register {
+        low: Port,
+        high: Option<Port>,
+        bits: u32,
+    },
+    /// The memory that a register points to.
+    Memory(Port),
+    Slot(Slot, i32),
+    Number(i64),
+    Symbol(Sym, i32),
+    /// Text in which `${:uid}` follows, if `unique`: a staged place or a label.
+    Name {
+        text: String,
+        unique: bool,
+    },
+}
+
+/// A part of a statement's text.
+#[derive(Clone, Debug)]
+pub enum Piece {
+    Text(Vec<u8>),
+    /// With its modifier, or 0.
+    Operand(Operand, u8),
+    /// `${:uid}`
+    Unique,
+    /// What follows is in Intel's dialect, or no longer is.
+    Intel(bool),
+}
+
+/// The registers and stack slots that allocation gave a statement.
+#[derive(Clone, Copy)]
+pub struct Placement<'a> {
+    pub inputs: &'a [Reg],
+    pub outputs: &'a [Reg],
+    /// A slot's base register and offset.
+    pub slot: &'a dyn Fn(Slot) -> (Reg, i32),
+}
+
+impl Placement<'_> {
+    pub fn reg(&self, port: Port) -> Reg {
+        match port {
+            Port::Input(index) => self.inputs[usize::from(index)],
+            Port::Output(index) => self.outputs[usize::from(index)],
+        }
+    }
+}
+
+/// Prints a statement as whole lines. `operand` prints one operand, given its modifier and whether the dialect is Intel's.
+pub fn print(out: &mut Writer, pieces: &[Piece], mut operand: impl FnMut(&mut Writer, &Operand, u8, bool)) {
+    if pieces.is_empty() {
+        return;
+    }
+    let ([enter, leave], unique) = (out.symbols.style.around_asm, out.unique_number() as i64);
+    let mut intel = false;
+    out.text(enter).byte(b'\t');
+    for piece in pieces {
+        match piece {
+            Piece::Text(text) => _ = out.bytes(text),
+            Piece::Operand(Operand::Name { text, unique: true }, _) => _ = out.text(text).int(unique),
+            Piece::Operand(value, modifier) => operand(out, value, *modifier, intel),
+            Piece::Unique => _ = out.int(unique),
+            Piece::Intel(on) => {
+                intel = *on;
+                out.text(if intel { ".intel_syntax noprefix\n\t" } else { "\n\t.att_syntax" });
+            }
+        }
+    }
+    out.byte(b'\n').text(leave);
+}

@@ -1,0 +1,139 @@
+//! Inline assembly on MIPS: constraint letters, register names and operand modifiers.
+
+use super::registers::*;
+use crate::codegen::asm::{self, Class, Operand, Placement, Staged, Syntax};
+use crate::codegen::lir::Asm;
+use crate::codegen::object::Writer;
+use crate::codegen::{Reg, RegSet, RegisterFile};
+use crate::ir::Type;
+
+/// The syntax with or without a floating-point unit.
+pub struct MipsSyntax {
+    pub soft_float: bool,
+}
+
+/// The register called `name`. An odd float register is the upper half of the even one before it.
+fn register(name: &str) -> Option<Reg> {
+    let bare = name.strip_prefix('$').unwrap_or(name);
+    let number = |digits: &str| digits.parse::<u8>().ok().filter(|&number| number < 32);
+    let named = || NAMES.iter().position(|known| &known[1..] == bare).map(|index| Reg(index as u8));
+    let float = || number(bare.strip_prefix('f')?).map(float);
+    number(bare).map(Reg).or_else(named).or_else(float).or((bare == "s8").then_some(FP))
+}
+
+/// A 32-bit place that `to` and `from` copy from and to an integer register.
+fn staged(name: &str, to: String, from: String, ty: Type) -> Option<Class> {
+    let staged = Staged { name: name.into(), carrier: INTEGERS, load: to, store: from, depth: None };
+    ty.primitive_bits().is_none_or(|bits| bits <= 32).then_some(Class::Staged(staged))
+}
+
+impl MipsSyntax {
+    fn named(&self, name: &str, ty: Type) -> Option<Class> {
+        if let half @ ("hi" | "lo") = name.trim_start_matches('$') {
+            return staged(&format!("${half}"), format!("mt{half}\t$0"), format!("mf{half}\t$0"), ty);
+        }
+        let (reg, escaped) = (register(name)?, format!("$${}", name.trim_start_matches('$')));
+        match reg {
+            _ if FLOATS.contains(reg) && (self.soft_float || name.ends_with(['1', '3', '5', '7', '9'])) => None,
+            _ if INTEGERS.union(FLOATS).contains(reg) => Some(Class::Registers(reg.into())),
+            _ => staged(&escaped[1..], format!("move\t{escaped}, $0"), format!("move\t$0, {escaped}"), ty),
+        }
+    }
+}
+
+impl Syntax for MipsSyntax {
+    fn classes(&self, code: &str, ty: Type, _depth: u8) -> Vec<Class> {
+        let (memory, any_number) = (Class::Memory { any_offset: true }, Class::Number(|_, _| true));
+        let class = match code {
+            "r" | "d" | "y" => Class::Registers(INTEGERS),
+            "c" => Class::Registers(T9.into()),
+            "f" if !self.soft_float => Class::Registers(FLOATS),
+            "l" => return self.named("lo", ty).into_iter().collect(),
+            "m" | "o" => memory,
+            "R" | "ZC" => Class::Memory { any_offset: false },
+            "p" => Class::Address,
+            "i" => return vec![any_number, Class::Symbol],
+            "n" => any_number,
+            "s" => Class::Symbol,
+            "g" | "X" => return vec![any_number, Class::Symbol, Class::Registers(INTEGERS), memory],
+            "I" => Class::Number(|value, _| i16::try_from(value).is_ok()),
+            "J" => Class::Number(|value, _| value == 0),
+            "K" => Class::Number(|_, value| u16::try_from(value).is_ok()),
+            "L" => Class::Number(|value, _| i32::try_from(value).is_ok() && value & 0xffff == 0),
+            "N" => Class::Number(|value, _| (-65535..0).contains(&value)),
+            "O" => Class::Number(|value, _| (-16384..16384).contains(&value)),
+            "P" => Class::Number(|value, _| (1..65536).contains(&value)),
+            _ => {
+                let name = code.strip_prefix('{').and_then(|name| name.strip_suffix('}'));
+                return name.and_then(|name| self.named(name, ty)).into_iter().collect();
+            }
+        };
+        vec![class]
+    }
+
+    fn clobber(&self, name: &str) -> RegSet {
+        let [integers, floats] = self.available(false).classes;
+        register(name).map_or(RegSet::EMPTY, RegSet::from) & (integers | floats)
+    }
+
+    fn available(&self, frame_pointer: bool) -> RegisterFile {
+        let integers = if frame_pointer { INTEGERS - FP } else { INTEGERS };
+        let floats = if self.soft_float { RegSet::EMPTY } else { FLOATS };
+        RegisterFile { classes: [integers, floats], callee_saved: CALLEE_SAVED }
+    }
+
+    fn modifier(&self, modifier: u8, operand: &Operand) -> Option<RegSet> {
+        let fits = match (modifier, operand) {
+            (0 | b'z' | b'w' | b'a' | b'l', _) => true,
+            (b'D' | b'L' | b'M', Operand::Register { high, .. }) => high.is_some(),
+            (b'D' | b'L' | b'M', Operand::Memory(_) | Operand::Slot(..)) => true,
+            (b'X' | b'x' | b'd' | b'm' | b'n' | b'c', Operand::Number(_)) | (b'c', Operand::Symbol(..)) => true,
+            (b'y', Operand::Number(value)) => value.count_ones() == 1,
+            _ => false,
+        };
+        fits.then_some(RegSet::ALL)
+    }
+
+    fn set_and_jump(&self, number: usize, label: &str) -> String {
+        format!("li\t$0, {number}\n\tb\t{label}")
+    }
+}
+
+/// Prints one statement.
+pub fn print(out: &mut Writer, statement: &Asm, placement: Placement) {
+    let big_endian = out.symbols.style.big_endian;
+    asm::print(out, &statement.pieces, |out, operand, modifier, _| {
+        // Which word of a 64-bit operand the modifier names, in memory order.
+        let second = modifier == b'D' || modifier == if big_endian { b'L' } else { b'M' };
+        let mut memory = |base: Reg, offset: i64| {
+            out.int(offset + 4 * i64::from(second)).byte(b'(').text(NAMES[base.index()]).byte(b')');
+        };
+        match *operand {
+            Operand::Register { low, .. } if modifier == b'a' => memory(placement.reg(low), 0),
+            Operand::Register { low, high, .. } => {
+                let port = high.filter(|_| second != big_endian).unwrap_or(low);
+                out.text(NAMES[placement.reg(port).index()]);
+            }
+            Operand::Memory(base) => memory(placement.reg(base), 0),
+            Operand::Slot(slot, offset) => {
+                let (base, start) = (placement.slot)(slot);
+                memory(base, i64::from(start) + i64::from(offset));
+            }
+            Operand::Number(value) => number(out, value, modifier),
+            Operand::Symbol(sym, offset) => _ = out.symbol_offset(sym, offset),
+            Operand::Name { ref text, .. } => _ = out.text(text),
+        }
+    });
+}
+
+fn number(out: &mut Writer, value: i64, modifier: u8) {
+    match modifier {
+        b'X' => out.text(&format!("{value:#x}")),
+        b'x' => out.text(&format!("{:#x}", value as u16)),
+        b'm' => out.int(value.wrapping_sub(1)),
+        b'n' => out.int(value.wrapping_neg()),
+        b'y' => out.int(value.trailing_zeros().into()),
+        b'z' if value == 0 => out.text("$zero"),
+        _ => out.int(value),
+    };
+}

@@ -1,0 +1,252 @@
+//! Inline assembly on x86: constraint letters, register names and operand modifiers.
+
+use super::registers::*;
+use crate::codegen::asm::{self, Class, Operand, Placement, Staged, Syntax};
+use crate::codegen::lir::{Asm, Ty};
+use crate::codegen::object::Writer;
+use crate::codegen::{Reg, RegSet, RegisterFile};
+use crate::ir::{FloatType, Type};
+
+/// The integer registers' names at 8, 16, 32 and 64 bits.
+const NAMES: [[&str; 4]; 16] = [
+    ["al", "ax", "eax", "rax"],
+    ["cl", "cx", "ecx", "rcx"],
+    ["dl", "dx", "edx", "rdx"],
+    ["bl", "bx", "ebx", "rbx"],
+    ["spl", "sp", "esp", "rsp"],
+    ["bpl", "bp", "ebp", "rbp"],
+    ["sil", "si", "esi", "rsi"],
+    ["dil", "di", "edi", "rdi"],
+    ["r8b", "r8w", "r8d", "r8"],
+    ["r9b", "r9w", "r9d", "r9"],
+    ["r10b", "r10w", "r10d", "r10"],
+    ["r11b", "r11w", "r11d", "r11"],
+    ["r12b", "r12w", "r12d", "r12"],
+    ["r13b", "r13w", "r13d", "r13"],
+    ["r14b", "r14w", "r14d", "r14"],
+    ["r15b", "r15w", "r15d", "r15"],
+];
+const HIGH_BYTES: [&str; 4] = ["ah", "ch", "dh", "bh"];
+const ABCD: RegSet = RegSet::span(AX, BX);
+
+/// What may follow `{@cc`, with or without an `n` before it.
+const CONDITIONS: [&str; 14] = ["a", "ae", "b", "be", "c", "e", "g", "ge", "l", "le", "o", "p", "s", "z"];
+
+/// The syntax for one width.
+pub struct X86Syntax {
+    pub word: Ty,
+}
+
+impl X86Syntax {
+    fn count(&self) -> u8 {
+        if self.word == Ty::I64 { 16 } else { 8 }
+    }
+
+    fn integers(&self) -> RegSet {
+        RegSet::span(AX, Reg(self.count() - 1)) - SP
+    }
+
+    fn vectors(&self) -> RegSet {
+        RegSet::span(xmm(0), xmm(self.count() - 1))
+    }
+
+    fn bytes(&self) -> RegSet {
+        if self.word == Ty::I64 { self.integers() } else { ABCD }
+    }
+
+    fn register(&self, name: &str) -> Option<Reg> {
+        let integer = NAMES[..self.count().into()].iter().position(|names| names.contains(&name));
+        let vector = || ["xmm", "ymm", "zmm"].iter().find_map(|family| name.strip_prefix(family)?.parse().ok());
+        integer.map(|index| Reg(index as u8)).or_else(|| vector().filter(|&number| number < self.count()).map(xmm))
+    }
+
+    fn named(&self, name: &str, ty: Type) -> Option<Class> {
+        let staged = |name: &str, load: String, store: String| {
+            Some(Class::Staged(Staged { name: format!("%{name}"), carrier: ABCD, load, store, depth: None }))
+        };
+        if let Some(condition) = name.strip_prefix("@cc") {
+            let known = CONDITIONS.contains(&condition.strip_prefix('n').unwrap_or(condition));
+            let store = format!("set{condition}\t${{0:b}}\n\tmovzbl\t${{0:b}}, ${{0:k}}");
+            return staged("eflags", String::new(), store).filter(|_| known && ty.is_int());
+        }
+        if let Some(depth) = name.strip_prefix("st") {
+            let number = depth.strip_prefix('(').and_then(|rest| rest.strip_suffix(')')?.parse().ok());
+            return x87(if depth.is_empty() { 0 } else { number? }, ty);
+        }
+        match self.register(name)? {
+            // The stack pointer as an operand only says that the statement uses the stack.
+            SP => {
+                let name = NAMES[SP.index()][self.word.bytes().trailing_zeros() as usize];
+                staged(name, "# the stack pointer is an input".into(), format!("mov\t%{name}, ${{0:q}}"))
+            }
+            reg => Some(Class::Registers(reg.into())),
+        }
+    }
+}
+
+fn x87(depth: u8, ty: Type) -> Option<Class> {
+    let suffix = match ty.float_type().filter(|_| ty.is_float() && depth < 8)? {
+        FloatType::Float => 's',
+        FloatType::Double => 'l',
+        FloatType::X86Fp80 => 't',
+        _ => return None,
+    };
+    Some(Class::Staged(Staged {
+        name: if depth == 0 { "%st".into() } else { format!("%st({depth})") },
+        carrier: RegSet::EMPTY,
+        load: format!("fld{suffix}\t$0"),
+        store: format!("fstp{suffix}\t$0"),
+        depth: Some(depth),
+    }))
+}
+
+impl Syntax for X86Syntax {
+    fn classes(&self, code: &str, ty: Type, depth: u8) -> Vec<Class> {
+        let general = if ty.primitive_bits().is_some_and(|bits| bits <= 8) { self.bytes() } else { self.integers() };
+        let (memory, any_number) = (Class::Memory { any_offset: true }, Class::Number(|_, _| true));
+        let one = |reg: Reg| Class::Registers(reg.into());
+        let class = match code {
+            "r" | "l" => Class::Registers(general),
+            "R" => Class::Registers(general & RegSet::span(AX, DI)),
+            "q" => Class::Registers(self.bytes()),
+            "Q" => Class::Registers(ABCD),
+            "a" => one(AX),
+            "b" => one(BX),
+            "c" => one(CX),
+            "d" => one(DX),
+            "S" => one(SI),
+            "D" => one(DI),
+            "A" => return vec![Class::Pair(AX, DX), one(AX)],
+            "x" | "v" | "Y2" | "Yi" | "Yt" => Class::Registers(self.vectors()),
+            "Yz" => one(xmm(0)),
+            "f" => return x87(depth, ty).into_iter().collect(),
+            "t" | "u" => return x87((code == "u").into(), ty).into_iter().collect(),
+            "m" | "o" | "V" => memory,
+            "p" => Class::Address,
+            "i" => return vec![any_number, Class::Symbol],
+            "n" => any_number,
+            "s" | "Ws" => Class::Symbol,
+            "g" | "X" => return vec![any_number, Class::Symbol, Class::Registers(general), memory],
+            "I" => Class::Number(|_, value| value < 32),
+            "J" => Class::Number(|_, value| value < 64),
+            "K" => Class::Number(|value, _| i8::try_from(value).is_ok()),
+            "L" => Class::Number(|_, value| matches!(value, 0xff | 0xffff | 0xffff_ffff)),
+            "M" => Class::Number(|_, value| value < 4),
+            "N" => Class::Number(|_, value| value < 256),
+            "O" => Class::Number(|_, value| value < 128),
+            "e" => Class::Number(|value, _| i32::try_from(value).is_ok()),
+            "Z" => Class::Number(|_, value| u32::try_from(value).is_ok()),
+            _ => {
+                let name = code.strip_prefix('{').and_then(|name| name.strip_suffix('}'));
+                return name.and_then(|name| self.named(&name.to_ascii_lowercase(), ty)).into_iter().collect();
+            }
+        };
+        vec![class]
+    }
+
+    fn clobber(&self, name: &str) -> RegSet {
+        let high = HIGH_BYTES.iter().position(|high| *high == name).map(|index| Reg(index as u8));
+        self.register(name).or(high).map_or(RegSet::EMPTY, RegSet::from) - SP
+    }
+
+    fn available(&self, frame_pointer: bool) -> RegisterFile {
+        let integers = if frame_pointer { self.integers() - BP } else { self.integers() };
+        RegisterFile { classes: [integers, self.vectors()], callee_saved: RegSet::EMPTY }
+    }
+
+    fn modifier(&self, modifier: u8, operand: &Operand) -> Option<RegSet> {
+        match (modifier, operand) {
+            (b'b', Operand::Register { .. }) => Some(self.bytes()),
+            (b'h', Operand::Register { .. }) => Some(ABCD),
+            (b'w' | b'k' | b'q' | b'a' | b'A', Operand::Register { .. }) => Some(self.integers()),
+            (b'x' | b't' | b'g', Operand::Register { .. }) => Some(self.vectors()),
+            (b'H', Operand::Memory(_) | Operand::Slot(..))
+            | (b'n', Operand::Number(_))
+            | (0 | b'b' | b'h' | b'w' | b'k' | b'q' | b'a' | b'c' | b'l' | b'p' | b'P' | b'V', _) => Some(RegSet::ALL),
+            _ => None,
+        }
+    }
+
+    fn set_and_jump(&self, number: usize, label: &str) -> String {
+        format!("movl\t$${number}, ${{0:k}}\n\tjmp\t{label}")
+    }
+
+    fn discard(&self) -> &'static str {
+        "fstp\t%st(0)"
+    }
+}
+
+/// Prints one statement.
+pub fn print(out: &mut Writer, statement: &Asm, placement: Placement) {
+    let word = 8 * u32::from(out.symbols.style.word);
+    asm::print(out, &statement.pieces, |out, operand, modifier, intel| {
+        let mut printer = Printer { out, word, modifier, intel };
+        match *operand {
+            Operand::Register { low, .. } if modifier == b'a' => printer.memory(placement.reg(low), 0),
+            Operand::Register { low, bits, .. } => printer.register(placement.reg(low), bits),
+            Operand::Memory(base) => printer.memory(placement.reg(base), 0),
+            Operand::Slot(slot, offset) => {
+                let (base, start) = (placement.slot)(slot);
+                printer.memory(base, i64::from(start) + i64::from(offset));
+            }
+            Operand::Number(value) if modifier == b'n' => _ = out.int(value.wrapping_neg()),
+            Operand::Number(value) => _ = printer.mark("").int(value),
+            Operand::Symbol(sym, offset) => {
+                let relative = if intel { "[rip]" } else { "(%rip)" };
+                printer.mark("offset ").symbol_offset(sym, offset);
+                out.text(if modifier == b'a' && word == 64 { relative } else { "" });
+            }
+            Operand::Name { ref text, .. } => _ = out.text(if intel { text.trim_start_matches('%') } else { text }),
+        }
+    });
+}
+
+struct Printer<'a, 'w> {
+    out: &'a mut Writer<'w>,
+    word: u32,
+    modifier: u8,
+    intel: bool,
+}
+
+impl<'w> Printer<'_, 'w> {
+    /// Prints what marks an immediate, unless the modifier asks for a bare one.
+    fn mark(&mut self, in_intel: &str) -> &mut Writer<'w> {
+        let bare = matches!(self.modifier, b'a' | b'c' | b'l' | b'p' | b'P');
+        self.out.text(if bare {
+            ""
+        } else if self.intel {
+            in_intel
+        } else {
+            "$"
+        })
+    }
+
+    fn register(&mut self, reg: Reg, bits: u32) {
+        self.out.text(if self.modifier == b'A' { "*" } else { "" });
+        self.out.text(if self.intel || self.modifier == b'V' { "" } else { "%" });
+        let bits = match self.modifier {
+            b'b' => 8,
+            b'w' => 16,
+            b'k' => 32,
+            b'q' | b'V' => 64,
+            _ => bits.max(8).next_power_of_two(),
+        };
+        match (reg.index().checked_sub(xmm(0).index()), self.modifier) {
+            (Some(number), b't') => self.out.text("ymm").int(number as i64),
+            (Some(number), b'g') => self.out.text("zmm").int(number as i64),
+            (Some(number), _) => self.out.text("xmm").int(number as i64),
+            (None, b'h') => self.out.text(HIGH_BYTES[reg.index()]),
+            (None, _) => self.out.text(NAMES[reg.index()][bits.min(self.word).ilog2() as usize - 3]),
+        };
+    }
+
+    fn memory(&mut self, base: Reg, offset: i64) {
+        let offset = offset + if self.modifier == b'H' { 8 } else { 0 };
+        let base = NAMES[base.index()][self.word.ilog2() as usize - 3];
+        match (self.intel, offset) {
+            (true, _) => self.out.text("[").text(base).text(" + ").int(offset).text("]"),
+            (false, 0) => self.out.text("(%").text(base).text(")"),
+            (false, _) => self.out.int(offset).text("(%").text(base).text(")"),
+        };
+    }
+}
