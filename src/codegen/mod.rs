@@ -8,6 +8,7 @@ pub mod lir;
 pub mod object;
 mod options;
 mod registers;
+pub mod runtime;
 
 pub use abi::Abi;
 pub use isa::Isa;
