@@ -6,23 +6,68 @@ keywords! {
     /// An attribute that is spelled as a keyword.
     AttrKind {
         Align = "align", AlignStack = "alignstack", AllocAlign = "allocalign", AllocKind = "allockind",
-        AllocPtr = "allocptr", AllocSize = "allocsize", AlwaysInline = "alwaysinline", Builtin = "builtin",
-        ByRef = "byref", ByVal = "byval", Captures = "captures", Cold = "cold", Convergent = "convergent",
-        DeadOnReturn = "dead_on_return", DeadOnUnwind = "dead_on_unwind", Dereferenceable = "dereferenceable",
-        DereferenceableOrNull = "dereferenceable_or_null", ElementType = "elementtype", Hot = "hot",
-        ImmArg = "immarg", InAlloca = "inalloca", Initializes = "initializes", InlineHint = "inlinehint",
-        InReg = "inreg", Memory = "memory", MinSize = "minsize", MustProgress = "mustprogress", Naked = "naked",
-        Nest = "nest", NoAlias = "noalias", NoBuiltin = "nobuiltin", NoCallback = "nocallback",
-        NoDuplicate = "noduplicate", NoFpClass = "nofpclass", NoFree = "nofree", NoImplicitFloat = "noimplicitfloat",
-        NoInline = "noinline", NoMerge = "nomerge", NonLazyBind = "nonlazybind", NonNull = "nonnull",
-        NoRecurse = "norecurse", NoRedZone = "noredzone", NoReturn = "noreturn", NoSync = "nosync",
-        NoUndef = "noundef", NoUnwind = "nounwind", NullPointerIsValid = "null_pointer_is_valid",
-        OptNone = "optnone", OptSize = "optsize", Preallocated = "preallocated", Range = "range",
-        ReadNone = "readnone", ReadOnly = "readonly", Returned = "returned", ReturnsTwice = "returns_twice",
-        SignExt = "signext", Speculatable = "speculatable", SRet = "sret", Ssp = "ssp", SspReq = "sspreq",
+        AllocPtr = "allocptr", AllocSize = "allocsize", AlwaysInline = "alwaysinline", ArgMemOnly = "argmemonly",
+        Builtin = "builtin", ByRef = "byref", ByVal = "byval", Captures = "captures", Cold = "cold",
+        Convergent = "convergent", CoroElideSafe = "coro_elide_safe",
+        CoroOnlyDestroyWhenComplete = "coro_only_destroy_when_complete", DeadOnReturn = "dead_on_return",
+        DeadOnUnwind = "dead_on_unwind", Dereferenceable = "dereferenceable",
+        DereferenceableOrNull = "dereferenceable_or_null",
+        DisableSanitizerInstrumentation = "disable_sanitizer_instrumentation", ElementType = "elementtype",
+        FnRetThunkExtern = "fn_ret_thunk_extern", Hot = "hot", HybridPatchable = "hybrid_patchable", ImmArg = "immarg",
+        InaccessibleMemOrArgMemOnly = "inaccessiblemem_or_argmemonly", InaccessibleMemOnly = "inaccessiblememonly",
+        InAlloca = "inalloca", Initializes = "initializes", InlineHint = "inlinehint", InReg = "inreg",
+        JumpTable = "jumptable", Memory = "memory", MinSize = "minsize", MustProgress = "mustprogress", Naked = "naked",
+        Nest = "nest", NoAlias = "noalias", NoBuiltin = "nobuiltin", NoCallback = "nocallback", NoCapture = "nocapture",
+        NoCfCheck = "nocf_check", NoCreateUndefOrPoison = "nocreateundeforpoison",
+        NoDivergenceSource = "nodivergencesource", NoDuplicate = "noduplicate", NoExt = "noext",
+        NoFpClass = "nofpclass", NoFree = "nofree", NoImplicitFloat = "noimplicitfloat", NoInline = "noinline",
+        NoMerge = "nomerge", NonLazyBind = "nonlazybind", NonNull = "nonnull", NoProfile = "noprofile",
+        NoRecurse = "norecurse", NoRedZone = "noredzone", NoReturn = "noreturn", NoSanitizeBounds = "nosanitize_bounds",
+        NoSanitizeCoverage = "nosanitize_coverage", NoSync = "nosync", NoUndef = "noundef", NoUnwind = "nounwind",
+        NullPointerIsValid = "null_pointer_is_valid", OptDebug = "optdebug", OptForFuzzing = "optforfuzzing",
+        OptNone = "optnone", OptSize = "optsize", Preallocated = "preallocated",
+        PresplitCoroutine = "presplitcoroutine", Range = "range", ReadNone = "readnone", ReadOnly = "readonly",
+        Returned = "returned", ReturnsTwice = "returns_twice", SafeStack = "safestack",
+        SanitizeAddress = "sanitize_address", SanitizeAllocToken = "sanitize_alloc_token",
+        SanitizeHwAddress = "sanitize_hwaddress", SanitizeMemory = "sanitize_memory",
+        SanitizeMemTag = "sanitize_memtag", SanitizeNumericalStability = "sanitize_numerical_stability",
+        SanitizeRealtime = "sanitize_realtime", SanitizeRealtimeBlocking = "sanitize_realtime_blocking",
+        SanitizeThread = "sanitize_thread", SanitizeType = "sanitize_type", ShadowCallStack = "shadowcallstack",
+        SignExt = "signext", SkipProfile = "skipprofile", Speculatable = "speculatable",
+        SpeculativeLoadHardening = "speculative_load_hardening", SRet = "sret", Ssp = "ssp", SspReq = "sspreq",
         SspStrong = "sspstrong", StrictFp = "strictfp", SwiftAsync = "swiftasync", SwiftError = "swifterror",
         SwiftSelf = "swiftself", UwTable = "uwtable", VScaleRange = "vscale_range", WillReturn = "willreturn",
         Writable = "writable", WriteOnly = "writeonly", ZeroExt = "zeroext",
+    }
+}
+
+/// Where an attribute is written.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum AttrPosition {
+    Function,
+    Parameter,
+    Result,
+}
+
+impl AttrKind {
+    /// Whether a type follows in brackets.
+    pub fn takes_type(self) -> bool {
+        matches!(self, Self::ByRef | Self::ByVal | Self::ElementType | Self::InAlloca | Self::Preallocated | Self::SRet)
+    }
+
+    /// Whether the attribute means anything at `position`.
+    pub fn applies_to(self, position: AttrPosition) -> bool {
+        use AttrKind::*;
+        match self {
+            AlignStack => true,
+            NoFree | Preallocated | ReadNone | ReadOnly | WriteOnly => position != AttrPosition::Result,
+            Align | Dereferenceable | DereferenceableOrNull | InReg | NoAlias | NoExt | NoFpClass | NonNull
+            | NoUndef | Range | SignExt | ZeroExt => position != AttrPosition::Function,
+            AllocAlign | AllocPtr | ByRef | ByVal | Captures | DeadOnReturn | DeadOnUnwind | ElementType | ImmArg
+            | InAlloca | Initializes | Nest | NoCapture | Returned | SRet | SwiftAsync | SwiftError | SwiftSelf
+            | Writable => position == AttrPosition::Parameter,
+            _ => position == AttrPosition::Function,
+        }
     }
 }
 
@@ -74,6 +119,10 @@ impl AttrSets {
         } else {
             AttrSet(self.0.intern(attributes, || attributes.into()) + 1)
         }
+    }
+
+    pub(super) fn freeze(&mut self) {
+        self.0.freeze();
     }
 
     /// The attributes as written, with groups not expanded.

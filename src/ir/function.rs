@@ -286,6 +286,18 @@ impl Function {
         &mut self.operands[self.insts[inst].operands.range()]
     }
 
+    /// Replaces every operand of every instruction by what `replace` makes of it.
+    pub fn map_operands(&mut self, mut replace: impl FnMut(Value) -> Value) {
+        self.operands.iter_mut().for_each(|value| *value = replace(*value));
+    }
+
+    /// Makes room for `count` more instructions of typical size.
+    pub fn reserve(&mut self, count: usize) {
+        self.insts.reserve(count);
+        self.operands.reserve(2 * count);
+        self.operand_offsets.reserve(2 * count);
+    }
+
     /// Gives `inst` a new list of operands, of any length.
     pub fn set_operands(&mut self, inst: Inst, values: &[Value]) {
         let data = &mut self.insts[inst];

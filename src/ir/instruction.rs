@@ -3,7 +3,7 @@
 use bitflags::bitflags;
 use cranelift_entity::entity_impl;
 
-use super::{Align, AttrSet, Metadata, Symbol, Type, keywords};
+use super::{Align, AttrSet, CallingConv, GlobalId, Metadata, Symbol, Type, keywords};
 
 keywords! {
     /// An operation on two values of one type.
@@ -133,6 +133,17 @@ keywords! {
     }
 }
 
+impl DebugKind {
+    /// How many arguments a record takes, its location included.
+    pub fn argument_count(self) -> usize {
+        match self {
+            Self::Label => 2,
+            Self::Assign => 7,
+            _ => 4,
+        }
+    }
+}
+
 bitflags! {
     /// The words that qualify an opcode.
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -171,16 +182,6 @@ pub struct Access {
     pub ordering: Option<AtomicOrdering>,
     /// A `syncscope` other than the whole system.
     pub scope: Option<Symbol>,
-}
-
-/// A calling convention, by LLVM's number for it.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub struct CallingConv(pub u32);
-
-impl CallingConv {
-    pub const C: CallingConv = CallingConv(0);
-    pub const FAST: CallingConv = CallingConv(8);
-    pub const COLD: CallingConv = CallingConv(9);
 }
 
 /// A [`CallSite`] of one function.
@@ -240,6 +241,8 @@ pub struct DebugRecord {
     pub kind: DebugKind,
     /// The arguments in order, the location last. Values appear as [`Metadata::Operand`].
     pub args: Box<[Metadata]>,
+    /// The `llvm.dbg` function, if the text called one. The record is then printed as that call.
+    pub callee: Option<GlobalId>,
 }
 
 /// An opcode. Each variant lists its operands in order; blocks are operands too.

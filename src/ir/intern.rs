@@ -9,15 +9,17 @@ use hashbrown::HashTable;
 
 const UNPOISONED: &str = "no thread panics while interning";
 
-/// Gives each distinct `T` a dense index. Reading by index takes no lock.
+/// Gives each distinct `T` a dense index. Reading by index takes no lock, and nor does finding a frozen item.
 pub(crate) struct Interner<T> {
     items: boxcar::Vec<T>,
+    frozen: HashTable<u32>,
+    /// The items added since the last freeze.
     index: RwLock<HashTable<u32>>,
 }
 
 impl<T> Default for Interner<T> {
     fn default() -> Self {
-        Self { items: boxcar::Vec::new(), index: RwLock::default() }
+        Self { items: boxcar::Vec::new(), frozen: HashTable::new(), index: RwLock::default() }
     }
 }
 
@@ -34,8 +36,16 @@ impl<T> Interner<T> {
     where
         T: Borrow<K>,
     {
-        let index = self.index.read().expect(UNPOISONED);
-        index.find(FixedState::default().hash_one(key), |&id| self.get(id).borrow() == key).copied()
+        let hash = FixedState::default().hash_one(key);
+        let search = |table: &HashTable<u32>| table.find(hash, |&id| self.get(id).borrow() == key).copied();
+        search(&self.frozen).or_else(|| search(&self.index.read().expect(UNPOISONED)))
+    }
+
+    /// Makes the items so far findable without a lock. Only the first call has that effect.
+    pub fn freeze(&mut self) {
+        if self.frozen.is_empty() {
+            self.frozen = std::mem::take(self.index.get_mut().expect(UNPOISONED));
+        }
     }
 
     /// The index of `key`; `own` makes the stored copy if it is new.
@@ -77,6 +87,10 @@ impl Symbols {
     /// The symbol for `text`, if the module mentions it.
     pub fn find(&self, text: &[u8]) -> Option<Symbol> {
         self.0.find(text).map(Symbol)
+    }
+
+    pub(super) fn freeze(&mut self) {
+        self.0.freeze();
     }
 
     /// The bytes of `symbol`.

@@ -12,7 +12,8 @@ pub enum Metadata {
     String(Symbol),
     /// A typed constant, in the pool of the function or module that holds this tree.
     Const(Const),
-    /// The operand with this index of the instruction that holds this tree.
+    /// The operand with this index of the debug record that holds this tree. In a call, the index counts from the
+    /// end of the bundle operands.
     Operand(u32),
     /// A field that is a number that fits.
     Int(i64),
@@ -26,7 +27,7 @@ pub enum Metadata {
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct MetadataNode {
     pub distinct: bool,
-    /// `DILocation` and the like; `None` for a tuple.
+    /// `DILocation` and the like; `None` for a tuple, and empty for the bare `{...}` of a field.
     pub kind: Option<Symbol>,
     /// Each operand, with its field name if it has one.
     pub fields: Box<[(Option<Symbol>, Metadata)]>,

@@ -94,6 +94,18 @@ pub enum GlobalKind {
     IFunc(Const),
 }
 
+impl GlobalKind {
+    /// What a message calls a global of this kind.
+    pub fn noun(&self) -> &'static str {
+        match self {
+            Self::Variable(_) => "a variable",
+            Self::Function(_) => "a function",
+            Self::Alias(_) => "an alias",
+            Self::IFunc(_) => "an ifunc",
+        }
+    }
+}
+
 /// A global variable.
 #[derive(Clone, Default)]
 pub struct Variable {
@@ -101,6 +113,9 @@ pub struct Variable {
     pub initializer: Option<Const>,
     pub externally_initialized: bool,
     pub attrs: AttrSet,
+    pub code_model: Option<Symbol>,
+    /// `no_sanitize_address` and its kin, as written.
+    pub sanitizers: Vec<Symbol>,
 }
 
 /// A function's header.
@@ -113,6 +128,8 @@ pub struct Signature {
     pub result_attrs: AttrSet,
     /// One set per parameter.
     pub param_attrs: Vec<AttrSet>,
+    /// Where each parameter's type is written; empty for a function that was not read from text.
+    pub param_spans: Vec<Span>,
     pub intrinsic: Option<Intrinsic>,
     pub gc: Option<Symbol>,
     pub prefix: Option<Const>,
@@ -120,6 +137,8 @@ pub struct Signature {
     pub personality: Option<Const>,
     /// The labels of its blocks that any `blockaddress` in the module names, in the order of first mention.
     pub labels: Vec<Name>,
+    /// Where each of `labels` is first mentioned.
+    pub label_spans: Vec<Span>,
 }
 
 impl Global {
@@ -172,6 +191,8 @@ pub struct Module {
     pub types: Types,
     /// Named structs in the order of their definitions.
     pub named_types: Vec<Type>,
+    /// What each `%name = type` line defines: a named struct, or another name for some other type.
+    pub type_names: HashMap<Name, Type>,
     pub attr_sets: AttrSets,
     pub attribute_groups: BTreeMap<u32, AttrSet>,
     pub comdats: Vec<(Symbol, ComdatKind)>,
@@ -181,6 +202,8 @@ pub struct Module {
     /// The numbered nodes.
     pub metadata: BTreeMap<u32, MetadataNode>,
     pub named_metadata: Vec<(Symbol, Vec<Metadata>)>,
+    /// The `^0 = ...` entries of a link-time summary, as written.
+    pub summary: Vec<Symbol>,
     globals: boxcar::Vec<Global>,
     by_name: HashMap<Name, GlobalId>,
     late: RwLock<BTreeMap<String, GlobalId>>,
@@ -204,6 +227,13 @@ impl Module {
         let id = GlobalId(self.globals.push(global) as u32);
         self.by_name.insert(name, id);
         id
+    }
+
+    /// Makes the symbols, types and attribute sets so far findable without a lock, before threads share the module.
+    pub fn freeze(&mut self) {
+        self.symbols.freeze();
+        self.types.freeze();
+        self.attr_sets.freeze();
     }
 
     pub fn find_global(&self, name: Name) -> Option<GlobalId> {

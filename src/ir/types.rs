@@ -296,7 +296,20 @@ pub enum Compound {
 pub(super) struct Entry {
     compound: Compound,
     body: OnceLock<StructBody>,
+    properties: OnceLock<Properties>,
     pub(super) layout: OnceLock<CompoundLayout>,
+}
+
+#[derive(Clone, Copy)]
+struct Properties {
+    sized: bool,
+    scalable: bool,
+}
+
+impl Entry {
+    fn new(compound: &Compound, body: OnceLock<StructBody>) -> Entry {
+        Entry { compound: compound.clone(), body, properties: OnceLock::new(), layout: OnceLock::new() }
+    }
 }
 
 impl Borrow<Compound> for Entry {
@@ -321,8 +334,7 @@ impl Types {
             Compound::Function(_) => FUNCTION,
             Compound::Target { .. } => TARGET,
         };
-        let entry = || Entry { compound: compound.clone(), body: OnceLock::new(), layout: OnceLock::new() };
-        Type::new(tag, self.entries.intern(compound, entry))
+        Type::new(tag, self.entries.intern(compound, || Entry::new(compound, OnceLock::new())))
     }
 
     /// `[len x element]`.
@@ -397,6 +409,42 @@ impl Types {
         }
     }
 
+    /// Whether a value of `ty` takes a known amount of memory. Ask only once every named struct has its body.
+    pub fn is_sized(&self, ty: Type) -> bool {
+        self.properties(ty).sized
+    }
+
+    /// Whether `ty` is a scalable vector, or holds one.
+    pub fn holds_scalable(&self, ty: Type) -> bool {
+        self.properties(ty).scalable
+    }
+
+    #[inline]
+    fn properties(&self, ty: Type) -> Properties {
+        match self.entry(ty) {
+            Some(entry) => *entry.properties.get_or_init(|| self.compound_properties(ty, &entry.compound)),
+            None => Properties { sized: ty.tag() >= X86_AMX, scalable: ty.is_scalable() },
+        }
+    }
+
+    fn compound_properties(&self, ty: Type, compound: &Compound) -> Properties {
+        match (compound, self.struct_body(ty)) {
+            (Compound::Array { element, .. }, _) => self.properties(*element),
+            (Compound::Target { .. }, _) => Properties { sized: true, scalable: false },
+            (_, Some(body)) => {
+                let scalable = body.fields.iter().any(|&field| self.holds_scalable(field));
+                let uniform = || body.fields.iter().all(|&field| field == body.fields[0]);
+                let sized = body.fields.iter().all(|&field| self.is_sized(field)) && (!scalable || uniform());
+                Properties { sized, scalable }
+            }
+            _ => Properties { sized: false, scalable: false },
+        }
+    }
+
+    pub(super) fn freeze(&mut self) {
+        self.entries.freeze();
+    }
+
     /// The layout that sizes and offsets are computed under.
     pub fn layout(&self) -> &DataLayout {
         &self.layout
@@ -406,9 +454,9 @@ impl Types {
     pub fn set_layout(&mut self, layout: DataLayout) {
         let entries = Interner::default();
         for (_, old) in self.entries.iter() {
-            let entry = || Entry { compound: old.compound.clone(), body: old.body.clone(), layout: OnceLock::new() };
-            entries.intern(&old.compound, entry);
+            entries.intern(&old.compound, || Entry::new(&old.compound, old.body.clone()));
         }
         *self = Types { entries, layout };
+        self.freeze();
     }
 }

@@ -1,0 +1,297 @@
+//! The lexer's callbacks, and the stream of tokens that the parser reads.
+//!
+//! The source is bytes of any encoding, shorter than 4 GiB. Text that is no token becomes [`Token::Bad`], which no
+//! rule of the grammar accepts.
+
+use std::borrow::Cow;
+use std::cell::Cell;
+
+use logos::{Filter, Logos};
+use memchr::{memchr, memchr2, memchr3, memmem, memrchr3};
+
+use super::token::{Flaw, Ident, Qualifier, Token};
+use super::{keywords, limits};
+use crate::diagnostic::Span;
+use crate::ir::{AttrKind, CallingConv, DebugKind, Type};
+
+type Lexer<'a> = logos::Lexer<'a, Token>;
+
+/// How many brackets are open.
+pub type Nesting = u32;
+
+/// The tokens of one stretch of the source, each between its two offsets.
+pub struct Tokens<'a> {
+    lexer: Lexer<'a>,
+}
+
+impl<'a> Tokens<'a> {
+    pub fn new(source: &'a [u8], span: Span) -> Tokens<'a> {
+        let mut lexer = Token::lexer(&source[..span.end as usize]);
+        lexer.bump(span.start as usize);
+        Tokens { lexer }
+    }
+
+    /// The tokens of a module. When `skip` is set, the body that the next `{` opens is passed over.
+    pub fn skipping_bodies(mut self, skip: &'a Cell<bool>) -> impl Iterator<Item = (u32, Token, u32)> + 'a {
+        std::iter::from_fn(move || {
+            if skip.take() {
+                let Some(length) = body_length(self.lexer.remainder()) else {
+                    let open = self.lexer.span();
+                    return Some((open.start as u32, Token::Bad(Flaw::OpenBody), open.end as u32));
+                };
+                self.lexer.bump(length);
+            }
+            self.next()
+        })
+    }
+}
+
+impl Iterator for Tokens<'_> {
+    type Item = (u32, Token, u32);
+
+    #[inline]
+    fn next(&mut self) -> Option<Self::Item> {
+        let token = self.lexer.next()?.unwrap_or(Token::Bad(Flaw::Character));
+        let span = self.lexer.span();
+        Some((span.start as u32, token, span.end as u32))
+    }
+}
+
+/// The token that starts at `offset`, and its text.
+pub fn token_at(source: &[u8], offset: u32) -> (Token, &[u8]) {
+    let first = Tokens::new(source, Span::new(offset, source.len() as u32)).next();
+    first.map_or((Token::Bad(Flaw::Character), &[]), |(start, token, end)| (token, &source[start as usize..end as usize]))
+}
+
+/// The distance to the `}` that closes a body, found without lexing it.
+fn body_length(text: &[u8]) -> Option<usize> {
+    let (mut from, mut depth) = (0, 0u32);
+    let mut mark = memchr3(b'{', b'}', b'"', text)?;
+    loop {
+        if mark < from {
+            mark = from + memchr3(b'{', b'}', b'"', &text[from..])?;
+        }
+        let at = memchr(b'/', &text[from..mark]).map_or(mark, |slash| from + slash);
+        let commented = memrchr3(b';', b'\n', b'\r', &text[from..at]).is_some_and(|last| text[from + last] == b';');
+        from = at + 1;
+        match text[at] {
+            _ if commented => from += memchr2(b'\n', b'\r', &text[from..])?,
+            b'"' => from += memchr(b'"', &text[from..])? + 1,
+            b'/' if text[from] == b'*' => from += memmem::find(&text[from + 1..], b"*/")? + 3,
+            b'/' => {}
+            b'{' => depth += 1,
+            _ if depth == 0 => return Some(at),
+            _ => depth -= 1,
+        }
+    }
+}
+
+pub(super) fn line_comment(lex: &mut Lexer) {
+    let rest = lex.remainder();
+    lex.bump(memchr2(b'\n', b'\r', rest).unwrap_or(rest.len()));
+}
+
+pub(super) fn block_comment(lex: &mut Lexer) -> Filter<Token> {
+    let Some(length) = memmem::find(lex.remainder(), b"*/") else { return Filter::Emit(Token::Bad(Flaw::OpenComment)) };
+    lex.bump(length + 2);
+    Filter::Skip
+}
+
+#[inline]
+pub(super) fn open(lex: &mut Lexer, token: Token) -> Token {
+    lex.extras += 1;
+    if lex.extras > limits::NESTING { Token::Bad(Flaw::Depth) } else { token }
+}
+
+#[inline]
+pub(super) fn close(lex: &mut Lexer) {
+    lex.extras = lex.extras.saturating_sub(1);
+}
+
+/// The length of the white space that `text` starts with.
+#[inline]
+fn blank_length(text: &[u8]) -> usize {
+    text.iter().take_while(|byte| byte.is_ascii_whitespace()).count()
+}
+
+/// Takes the `=` that comes next, if one does.
+#[inline]
+fn take_equals(lex: &mut Lexer) -> bool {
+    let rest = lex.remainder();
+    let blanks = match rest {
+        [b',', ..] => return false,
+        [b' ', b'=', ..] => 1,
+        _ => blank_length(rest),
+    };
+    let found = rest.get(blanks) == Some(&b'=');
+    if found {
+        lex.bump(blanks + 1);
+    }
+    found
+}
+
+/// The value of a run of digits, if it fits.
+#[inline]
+pub(super) fn decimal(digits: &[u8]) -> Option<u32> {
+    digits.iter().try_fold(0u32, |value, digit| value.checked_mul(10)?.checked_add(u32::from(digit - b'0')))
+}
+
+type Wrap = fn(Ident) -> Token;
+
+#[inline(always)]
+pub(super) fn numbered(lex: &mut Lexer, used: Wrap, defined: Wrap) -> Token {
+    let Some(number) = decimal(&lex.slice()[1..]).filter(|&number| number < u32::MAX) else {
+        return Token::Bad(Flaw::Number);
+    };
+    if take_equals(lex) { defined(Ident::numbered(number)) } else { used(Ident::numbered(number)) }
+}
+
+#[inline(always)]
+pub(super) fn named(lex: &mut Lexer, used: Wrap, defined: Wrap) -> Token {
+    let name = Ident::text(lex.span().start + 1..lex.span().end);
+    if take_equals(lex) { defined(name) } else { used(name) }
+}
+
+fn close_quote(lex: &mut Lexer) -> bool {
+    memchr(b'"', lex.remainder()).map(|length| lex.bump(length + 1)).is_some()
+}
+
+pub(super) fn quoted(lex: &mut Lexer, used: Wrap, defined: Wrap) -> Token {
+    if close_quote(lex) { named(lex, used, defined) } else { Token::Bad(Flaw::OpenString) }
+}
+
+pub(super) fn string(lex: &mut Lexer) -> Token {
+    if !close_quote(lex) {
+        return Token::Bad(Flaw::OpenString);
+    }
+    if lex.remainder().first() != Some(&b':') {
+        return Token::String;
+    }
+    let name = Ident::text(lex.span());
+    lex.bump(1);
+    Token::Label(name)
+}
+
+pub(super) fn metadata_name(lex: &mut Lexer) -> Token {
+    named(lex, Token::MetadataName, Token::MetadataNameDefinition)
+}
+
+#[inline]
+pub(super) fn node(lex: &mut Lexer) -> Token {
+    match decimal(&lex.slice()[1..]) {
+        Some(number) if take_equals(lex) => Token::NodeDefinition(number),
+        Some(number) => Token::Node(number),
+        None => Token::Bad(Flaw::Number),
+    }
+}
+
+pub(super) fn record(lex: &mut Lexer) -> Token {
+    let kind = DebugKind::ALL.iter().find(|kind| kind.name().as_bytes() == &lex.slice()[1..]);
+    kind.map_or(Token::Word, |&kind| Token::Record(kind))
+}
+
+pub(super) fn label(lex: &mut Lexer) -> Token {
+    let name = &lex.slice()[..lex.slice().len() - 1];
+    if !name.iter().all(u8::is_ascii_digit) {
+        return Token::Label(Ident::text(lex.span().start..lex.span().end - 1));
+    }
+    let number = decimal(name).filter(|&number| number < u32::MAX);
+    number.map_or(Token::Bad(Flaw::Number), |number| Token::Label(Ident::numbered(number)))
+}
+
+#[inline]
+pub(super) fn integer(lex: &mut Lexer) -> Token {
+    let (sign, digits) = lex.slice().strip_prefix(b"-").map_or((1, lex.slice()), |digits| (-1, digits));
+    let value =
+        digits.iter().try_fold(0i64, |value, digit| value.checked_mul(10)?.checked_add(sign * i64::from(digit - b'0')));
+    value.map_or(Token::WideInt, Token::Int)
+}
+
+#[inline]
+pub(super) fn integer_type(lex: &mut Lexer) -> Token {
+    let bits = decimal(&lex.slice()[1..]).filter(|bits| (1..=limits::INTEGER_BITS).contains(bits));
+    bits.map_or(Token::Bad(Flaw::Width), |bits| Token::Primitive(Type::int(bits)))
+}
+
+/// An alignment of 2^32 does not fit the token, and stands there as `u32::MAX`; anything greater stands as 0.
+#[inline]
+pub(super) fn comma_align(lex: &mut Lexer) -> Token {
+    let digits = &lex.slice()[", align ".len()..];
+    let fitted = decimal(digits).filter(|&bytes| bytes != u32::MAX);
+    Token::CommaAlign(fitted.unwrap_or(if digits == b"4294967296" { u32::MAX } else { 0 }))
+}
+
+pub(super) fn convention(lex: &mut Lexer) -> Token {
+    let number = decimal(&lex.slice()[2..]);
+    number.map_or(Token::Bad(Flaw::Number), |number| Token::Qualifier(Qualifier::Convention(CallingConv(number))))
+}
+
+/// Takes the bracketed text that comes next, if any does. Returns false if its bracket is never closed.
+fn take_brackets(lex: &mut Lexer) -> bool {
+    let rest = lex.remainder();
+    let (mut at, mut depth) = (blank_length(rest), 0);
+    if rest.get(at) != Some(&b'(') {
+        return true;
+    }
+    while let Some(distance) = memchr3(b'(', b')', b'"', &rest[at..]) {
+        at += distance + 1;
+        match rest[at - 1] {
+            b'(' => depth += 1,
+            b')' => depth -= 1,
+            _ => at += memchr(b'"', &rest[at..]).map_or(0, |length| length + 1),
+        }
+        if depth == 0 {
+            lex.bump(at);
+            return true;
+        }
+    }
+    false
+}
+
+#[inline]
+pub(super) fn word(lex: &mut Lexer) -> Token {
+    match keywords::token(lex.slice()) {
+        Token::Attribute(kind) if kind != AttrKind::NoUndef && !take_brackets(lex) => Token::Bad(Flaw::OpenBracket),
+        token => token,
+    }
+}
+
+/// `^0 = name: (...)` or `^0 = name: 12`, as one token.
+pub(super) fn summary(lex: &mut Lexer) -> Token {
+    let name = take_equals(lex).then(|| memchr2(b':', b'\n', lex.remainder())).flatten();
+    let Some(length) = name.filter(|&length| lex.remainder()[length] == b':') else { return Token::Bad(Flaw::Character) };
+    lex.bump(length + 1);
+    lex.bump(blank_length(lex.remainder()));
+    lex.bump(lex.remainder().iter().take_while(|byte| byte.is_ascii_digit()).count());
+    if take_brackets(lex) { Token::Summary } else { Token::Bad(Flaw::OpenBracket) }
+}
+
+/// The bytes that a name or string stands for: without its quotes, and with `\\` and `\4A` replaced.
+#[inline]
+pub fn unquote(text: &[u8]) -> Cow<'_, [u8]> {
+    match text {
+        [b'"', inside @ .., b'"'] => unescape(inside),
+        _ => text.into(),
+    }
+}
+
+/// `text` with its escapes replaced. A backslash that starts no escape stands for itself.
+pub fn unescape(mut text: &[u8]) -> Cow<'_, [u8]> {
+    if memchr(b'\\', text).is_none() {
+        return text.into();
+    }
+    let hex = |digit: &u8| char::from(*digit).to_digit(16);
+    let mut bytes = Vec::with_capacity(text.len());
+    while let [first, rest @ ..] = text {
+        let (byte, rest) = match (first, rest) {
+            (b'\\', [b'\\', after @ ..]) => (b'\\', after),
+            (b'\\', [high, low, after @ ..]) => {
+                hex(high).zip(hex(low)).map_or((b'\\', rest), |(high, low)| ((high << 4 | low) as u8, after))
+            }
+            _ => (*first, rest),
+        };
+        bytes.push(byte);
+        text = rest;
+    }
+    bytes.into()
+}

@@ -1,0 +1,22 @@
+//! The largest things that irc reads. Each is set above anything real, and input past one is refused at once.
+
+/// Bytes in a source file.
+pub const FILE_BYTES: usize = 1 << 31;
+
+/// Brackets open at once, and types inside one another. Later stages may recurse this deep.
+pub const NESTING: u32 = 256;
+
+/// Bits in an integer type. This is LLVM's own limit.
+pub const INTEGER_BITS: u32 = 1 << 23;
+
+/// Digits in a decimal integer, whose reading takes quadratic time.
+pub const INTEGER_DIGITS: usize = 100_000;
+
+/// Lanes in a vector.
+pub const VECTOR_LANES: u64 = 1 << 24;
+
+/// The greatest alignment, in bytes. This is LLVM's own limit.
+pub const ALIGNMENT: u64 = 1 << 32;
+
+/// Errors reported for one function, or for all that is outside functions.
+pub const ERRORS: usize = 20;

@@ -1,0 +1,18 @@
+//! Textual IR, in and out.
+//!
+//! A module is read in two steps. [`read_skeleton`] reads all that is outside function bodies and finds where each
+//! body is; [`read_body`] then reads any one of them, on any thread. Old spellings are upgraded on the way in.
+
+mod explain;
+mod keywords;
+mod lexer;
+pub mod limits;
+mod print;
+mod read;
+mod token;
+
+lalrpop_util::lalrpop_mod!(#[allow(clippy::all, unused)] parser, "/ir.rs");
+
+pub use explain::*;
+pub use print::*;
+pub use read::{Body, Skeleton, read_body, read_skeleton};

@@ -1,0 +1,160 @@
+//! The spelling of names and strings, and the choice of a distinct name or number for each local.
+
+use std::hash::BuildHasher;
+
+use foldhash::fast::FixedState;
+use hashbrown::HashTable;
+
+use crate::ir::*;
+
+const fn is_name_byte(byte: u8) -> bool {
+    byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'.' | b'_' | b'$')
+}
+
+pub fn write_escape(out: &mut Vec<u8>, byte: u8) {
+    const DIGITS: &[u8; 16] = b"0123456789ABCDEF";
+    out.extend([b'\\', DIGITS[usize::from(byte >> 4)], DIGITS[usize::from(byte & 15)]]);
+}
+
+pub fn write_quoted(out: &mut Vec<u8>, text: &[u8]) {
+    out.push(b'"');
+    for &byte in text {
+        match byte {
+            b'\\' => out.extend(b"\\\\"),
+            b' '..=b'~' if byte != b'"' => out.push(byte),
+            _ => write_escape(out, byte),
+        }
+    }
+    out.push(b'"');
+}
+
+/// A name after its sigil, in quotes if it needs them.
+pub fn write_name(out: &mut Vec<u8>, name: &[u8]) {
+    if name.first().is_some_and(|first| !first.is_ascii_digit()) && name.iter().all(|&byte| is_name_byte(byte)) {
+        out.extend_from_slice(name);
+    } else {
+        write_quoted(out, name);
+    }
+}
+
+/// A metadata name, which takes escapes but no quotes.
+pub fn write_metadata_name(out: &mut Vec<u8>, name: &[u8]) {
+    out.push(b'!');
+    for (index, &byte) in name.iter().enumerate() {
+        if is_name_byte(byte) && !(index == 0 && byte.is_ascii_digit()) { out.push(byte) } else { write_escape(out, byte) }
+    }
+}
+
+/// How each local of one function is spelled after its `%`. A removed instruction has the empty spelling.
+pub struct Names {
+    text: Vec<u8>,
+    params: Vec<Run>,
+    blocks: Vec<Run>,
+    insts: Vec<Run>,
+}
+
+impl Names {
+    pub fn new(function: &Function) -> Names {
+        let blank = |count| vec![Run::default(); count];
+        let text = Vec::with_capacity(function.insts.len() * 4);
+        let names = Names { text, params: blank(function.params.len()), blocks: blank(function.blocks.len()), insts: blank(function.insts.len()) };
+        let mut namer = Namer { names, taken: HashTable::new(), clashes: Vec::new(), next: 0, pinned: Vec::new() };
+        // Other functions know a block whose address is taken by its label, so that comes first and never changes.
+        for &block in function.order.iter().rev() {
+            match function.blocks[block].address_label {
+                Some(Name::Number(number)) => namer.pinned.push(number),
+                Some(_) => namer.add(block.into(), function.name(function.blocks[block].name)),
+                None => {}
+            }
+        }
+        for (index, param) in function.params.iter().enumerate() {
+            namer.add(Value::param(index as u32), function.name(param.name));
+        }
+        for &block in &function.order {
+            match function.blocks[block].address_label {
+                Some(Name::Number(number)) => namer.add_pinned(block, number),
+                Some(_) => {}
+                None => namer.add(block.into(), function.name(function.blocks[block].name)),
+            }
+            for inst in function.insts_of(block).filter(|&inst| function[inst].ty != Type::VOID) {
+                namer.add(inst.into(), function.name(function[inst].name));
+            }
+        }
+        namer.finish()
+    }
+
+    #[inline]
+    fn run(&mut self, value: Value) -> &mut Run {
+        match value.kind() {
+            ValueKind::Inst(inst) => &mut self.insts[inst.as_u32() as usize],
+            ValueKind::Param(index) => &mut self.params[index as usize],
+            ValueKind::Block(block) => &mut self.blocks[block.as_u32() as usize],
+            ValueKind::Const(_) => unreachable!("a constant has no local name"),
+        }
+    }
+
+    #[inline]
+    pub fn get(&self, value: Value) -> &[u8] {
+        let run = match value.kind() {
+            ValueKind::Inst(inst) => self.insts[inst.as_u32() as usize],
+            ValueKind::Param(index) => self.params[index as usize],
+            ValueKind::Block(block) => self.blocks[block.as_u32() as usize],
+            ValueKind::Const(_) => Run::default(),
+        };
+        &self.text[run.range()]
+    }
+}
+
+struct Namer<'f> {
+    names: Names,
+    taken: HashTable<Run>,
+    /// The values that need a name made up, and its stem.
+    clashes: Vec<(Value, &'f [u8])>,
+    next: u32,
+    /// The numbers that blocks yet to come must have, the nearest last.
+    pinned: Vec<u32>,
+}
+
+impl<'f> Namer<'f> {
+    #[inline]
+    fn add(&mut self, value: Value, name: &'f [u8]) {
+        if name.is_empty() && self.pinned.last().is_none_or(|&limit| self.next < limit) {
+            self.number(value);
+        } else if name.is_empty() || !self.try_name(value, name) {
+            self.clashes.push((value, if name.is_empty() { b"v" } else { name }));
+        }
+    }
+
+    fn add_pinned(&mut self, block: Block, number: u32) {
+        self.pinned.pop();
+        self.next = number;
+        self.number(block.into());
+    }
+
+    #[inline]
+    fn number(&mut self, value: Value) {
+        let start = self.names.text.len();
+        self.names.text.extend_from_slice(itoa::Buffer::new().format(self.next).as_bytes());
+        *self.names.run(value) = Run::since(start, &self.names.text);
+        self.next += 1;
+    }
+
+    fn try_name(&mut self, value: Value, name: &[u8]) -> bool {
+        let start = self.names.text.len();
+        write_name(&mut self.names.text, name);
+        let (text, run) = (&self.names.text, Run::since(start, &self.names.text));
+        let hash = |run: &Run| FixedState::default().hash_one(&text[run.range()]);
+        let entry = self.taken.entry(hash(&run), |other| text[other.range()] == text[run.range()], hash);
+        let is_new = *entry.or_insert(run).get() == run;
+        *self.names.run(value) = run;
+        is_new
+    }
+
+    fn finish(mut self) -> Names {
+        let mut suffixes = 1u64..;
+        for (value, stem) in std::mem::take(&mut self.clashes) {
+            suffixes.find(|suffix| self.try_name(value, &[stem, format!(".{suffix}").as_bytes()].concat()));
+        }
+        self.names
+    }
+}

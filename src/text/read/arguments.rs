@@ -1,0 +1,118 @@
+//! The bracketed arguments of attributes, such as those of `memory(...)` and `range(...)`.
+
+use smallvec::SmallVec;
+
+use super::*;
+
+/// A right way to write an attribute that takes an argument.
+pub(super) fn example(kind: AttrKind) -> Option<&'static str> {
+    Some(match kind {
+        AttrKind::AlignStack => "alignstack(16)",
+        AttrKind::AllocKind => "allockind(\"alloc,zeroed\")",
+        AttrKind::AllocSize => "allocsize(0, 1)",
+        AttrKind::Captures => "captures(address, ret: provenance)",
+        AttrKind::Dereferenceable => "dereferenceable(8)",
+        AttrKind::DereferenceableOrNull => "dereferenceable_or_null(8)",
+        AttrKind::Initializes => "initializes((0, 4), (8, 12))",
+        AttrKind::Memory => "memory(read, argmem: readwrite)",
+        AttrKind::NoFpClass => "nofpclass(nan inf)",
+        AttrKind::Range => "range(i32 0, 10)",
+        AttrKind::UwTable => "uwtable(sync)",
+        AttrKind::VScaleRange => "vscale_range(1, 16)",
+        _ => return None,
+    })
+}
+
+#[cold]
+pub(super) fn malformed(kind: AttrKind, span: Span) -> Diagnostic {
+    match example(kind) {
+        Some(example) => Diagnostic::error(span, format!("`{}` needs a valid argument", kind.name())).note(format!("for example, `{example}`")),
+        None => Diagnostic::error(span, format!("`{}` takes no argument", kind.name())),
+    }
+}
+
+/// The attribute `kind` whose argument is at `span`, if that is well formed.
+pub(super) fn parse(symbols: &Symbols, source: &[u8], kind: AttrKind, span: Span) -> Option<Attribute> {
+    let text = |start: u32, end: u32| std::str::from_utf8(&source[start as usize..end as usize]).ok();
+    let words: SmallVec<[&str; 8]> = Tokens::new(source, span).map(|(start, _, end)| text(start, end)).collect::<Option<_>>()?;
+    let small = |word: &str| word.parse::<u32>().is_ok();
+    let valid = match (kind, &words[..]) {
+        (AttrKind::AlignStack | AttrKind::Dereferenceable | AttrKind::DereferenceableOrNull, [bytes]) => {
+            return bytes.parse().ok().filter(|&bytes| bytes != 0).map(|bytes| Attribute::Int(kind, bytes));
+        }
+        (AttrKind::Range, [ty, low, ",", high]) => return range(symbols, ty, [low, high]),
+        (AttrKind::AllocSize | AttrKind::VScaleRange, [only]) => small(only),
+        (AttrKind::AllocSize, [size, ",", count]) => small(size) && small(count) && size != count,
+        (AttrKind::VScaleRange, [low, ",", high]) => small(low) && small(high),
+        (AttrKind::UwTable, ["sync" | "async"]) => true,
+        (AttrKind::AllocKind, [list]) => list.strip_prefix('"').and_then(|list| list.strip_suffix('"')).is_some_and(|list| {
+            list.split(',').all(|word| matches!(word, "alloc" | "realloc" | "free" | "uninitialized" | "zeroed" | "aligned"))
+        }),
+        (AttrKind::NoFpClass, [mask]) if small(mask) => mask.parse().is_ok_and(|mask: u32| (1..1024).contains(&mask)),
+        (AttrKind::NoFpClass, [_, ..]) => words.iter().all(|word| FLOAT_CLASSES.split(' ').any(|class| class == *word)),
+        (AttrKind::Memory, _) => is_memory(&words),
+        (AttrKind::Captures, _) => is_captures(&words),
+        (AttrKind::Initializes, _) => is_range_list(&words),
+        _ => false,
+    };
+    valid.then(|| Attribute::Text(kind, symbols.intern(spaced(&words).as_bytes())))
+}
+
+const FLOAT_CLASSES: &str = "all nan snan qnan inf ninf pinf norm nnorm pnorm sub nsub psub zero nzero pzero";
+
+/// The tokens with the usual spaces between them.
+fn spaced(words: &[&str]) -> String {
+    let mut text = String::new();
+    for word in words {
+        if !text.is_empty() && !text.ends_with('(') && !matches!(*word, "," | ")") {
+            text.push(' ');
+        }
+        text.push_str(word);
+    }
+    text
+}
+
+fn range(symbols: &Symbols, ty: &str, bounds: [&str; 2]) -> Option<Attribute> {
+    let bits: u32 = ty.strip_prefix('i')?.parse().ok().filter(|bits| (1..=limits::INTEGER_BITS).contains(bits))?;
+    let value = |text: &str| {
+        let value: num_bigint::BigInt = Some(text).filter(|text| text.len() <= limits::INTEGER_DIGITS)?.parse().ok()?;
+        (value.bits() <= bits.into()).then(|| ApInt::from_big(bits, &value))
+    };
+    let (low, high) = (value(bounds[0])?, value(bounds[1])?);
+    let [low_text, high_text] = bounds.map(|text| symbols.intern(text.as_bytes()));
+    (low != high || low.is_zero()).then_some(Attribute::Range(bits, low_text, high_text))
+}
+
+/// The access that applies to all memory, if given, comes before those of single locations.
+fn is_memory(words: &[&str]) -> bool {
+    let is_access = |word: &str| matches!(word, "none" | "read" | "write" | "readwrite");
+    let mut seen_location = false;
+    words.split(|&word| word == ",").all(|item| match item {
+        [access] => is_access(access) && !seen_location,
+        ["argmem:" | "inaccessiblemem:" | "errnomem:" | "target_mem0:" | "target_mem1:", access] => {
+            seen_location = true;
+            is_access(access)
+        }
+        _ => false,
+    })
+}
+
+fn is_captures(words: &[&str]) -> bool {
+    let is_part = |word: &str| matches!(word, "address" | "address_is_null" | "provenance" | "read_provenance");
+    let is_list = |list: &[&str]| list == ["none"] || list.split(|&word| word == ",").all(|item| matches!(item, [part] if is_part(part)));
+    match words.iter().position(|&word| word == "ret:") {
+        None => is_list(words),
+        Some(0) => is_list(&words[1..]),
+        Some(at) => words[at - 1] == "," && is_list(&words[..at - 1]) && is_list(&words[at + 1..]),
+    }
+}
+
+/// Ranges that are not empty, in order, and that neither touch nor overlap.
+fn is_range_list(words: &[&str]) -> bool {
+    let bounds = |item: &[&str]| match item {
+        ["(", low, ",", high, ")"] | ["(", low, ",", high, ")", ","] => Some([low.parse::<i64>().ok()?, high.parse().ok()?]),
+        _ => None,
+    };
+    let all: Option<Vec<[i64; 2]>> = words.chunks(6).map(bounds).collect();
+    words.len() % 6 == 5 && all.is_some_and(|all| all.as_flattened().is_sorted_by(|a, b| a < b))
+}

@@ -1,0 +1,158 @@
+//! Attributes. They gather in a list until the parameter, result or function that they belong to takes them.
+
+use super::*;
+
+#[derive(Default)]
+pub(super) struct Pending {
+    list: Vec<Attribute>,
+    /// Where each of `list` is written.
+    places: Vec<u32>,
+    /// The pointee that was given to an attribute without a type: where that pointer ends, and where the attribute is.
+    borrowed: Option<(u32, u32)>,
+    /// The last set taken for a parameter, which is likely to be the next one too.
+    last: AttrSet,
+}
+
+impl Reader<'_> {
+    #[inline]
+    fn push_attribute(&mut self, attribute: Attribute, at: u32) {
+        self.attributes.list.push(attribute);
+        self.attributes.places.push(at);
+    }
+
+    /// A keyword, and the bracketed text that `span` may hold after it.
+    #[inline]
+    pub(in crate::text) fn attribute(&mut self, kind: AttrKind, span: Span) {
+        let attribute = match self.source[span.end as usize - 1] {
+            b')' => self.attribute_with_argument(kind, span),
+            _ if kind != AttrKind::NoUndef && arguments::example(kind).is_some() && kind != AttrKind::UwTable => None,
+            _ => Some(Attribute::Flag(kind)),
+        };
+        match attribute {
+            Some(attribute) => self.push_attribute(attribute, span.start),
+            None => self.report(arguments::malformed(kind, span)),
+        }
+    }
+
+    fn attribute_with_argument(&mut self, kind: AttrKind, span: Span) -> Option<Attribute> {
+        let open = span.start + self.text(span).iter().position(|&byte| byte == b'(')? as u32;
+        match arguments::parse(&self.module.symbols, self.source, kind, Span::new(open + 1, span.end - 1))? {
+            Attribute::Int(AttrKind::AlignStack, bytes) => self.alignment(bytes, span).map(|_| Attribute::Int(kind, bytes)),
+            attribute => Some(attribute),
+        }
+    }
+
+    pub(in crate::text) fn int_attribute(&mut self, kind: AttrKind, bytes: u64, span: Span) {
+        if !matches!(kind, AttrKind::Align | AttrKind::AlignStack) {
+            self.error(span.start, format!("`{}` takes no `=`", kind.name()));
+        }
+        self.alignment(bytes, span);
+        self.push_attribute(Attribute::Int(kind, bytes), span.start);
+    }
+
+    /// Before LLVM 12 some of these had no type, and meant the pointee of the parameter.
+    pub(in crate::text) fn type_attribute(&mut self, kind: AttrKind, ty: Option<Type>, at: u32) {
+        if ty == Some(Type::VOID) {
+            self.error(at, format!("`{}` cannot take `void`", kind.name()));
+        } else if ty.is_none() {
+            let once_untyped = matches!(kind, AttrKind::ByVal | AttrKind::SRet | AttrKind::InAlloca);
+            self.attributes.borrowed = Some((if once_untyped { self.pointee.1 } else { 0 }, at));
+        }
+        self.push_attribute(Attribute::Type(kind, ty.unwrap_or(self.pointee.0)), at);
+    }
+
+    pub(in crate::text) fn string_attribute(&mut self, key: Span, value: Option<Span>) {
+        self.push_attribute(Attribute::String(self.string(key), value.map(|value| self.string(value))), key.start);
+    }
+
+    pub(in crate::text) fn group_attribute(&mut self, number: u32, at: u32) {
+        self.push_attribute(Attribute::Group(number), at);
+    }
+
+    /// The attributes of a parameter or argument whose type ends at `type_end`.
+    #[inline]
+    pub(super) fn take_parameter_attributes(&mut self, type_end: u32) -> AttrSet {
+        if self.attributes.list.is_empty() {
+            return AttrSet::EMPTY;
+        }
+        self.attributes.borrowed.take_if(|(end, _)| *end == type_end);
+        if self.attributes.borrowed.is_none() && self.module.attr_sets.get(self.attributes.last) == self.attributes.list {
+            self.attributes.list.clear();
+            self.attributes.places.clear();
+        } else {
+            self.attributes.last = self.take_attributes(AttrPosition::Parameter);
+        }
+        self.attributes.last
+    }
+
+    #[inline]
+    pub(super) fn take_attributes(&mut self, position: AttrPosition) -> AttrSet {
+        if self.attributes.list.is_empty() {
+            return AttrSet::EMPTY;
+        }
+        for index in 0..self.attributes.list.len() {
+            let attribute = self.attributes.list[index];
+            let applies = match attribute {
+                Attribute::Group(_) => position == AttrPosition::Function,
+                _ => attribute.kind().is_none_or(|kind| kind.applies_to(position)),
+            };
+            if !applies {
+                self.misplaced(attribute, position, self.attributes.places[index]);
+            }
+        }
+        self.take_unchecked()
+    }
+
+    fn take_unchecked(&mut self) -> AttrSet {
+        if let Some((_, at)) = self.attributes.borrowed.take() {
+            self.error(at, format!("`{0}` needs a type in brackets, as in `{0}(i32)`", self.spelling(at)));
+        }
+        let set = self.module.attr_sets.intern(&self.attributes.list);
+        self.attributes.list.clear();
+        self.attributes.places.clear();
+        set
+    }
+
+    #[cold]
+    fn misplaced(&mut self, attribute: Attribute, position: AttrPosition, at: u32) {
+        let word = attribute.kind().map_or_else(|| self.spelling(at), |kind| kind.name().into());
+        let place = match position {
+            AttrPosition::Function => "a function",
+            AttrPosition::Parameter => "a parameter",
+            AttrPosition::Result => "a result",
+        };
+        let note = match attribute.kind() {
+            Some(kind) if !kind.applies_to(AttrPosition::Function) => "it goes after the type of a parameter",
+            _ => "it belongs to a function, and goes after the closing bracket of the parameters",
+        };
+        self.report(Diagnostic::error(Span::token_at(at), format!("`{word}` does not apply to {place}")).note(note));
+    }
+
+    /// Removes the `align N` from a function's attributes, where it means the alignment of its code.
+    pub(super) fn take_function_alignment(&mut self) -> Option<Align> {
+        let index = self.attributes.list.iter().position(|attribute| attribute.kind() == Some(AttrKind::Align))?;
+        self.attributes.places.remove(index);
+        if let Attribute::Int(_, bytes) = self.attributes.list.remove(index) { Align::new(bytes) } else { None }
+    }
+
+    pub(in crate::text) fn define_group(&mut self, number: u32, at: u32) {
+        if self.attributes.list.is_empty() {
+            self.error(at, "an attribute group needs at least one attribute");
+        }
+        for index in 0..self.attributes.list.len() {
+            let (attribute, at) = (self.attributes.list[index], self.attributes.places[index]);
+            match attribute.kind() {
+                _ if matches!(attribute, Attribute::Group(_)) => self.error(at, "an attribute group cannot hold another"),
+                Some(kind) if kind != AttrKind::Align && !kind.applies_to(AttrPosition::Function) => {
+                    self.misplaced(attribute, AttrPosition::Function, at)
+                }
+                _ => {}
+            }
+        }
+        // A second definition adds to the first.
+        let earlier = self.module.attribute_groups.get(&number).copied().unwrap_or_default();
+        self.attributes.list.splice(..0, self.module.attr_sets.get(earlier).iter().copied());
+        let set = self.take_unchecked();
+        self.module.edit().attribute_groups.insert(number, set);
+    }
+}

@@ -1,0 +1,253 @@
+//! Values as they are written, and the constants that they are once their type is known.
+
+use smallvec::SmallVec;
+
+use super::*;
+use crate::text::token::Literal;
+use crate::text::{float_text, name_text, suggesting};
+
+/// A value whose type is not yet known. A list's items are on the operand stack, from the place given.
+#[derive(Clone, Copy, Debug)]
+pub enum Raw {
+    Local(Ident),
+    Global(Ident),
+    Int(i64),
+    WideInt(Span),
+    Float(Span),
+    Literal(Literal),
+    Bytes(Span),
+    Array(Option<u32>),
+    /// The flag says whether it is packed.
+    Struct(Option<u32>, bool),
+    Vector(u32),
+    Splat(u32),
+    /// A constant that gives its own type.
+    Const(Const),
+    /// A constant that takes the address space that it is given.
+    Address(Const),
+}
+
+impl Reader<'_> {
+    #[inline]
+    pub(super) fn push(&mut self, value: Value, ty: Type, at: u32) -> u32 {
+        self.operands.push(Operand { value, ty, at });
+        self.operands.len() as u32 - 1
+    }
+
+    pub(super) fn pop(&mut self) -> Operand {
+        self.operands.pop().expect("the grammar has just pushed an operand")
+    }
+
+    #[inline]
+    pub(in crate::text) fn push_value(&mut self, ty: Type, raw: Raw, at: u32) -> u32 {
+        match raw {
+            Raw::Local(name) => self.push_local(ty, name, at),
+            _ => {
+                let constant = self.constant(ty, raw, at);
+                self.push(constant.into(), ty, at)
+            }
+        }
+    }
+
+    pub(super) fn stand_in(&mut self, ty: Type) -> Const {
+        self.function.constants.intern(ty, Constant::Poison)
+    }
+
+    /// The constant that `operand` must be.
+    pub(super) fn as_constant(&mut self, operand: Operand) -> Const {
+        operand.value.as_const().unwrap_or_else(|| {
+            let message = format!("`{}` is not a constant, so it cannot be part of one", self.spelling(operand.at));
+            let note = "build the value with instructions, such as `insertvalue`, `insertelement` or `getelementptr`";
+            self.report(Diagnostic::error(Span::token_at(operand.at), message).note(note));
+            self.stand_in(operand.ty)
+        })
+    }
+
+    pub(super) fn pop_constant(&mut self) -> Const {
+        let operand = self.pop();
+        self.as_constant(operand)
+    }
+
+    /// Takes the operands from `start` off the stack, as constants.
+    pub(super) fn take_constants(&mut self, start: usize) -> SmallVec<[Const; 8]> {
+        let constants = (start..self.operands.len()).map(|index| self.as_constant(self.operands[index])).collect();
+        self.operands.truncate(start);
+        constants
+    }
+
+    #[inline]
+    pub(super) fn constant(&mut self, ty: Type, raw: Raw, at: u32) -> Const {
+        match raw {
+            Raw::Int(value) if ty.is_int() => self.function.constants.int(ty, value.into()),
+            _ => self.other_constant(ty, raw, at).unwrap_or_else(|| self.stand_in(ty)),
+        }
+    }
+
+    fn other_constant(&mut self, ty: Type, raw: Raw, at: u32) -> Option<Const> {
+        let constant = match (raw, ty.kind()) {
+            (Raw::Global(name), TypeKind::Ptr(_)) => Constant::Global(self.global_of_type(name, ty, at)?),
+            (Raw::WideInt(span), TypeKind::Int(bits)) => Constant::Int(ApInt::from_big(bits, &self.wide_integer(span))),
+            (Raw::Float(span), TypeKind::Float(format)) => Constant::Float(ApInt::new(format.bits(), self.float_bits(format, span))),
+            (Raw::Literal(literal), _) => return self.literal(ty, literal).or_else(|| self.wrong_type(ty, raw, at)),
+            (Raw::Const(constant), _) if self.function.constants.type_of(constant) == ty => return Some(constant),
+            (Raw::Address(constant), TypeKind::Ptr(_)) => self.function.constants.get(constant).clone(),
+            (Raw::Bytes(span), _) => return self.string_constant(ty, span, at),
+            (Raw::Array(start) | Raw::Struct(start, _), _) => return self.aggregate(ty, raw, start, at),
+            (Raw::Vector(start) | Raw::Splat(start), _) => return self.aggregate(ty, raw, Some(start), at),
+            (Raw::Local(_), _) => {
+                self.error(at, format!("`{}` is a local name, and this is outside any function", self.spelling(at)));
+                return None;
+            }
+            _ => return self.wrong_type(ty, raw, at),
+        };
+        Some(self.function.constants.intern(ty, constant))
+    }
+
+    fn literal(&mut self, ty: Type, literal: Literal) -> Option<Const> {
+        let constants = &mut self.function.constants;
+        let is_value = !matches!(ty.kind(), TypeKind::Label | TypeKind::Function);
+        Some(match literal {
+            Literal::True | Literal::False if ty == Type::I1 => constants.int(ty, (literal == Literal::True).into()),
+            Literal::Null if ty.is_ptr() => constants.zero(ty),
+            Literal::None if ty == Type::TOKEN => constants.zero(ty),
+            Literal::Zero if is_value && ty != Type::X86_AMX => constants.zero(ty),
+            Literal::Undef if is_value => constants.intern(ty, Constant::Undef),
+            Literal::Poison if is_value => constants.intern(ty, Constant::Poison),
+            _ => return None,
+        })
+    }
+
+    #[cold]
+    fn wrong_type(&mut self, ty: Type, raw: Raw, at: u32) -> Option<Const> {
+        let (word, wanted) = (self.spelling(at), self.show(ty));
+        let found = match raw {
+            Raw::Global(_) => format!("`{word}` is the address of a global, so its type is `ptr`"),
+            Raw::Int(_) | Raw::WideInt(_) => format!("`{word}` is an integer"),
+            Raw::Float(_) => format!("`{word}` is a floating-point number"),
+            Raw::Literal(Literal::True | Literal::False) => format!("`{word}` is an `i1`"),
+            Raw::Literal(Literal::Null) | Raw::Address(_) => format!("`{word}` is a pointer"),
+            Raw::Literal(Literal::None) => "`none` is a token".into(),
+            Raw::Array(_) | Raw::Bytes(_) => "this is an array".into(),
+            Raw::Struct(_, true) => "this is a packed struct".into(),
+            Raw::Struct(..) => "this is a struct that is not packed".into(),
+            Raw::Vector(_) | Raw::Splat(_) => "this is a vector".into(),
+            Raw::Const(constant) => format!("this has type `{}`", self.show(self.function.constants.type_of(constant))),
+            _ => format!("`{word}` cannot have that type"),
+        };
+        let error = Diagnostic::error(Span::token_at(at), format!("expected a value of type `{wanted}`, but {found}"));
+        let advice = match (raw, ty.kind()) {
+            (Raw::Int(value), TypeKind::Float(format)) => {
+                let (float, exact) = ApFloat::from_int(format, &ApInt::signed(64, value.into()), true);
+                Some(if exact && format.bits() <= 64 { format!("write `{value}.0`") } else { format!("write `{}`", float_text(float)) })
+            }
+            (Raw::Int(0), TypeKind::Ptr(_)) => Some("write `null`".into()),
+            (Raw::Int(value), TypeKind::Ptr(_)) => Some(format!("write `inttoptr (i64 {value} to {wanted})`")),
+            (Raw::Int(0) | Raw::Literal(Literal::Null), TypeKind::Array | TypeKind::Struct | TypeKind::Vector { .. }) => {
+                Some("write `zeroinitializer`".into())
+            }
+            (Raw::Literal(Literal::Null | Literal::False), TypeKind::Int(_)) => Some("write `0`".into()),
+            (_, TypeKind::Label) => Some("a block is named with `%`, as in `label %next`".into()),
+            (Raw::Global(_), _) => Some(format!("to get the value that it holds, use `load {wanted}, ptr {word}`")),
+            _ => None,
+        };
+        self.report(advice.into_iter().fold(error, Diagnostic::note));
+        None
+    }
+
+    fn string_constant(&mut self, ty: Type, span: Span, at: u32) -> Option<Const> {
+        let bytes = lexer::unquote(self.text(span));
+        if self.module.types.as_array(ty) == Some((Type::I8, bytes.len() as u64)) {
+            return Some(self.function.constants.bytes(ty, bytes.into()));
+        }
+        let message = format!("this string has {0} bytes, so its type is `[{0} x i8]`, not `{1}`", bytes.len(), self.show(ty));
+        let mut error = Diagnostic::error(Span::new(at, span.end), message);
+        if self.text(span).windows(2).any(|pair| matches!(pair, [b'\\', b'n' | b't' | b'r'])) {
+            error = error.note("an escape is two hexadecimal digits: a newline is `\\0A`, and a tab is `\\09`");
+        } else if bytes.last() != Some(&0) {
+            error = error.note("no terminating zero is added; write one as `\\00`");
+        }
+        self.report(error);
+        None
+    }
+
+    fn aggregate(&mut self, ty: Type, raw: Raw, start: Option<u32>, at: u32) -> Option<Const> {
+        let start = start.map_or(self.operands.len(), |start| start as usize);
+        let fits = self.check_elements(ty, raw, start, at);
+        let elements = self.take_constants(start);
+        let constants = &mut self.function.constants;
+        fits.map(|()| match raw {
+            Raw::Splat(_) => constants.splat(ty, elements[0]),
+            Raw::Array(None) => constants.intern(ty, Constant::Poison),
+            _ => constants.aggregate(ty, &elements),
+        })
+    }
+
+    fn check_elements(&mut self, ty: Type, raw: Raw, start: usize, at: u32) -> Option<()> {
+        let types = &self.module.types;
+        let same_kind = match raw {
+            Raw::Array(_) => ty.kind() == TypeKind::Array,
+            Raw::Struct(_, packed) => types.struct_body(ty).is_some_and(|body| body.packed == packed),
+            Raw::Vector(_) => ty.is_vector() && !ty.is_scalable(),
+            _ => ty.is_vector(),
+        };
+        if ty.kind() == TypeKind::Struct && types.struct_body(ty).is_none() {
+            self.error(at, format!("the fields of `{}` must be defined before a constant can list them", self.show(ty)));
+            return None;
+        } else if !same_kind {
+            return self.wrong_type(ty, raw, at).map(drop);
+        }
+        let (given, wanted) = ((self.operands.len() - start) as u64, types.element_count(ty)?);
+        if given != wanted && !matches!(raw, Raw::Splat(_)) {
+            self.error(at, format!("`{}` has {wanted} elements, but this constant has {given}", self.show(ty)));
+            return None;
+        }
+        let mut elements = self.operands[start..].iter().zip(0..).map(|(operand, index)| (operand, types.element(ty, index)));
+        let Some((&operand, wanted)) = elements.find(|(operand, wanted)| Some(operand.ty) != *wanted) else { return Some(()) };
+        let (found, wanted) = (self.show(operand.ty), self.show(wanted?));
+        self.error(operand.at, format!("this element has type `{found}`, but `{}` needs `{wanted}` here", self.show(ty)));
+        None
+    }
+
+    /// The global called `name`. In a skeleton it may be defined later.
+    pub(super) fn global(&mut self, name: Ident, at: u32) -> Option<GlobalId> {
+        let name = self.name(name);
+        let known = self.module.find_global(name);
+        if known.is_none() && !self.in_body() {
+            return Some(self.promise_global(name, at));
+        } else if known.is_none() && self.is_listening() {
+            self.report(self.undefined_global(at));
+        }
+        known
+    }
+
+    pub(super) fn undefined_global(&self, at: u32) -> Diagnostic {
+        let (module, word) = (&*self.module, self.spelling(at));
+        let error = Diagnostic::error(Span::token_at(at), format!("`{word}` is not defined"));
+        if let (Token::Global(name), _) = lexer::token_at(self.source, at)
+            && self.type_of_local(name).is_some()
+        {
+            return error.note(format!("did you mean the local `%{}`?", &word[1..]));
+        }
+        let known = module.order.iter().map(|&id| name_text(module, '@', module.global(id).name));
+        suggesting(error, &word, known).note("what another module defines needs a `declare` or an `external global` line")
+    }
+
+    fn global_of_type(&mut self, name: Ident, ty: Type, at: u32) -> Option<GlobalId> {
+        let id = self.global(name, at)?;
+        if self.in_body() || !self.top.promised.contains_key(&id) {
+            self.check_address_space(id, ty, at);
+        } else {
+            self.top.early_uses.push((id, ty, at));
+        }
+        Some(id)
+    }
+
+    pub(super) fn check_address_space(&mut self, id: GlobalId, ty: Type, at: u32) {
+        let global = self.module.global(id);
+        if Type::ptr(global.address_space) != ty {
+            let (word, actual) = (self.spelling(at), self.show(Type::ptr(global.address_space)));
+            let message = format!("`{word}` has type `{actual}`, but is used as `{}`", self.show(ty));
+            self.report(Diagnostic::error(Span::token_at(at), message).related(global.span, "defined here"));
+        }
+    }
+}

@@ -1,0 +1,230 @@
+//! The actions of the grammar: they resolve names, give constants their types, and build the IR.
+//!
+//! One [`Reader`] reads either a module's skeleton or one body. An action that finds a mistake records it and carries
+//! on with a stand-in; later mistakes of the same statement are not reported, since the stand-in may have caused them.
+
+mod arguments;
+mod attributes;
+mod calls;
+mod constants;
+mod expressions;
+mod functions;
+mod globals;
+mod instructions;
+mod locals;
+mod metadata;
+mod numbers;
+mod qualifiers;
+mod skeleton;
+mod syntax;
+mod types;
+mod upgrade;
+
+use std::borrow::Cow;
+use std::cell::Cell;
+use std::iter::once;
+use std::ops::Deref;
+
+use super::lexer::{self, Tokens};
+use super::parser::TextParser;
+use super::token::{Ident, Qualifier, Token};
+use super::{limits, type_text};
+use crate::diagnostic::{Diagnostic, Span};
+use crate::ir::*;
+
+pub(super) use constants::Raw;
+
+/// A module without its function bodies, and where those are.
+pub struct Skeleton {
+    pub module: Module,
+    /// In text order.
+    pub bodies: Vec<Body>,
+}
+
+/// A function body that is yet to be read.
+#[derive(Clone, Debug)]
+pub struct Body {
+    pub id: GlobalId,
+    /// From just after the opening brace to just after the closing one.
+    pub span: Span,
+    /// Each parameter's name and its offset, if it has one.
+    parameters: Vec<Option<(Ident, u32)>>,
+}
+
+/// Reads everything but the function bodies.
+pub fn read_skeleton(source: &[u8]) -> Result<Skeleton, Vec<Diagnostic>> {
+    syntax::check_is_text(source).map_err(|error| vec![error])?;
+    let (mut module, skip) = (Module::default(), Cell::new(false));
+    let mut reader = Reader::new(source, ModuleRef::Exclusive(&mut module, &skip), GlobalId::from_u32(0));
+    let tokens = Tokens::new(source, Span::new(0, source.len() as u32)).skipping_bodies(&skip);
+    match TextParser::new().parse(&mut reader, once((0, Token::ModuleStart, 0)).chain(tokens)) {
+        Ok(()) => reader.end_module(),
+        Err(error) => reader.syntax_error(error),
+    }
+    let bodies = std::mem::take(&mut reader.top.bodies);
+    let constants = reader.finish()?.constants;
+    module.constants = constants;
+    module.freeze();
+    Ok(Skeleton { module, bodies })
+}
+
+/// Reads one body of `module`, whose skeleton was read from `source`.
+pub fn read_body(module: &Module, source: &[u8], body: &Body) -> Result<Function, Vec<Diagnostic>> {
+    let mut reader = Reader::new(source, ModuleRef::Shared(module), body.id);
+    reader.start_body(body);
+    let start = (body.span.start, Token::BodyStart, body.span.start);
+    if let Err(error) = TextParser::new().parse(&mut reader, once(start).chain(Tokens::new(source, body.span))) {
+        reader.syntax_error(error);
+    }
+    reader.finish()
+}
+
+/// The module: the skeleton's reader changes it, and tells the lexer when to skip a body; a body's reader shares it.
+enum ModuleRef<'a> {
+    Exclusive(&'a mut Module, &'a Cell<bool>),
+    Shared(&'a Module),
+}
+
+impl Deref for ModuleRef<'_> {
+    type Target = Module;
+
+    #[inline]
+    fn deref(&self) -> &Module {
+        match self {
+            ModuleRef::Exclusive(module, _) => module,
+            ModuleRef::Shared(module) => module,
+        }
+    }
+}
+
+impl ModuleRef<'_> {
+    fn edit(&mut self) -> &mut Module {
+        match self {
+            ModuleRef::Exclusive(module, _) => module,
+            ModuleRef::Shared(_) => unreachable!("the grammar has no module-level rule inside a body"),
+        }
+    }
+}
+
+/// A value on the operand stack, and where its text starts.
+#[derive(Clone, Copy)]
+struct Operand {
+    value: Value,
+    ty: Type,
+    at: u32,
+}
+
+/// The state that the grammar's actions share.
+pub(super) struct Reader<'a> {
+    source: &'a [u8],
+    module: ModuleRef<'a>,
+    /// The body being read. For a skeleton, only its constant pool is used.
+    function: Function,
+    errors: Vec<Diagnostic>,
+    /// Whether the current statement already has a mistake.
+    failed: bool,
+    operands: Vec<Operand>,
+    types: Vec<Type>,
+    target_ints: Vec<u32>,
+    /// What the last typed pointer points to, and where its text ends.
+    pointee: (Type, u32),
+    qualifiers: Vec<(Qualifier, u32)>,
+    attributes: attributes::Pending,
+    metadata: metadata::Pending,
+    statement: instructions::Statement,
+    call: calls::Pending,
+    locals: locals::Locals,
+    top: skeleton::TopLevel,
+}
+
+impl<'a> Reader<'a> {
+    fn new(source: &'a [u8], module: ModuleRef<'a>, id: GlobalId) -> Reader<'a> {
+        Reader {
+            source,
+            metadata: metadata::Pending::new(&module),
+            module,
+            function: Function::new(id),
+            errors: Vec::new(),
+            failed: false,
+            operands: Vec::new(),
+            types: Vec::new(),
+            target_ints: Vec::new(),
+            pointee: (Type::VOID, 0),
+            qualifiers: Vec::new(),
+            attributes: Default::default(),
+            statement: Default::default(),
+            call: Default::default(),
+            locals: Default::default(),
+            top: Default::default(),
+        }
+    }
+
+    fn finish(mut self) -> Result<Function, Vec<Diagnostic>> {
+        self.errors.sort_by_key(|error| error.span().map(|span| span.start));
+        if self.errors.is_empty() { Ok(self.function) } else { Err(self.errors) }
+    }
+
+    #[inline]
+    fn in_body(&self) -> bool {
+        matches!(self.module, ModuleRef::Shared(_))
+    }
+
+    /// Records the first mistake of the current statement.
+    #[cold]
+    fn report(&mut self, error: Diagnostic) {
+        if !std::mem::replace(&mut self.failed, true) {
+            self.report_also(error);
+        }
+    }
+
+    /// Records a mistake that no earlier one can have caused.
+    #[cold]
+    fn report_also(&mut self, error: Diagnostic) {
+        if self.errors.len() < limits::ERRORS {
+            self.errors.push(error);
+        }
+    }
+
+    /// Whether another mistake would be reported, and so is worth the work of explaining.
+    fn is_listening(&self) -> bool {
+        !self.failed && self.errors.len() < limits::ERRORS
+    }
+
+    /// Records a mistake in the token at `at`.
+    #[cold]
+    fn error(&mut self, at: u32, message: impl Into<String>) {
+        self.report(Diagnostic::error(Span::token_at(at), message));
+    }
+
+    fn text(&self, span: Span) -> &'a [u8] {
+        &self.source[span.start as usize..span.end as usize]
+    }
+
+    fn lossy(&self, span: Span) -> Cow<'a, str> {
+        String::from_utf8_lossy(self.text(span))
+    }
+
+    /// The token at `at` as written, without the `=` or `:` after a name that it defines.
+    fn spelling(&self, at: u32) -> String {
+        let text = String::from_utf8_lossy(lexer::token_at(self.source, at).1);
+        text.strip_suffix(['=', ':']).filter(|name| !name.is_empty()).unwrap_or(&text).trim_end().into()
+    }
+
+    fn show(&self, ty: Type) -> String {
+        type_text(&self.module, ty)
+    }
+
+    /// The contents of the string at `span`.
+    fn string(&self, span: Span) -> Symbol {
+        self.module.symbols.intern(&lexer::unquote(self.text(span)))
+    }
+
+    fn symbol(&self, name: Ident) -> Symbol {
+        self.module.symbols.intern(&name.bytes(self.source))
+    }
+
+    #[inline]
+    fn name(&self, name: Ident) -> Name {
+        name.number().map_or_else(|| Name::Text(self.symbol(name)), Name::Number)
+    }
+}
