@@ -8,6 +8,8 @@ mod driver;
 mod filecheck;
 mod ir;
 mod target;
+mod text;
+mod verify;
 
 /// What the package's own binaries need. It is no part of the API, and any release may change it.
 #[doc(hidden)]

@@ -61,8 +61,18 @@ impl AttrKind {
         match self {
             AlignStack => true,
             NoFree | Preallocated | ReadNone | ReadOnly | WriteOnly => position != AttrPosition::Result,
-            Align | Dereferenceable | DereferenceableOrNull | InReg | NoAlias | NoExt | NoFpClass | NonNull
-            | NoUndef | Range | SignExt | ZeroExt => position != AttrPosition::Function,
+            Align
+            | Dereferenceable
+            | DereferenceableOrNull
+            | InReg
+            | NoAlias
+            | NoExt
+            | NoFpClass
+            | NonNull
+            | NoUndef
+            | Range
+            | SignExt
+            | ZeroExt => position != AttrPosition::Function,
             AllocAlign | AllocPtr | ByRef | ByVal | Captures | DeadOnReturn | DeadOnUnwind | ElementType | ImmArg
             | InAlloca | Initializes | Nest | NoCapture | Returned | SRet | SwiftAsync | SwiftError | SwiftSelf
             | Writable => position == AttrPosition::Parameter,

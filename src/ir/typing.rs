@@ -291,6 +291,7 @@ impl Function {
     pub fn result_type(&self, types: &Types, inst: Inst) -> Result<Type, Fault> {
         let values = self.operands(inst);
         let get = |index: usize| (values[index], self.type_of(values[index]));
-        Operands { types, constants: &self.constants, count: values.len(), get }.result_type(self[inst].op, self[inst].ty)
+        Operands { types, constants: &self.constants, count: values.len(), get }
+            .result_type(self[inst].op, self[inst].ty)
     }
 }

@@ -20,7 +20,11 @@ pub fn nearest<T: AsRef<str>>(word: &str, candidates: impl IntoIterator<Item = T
 }
 
 /// `diagnostic`, with a note that names the candidate nearest to `word`.
-pub fn suggesting<T: AsRef<str>>(diagnostic: Diagnostic, word: &str, candidates: impl IntoIterator<Item = T>) -> Diagnostic {
+pub fn suggesting<T: AsRef<str>>(
+    diagnostic: Diagnostic,
+    word: &str,
+    candidates: impl IntoIterator<Item = T>,
+) -> Diagnostic {
     match nearest(word, candidates) {
         Some(near) => diagnostic.note(format!("did you mean `{}`?", near.as_ref())),
         None => diagnostic,
@@ -29,13 +33,22 @@ pub fn suggesting<T: AsRef<str>>(diagnostic: Diagnostic, word: &str, candidates:
 
 /// The message for a broken typing rule. `culprit` is the place and type of the operand at fault, if one is.
 #[cold]
-pub fn explain_fault(module: &Module, op: Op, stated: Type, fault: Fault, whole: Span, culprit: Option<(Span, Type)>) -> Diagnostic {
+pub fn explain_fault(
+    module: &Module,
+    op: Op,
+    stated: Type,
+    fault: Fault,
+    whole: Span,
+    culprit: Option<(Span, Type)>,
+) -> Diagnostic {
     let message = format!("`{}` {}", op.name(), fault.rule);
     let Some((span, found)) = culprit else { return Diagnostic::error(whole, message) };
     let found_text = type_text(module, found);
     if let Op::Cast(_) = op {
         let message = format!("invalid cast from `{found_text}` to `{}`: {message}", type_text(module, stated));
-        return Diagnostic::error(span, message).at(span, format!("this is `{found_text}`")).note(cast_advice(found, stated));
+        return Diagnostic::error(span, message)
+            .at(span, format!("this is `{found_text}`"))
+            .note(cast_advice(found, stated));
     }
     let label = match fault.expected {
         Some(expected) => format!("this is `{found_text}`, not `{}`", type_text(module, expected)),

@@ -65,7 +65,11 @@ pub fn all() -> Vec<(&'static str, Token)> {
             words.extend(<$family>::ALL.iter().map(|&member| (member.name(), $token(member))))
         };
     }
-    family!(AttrKind, |kind: AttrKind| if kind.takes_type() { Token::TypeAttribute(kind) } else { Token::Attribute(kind) });
+    family!(AttrKind, |kind: AttrKind| if kind.takes_type() {
+        Token::TypeAttribute(kind)
+    } else {
+        Token::Attribute(kind)
+    });
     family!(IntPredicate, |predicate: IntPredicate| Token::Predicate(Predicate::of_word(predicate.name())));
     family!(FloatPredicate, |predicate: FloatPredicate| Token::Predicate(Predicate::of_word(predicate.name())));
     family!(Literal, Token::Literal);

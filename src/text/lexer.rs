@@ -60,7 +60,9 @@ impl Iterator for Tokens<'_> {
 /// The token that starts at `offset`, and its text.
 pub fn token_at(source: &[u8], offset: u32) -> (Token, &[u8]) {
     let first = Tokens::new(source, Span::new(offset, source.len() as u32)).next();
-    first.map_or((Token::Bad(Flaw::Character), &[]), |(start, token, end)| (token, &source[start as usize..end as usize]))
+    first.map_or((Token::Bad(Flaw::Character), &[]), |(start, token, end)| {
+        (token, &source[start as usize..end as usize])
+    })
 }
 
 /// The distance to the `}` that closes a body, found without lexing it.
@@ -259,7 +261,9 @@ pub(super) fn word(lex: &mut Lexer) -> Token {
 /// `^0 = name: (...)` or `^0 = name: 12`, as one token.
 pub(super) fn summary(lex: &mut Lexer) -> Token {
     let name = take_equals(lex).then(|| memchr2(b':', b'\n', lex.remainder())).flatten();
-    let Some(length) = name.filter(|&length| lex.remainder()[length] == b':') else { return Token::Bad(Flaw::Character) };
+    let Some(length) = name.filter(|&length| lex.remainder()[length] == b':') else {
+        return Token::Bad(Flaw::Character);
+    };
     lex.bump(length + 1);
     lex.bump(blank_length(lex.remainder()));
     lex.bump(lex.remainder().iter().take_while(|byte| byte.is_ascii_digit()).count());

@@ -11,7 +11,11 @@ mod print;
 mod read;
 mod token;
 
-lalrpop_util::lalrpop_mod!(#[allow(clippy::all, unused)] parser, "/ir.rs");
+lalrpop_util::lalrpop_mod!(
+    #[allow(clippy::all, unused)]
+    parser,
+    "/ir.rs"
+);
 
 pub use explain::*;
 pub use print::*;

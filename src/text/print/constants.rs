@@ -91,7 +91,9 @@ impl Printer<'_> {
             }
             Constant::Zero if ty.is_ptr() => self.text("null"),
             Constant::Zero if ty == Type::TOKEN => self.text("none"),
-            Constant::Splat(lane) if !self.constants.is_zero(*lane) => self.text("splat (").typed_constant(*lane).text(")"),
+            Constant::Splat(lane) if !self.constants.is_zero(*lane) => {
+                self.text("splat (").typed_constant(*lane).text(")")
+            }
             Constant::Zero | Constant::Splat(_) => self.text("zeroinitializer"),
             Constant::Undef => self.text("undef"),
             Constant::Poison => self.text("poison"),
@@ -149,7 +151,8 @@ impl Printer<'_> {
     /// The bare indices of `extractvalue` or `insertvalue`.
     pub(super) fn path(&mut self, indices: impl Iterator<Item = Const>) -> &mut Self {
         for index in indices {
-            self.text(", ").number(self.constants.as_int(index).map_or(0, |index| index.word(0)));
+            let index = self.constants.as_int(index).map_or(0, |index| index.word(0));
+            self.text(", ").number(index);
         }
         self
     }

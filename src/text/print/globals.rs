@@ -103,10 +103,10 @@ impl Printer<'_> {
         }
         self.global_name(id).text(" =").linkage(global).text(" ");
         match global.thread_local {
-            None => self,
-            Some(TlsModel::GeneralDynamic) => self.text("thread_local "),
-            Some(model) => self.text("thread_local(").text(model.name()).text(") "),
-        };
+            None => {}
+            Some(TlsModel::GeneralDynamic) => _ = self.text("thread_local "),
+            Some(model) => _ = self.text("thread_local(").text(model.name()).text(") "),
+        }
         self.word(global.unnamed_addr.map(UnnamedAddr::name));
         match &global.kind {
             GlobalKind::Variable(variable) => self.variable(global, variable),
@@ -150,7 +150,11 @@ impl Printer<'_> {
         global.unnamed_addr.map(|promise| self.text(" ").text(promise.name()));
         self.code_space(global.address_space).attributes(signature.fn_attrs).placement(global, " ");
         signature.gc.map(|name| self.text(" gc ").string(name));
-        for (word, constant) in [(" prefix ", signature.prefix), (" prologue ", signature.prologue), (" personality ", signature.personality)] {
+        for (word, constant) in [
+            (" prefix ", signature.prefix),
+            (" prologue ", signature.prologue),
+            (" personality ", signature.personality),
+        ] {
             constant.map(|constant| self.text(word).typed_constant(constant));
         }
         self

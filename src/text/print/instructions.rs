@@ -19,7 +19,8 @@ impl Printer<'_> {
                 self.text(":\n");
             }
             for inst in function.insts_of(block) {
-                let is_record = matches!(function[inst].op, Op::Debug(record) if function.records[record].callee.is_none());
+                let is_record =
+                    matches!(function[inst].op, Op::Debug(record) if function.records[record].callee.is_none());
                 self.text_if(is_record, "  ").text("  ").instruction(inst);
                 self.attachments(", ", &function.attachments[function[inst].attachments.range()]).text("\n");
             }
@@ -48,12 +49,16 @@ impl Printer<'_> {
                 self.text("store").text_if(access.ordering.is_some(), " atomic").flags(flags).text(" ");
                 self.operands(values).ordering(access).align(access.align)
             }
-            Op::Binary(_) | Op::ICmp(_) | Op::FCmp(_) => self.opcode(op, flags).text(" ").operand(values[0]).text(", ").value(values[1]),
+            Op::Binary(_) | Op::ICmp(_) | Op::FCmp(_) => {
+                self.opcode(op, flags).text(" ").operand(values[0]).text(", ").value(values[1])
+            }
             Op::Cast(_) => self.opcode(op, flags).text(" ").operand(values[0]).text(" to ").ty(ty),
             Op::GetElementPtr { source } => self.opcode(op, flags).text(" ").ty(source).text(", ").operands(values),
             Op::Phi => {
                 self.opcode(op, flags).text(" ").ty(ty).text_if(!values.is_empty(), " ");
-                self.list(values.chunks_exact(2), |printer, edge| printer.text("[ ").value(edge[0]).text(", ").value(edge[1]).text(" ]"))
+                self.list(values.chunks_exact(2), |printer, edge| {
+                    printer.text("[ ").value(edge[0]).text(", ").value(edge[1]).text(" ]")
+                })
             }
             Op::Alloca { element, align } => {
                 self.text("alloca ").text_if(flags.contains(Flags::INALLOCA), "inalloca ");
@@ -71,11 +76,22 @@ impl Printer<'_> {
             }
             Op::Ret if values.is_empty() => self.text("ret void"),
             Op::Unreachable => self.text("unreachable"),
-            Op::Br | Op::CondBr | Op::Ret | Op::Select | Op::FNeg | Op::Freeze | Op::Resume | Op::ExtractElement
-            | Op::InsertElement | Op::ShuffleVector => self.opcode(op, flags).text(" ").operands(values),
+            Op::Br
+            | Op::CondBr
+            | Op::Ret
+            | Op::Select
+            | Op::FNeg
+            | Op::Freeze
+            | Op::Resume
+            | Op::ExtractElement
+            | Op::InsertElement
+            | Op::ShuffleVector => self.opcode(op, flags).text(" ").operands(values),
             Op::ExtractValue | Op::InsertValue => {
                 let (values, indices) = values.split_at(if op == Op::ExtractValue { 1 } else { 2 });
-                self.text(op.name()).text(" ").operands(values).path(indices.iter().filter_map(|index| index.as_const()))
+                self.text(op.name())
+                    .text(" ")
+                    .operands(values)
+                    .path(indices.iter().filter_map(|index| index.as_const()))
             }
             Op::VaArg => self.text("va_arg ").operand(values[0]).text(", ").ty(ty),
             Op::Switch => {
@@ -110,7 +126,9 @@ impl Printer<'_> {
             Op::CmpXchg { access, failure } => {
                 self.text(" ").operands(values).ordering(access).text(" ").text(failure.name()).align(access.align)
             }
-            Op::AtomicRmw(op, access) => self.text(" ").text(op.name()).text(" ").operands(values).ordering(access).align(access.align),
+            Op::AtomicRmw(op, access) => {
+                self.text(" ").text(op.name()).text(" ").operands(values).ordering(access).align(access.align)
+            }
             Op::Fence(access) => self.ordering(access),
             _ => unreachable!("the caller passes an atomic instruction"),
         }
@@ -135,7 +153,8 @@ impl Printer<'_> {
                 values.get(1)
             }
             _ => {
-                let (listed, unwind) = values.split_at(values.len() - usize::from(op == Op::CatchSwitch { to_caller: false }));
+                let (listed, unwind) =
+                    values.split_at(values.len() - usize::from(op == Op::CatchSwitch { to_caller: false }));
                 self.text(" within ").value(values[0]).text(" [").operands(&listed[1..]).text("]");
                 if !op.is_terminator() {
                     return self;
@@ -156,7 +175,10 @@ impl Printer<'_> {
         let (mut bundled, rest) = rest.split_at(site.bundles.iter().map(|&(_, count)| count as usize).sum());
         self.wrapped = rest;
         let is_variadic = |ty| types.as_function(ty).is_some_and(|ty| ty.variadic);
-        self.word(site.tail.map(TailKind::name)).opcode(data.op, data.flags).convention(site.conv).attributes(site.result_attrs);
+        self.word(site.tail.map(TailKind::name))
+            .opcode(data.op, data.flags)
+            .convention(site.conv)
+            .attributes(site.result_attrs);
         self.code_space(function.type_of(values[0]).address_space().unwrap_or(0)).text(" ");
         self.ty(if is_variadic(site.ty) { site.ty } else { data.ty }).text(" ").value(values[0]).text("(");
         self.list(args.iter().zip(&function.arg_attrs[site.arg_attrs.range()]), |printer, (&arg, &attrs)| {
@@ -174,7 +196,9 @@ impl Printer<'_> {
         let blocks = &rest[rest.iter().take_while(|value| value.as_block().is_none()).count()..];
         match data.op {
             Op::Invoke(_) => self.text("\n          to ").operand(blocks[0]).text(" unwind ").operand(blocks[1]),
-            Op::CallBr(_) => self.text("\n          to ").operand(blocks[0]).text(" [").operands(&blocks[1..]).text("]"),
+            Op::CallBr(_) => {
+                self.text("\n          to ").operand(blocks[0]).text(" [").operands(&blocks[1..]).text("]")
+            }
             _ => self,
         }
     }

@@ -23,7 +23,11 @@ impl Printer<'_> {
             self.text_if(node.kind.is_none(), "!").text("{");
             return self.list(&node.fields, |printer, (_, value)| printer.metadata(value)).text("}");
         };
-        self.text("!").raw(kind).text("(").list(&node.fields, |printer, (name, value)| printer.field(*name, value)).text(")")
+        self.text("!")
+            .raw(kind)
+            .text("(")
+            .list(&node.fields, |printer, (name, value)| printer.field(*name, value))
+            .text(")")
     }
 
     fn field(&mut self, name: Option<Symbol>, value: &Metadata) -> &mut Self {

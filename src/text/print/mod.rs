@@ -176,7 +176,11 @@ impl<'a> Printer<'a> {
 
     /// The items, with commas between them.
     #[inline]
-    fn list<T>(&mut self, items: impl IntoIterator<Item = T>, mut each: impl FnMut(&mut Self, T) -> &mut Self) -> &mut Self {
+    fn list<T>(
+        &mut self,
+        items: impl IntoIterator<Item = T>,
+        mut each: impl FnMut(&mut Self, T) -> &mut Self,
+    ) -> &mut Self {
         for (index, item) in items.into_iter().enumerate() {
             each(self.text_if(index > 0, ", "), item);
         }

@@ -41,7 +41,11 @@ pub fn write_name(out: &mut Vec<u8>, name: &[u8]) {
 pub fn write_metadata_name(out: &mut Vec<u8>, name: &[u8]) {
     out.push(b'!');
     for (index, &byte) in name.iter().enumerate() {
-        if is_name_byte(byte) && !(index == 0 && byte.is_ascii_digit()) { out.push(byte) } else { write_escape(out, byte) }
+        if is_name_byte(byte) && !(index == 0 && byte.is_ascii_digit()) {
+            out.push(byte)
+        } else {
+            write_escape(out, byte)
+        }
     }
 }
 
@@ -57,7 +61,12 @@ impl Names {
     pub fn new(function: &Function) -> Names {
         let blank = |count| vec![Run::default(); count];
         let text = Vec::with_capacity(function.insts.len() * 4);
-        let names = Names { text, params: blank(function.params.len()), blocks: blank(function.blocks.len()), insts: blank(function.insts.len()) };
+        let names = Names {
+            text,
+            params: blank(function.params.len()),
+            blocks: blank(function.blocks.len()),
+            insts: blank(function.insts.len()),
+        };
         let mut namer = Namer { names, taken: HashTable::new(), clashes: Vec::new(), next: 0, pinned: Vec::new() };
         // Other functions know a block whose address is taken by its label, so that comes first and never changes.
         for &block in function.order.iter().rev() {

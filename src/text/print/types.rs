@@ -60,7 +60,12 @@ impl Printer<'_> {
     }
 
     /// The fields of a struct type or constant.
-    pub(super) fn braces<T>(&mut self, packed: bool, fields: &[T], each: impl for<'p> FnMut(&'p mut Self, &T) -> &'p mut Self) -> &mut Self {
+    pub(super) fn braces<T>(
+        &mut self,
+        packed: bool,
+        fields: &[T],
+        each: impl for<'p> FnMut(&'p mut Self, &T) -> &'p mut Self,
+    ) -> &mut Self {
         let spaced = !fields.is_empty();
         self.text_if(packed, "<").text("{").text_if(spaced, " ").list(fields, each);
         self.text_if(spaced, " ").text("}").text_if(packed, ">")
@@ -81,7 +86,9 @@ impl Printer<'_> {
             Attribute::Int(AttrKind::Align, bytes) => self.text("align ").number(bytes),
             Attribute::Int(kind, value) => self.text(kind.name()).text("(").number(value).text(")"),
             Attribute::Type(kind, ty) => self.text(kind.name()).text("(").ty(ty).text(")"),
-            Attribute::Range(bits, low, high) => self.text("range(i").number(bits).text(" ").raw(low).text(", ").raw(high).text(")"),
+            Attribute::Range(bits, low, high) => {
+                self.text("range(i").number(bits).text(" ").raw(low).text(", ").raw(high).text(")")
+            }
             Attribute::Text(kind, text) => self.text(kind.name()).text("(").raw(text).text(")"),
             Attribute::String(key, None) => self.string(key),
             Attribute::String(key, Some(value)) => self.string(key).text("=").string(value),
@@ -102,6 +109,10 @@ impl Printer<'_> {
 
     /// The address space of a function or callee, after a space, unless it goes without saying.
     pub(super) fn code_space(&mut self, space: u32) -> &mut Self {
-        if space == 0 && self.module.types.layout().program_space == 0 { self } else { self.text(" ").address_space(space) }
+        if space == 0 && self.module.types.layout().program_space == 0 {
+            self
+        } else {
+            self.text(" ").address_space(space)
+        }
     }
 }

@@ -26,7 +26,8 @@ pub(super) fn example(kind: AttrKind) -> Option<&'static str> {
 #[cold]
 pub(super) fn malformed(kind: AttrKind, span: Span) -> Diagnostic {
     match example(kind) {
-        Some(example) => Diagnostic::error(span, format!("`{}` needs a valid argument", kind.name())).note(format!("for example, `{example}`")),
+        Some(example) => Diagnostic::error(span, format!("`{}` needs a valid argument", kind.name()))
+            .note(format!("for example, `{example}`")),
         None => Diagnostic::error(span, format!("`{}` takes no argument", kind.name())),
     }
 }
@@ -34,7 +35,8 @@ pub(super) fn malformed(kind: AttrKind, span: Span) -> Diagnostic {
 /// The attribute `kind` whose argument is at `span`, if that is well formed.
 pub(super) fn parse(symbols: &Symbols, source: &[u8], kind: AttrKind, span: Span) -> Option<Attribute> {
     let text = |start: u32, end: u32| std::str::from_utf8(&source[start as usize..end as usize]).ok();
-    let words: SmallVec<[&str; 8]> = Tokens::new(source, span).map(|(start, _, end)| text(start, end)).collect::<Option<_>>()?;
+    let words: SmallVec<[&str; 8]> =
+        Tokens::new(source, span).map(|(start, _, end)| text(start, end)).collect::<Option<_>>()?;
     let small = |word: &str| word.parse::<u32>().is_ok();
     let valid = match (kind, &words[..]) {
         (AttrKind::AlignStack | AttrKind::Dereferenceable | AttrKind::DereferenceableOrNull, [bytes]) => {
@@ -45,9 +47,12 @@ pub(super) fn parse(symbols: &Symbols, source: &[u8], kind: AttrKind, span: Span
         (AttrKind::AllocSize, [size, ",", count]) => small(size) && small(count) && size != count,
         (AttrKind::VScaleRange, [low, ",", high]) => small(low) && small(high),
         (AttrKind::UwTable, ["sync" | "async"]) => true,
-        (AttrKind::AllocKind, [list]) => list.strip_prefix('"').and_then(|list| list.strip_suffix('"')).is_some_and(|list| {
-            list.split(',').all(|word| matches!(word, "alloc" | "realloc" | "free" | "uninitialized" | "zeroed" | "aligned"))
-        }),
+        (AttrKind::AllocKind, [list]) => {
+            list.strip_prefix('"').and_then(|list| list.strip_suffix('"')).is_some_and(|list| {
+                list.split(',')
+                    .all(|word| matches!(word, "alloc" | "realloc" | "free" | "uninitialized" | "zeroed" | "aligned"))
+            })
+        }
         (AttrKind::NoFpClass, [mask]) if small(mask) => mask.parse().is_ok_and(|mask: u32| (1..1024).contains(&mask)),
         (AttrKind::NoFpClass, [_, ..]) => words.iter().all(|word| FLOAT_CLASSES.split(' ').any(|class| class == *word)),
         (AttrKind::Memory, _) => is_memory(&words),
@@ -99,7 +104,9 @@ fn is_memory(words: &[&str]) -> bool {
 
 fn is_captures(words: &[&str]) -> bool {
     let is_part = |word: &str| matches!(word, "address" | "address_is_null" | "provenance" | "read_provenance");
-    let is_list = |list: &[&str]| list == ["none"] || list.split(|&word| word == ",").all(|item| matches!(item, [part] if is_part(part)));
+    let is_list = |list: &[&str]| {
+        list == ["none"] || list.split(|&word| word == ",").all(|item| matches!(item, [part] if is_part(part)))
+    };
     match words.iter().position(|&word| word == "ret:") {
         None => is_list(words),
         Some(0) => is_list(&words[1..]),
@@ -110,7 +117,9 @@ fn is_captures(words: &[&str]) -> bool {
 /// Ranges that are not empty, in order, and that neither touch nor overlap.
 fn is_range_list(words: &[&str]) -> bool {
     let bounds = |item: &[&str]| match item {
-        ["(", low, ",", high, ")"] | ["(", low, ",", high, ")", ","] => Some([low.parse::<i64>().ok()?, high.parse().ok()?]),
+        ["(", low, ",", high, ")"] | ["(", low, ",", high, ")", ","] => {
+            Some([low.parse::<i64>().ok()?, high.parse().ok()?])
+        }
         _ => None,
     };
     let all: Option<Vec<[i64; 2]>> = words.chunks(6).map(bounds).collect();

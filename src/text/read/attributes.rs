@@ -37,7 +37,9 @@ impl Reader<'_> {
     fn attribute_with_argument(&mut self, kind: AttrKind, span: Span) -> Option<Attribute> {
         let open = span.start + self.text(span).iter().position(|&byte| byte == b'(')? as u32;
         match arguments::parse(&self.module.symbols, self.source, kind, Span::new(open + 1, span.end - 1))? {
-            Attribute::Int(AttrKind::AlignStack, bytes) => self.alignment(bytes, span).map(|_| Attribute::Int(kind, bytes)),
+            Attribute::Int(AttrKind::AlignStack, bytes) => {
+                self.alignment(bytes, span).map(|_| Attribute::Int(kind, bytes))
+            }
             attribute => Some(attribute),
         }
     }
@@ -76,7 +78,8 @@ impl Reader<'_> {
             return AttrSet::EMPTY;
         }
         self.attributes.borrowed.take_if(|(end, _)| *end == type_end);
-        if self.attributes.borrowed.is_none() && self.module.attr_sets.get(self.attributes.last) == self.attributes.list {
+        if self.attributes.borrowed.is_none() && self.module.attr_sets.get(self.attributes.last) == self.attributes.list
+        {
             self.attributes.list.clear();
             self.attributes.places.clear();
         } else {
@@ -142,7 +145,9 @@ impl Reader<'_> {
         for index in 0..self.attributes.list.len() {
             let (attribute, at) = (self.attributes.list[index], self.attributes.places[index]);
             match attribute.kind() {
-                _ if matches!(attribute, Attribute::Group(_)) => self.error(at, "an attribute group cannot hold another"),
+                _ if matches!(attribute, Attribute::Group(_)) => {
+                    self.error(at, "an attribute group cannot hold another")
+                }
                 Some(kind) if kind != AttrKind::Align && !kind.applies_to(AttrPosition::Function) => {
                     self.misplaced(attribute, AttrPosition::Function, at)
                 }

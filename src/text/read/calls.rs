@@ -91,7 +91,11 @@ impl Reader<'_> {
     pub(in crate::text) fn call_site(&mut self, stated: Type, forwards: bool) -> CallId {
         let fn_attrs = self.take_attributes(AttrPosition::Function);
         let arg_attrs = Run::since(self.call.first_argument, &self.function.arg_attrs);
-        let ty = if stated.kind() == TypeKind::Function { stated } else { self.implied_type(stated, arg_attrs.len as usize) };
+        let ty = if stated.kind() == TypeKind::Function {
+            stated
+        } else {
+            self.implied_type(stated, arg_attrs.len as usize)
+        };
         if let Some(name) = self.call.undeclared.take() {
             let id = self.declare_intrinsic(name, ty);
             self.operands[0].value = self.function.constants.intern(self.operands[0].ty, Constant::Global(id)).into();
@@ -99,7 +103,8 @@ impl Reader<'_> {
         self.call.forwards = forwards;
         let bundles = if self.call.bundles.is_empty() { Box::default() } else { self.call.bundles.drain(..).collect() };
         let Pending { conv, result_attrs, .. } = self.call;
-        let site = self.function.calls.push(CallSite { ty, conv, tail: None, fn_attrs, result_attrs, arg_attrs, bundles });
+        let site =
+            self.function.calls.push(CallSite { ty, conv, tail: None, fn_attrs, result_attrs, arg_attrs, bundles });
         self.upgrade_call(site);
         self.operands.append(&mut self.metadata.values);
         site
@@ -114,10 +119,15 @@ impl Reader<'_> {
     fn begin_site(&mut self, op: Op, site: CallId) {
         let result = self.module.types.as_function(self.function.calls[site].ty).map_or(Type::VOID, |ty| ty.result);
         self.begin(op, self.call.flags, result);
-        let is_variadic = || self.module.types.as_function(self.module.global(self.function.id).value_type).is_some_and(|ty| ty.variadic);
+        let is_variadic = || {
+            self.module.types.as_function(self.module.global(self.function.id).value_type).is_some_and(|ty| ty.variadic)
+        };
         let must_forward = self.function.calls[site].tail == Some(TailKind::MustTail) && is_variadic();
         if self.call.forwards != must_forward {
-            self.error(self.operands[0].at, "a call's arguments end in `...` exactly when it is `musttail` in a variadic function");
+            self.error(
+                self.operands[0].at,
+                "a call's arguments end in `...` exactly when it is `musttail` in a variadic function",
+            );
         }
     }
 

@@ -87,7 +87,9 @@ impl Reader<'_> {
         let constant = match (raw, ty.kind()) {
             (Raw::Global(name), TypeKind::Ptr(_)) => Constant::Global(self.global_of_type(name, ty, at)?),
             (Raw::WideInt(span), TypeKind::Int(bits)) => Constant::Int(ApInt::from_big(bits, &self.wide_integer(span))),
-            (Raw::Float(span), TypeKind::Float(format)) => Constant::Float(ApInt::new(format.bits(), self.float_bits(format, span))),
+            (Raw::Float(span), TypeKind::Float(format)) => {
+                Constant::Float(ApInt::new(format.bits(), self.float_bits(format, span)))
+            }
             (Raw::Literal(literal), _) => return self.literal(ty, literal).or_else(|| self.wrong_type(ty, raw, at)),
             (Raw::Const(constant), _) if self.function.constants.type_of(constant) == ty => return Some(constant),
             (Raw::Address(constant), TypeKind::Ptr(_)) => self.function.constants.get(constant).clone(),
@@ -138,13 +140,18 @@ impl Reader<'_> {
         let advice = match (raw, ty.kind()) {
             (Raw::Int(value), TypeKind::Float(format)) => {
                 let (float, exact) = ApFloat::from_int(format, &ApInt::signed(64, value.into()), true);
-                Some(if exact && format.bits() <= 64 { format!("write `{value}.0`") } else { format!("write `{}`", float_text(float)) })
+                Some(if exact && format.bits() <= 64 {
+                    format!("write `{value}.0`")
+                } else {
+                    format!("write `{}`", float_text(float))
+                })
             }
             (Raw::Int(0), TypeKind::Ptr(_)) => Some("write `null`".into()),
             (Raw::Int(value), TypeKind::Ptr(_)) => Some(format!("write `inttoptr (i64 {value} to {wanted})`")),
-            (Raw::Int(0) | Raw::Literal(Literal::Null), TypeKind::Array | TypeKind::Struct | TypeKind::Vector { .. }) => {
-                Some("write `zeroinitializer`".into())
-            }
+            (
+                Raw::Int(0) | Raw::Literal(Literal::Null),
+                TypeKind::Array | TypeKind::Struct | TypeKind::Vector { .. },
+            ) => Some("write `zeroinitializer`".into()),
             (Raw::Literal(Literal::Null | Literal::False), TypeKind::Int(_)) => Some("write `0`".into()),
             (_, TypeKind::Label) => Some("a block is named with `%`, as in `label %next`".into()),
             (Raw::Global(_), _) => Some(format!("to get the value that it holds, use `load {wanted}, ptr {word}`")),
@@ -159,7 +166,8 @@ impl Reader<'_> {
         if self.module.types.as_array(ty) == Some((Type::I8, bytes.len() as u64)) {
             return Some(self.function.constants.bytes(ty, bytes.into()));
         }
-        let message = format!("this string has {0} bytes, so its type is `[{0} x i8]`, not `{1}`", bytes.len(), self.show(ty));
+        let message =
+            format!("this string has {0} bytes, so its type is `[{0} x i8]`, not `{1}`", bytes.len(), self.show(ty));
         let mut error = Diagnostic::error(Span::new(at, span.end), message);
         if self.text(span).windows(2).any(|pair| matches!(pair, [b'\\', b'n' | b't' | b'r'])) {
             error = error.note("an escape is two hexadecimal digits: a newline is `\\0A`, and a tab is `\\09`");
@@ -191,7 +199,10 @@ impl Reader<'_> {
             _ => ty.is_vector(),
         };
         if ty.kind() == TypeKind::Struct && types.struct_body(ty).is_none() {
-            self.error(at, format!("the fields of `{}` must be defined before a constant can list them", self.show(ty)));
+            self.error(
+                at,
+                format!("the fields of `{}` must be defined before a constant can list them", self.show(ty)),
+            );
             return None;
         } else if !same_kind {
             return self.wrong_type(ty, raw, at).map(drop);
@@ -201,10 +212,16 @@ impl Reader<'_> {
             self.error(at, format!("`{}` has {wanted} elements, but this constant has {given}", self.show(ty)));
             return None;
         }
-        let mut elements = self.operands[start..].iter().zip(0..).map(|(operand, index)| (operand, types.element(ty, index)));
-        let Some((&operand, wanted)) = elements.find(|(operand, wanted)| Some(operand.ty) != *wanted) else { return Some(()) };
+        let mut elements =
+            self.operands[start..].iter().zip(0..).map(|(operand, index)| (operand, types.element(ty, index)));
+        let Some((&operand, wanted)) = elements.find(|(operand, wanted)| Some(operand.ty) != *wanted) else {
+            return Some(());
+        };
         let (found, wanted) = (self.show(operand.ty), self.show(wanted?));
-        self.error(operand.at, format!("this element has type `{found}`, but `{}` needs `{wanted}` here", self.show(ty)));
+        self.error(
+            operand.at,
+            format!("this element has type `{found}`, but `{}` needs `{wanted}` here", self.show(ty)),
+        );
         None
     }
 
@@ -229,7 +246,8 @@ impl Reader<'_> {
             return error.note(format!("did you mean the local `%{}`?", &word[1..]));
         }
         let known = module.order.iter().map(|&id| name_text(module, '@', module.global(id).name));
-        suggesting(error, &word, known).note("what another module defines needs a `declare` or an `external global` line")
+        suggesting(error, &word, known)
+            .note("what another module defines needs a `declare` or an `external global` line")
     }
 
     fn global_of_type(&mut self, name: Ident, ty: Type, at: u32) -> Option<GlobalId> {

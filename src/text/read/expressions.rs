@@ -6,10 +6,19 @@ use crate::text::explain_fault;
 impl Reader<'_> {
     /// The type of `op` over the operands from `start`, once they and `flags` are found right.
     #[inline]
-    pub(super) fn check_operation(&mut self, op: Op, flags: Flags, stated: Type, start: usize, span: Span) -> Option<Type> {
+    pub(super) fn check_operation(
+        &mut self,
+        op: Op,
+        flags: Flags,
+        stated: Type,
+        start: usize,
+        span: Span,
+    ) -> Option<Type> {
         let (types, operands) = (&self.module.types, &self.operands[start..]);
         let get = |index: usize| (operands[index].value, operands[index].ty);
-        match (Operands { types, constants: &self.function.constants, count: operands.len(), get }).result_type(op, stated) {
+        match (Operands { types, constants: &self.function.constants, count: operands.len(), get })
+            .result_type(op, stated)
+        {
             Ok(ty) => {
                 if !flags.is_empty() && !types.allowed_flags(op, ty).contains(flags) {
                     self.misplaced_flags(op, flags - types.allowed_flags(op, ty), span);
@@ -38,7 +47,15 @@ impl Reader<'_> {
         self.expression_in_range(op, flags, stated, None, start as usize, at)
     }
 
-    fn expression_in_range(&mut self, op: Op, flags: Flags, stated: Type, in_range: Option<(i64, i64)>, start: usize, at: u32) -> Const {
+    fn expression_in_range(
+        &mut self,
+        op: Op,
+        flags: Flags,
+        stated: Type,
+        in_range: Option<(i64, i64)>,
+        start: usize,
+        at: u32,
+    ) -> Const {
         let ty = if op.is_terminator() || op == Op::Freeze {
             self.error(at, format!("`{}` cannot be a constant expression", op.name()));
             None
@@ -60,9 +77,17 @@ impl Reader<'_> {
         constants.intern(ty, Constant::Expr(Box::new(ConstExpr { op, flags, operands: operands[..].into(), in_range })))
     }
 
-    pub(in crate::text) fn gep_expression(&mut self, source: Type, flags: Flags, range: Option<Span>, start: u32, at: u32) -> Const {
+    pub(in crate::text) fn gep_expression(
+        &mut self,
+        source: Type,
+        flags: Flags,
+        range: Option<Span>,
+        start: u32,
+        at: u32,
+    ) -> Const {
         let in_range = range.and_then(|span| {
-            let bounds = Tokens::new(self.source, span).filter_map(|(_, token, _)| if let Token::Int(bound) = token { Some(bound) } else { None });
+            let bounds = Tokens::new(self.source, span)
+                .filter_map(|(_, token, _)| if let Token::Int(bound) = token { Some(bound) } else { None });
             let [low, high] = bounds.collect::<Vec<_>>()[..] else { return None };
             if high <= low {
                 self.report(Diagnostic::error(span, "the end of `inrange` must be greater than its start"));
@@ -113,7 +138,10 @@ impl Reader<'_> {
             _ => ty.is_ptr(),
         };
         if !(2..=5).contains(&types.len()) || !types.iter().enumerate().all(fits) {
-            self.error(at, "`ptrauth` takes a pointer and an `i32` key, then optionally an `i64` and up to two pointers");
+            self.error(
+                at,
+                "`ptrauth` takes a pointer and an `i32` key, then optionally an `i64` and up to two pointers",
+            );
         }
         Raw::Const(self.function.constants.intern(types[0], Constant::PtrAuth(parts[..].into())))
     }
@@ -154,7 +182,8 @@ impl Reader<'_> {
     }
 
     fn check_permutation(&mut self, span: Span) {
-        let numbers = Tokens::new(self.source, span).filter_map(|(_, token, _)| if let Token::Int(index) = token { Some(index) } else { None });
+        let numbers = Tokens::new(self.source, span)
+            .filter_map(|(_, token, _)| if let Token::Int(index) = token { Some(index) } else { None });
         let mut indices: Vec<i64> = numbers.collect();
         let changes_order = !indices.is_sorted();
         indices.sort_unstable();

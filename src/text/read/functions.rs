@@ -33,7 +33,8 @@ impl Reader<'_> {
 
     pub(in crate::text) fn signature(&mut self, result: Type, variadic: bool) {
         let params = self.take_types(Some(0));
-        self.current().value_type = self.module.types.intern(&Compound::Function(FunctionType { result, params, variadic }));
+        self.current().value_type =
+            self.module.types.intern(&Compound::Function(FunctionType { result, params, variadic }));
     }
 
     /// `prefix`, `prologue` or `personality`, whose value is on the operand stack.
@@ -55,7 +56,9 @@ impl Reader<'_> {
 
     pub(in crate::text) fn end_function(&mut self, body: Option<Span>) {
         let (id, at) = (self.function.id, self.current().span.start);
-        if let Some(&(_, at)) = self.qualifiers.iter().find(|(word, _)| !matches!(word, Qualifier::UnnamedAddr(_) | Qualifier::Space(_))) {
+        if let Some(&(_, at)) =
+            self.qualifiers.iter().find(|(word, _)| !matches!(word, Qualifier::UnnamedAddr(_) | Qualifier::Space(_)))
+        {
             self.error(at, format!("`{}` goes before the function's result type", self.spelling(at)));
         }
         self.apply_qualifiers();

@@ -6,7 +6,8 @@ use crate::text::suggesting;
 impl Reader<'_> {
     /// A stand-in for a global that is used before it is defined.
     pub(super) fn promise_global(&mut self, name: Name, at: u32) -> GlobalId {
-        let id = self.module.edit().add_global(Global::new(name, Type::VOID, GlobalKind::Variable(Variable::default())));
+        let id =
+            self.module.edit().add_global(Global::new(name, Type::VOID, GlobalKind::Variable(Variable::default())));
         self.top.promised.insert(id, at);
         id
     }
@@ -18,7 +19,13 @@ impl Reader<'_> {
     }
 
     /// Defines a global, makes it the current one, and gives it the pending qualifiers.
-    pub(super) fn define_global(&mut self, (name, at): (Ident, u32), value_type: Type, kind: GlobalKind, address_space: u32) {
+    pub(super) fn define_global(
+        &mut self,
+        (name, at): (Ident, u32),
+        value_type: Type,
+        kind: GlobalKind,
+        address_space: u32,
+    ) {
         let is_usable = name.number().is_some() || self.is_usable_name(name, at);
         let name = if is_usable { self.name(name) } else { Name::Number(self.top.next_number) };
         let global = Global { span: Span::token_at(at), address_space, ..Global::new(name, value_type, kind) };
@@ -35,7 +42,10 @@ impl Reader<'_> {
         }
         if let Name::Number(number) = name {
             if number < self.top.next_number {
-                self.error(at, format!("`@{number}` comes after `@{}`, but numbers must increase", self.top.next_number - 1));
+                self.error(
+                    at,
+                    format!("`@{number}` comes after `@{}`, but numbers must increase", self.top.next_number - 1),
+                );
             }
             self.top.next_number = number + 1;
         }
@@ -49,24 +59,41 @@ impl Reader<'_> {
         }
     }
 
-    pub(in crate::text) fn variable(&mut self, name: (Ident, u32), constant: bool, (ty, type_at): (Type, u32), value: Option<(Raw, u32)>) {
+    pub(in crate::text) fn variable(
+        &mut self,
+        name: (Ident, u32),
+        constant: bool,
+        (ty, type_at): (Type, u32),
+        value: Option<(Raw, u32)>,
+    ) {
         if matches!(ty.kind(), TypeKind::Function | TypeKind::Label | TypeKind::Token | TypeKind::X86Amx) {
             self.error(type_at, format!("a global variable cannot have type `{}`", self.show(ty)));
         }
         match (value, self.is_marked_external()) {
             (Some((_, at)), true) => {
-                let error = Diagnostic::error(Span::token_at(at), "an external variable is only declared, so it takes no initial value");
+                let error = Diagnostic::error(
+                    Span::token_at(at),
+                    "an external variable is only declared, so it takes no initial value",
+                );
                 self.report(error.note("to define it, remove the linkage"));
             }
             (None, false) => {
-                let error = Diagnostic::error(Span::token_at(name.1), format!("`{}` needs an initial value", self.spelling(name.1)));
+                let error = Diagnostic::error(
+                    Span::token_at(name.1),
+                    format!("`{}` needs an initial value", self.spelling(name.1)),
+                );
                 self.report(error.note("write `zeroinitializer` after the type, or mark the variable `external`"));
             }
             _ => {}
         }
         self.reject_prefix_attributes(name.1);
         let initializer = value.map(|(raw, at)| self.constant(ty, raw, at));
-        self.define_global(name, ty, GlobalKind::Variable(Variable { constant, initializer, ..Variable::default() }), 0);
+        self.define_global(
+            name,
+            ty,
+            GlobalKind::Variable(Variable { constant, initializer, ..Variable::default() }),
+            0,
+        );
     }
 
     pub(in crate::text) fn take_attachments(&mut self) {
@@ -117,13 +144,18 @@ impl Reader<'_> {
     }
 
     pub(in crate::text) fn sanitizer(&mut self, span: Span) {
-        const WORDS: [&str; 4] = ["no_sanitize_address", "no_sanitize_hwaddress", "sanitize_address_dyninit", "sanitize_memtag"];
+        const WORDS: [&str; 4] =
+            ["no_sanitize_address", "no_sanitize_hwaddress", "sanitize_address_dyninit", "sanitize_memtag"];
         let (word, symbol) = (self.lossy(span), self.string(span));
         match &mut self.current().kind {
             GlobalKind::Variable(variable) if WORDS.contains(&&*word) => variable.sanitizers.push(symbol),
             _ => {
                 let error = Diagnostic::error(span, format!("`{word}` is not a property of a global"));
-                self.report(suggesting(error, &word, WORDS.into_iter().chain(["align", "section", "comdat", "partition"])));
+                self.report(suggesting(
+                    error,
+                    &word,
+                    WORDS.into_iter().chain(["align", "section", "comdat", "partition"]),
+                ));
             }
         }
     }

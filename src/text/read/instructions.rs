@@ -18,7 +18,13 @@ pub(super) struct Statement {
 
 impl Default for Statement {
     fn default() -> Statement {
-        Statement { op: Op::Unreachable, flags: Flags::empty(), ty: Type::VOID, bare_indices: 0, has_dropped_expressions: false }
+        Statement {
+            op: Op::Unreachable,
+            flags: Flags::empty(),
+            ty: Type::VOID,
+            bare_indices: 0,
+            has_dropped_expressions: false,
+        }
     }
 }
 
@@ -58,7 +64,10 @@ impl Reader<'_> {
     pub(in crate::text) fn untyped_access(&mut self, at: u32) {
         let opcode = self.spelling(at);
         let ty = if self.pointee.1 > at { self.show(self.pointee.0) } else { "i32".into() };
-        let error = Diagnostic::error(Span::token_at(at), format!("`{opcode}` needs the type that it works on, before the pointer"));
+        let error = Diagnostic::error(
+            Span::token_at(at),
+            format!("`{opcode}` needs the type that it works on, before the pointer"),
+        );
         let note = format!("this is the syntax from before LLVM 3.7; write `{opcode} {ty}, ptr ...`");
         self.report(error.note(note));
         self.begin_plain(Op::Freeze);
@@ -69,7 +78,14 @@ impl Reader<'_> {
         Access { align: None, ordering: Some(ordering), scope }
     }
 
-    pub(in crate::text) fn begin_cmpxchg(&mut self, word: Option<Qualifier>, mut flags: Flags, access: Access, failure: AtomicOrdering, at: u32) {
+    pub(in crate::text) fn begin_cmpxchg(
+        &mut self,
+        word: Option<Qualifier>,
+        mut flags: Flags,
+        access: Access,
+        failure: AtomicOrdering,
+        at: u32,
+    ) {
         match word {
             Some(Qualifier::Linkage(Linkage::Weak)) => flags |= Flags::WEAK,
             Some(_) => self.error(at, format!("`cmpxchg` cannot be marked `{}`", self.spelling(at))),
@@ -109,7 +125,10 @@ impl Reader<'_> {
         let operand = self.pop();
         let constant = self.as_constant(operand);
         if is_filter != (operand.ty.kind() == TypeKind::Array) {
-            self.error(operand.at, if is_filter { "`filter` needs an array" } else { "`catch` needs a pointer, not an array" });
+            self.error(
+                operand.at,
+                if is_filter { "`filter` needs an array" } else { "`catch` needs a pointer, not an array" },
+            );
         }
         self.push(constant.into(), operand.ty, operand.at);
     }
@@ -123,7 +142,12 @@ impl Reader<'_> {
     pub(in crate::text) fn push_path_index(&mut self, index: u64, at: u32) {
         if !matches!(self.statement.op, Op::ExtractValue | Op::InsertValue) {
             let error = Diagnostic::error(Span::token_at(at), format!("expected a type before `{index}`"));
-            self.report(error.note(format!("each operand of `{}` has its own type, as in `i32 {index}`", self.statement.op.name())));
+            self.report(
+                error.note(format!(
+                    "each operand of `{}` has its own type, as in `i32 {index}`",
+                    self.statement.op.name()
+                )),
+            );
         }
         self.statement.bare_indices += 1;
         self.push_index(index, at);
@@ -132,7 +156,9 @@ impl Reader<'_> {
     #[inline]
     pub(in crate::text) fn align_instruction(&mut self, given: Option<Align>, at: u32) {
         match &mut self.statement.op {
-            Op::Load(access) | Op::Store(access) | Op::CmpXchg { access, .. } | Op::AtomicRmw(_, access) => access.align = given,
+            Op::Load(access) | Op::Store(access) | Op::CmpXchg { access, .. } | Op::AtomicRmw(_, access) => {
+                access.align = given
+            }
             Op::Alloca { align, .. } => *align = given,
             op => {
                 let message = format!("`{}` takes no alignment", op.name());
@@ -210,7 +236,8 @@ impl Reader<'_> {
             let brace = Span::new(self.top.body_start - 1, self.top.body_start);
             self.start_block(None, if self.function.order.is_empty() { brace } else { Span::token_at(span.start) })
         });
-        let inst = self.function.create_located(op, ty, self.operands.iter().map(|operand| (operand.value, operand.at)), span);
+        let inst =
+            self.function.create_located(op, ty, self.operands.iter().map(|operand| (operand.value, operand.at)), span);
         self.operands.clear();
         self.function.insert(block, inst, None);
         self.function[inst].attachments = Run::since(self.metadata.attached, &self.function.attachments);

@@ -62,7 +62,9 @@ impl Locals {
     #[inline]
     fn slot(&mut self, function: &mut Function, source: &[u8], name: Ident) -> (LocalName, &mut Slot) {
         match name.number() {
-            Some(number) if (number as usize) < self.numbered.len() => (Run::default(), &mut self.numbered[number as usize]),
+            Some(number) if (number as usize) < self.numbered.len() => {
+                (Run::default(), &mut self.numbered[number as usize])
+            }
             Some(number) => (Run::default(), self.far_slot(number)),
             None => self.named_slot(function, &name.bytes(source)),
         }
@@ -77,7 +79,11 @@ impl Locals {
     }
 
     fn named_slot(&mut self, function: &mut Function, text: &[u8]) -> (LocalName, &mut Slot) {
-        let entry = self.named.entry(hash(text), |(name, _)| function.name(*name) == text, |(name, _)| hash(function.name(*name)));
+        let entry = self.named.entry(
+            hash(text),
+            |(name, _)| function.name(*name) == text,
+            |(name, _)| hash(function.name(*name)),
+        );
         let (name, slot) = entry.or_insert_with(|| (function.add_name(text), Slot::default())).into_mut();
         (*name, slot)
     }
@@ -108,7 +114,8 @@ impl Reader<'_> {
         for (index, ((&ty, &written), &span)) in types.iter().zip(&body.parameters).zip(spans).enumerate() {
             let span = written.map_or(span, |(_, at)| Span::token_at(at));
             self.function.params.push(Param { ty, name: Run::default(), span });
-            self.function.params[index].name = self.define(written.map(|(name, _)| name), Value::param(index as u32), ty, span.start);
+            self.function.params[index].name =
+                self.define(written.map(|(name, _)| name), Value::param(index as u32), ty, span.start);
             self.failed = false;
         }
     }
@@ -167,7 +174,9 @@ impl Reader<'_> {
         let error = error.related(Span::token_at(other_at), format!("{verb} here as `{actual_text}`"));
         match (actual, used) {
             (Type::LABEL, _) | (_, Type::LABEL) => error,
-            _ if actual.is_ptr() && !used.is_ptr() => error.note(format!("to get the value that it points to, use `load {used_text}, {actual_text} {word}`")),
+            _ if actual.is_ptr() && !used.is_ptr() => {
+                error.note(format!("to get the value that it points to, use `load {used_text}, {actual_text} {word}`"))
+            }
             _ => error.note(format!("nothing is converted implicitly: {}", crate::text::cast_advice(actual, used))),
         }
     }
@@ -201,12 +210,21 @@ impl Reader<'_> {
         let (span, next) = (Span::token_at(at), self.locals.next_number);
         let slot = self.locals.find(&self.function, Ok(number)).filter(|slot| slot.state == State::Defined);
         let error = match slot {
-            None => Diagnostic::error(span, format!("`%{number}` comes after `%{}`, but numbers must increase", next - 1)),
+            None => {
+                Diagnostic::error(span, format!("`%{number}` comes after `%{}`, but numbers must increase", next - 1))
+            }
             Some(slot) => {
-                let is_written = matches!(lexer::token_at(self.source, slot.at).0, Token::Local(_) | Token::LocalDefinition(_) | Token::Label(_));
+                let is_written = matches!(
+                    lexer::token_at(self.source, slot.at).0,
+                    Token::Local(_) | Token::LocalDefinition(_) | Token::Label(_)
+                );
                 let (owner, place) = match slot.value.kind() {
-                    ValueKind::Block(block) if self.function.blocks[block].span.start == self.top.body_start - 1 => ("the entry block, which has no label,", self.top.body_start - 1),
-                    ValueKind::Block(block) if self.function.blocks[block].span == Span::token_at(slot.at) => ("the block without a label that starts after a terminator", slot.at),
+                    ValueKind::Block(block) if self.function.blocks[block].span.start == self.top.body_start - 1 => {
+                        ("the entry block, which has no label,", self.top.body_start - 1)
+                    }
+                    ValueKind::Block(block) if self.function.blocks[block].span == Span::token_at(slot.at) => {
+                        ("the block without a label that starts after a terminator", slot.at)
+                    }
                     ValueKind::Block(_) => ("a block", slot.at),
                     ValueKind::Param(_) => ("a parameter", slot.at),
                     _ if is_written => ("an earlier instruction", slot.at),
@@ -216,7 +234,9 @@ impl Reader<'_> {
                 error.related(Span::token_at(place), format!("`%{number}` is taken here"))
             }
         };
-        self.report(error.note(format!("parameters, blocks and results share one count; use `%{next}` here, or a name")));
+        self.report(
+            error.note(format!("parameters, blocks and results share one count; use `%{next}` here, or a name")),
+        );
     }
 
     /// Gives `value` a name or a number. A type of `void` means that the instruction has a mistake.
@@ -252,7 +272,11 @@ impl Reader<'_> {
         let error = Diagnostic::error(Span::token_at(at), format!("{kind}`{word}` is defined twice"));
         let error = error.related(Span::token_at(first), "first defined here");
         let is_value = kind.is_empty() && word.starts_with('%');
-        self.report(if is_value { error.note("a value never changes: give the new one its own name, or keep the variable in an `alloca`") } else { error });
+        self.report(if is_value {
+            error.note("a value never changes: give the new one its own name, or keep the variable in an `alloca`")
+        } else {
+            error
+        });
     }
 
     /// Starts a block. One without a label has the empty span at its first token, or the function's opening brace.
@@ -317,9 +341,17 @@ impl Reader<'_> {
         missing.sort_unstable_by_key(|slot| slot.at);
         for slot in missing.into_iter().take(limits::ERRORS) {
             let (word, is_block) = (self.spelling(slot.at), slot.ty == Type::LABEL);
-            let message = if is_block { format!("this function has no block `{word}`") } else { format!("`{word}` is not defined in this function") };
+            let message = if is_block {
+                format!("this function has no block `{word}`")
+            } else {
+                format!("`{word}` is not defined in this function")
+            };
             let error = Diagnostic::error(Span::token_at(slot.at), message);
-            let alike = self.locals.named.iter().filter(|(_, other)| other.state != State::Used && (other.ty == Type::LABEL) == is_block);
+            let alike = self
+                .locals
+                .named
+                .iter()
+                .filter(|(_, other)| other.state != State::Used && (other.ty == Type::LABEL) == is_block);
             let error = match self.module.find_named(&word.as_bytes()[1..]) {
                 Some(_) if !is_block => error.note(format!("did you mean the global `@{}`?", &word[1..])),
                 _ => suggesting(error, &word, alike.map(|(name, _)| local_text(self.function.name(*name)))),
@@ -338,7 +370,10 @@ impl Reader<'_> {
             };
             match self.locals.find(&self.function, key).and_then(|slot| slot.value.as_block()) {
                 Some(block) => self.function.blocks[block].address_label = Some(label),
-                None => self.report_also(Diagnostic::error(span, format!("the function has no block `{}`", self.spelling(span.start)))),
+                None => self.report_also(Diagnostic::error(
+                    span,
+                    format!("the function has no block `{}`", self.spelling(span.start)),
+                )),
             }
         }
     }

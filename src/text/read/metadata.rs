@@ -13,7 +13,7 @@ pub(super) struct Pending {
     /// How many of the function's attachments belong to earlier statements.
     pub attached: usize,
     /// Every node with a lower number is defined.
-    dense: u32,
+    pub dense: u32,
     /// The last kind of attachment, which is likely to be the next one too.
     last_kind: Option<Symbol>,
 }
@@ -95,7 +95,8 @@ impl Reader<'_> {
             b"null" => Metadata::Null,
             text if !text.contains(&b'|') => Metadata::Word(symbols.intern(text)),
             _ => {
-                let words: Vec<_> = Tokens::new(self.source, span).map(|(start, _, end)| self.text(Span::new(start, end))).collect();
+                let words: Vec<_> =
+                    Tokens::new(self.source, span).map(|(start, _, end)| self.text(Span::new(start, end))).collect();
                 Metadata::Word(symbols.intern(&words.join(&b' ')))
             }
         };
@@ -124,7 +125,9 @@ impl Reader<'_> {
 
     fn check_has_no_locals(&mut self, start: Option<u32>) {
         let fields = &self.metadata.fields;
-        let local = start.and_then(|start| (start as usize..fields.len()).find(|&index| matches!(fields[index].1, Metadata::Operand(_))));
+        let local = start.and_then(|start| {
+            (start as usize..fields.len()).find(|&index| matches!(fields[index].1, Metadata::Operand(_)))
+        });
         if let Some(index) = local {
             self.error(self.metadata.places[index], "a metadata node cannot hold a local value");
         }
@@ -149,7 +152,8 @@ impl Reader<'_> {
 
     pub(in crate::text) fn define_node(&mut self, number: u32, distinct: bool, at: u32) {
         let Metadata::Node(mut node) = self.pop_field() else {
-            return self.error(at, "a numbered node is defined as `!{...}` or a specialised node, not as another number");
+            return self
+                .error(at, "a numbered node is defined as `!{...}` or a specialised node, not as another number");
         };
         node.distinct = distinct;
         if self.module.edit().metadata.insert(number, *node).is_some() {
@@ -204,7 +208,8 @@ impl Reader<'_> {
         self.call.is_debug = false;
         let Some(mut record) = self.as_record() else { return self.end_instruction(None, span) };
         let dbg = self.module.symbols.intern(b"dbg");
-        let location = (self.metadata.attached..self.function.attachments.len()).rfind(|&index| self.function.attachments[index].kind == dbg);
+        let location = (self.metadata.attached..self.function.attachments.len())
+            .rfind(|&index| self.function.attachments[index].kind == dbg);
         if let (Some(index), Some(last)) = (location, record.args.last_mut()) {
             *last = self.function.attachments.remove(index).node;
         }
@@ -223,7 +228,8 @@ impl Reader<'_> {
         };
         let given = self.operands.get(1..=site.arg_attrs.len as usize)?.iter().map(argument);
         let args: Box<[Metadata]> = given.chain([Some(Metadata::Null)]).collect::<Option<_>>()?;
-        let is_plain = args.len() == kind.argument_count() && site.bundles.is_empty() && self.statement.ty == Type::VOID;
+        let is_plain =
+            args.len() == kind.argument_count() && site.bundles.is_empty() && self.statement.ty == Type::VOID;
         is_plain.then_some(DebugRecord { kind, args, callee: Some(callee) })
     }
 }

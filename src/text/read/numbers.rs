@@ -99,7 +99,11 @@ impl Reader<'_> {
         let (value, exact) = written.convert(format);
         if !narrows || !exact {
             let (literal, ty) = (self.lossy(span), format.name());
-            let message = if narrows { format!("`{ty}` cannot hold {literal} exactly") } else { format!("`{literal}` is not how an `{ty}` constant is written") };
+            let message = if narrows {
+                format!("`{ty}` cannot hold {literal} exactly")
+            } else {
+                format!("`{literal}` is not how an `{ty}` constant is written")
+            };
             let how = if exact { "this value" } else { "the nearest value" };
             self.report(Diagnostic::error(span, message).note(format!("write {how} as `{ty} {}`", float_text(value))));
         }
@@ -120,7 +124,8 @@ impl Reader<'_> {
 /// A literal, in the format that its spelling gives it. The 128-bit formats are written low word first.
 fn parse_float(text: &str) -> Option<ApFloat> {
     let Some(hex) = text.strip_prefix("0x") else { return text.parse().ok().map(ApFloat::from_f64) };
-    let word = |digits: &str| if digits.is_empty() { Some(0) } else { u64::from_str_radix(digits, 16).ok().map(u128::from) };
+    let word =
+        |digits: &str| if digits.is_empty() { Some(0) } else { u64::from_str_radix(digits, 16).ok().map(u128::from) };
     let digits = &hex[1..];
     let swapped = || {
         let (low, high) = digits.split_at_checked(16).unwrap_or(("", digits));

@@ -13,7 +13,9 @@ impl Reader<'_> {
     pub(in crate::text) fn qualify_with(&mut self, qualifier: Qualifier, argument: Span, at: u32) {
         let word = self.lossy(argument);
         let refined = match qualifier {
-            Qualifier::ThreadLocal(_) => TlsModel::from_name(&word).filter(|&model| model != TlsModel::GeneralDynamic).map(Qualifier::ThreadLocal),
+            Qualifier::ThreadLocal(_) => TlsModel::from_name(&word)
+                .filter(|&model| model != TlsModel::GeneralDynamic)
+                .map(Qualifier::ThreadLocal),
             Qualifier::Convention(CallingConv::RISCV_VLS) => {
                 let bits = word.parse().ok().filter(|bits: &u32| bits.is_power_of_two() && (32..=65536).contains(bits));
                 bits.map(|bits| Qualifier::Convention(CallingConv(CallingConv::RISCV_VLS.0 + bits.ilog2() - 7)))
@@ -34,16 +36,20 @@ impl Reader<'_> {
 
     /// Whether a linkage that makes a variable a declaration is pending.
     pub(super) fn is_marked_external(&self) -> bool {
-        self.qualifiers.iter().any(|(word, _)| matches!(word, Qualifier::Linkage(Linkage::External | Linkage::ExternWeak)))
+        self.qualifiers
+            .iter()
+            .any(|(word, _)| matches!(word, Qualifier::Linkage(Linkage::External | Linkage::ExternWeak)))
     }
 
     /// Gives the pending qualifiers to the global that is being read.
     pub(super) fn apply_qualifiers(&mut self) {
         let mut qualifiers = std::mem::take(&mut self.qualifiers);
         for (index, &(qualifier, at)) in qualifiers.iter().enumerate() {
-            let same_kind = |(other, _): &&(Qualifier, u32)| std::mem::discriminant(other) == std::mem::discriminant(&qualifier);
+            let same_kind =
+                |(other, _): &&(Qualifier, u32)| std::mem::discriminant(other) == std::mem::discriminant(&qualifier);
             if let Some(&(_, first)) = qualifiers[..index].iter().find(same_kind) {
-                let message = format!("`{}` cannot be used together with `{}`", self.spelling(at), self.spelling(first));
+                let message =
+                    format!("`{}` cannot be used together with `{}`", self.spelling(at), self.spelling(first));
                 self.error(at, message);
                 break;
             } else if !apply(self.current(), qualifier) {

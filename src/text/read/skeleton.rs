@@ -36,8 +36,20 @@ pub(super) struct TopLevel {
 }
 
 /// Symbols that bodies often mention. Interning them early spares every worker a lock.
-const COMMON_SYMBOLS: [&str; 12] =
-    ["dbg", "tbaa", "tbaa.struct", "llvm.loop", "prof", "range", "noundef", "nonnull", "align", "noalias", "alias.scope", "DIExpression"];
+const COMMON_SYMBOLS: [&str; 12] = [
+    "dbg",
+    "tbaa",
+    "tbaa.struct",
+    "llvm.loop",
+    "prof",
+    "range",
+    "noundef",
+    "nonnull",
+    "align",
+    "noalias",
+    "alias.scope",
+    "DIExpression",
+];
 
 impl Reader<'_> {
     pub(in crate::text) fn source_filename(&mut self, text: Span) {
@@ -66,7 +78,8 @@ impl Reader<'_> {
 
     /// A module that gives no layout has that of its triple.
     fn update_layout(&mut self, span: Span) {
-        let text = |line: Option<(Symbol, Span)>| line.map(|(text, _)| String::from_utf8_lossy(self.module.symbols.get(text)));
+        let text =
+            |line: Option<(Symbol, Span)>| line.map(|(text, _)| String::from_utf8_lossy(self.module.symbols.get(text)));
         let written = text(self.module.layout_text).filter(|text| !text.is_empty());
         let implied = text(self.module.triple).and_then(|triple| DataLayout::text_for_triple(&triple));
         match DataLayout::parse(written.as_deref().or(implied).unwrap_or_default()) {
@@ -111,14 +124,24 @@ impl Reader<'_> {
             self.report_also(self.undefined_global(at));
         }
         let is_defined = |number| number < self.metadata.dense || self.module.metadata.contains_key(&number);
-        for at in first_few(&mut self.top.node_uses.iter().filter(|&&(number, _)| !is_defined(number)).map(|&(_, at)| at)) {
-            self.report_also(Diagnostic::error(Span::token_at(at), format!("the metadata node `{}` is not defined", self.spelling(at))));
+        for at in
+            first_few(&mut self.top.node_uses.iter().filter(|&&(number, _)| !is_defined(number)).map(|&(_, at)| at))
+        {
+            self.report_also(Diagnostic::error(
+                Span::token_at(at),
+                format!("the metadata node `{}` is not defined", self.spelling(at)),
+            ));
         }
         for (comdat, at) in std::mem::take(&mut self.top.comdat_uses) {
             if !self.top.comdat_places.contains_key(&comdat) && self.errors.len() < limits::ERRORS {
                 let show = |name| name_text(&self.module, '$', Name::Text(name));
-                let error = Diagnostic::error(Span::token_at(at), format!("the comdat `{}` is not defined", show(comdat)));
-                self.report_also(suggesting(error, &show(comdat), self.module.comdats.iter().map(|&(name, _)| show(name))));
+                let error =
+                    Diagnostic::error(Span::token_at(at), format!("the comdat `{}` is not defined", show(comdat)));
+                self.report_also(suggesting(
+                    error,
+                    &show(comdat),
+                    self.module.comdats.iter().map(|&(name, _)| show(name)),
+                ));
             }
         }
     }
@@ -137,7 +160,10 @@ impl Reader<'_> {
                     let message = format!("the type `{}` contains itself, so it has no size", self.show(inner));
                     Diagnostic::error(Span::token_at(place.unwrap_or(at)), message).note("hold a `ptr` to it instead")
                 }
-                Err(None) => Diagnostic::error(Span::token_at(at), format!("this type nests deeper than the limit of {}", limits::NESTING)),
+                Err(None) => Diagnostic::error(
+                    Span::token_at(at),
+                    format!("this type nests deeper than the limit of {}", limits::NESTING),
+                ),
             };
             return self.report_also(error);
         }
@@ -153,7 +179,8 @@ impl Reader<'_> {
             }
             let mut tokens = Tokens::new(self.source, span);
             while tokens.any(|(_, token, _)| token == Token::BlockAddress) {
-                if let (Some((at, Token::Global(name), _)), Some((label_at, Token::Local(label), _))) = (tokens.nth(1), tokens.nth(1))
+                if let (Some((at, Token::Global(name), _)), Some((label_at, Token::Local(label), _))) =
+                    (tokens.nth(1), tokens.nth(1))
                     && let Some(function) = self.module.find_global(self.name(name))
                 {
                     self.top.block_addresses.push((function, self.name(label), at, label_at));

@@ -52,7 +52,10 @@ impl Reader<'_> {
             Some((_, Some(Compound::Struct(fields)))) => Some(fields.clone()),
             Some((ty, _)) => {
                 if used_early {
-                    self.error(at, format!("`{}` is not a struct, so it must be defined before any use", self.spelling(at)));
+                    self.error(
+                        at,
+                        format!("`{}` is not a struct, so it must be defined before any use", self.spelling(at)),
+                    );
                 }
                 self.top.type_roots.push((ty, at));
                 self.module.edit().type_names.insert(name, ty);
@@ -92,11 +95,17 @@ impl Reader<'_> {
     }
 
     pub(in crate::text) fn array_type(&mut self, len: u64, element: Type, at: u32) -> Type {
-        let element = self.check_part(element, Self::is_storable(element) && element != Type::X86_AMX, "an array's element", at);
+        let element =
+            self.check_part(element, Self::is_storable(element) && element != Type::X86_AMX, "an array's element", at);
         self.module.types.array(element, len)
     }
 
-    pub(in crate::text) fn vector_type(&mut self, scalable: bool, (len, len_at): (u64, u32), (element, at): (Type, u32)) -> Type {
+    pub(in crate::text) fn vector_type(
+        &mut self,
+        scalable: bool,
+        (len, len_at): (u64, u32),
+        (element, at): (Type, u32),
+    ) -> Type {
         let is_lane = matches!(element.kind(), TypeKind::Int(_) | TypeKind::Float(_) | TypeKind::Ptr(_));
         let element = self.check_part(element, is_lane, "a vector's element; use an integer, a float or a pointer", at);
         if len == 0 {
@@ -137,7 +146,12 @@ impl Reader<'_> {
         self.check_part(ty, !matches!(ty.kind(), TypeKind::Function | TypeKind::Label), "a function's result", at)
     }
 
-    pub(in crate::text) fn function_type(&mut self, result: Type, (start, variadic): (Option<u32>, bool), at: u32) -> Type {
+    pub(in crate::text) fn function_type(
+        &mut self,
+        result: Type,
+        (start, variadic): (Option<u32>, bool),
+        at: u32,
+    ) -> Type {
         let (result, params) = (self.check_result_type(result, at), self.take_types(start));
         self.module.types.intern(&Compound::Function(FunctionType { result, params, variadic }))
     }

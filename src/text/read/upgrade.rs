@@ -52,7 +52,9 @@ impl Expander<'_> {
         let mut by_edge = HashMap::new();
         for index in 0..self.function.operands(user).len() {
             let operands = self.function.operands(user);
-            let Some(constant) = operands[index].as_const().filter(|&constant| self.is_tainted(constant)) else { continue };
+            let Some(constant) = operands[index].as_const().filter(|&constant| self.is_tainted(constant)) else {
+                continue;
+            };
             let edge = operands.get(index + 1).and_then(|block| block.as_block()).filter(|_| op == Op::Phi);
             let before = edge.and_then(|block| self.function.last(block)).unwrap_or(user);
             if !matches!(op, Op::LandingPad | Op::CatchPad | Op::CleanupPad) {
@@ -64,7 +66,11 @@ impl Expander<'_> {
 
     fn emit(&mut self, op: Op, ty: Type, operands: &[Value], before: Inst) -> Inst {
         let inst = self.function.create(op, ty, operands, self.function[before].span);
-        self.function.insert(self.function.block_of(before).expect("a body just read has no removed instruction"), inst, Some(before));
+        self.function.insert(
+            self.function.block_of(before).expect("a body just read has no removed instruction"),
+            inst,
+            Some(before),
+        );
         inst
     }
 
@@ -73,7 +79,8 @@ impl Expander<'_> {
         match self.function.constants.get(constant).clone() {
             _ if !self.is_tainted(constant) => constant.into(),
             Constant::Expr(expression) => {
-                let operands: Vec<Value> = expression.operands.iter().map(|&operand| self.expand(operand, before)).collect();
+                let operands: Vec<Value> =
+                    expression.operands.iter().map(|&operand| self.expand(operand, before)).collect();
                 let inst = self.emit(expression.op, ty, &operands, before);
                 self.function[inst].flags = expression.flags;
                 inst.into()
@@ -162,7 +169,9 @@ impl Reader<'_> {
         self.call.is_debug = metadata::debug_kind(name).is_some();
         let intrinsic = global.signature().and_then(|signature| signature.intrinsic);
         let Some(change) = change(name, intrinsic, old.params.len()) else { return };
-        if old.params.len() != call.arg_attrs.len as usize || changed_type(&module.types, old, change) != global.value_type {
+        if old.params.len() != call.arg_attrs.len as usize
+            || changed_type(&module.types, old, change) != global.value_type
+        {
             return;
         }
         call.ty = global.value_type;
@@ -173,7 +182,10 @@ impl Reader<'_> {
                 let removed = self.operands.remove(1 + index).value;
                 let align = self.function.as_int(removed).map_or(0, |align| align.word(0));
                 if intrinsic.is_some() && align.is_power_of_two() {
-                    self.align_arguments(first..first + if intrinsic == Some(Intrinsic::Memset) { 1 } else { 2 }, align);
+                    self.align_arguments(
+                        first..first + if intrinsic == Some(Intrinsic::Memset) { 1 } else { 2 },
+                        align,
+                    );
                 }
             }
             Change::Append(added) => {
