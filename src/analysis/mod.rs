@@ -1,7 +1,18 @@
-//! Facts about functions: control flow, dominators and loops.
+//! Facts about functions: control flow, dominators, loops, effects, and the bits of values.
 
+mod demanded_bits;
 mod dominators;
+mod effects;
+mod facts;
 mod graph;
+mod interval;
+mod known_bits;
+mod sign_bits;
 
 pub use dominators::Dominators;
 pub use graph::Graph;
+pub use demanded_bits::demanded_bits;
+pub use effects::Effect;
+pub use facts::Facts;
+pub use interval::Interval;
+pub use known_bits::KnownBits;

@@ -1,0 +1,89 @@
+//! What an instruction does besides computing its result.
+
+use super::Facts;
+use crate::ir::*;
+
+/// The most that an instruction can do, from least to most.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Effect {
+    /// Its result depends on its operands alone.
+    None,
+    /// It reads memory or makes a fresh object, and can go if its result is unused.
+    Reads,
+    /// It must stay, but leaves memory as it is.
+    Control,
+    /// It may write memory, or order other accesses.
+    Writes,
+}
+
+impl Facts<'_> {
+    pub fn effect(self, inst: Inst) -> Effect {
+        let data = &self.function[inst];
+        match data.op {
+            Op::Binary(_) | Op::FNeg | Op::Cast(_) | Op::ICmp(_) | Op::FCmp(_) | Op::Select | Op::Freeze => Effect::None,
+            Op::Phi | Op::GetElementPtr { .. } | Op::ExtractValue | Op::InsertValue => Effect::None,
+            Op::ExtractElement | Op::InsertElement | Op::ShuffleVector => Effect::None,
+            Op::Alloca { .. } if !data.flags.contains(Flags::INALLOCA) => Effect::Reads,
+            Op::Load(_) if self.is_plain_access(inst) => Effect::Reads,
+            Op::Debug(_) | Op::Br | Op::CondBr | Op::Switch | Op::IndirectBr | Op::Ret | Op::Unreachable => {
+                Effect::Control
+            }
+            Op::Call(site) => self.call_effect(inst, &self.function.calls[site]),
+            _ => Effect::Writes,
+        }
+    }
+
+    /// Whether `inst` can go if its result is unused.
+    pub fn is_removable(self, inst: Inst) -> bool {
+        self.effect(inst) <= Effect::Reads
+    }
+
+    /// Whether `inst` is a load or store that is neither volatile nor atomic.
+    pub fn is_plain_access(self, inst: Inst) -> bool {
+        let data = &self.function[inst];
+        matches!(data.op, Op::Load(Access { ordering: None, .. }) | Op::Store(Access { ordering: None, .. }))
+            && !data.flags.contains(Flags::VOLATILE)
+    }
+
+    fn call_effect(self, inst: Inst, site: &CallSite) -> Effect {
+        if !site.bundles.is_empty() || site.tail == Some(TailKind::MustTail) {
+            return Effect::Writes;
+        }
+        let Some(callee) = self.function.callee(inst).and_then(|callee| self.module.global(callee).signature()) else {
+            return Effect::Writes;
+        };
+        if let Some(intrinsic) = callee.intrinsic {
+            return intrinsic_effect(intrinsic);
+        }
+        let (mut memory, mut promises) = (Effect::Writes, [false; 2]);
+        for attribute in self.module.attrs(site.fn_attrs).chain(self.module.attrs(callee.fn_attrs)) {
+            match attribute {
+                Attribute::Flag(AttrKind::NoUnwind) => promises[0] = true,
+                Attribute::Flag(AttrKind::WillReturn) => promises[1] = true,
+                Attribute::Flag(AttrKind::ReadNone | AttrKind::ReadOnly) => memory = Effect::Reads,
+                Attribute::Text(AttrKind::Memory, text) => {
+                    if memchr::memmem::find(self.module.symbols.get(text), b"write").is_none() {
+                        memory = Effect::Reads;
+                    }
+                }
+                _ => {}
+            }
+        }
+        if promises == [true; 2] { memory } else { memory.max(Effect::Control) }
+    }
+}
+
+fn intrinsic_effect(intrinsic: Intrinsic) -> Effect {
+    use Intrinsic::*;
+    match intrinsic {
+        Abs | Bitreverse | Bswap | Ctlz | Ctpop | Cttz | Fshl | Fshr | Smax | Smin | Umax | Umin | Scmp | Ucmp => Effect::None,
+        SaddSat | SsubSat | UaddSat | UsubSat | SshlSat | UshlSat | FptosiSat | FptouiSat | Ptrmask => Effect::None,
+        SaddWithOverflow | SsubWithOverflow | SmulWithOverflow => Effect::None,
+        UaddWithOverflow | UsubWithOverflow | UmulWithOverflow => Effect::None,
+        Fabs | Copysign | Sqrt | Fma | Fmuladd | Minnum | Maxnum | Minimum | Maximum | IsFpclass => Effect::None,
+        Ceil | Floor | Trunc | Rint | Nearbyint | Round | Roundeven => Effect::None,
+        Sin | Cos | Exp | Exp2 | Log | Log2 | Log10 | Pow | Powi | Expect | IsConstant | Objectsize => Effect::None,
+        Assume | ExperimentalNoaliasScopeDecl => Effect::Control,
+        _ => Effect::Writes,
+    }
+}
