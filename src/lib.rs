@@ -7,6 +7,7 @@ mod diagnostic;
 mod driver;
 mod filecheck;
 mod ir;
+mod opt;
 mod target;
 mod text;
 mod verify;

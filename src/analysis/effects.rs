@@ -20,7 +20,9 @@ impl Facts<'_> {
     pub fn effect(self, inst: Inst) -> Effect {
         let data = &self.function[inst];
         match data.op {
-            Op::Binary(_) | Op::FNeg | Op::Cast(_) | Op::ICmp(_) | Op::FCmp(_) | Op::Select | Op::Freeze => Effect::None,
+            Op::Binary(_) | Op::FNeg | Op::Cast(_) | Op::ICmp(_) | Op::FCmp(_) | Op::Select | Op::Freeze => {
+                Effect::None
+            }
             Op::Phi | Op::GetElementPtr { .. } | Op::ExtractValue | Op::InsertValue => Effect::None,
             Op::ExtractElement | Op::InsertElement | Op::ShuffleVector => Effect::None,
             Op::Alloca { .. } if !data.flags.contains(Flags::INALLOCA) => Effect::Reads,
@@ -76,7 +78,9 @@ impl Facts<'_> {
 fn intrinsic_effect(intrinsic: Intrinsic) -> Effect {
     use Intrinsic::*;
     match intrinsic {
-        Abs | Bitreverse | Bswap | Ctlz | Ctpop | Cttz | Fshl | Fshr | Smax | Smin | Umax | Umin | Scmp | Ucmp => Effect::None,
+        Abs | Bitreverse | Bswap | Ctlz | Ctpop | Cttz | Fshl | Fshr | Smax | Smin | Umax | Umin | Scmp | Ucmp => {
+            Effect::None
+        }
         SaddSat | SsubSat | UaddSat | UsubSat | SshlSat | UshlSat | FptosiSat | FptouiSat | Ptrmask => Effect::None,
         SaddWithOverflow | SsubWithOverflow | SmulWithOverflow => Effect::None,
         UaddWithOverflow | UsubWithOverflow | UmulWithOverflow => Effect::None,

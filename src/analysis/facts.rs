@@ -132,7 +132,9 @@ impl Facts<'_> {
                 let (left, right) = (arg(0), arg(1));
                 let either = left.either(&right);
                 match intrinsic {
-                    Intrinsic::Umin => either.both(&KnownBits::at_most(&left.max()).both(&KnownBits::at_most(&right.max()))),
+                    Intrinsic::Umin => {
+                        either.both(&KnownBits::at_most(&left.max()).both(&KnownBits::at_most(&right.max())))
+                    }
                     Intrinsic::Smax if left.is_non_negative() || right.is_non_negative() => either.non_negative(),
                     _ => either,
                 }
@@ -163,7 +165,9 @@ impl Facts<'_> {
             ValueKind::Inst(inst) => match function[inst].op {
                 Op::Freeze | Op::Alloca { .. } => true,
                 Op::Call(site) => self.module.has_attr(function.calls[site].result_attrs, AttrKind::NoUndef),
-                Op::Binary(BinaryOp::Add | BinaryOp::Sub | BinaryOp::Mul | BinaryOp::And | BinaryOp::Or | BinaryOp::Xor)
+                Op::Binary(
+                    BinaryOp::Add | BinaryOp::Sub | BinaryOp::Mul | BinaryOp::And | BinaryOp::Or | BinaryOp::Xor,
+                )
                 | Op::Cast(CastOp::Trunc | CastOp::ZExt | CastOp::SExt | CastOp::BitCast)
                 | Op::ICmp(_)
                 | Op::Select => {

@@ -112,7 +112,8 @@ mod tests {
             let (signed, unsigned) = (set.clone().before_extending(2, true), set.clone().before_extending(2, false));
             assert!(values(2).all(|x| signed.contains(&x) == set.contains(&x.sext_or_trunc(4))));
             assert!(values(2).all(|x| unsigned.contains(&x) == set.contains(&x.zext_or_trunc(4))));
-            for (other, both) in every_interval(4).filter_map(|other| Some((other.clone(), set.intersection(&other)?))) {
+            for (other, both) in every_interval(4).filter_map(|other| Some((other.clone(), set.intersection(&other)?)))
+            {
                 assert!(values(4).all(|x| both.contains(&x) == (set.contains(&x) && other.contains(&x))));
             }
         }

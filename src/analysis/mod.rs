@@ -9,10 +9,10 @@ mod interval;
 mod known_bits;
 mod sign_bits;
 
-pub use dominators::Dominators;
-pub use graph::Graph;
 pub use demanded_bits::demanded_bits;
+pub use dominators::Dominators;
 pub use effects::Effect;
 pub use facts::Facts;
+pub use graph::Graph;
 pub use interval::Interval;
 pub use known_bits::KnownBits;

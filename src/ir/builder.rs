@@ -232,13 +232,17 @@ impl<'m> Builder<'m> {
     }
 }
 
-fn type_suffix(ty: Type) -> String {
+/// How an intrinsic's name spells `ty`, with the dot before it.
+pub fn type_suffix(ty: Type) -> String {
     match ty.kind() {
+        TypeKind::Vector { element, len, scalable } => {
+            format!(".{}v{len}{}", if scalable { "nx" } else { "" }, &type_suffix(element)[1..])
+        }
         TypeKind::Int(bits) => format!(".i{bits}"),
         TypeKind::Ptr(space) => format!(".p{space}"),
         TypeKind::Float(FloatType::BFloat) => ".bf16".into(),
         TypeKind::Float(FloatType::PpcFp128) => ".ppcf128".into(),
         TypeKind::Float(format) => format!(".f{}", format.bits()),
-        _ => unreachable!("an intrinsic's suffix types are scalars"),
+        _ => unreachable!("an intrinsic's suffix types are scalars or vectors"),
     }
 }

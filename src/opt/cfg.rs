@@ -1,0 +1,122 @@
+//! Edits to control flow that several passes share: deciding branches, and removing what they cut off.
+
+use super::Context;
+use super::aliases::Aliases;
+use crate::analysis::Graph;
+use crate::ir::*;
+
+/// Makes branches that can go only one way plain, and removes unreachable code. Returns the graph that is left.
+///
+/// An unreachable block whose address is taken stays, with `unreachable` as its only instruction.
+pub fn prune(cx: &mut Context) -> Graph {
+    let function = &mut *cx.function;
+    let mut decided = 0;
+    for index in 0..function.order.len() {
+        let terminator = terminator(function, function.order[index]);
+        if let Some(target) = only_target(function, terminator) {
+            make_jump(cx.module, function, terminator, target);
+            decided += 1;
+        }
+    }
+    let mut graph = Graph::of(function);
+    let before = function.order.len();
+    if decided > 0 || graph.order().len() < before {
+        remove_unreachable(function, &graph);
+        graph = Graph::of(function);
+        drop_stale_edges(function, &graph);
+    }
+    let removed = before - function.order.len();
+    cx.count("Number of branches decided", decided);
+    cx.count("Number of unreachable blocks removed", removed);
+    graph
+}
+
+pub fn terminator(function: &Function, block: Block) -> Inst {
+    function.last(block).expect("a verified block has a terminator")
+}
+
+/// The phis at the head of `block`.
+pub fn phis(function: &Function, block: Block) -> impl Iterator<Item = Inst> + '_ {
+    function.insts_of(block).take_while(|&inst| function[inst].op == Op::Phi)
+}
+
+/// The one block that a conditional branch or a switch can go to.
+pub fn only_target(function: &Function, terminator: Inst) -> Option<Block> {
+    let target = match (function[terminator].op, function.operands(terminator)) {
+        (Op::CondBr, &[_, yes, no]) if yes == no => yes,
+        (Op::CondBr, &[condition, yes, no]) => [no, yes][usize::from(function.as_int(condition)?.is_one())],
+        (Op::Switch, &[value, default, ref cases @ ..]) => {
+            let mut cases = cases.chunks_exact(2);
+            match function.as_int(value) {
+                Some(_) => cases.find(|case| case[0] == value).map_or(default, |case| case[1]),
+                None => cases.all(|case| case[1] == default).then_some(default)?,
+            }
+        }
+        _ => return None,
+    };
+    target.as_block()
+}
+
+/// Turns a terminator into a jump. The phis of the blocks that it led to are left for the caller to mend.
+fn make_jump(module: &Module, function: &mut Function, terminator: Inst, target: Block) {
+    function[terminator].op = Op::Br;
+    function.set_operands(terminator, &[target.into()]);
+    keep_attachments(module, function, terminator, |kind| kind == b"dbg" || kind == b"llvm.loop");
+}
+
+/// Drops the attachments of `inst` whose kinds `keep` rejects.
+pub fn keep_attachments(module: &Module, function: &mut Function, inst: Inst, keep: impl Fn(&[u8]) -> bool) {
+    let all = &function.attachments[function[inst].attachments.range()];
+    let is_kept = |pair: &&Attachment| keep(module.symbols.get(pair.kind));
+    if all.iter().filter(is_kept).count() < all.len() {
+        let kept: Vec<Attachment> = all.iter().filter(is_kept).cloned().collect();
+        function[inst].attachments = Run::push(&mut function.attachments, kept);
+    }
+}
+
+fn remove_unreachable(function: &mut Function, graph: &Graph) {
+    let mut aliases = Aliases::default();
+    let mut order = std::mem::take(&mut function.order);
+    order.retain(|&block| {
+        if graph.is_reachable(block.as_u32()) {
+            return true;
+        }
+        let span = function[terminator(function, block)].span;
+        while let Some(inst) = function.first(block) {
+            aliases.discard(function, inst);
+        }
+        let stays = function.blocks[block].address_label.is_some();
+        if stays {
+            let end = function.create(Op::Unreachable, Type::VOID, &[], span);
+            function.insert(block, end, None);
+        }
+        stays
+    });
+    function.order = order;
+    aliases.apply(function);
+}
+
+/// Leaves each phi one entry for each edge that `graph` still has into its block.
+fn drop_stale_edges(function: &mut Function, graph: &Graph) {
+    let mut edges = vec![0u32; graph.node_count()];
+    let mut kept = Vec::new();
+    for &node in graph.order() {
+        let predecessors = graph.predecessors(node);
+        let mut next = function.first(Block::from_u32(node));
+        while let Some(phi) = next.filter(|&inst| function[inst].op == Op::Phi) {
+            next = function.next(phi);
+            if function.operands(phi).len() == 2 * predecessors.len() {
+                break;
+            }
+            predecessors.iter().for_each(|&from| edges[from as usize] += 1);
+            kept.clear();
+            for (value, from) in function.incoming(phi) {
+                if let Some(fewer) = edges[from.as_u32() as usize].checked_sub(1) {
+                    edges[from.as_u32() as usize] = fewer;
+                    kept.extend([value, from.into()]);
+                }
+            }
+            function.set_operands(phi, &kept);
+        }
+    }
+}

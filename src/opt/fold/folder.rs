@@ -1,0 +1,341 @@
+//! The [`Folder`], and the half of it that rules read through: matching instructions, and asking for facts.
+
+use std::cell::RefCell;
+
+use smallvec::SmallVec;
+
+use super::build::Built;
+use super::record::{Fact, Trace};
+use super::uses::Uses;
+use crate::analysis::{Facts, KnownBits};
+use crate::ir::*;
+
+/// An instruction, a call to an intrinsic or a constant expression, as a rule sees it.
+#[derive(Clone, Copy)]
+pub struct Node {
+    pub value: Value,
+    pub op: Op,
+    pub ty: Type,
+    pub flags: Flags,
+    pub intrinsic: Option<Intrinsic>,
+    /// The first three operands, or an intrinsic's arguments. Places past the last hold `value`.
+    pub args: [Value; 3],
+}
+
+/// A rule's only view of the function, and its only way to change it.
+pub struct Folder<'a> {
+    pub(super) module: &'a Module,
+    pub(super) function: &'a mut Function,
+    pub(super) uses: Uses,
+    /// The instruction being folded.
+    pub(super) root: Inst,
+    /// The instruction before which new ones go.
+    pub(super) place: Inst,
+    /// What the running rule has built, in order. None of it is in a block yet.
+    pub(super) built: Vec<Built>,
+    /// How many rules are running inside the builder.
+    pub(super) nesting: u32,
+    /// The last phi that was seen in some block, so that finding where its phis end takes no second walk.
+    pub(super) last_phi: Option<Inst>,
+    pub(super) trace: Option<RefCell<Trace>>,
+}
+
+/// A rule gives up on a phi with more edges than this, unless it can tell from the first few.
+const MAX_EDGES: usize = 64;
+
+impl<'a> Folder<'a> {
+    pub(super) fn new(
+        module: &'a Module,
+        function: &'a mut Function,
+        blocks: impl Iterator<Item = Block>,
+        record: bool,
+    ) -> Folder<'a> {
+        let (uses, root) = (Uses::new(function, blocks), Inst::from_u32(0));
+        let trace = record.then(RefCell::default);
+        Folder { module, function, uses, root, place: root, built: Vec::new(), nesting: 0, last_phi: None, trace }
+    }
+
+    /// Makes `root` the instruction being folded, unless it is a call that no rule applies to.
+    #[inline]
+    pub(super) fn start(&mut self, root: Inst) -> Option<Node> {
+        (self.root, self.place) = (root, root);
+        self.node(root.into())
+    }
+
+    pub(super) fn facts(&self) -> Facts<'_> {
+        Facts { module: self.module, function: self.function }
+    }
+
+    pub fn layout(&self) -> &'a DataLayout {
+        self.module.types.layout()
+    }
+
+    pub fn types(&self) -> &'a Types {
+        &self.module.types
+    }
+
+    #[inline]
+    pub fn ty(&self, value: Value) -> Type {
+        self.function.type_of(value)
+    }
+
+    /// The width of a number, or of the lanes of a vector of them; 0 for anything else.
+    #[inline]
+    pub fn width(&self, value: Value) -> u32 {
+        self.ty(value).scalar_bits().unwrap_or(0)
+    }
+
+    /// Whether replacing one use of `value` would leave it unused. It says nothing of what the value is.
+    pub fn has_one_use(&self, value: Value) -> bool {
+        value.as_inst().is_some_and(|inst| self.uses.count(inst) <= 1)
+    }
+
+    /// Whether the running rule built `value`.
+    pub fn is_new(&self, value: Value) -> bool {
+        value.as_inst().zip(self.built.first()).is_some_and(|(inst, first)| inst >= first.inst)
+    }
+
+    /// The opcode that defines `value`. A rule that goes on to rely on it must match it too.
+    #[inline]
+    pub fn op(&self, value: Value) -> Option<Op> {
+        match value.kind() {
+            ValueKind::Inst(inst) => Some(self.function[inst].op),
+            ValueKind::Const(constant) => match self.function.constants.get(constant) {
+                Constant::Expr(expr) => Some(expr.op),
+                _ => None,
+            },
+            _ => None,
+        }
+    }
+
+    /// The definition of `value`, unless it has none or calls something other than a pure intrinsic.
+    #[inline]
+    pub fn node(&self, value: Value) -> Option<Node> {
+        let Some(inst) = value.as_inst() else { return self.expression_node(value) };
+        let (data, mut operands) = (&self.function[inst], self.function.operands(inst));
+        let mut intrinsic = None;
+        if let Op::Call(_) = data.op {
+            intrinsic = Some(self.function.intrinsic(self.module, inst).filter(|_| self.facts().is_removable(inst))?);
+            operands = &operands[1..];
+        }
+        if let Some(trace) = &self.trace {
+            trace.borrow_mut().matched.push(inst);
+        }
+        let args = std::array::from_fn(|index| operands.get(index).copied().unwrap_or(value));
+        Some(Node { value, op: data.op, ty: data.ty, flags: data.flags, intrinsic, args })
+    }
+
+    fn expression_node(&self, value: Value) -> Option<Node> {
+        let Constant::Expr(expr) = self.function.constant(value)? else { return None };
+        let args = std::array::from_fn(|index| expr.operands.get(index).map_or(value, |&operand| operand.into()));
+        let node = Node { value, op: expr.op, ty: self.ty(value), flags: expr.flags, intrinsic: None, args };
+        expr.in_range.is_none().then_some(node)
+    }
+
+    /// All the operands of a node.
+    pub fn operands(&self, node: Node) -> SmallVec<[Value; 4]> {
+        match (node.value.as_inst(), self.function.constant(node.value)) {
+            (Some(inst), _) => self.function.operands(inst)[usize::from(node.intrinsic.is_some())..].into(),
+            (_, Some(Constant::Expr(expr))) => expr.operands.iter().map(|&operand| operand.into()).collect(),
+            _ => unreachable!("a node is an instruction or a constant expression"),
+        }
+    }
+
+    /// The values that a phi chooses from.
+    pub fn incoming(&self, phi: Node) -> impl Iterator<Item = Value> + '_ {
+        phi.value.as_inst().into_iter().flat_map(|inst| self.function.incoming(inst)).map(|(value, _)| value)
+    }
+
+    /// Whether a phi is small enough to rebuild, and its block can take instructions after it.
+    pub fn can_rebuild_phi(&self, phi: Node) -> bool {
+        let Some(inst) = phi.value.as_inst() else { return false };
+        let end = self.function.block_of(inst).and_then(|block| self.function.last(block));
+        end.is_some_and(|end| !matches!(self.function[end].op, Op::CatchSwitch { .. }))
+            && self.function.operands(inst).len() <= 2 * MAX_EDGES
+    }
+
+    #[inline]
+    pub fn as_op(&self, value: Value, op: Op) -> Option<Node> {
+        if self.op(value)? == op { self.node(value) } else { None }
+    }
+
+    /// The source of a cast with this opcode.
+    #[inline]
+    pub fn as_cast(&self, value: Value, op: CastOp) -> Option<Value> {
+        self.as_cast_among(value, &[op]).map(|(_, source)| source)
+    }
+
+    /// The opcode and source of a cast with one of these opcodes.
+    #[inline]
+    pub fn as_cast_among(&self, value: Value, ops: &[CastOp]) -> Option<(CastOp, Value)> {
+        match self.op(value)? {
+            Op::Cast(op) if ops.contains(&op) => Some((op, self.node(value)?.args[0])),
+            _ => None,
+        }
+    }
+
+    #[inline]
+    pub fn as_any_cast(&self, value: Value) -> Option<(CastOp, Value)> {
+        self.as_cast_among(value, CastOp::ALL)
+    }
+
+    /// The opcode and source of a `zext` or `sext`.
+    #[inline]
+    pub fn as_ext(&self, value: Value) -> Option<(CastOp, Value)> {
+        self.as_cast_among(value, &[CastOp::ZExt, CastOp::SExt])
+    }
+
+    #[inline]
+    pub fn as_binary(&self, value: Value, op: BinaryOp) -> Option<(Value, Value)> {
+        if !matches!(self.op(value)?, Op::Binary(found) if found == op) {
+            return None;
+        }
+        self.node(value).map(|node| (node.args[0], node.args[1]))
+    }
+
+    /// The operands of `x op C`.
+    pub fn as_binary_int(&self, value: Value, op: BinaryOp) -> Option<(Value, ApInt)> {
+        let (left, right) = self.as_binary(value, op)?;
+        Some((left, self.as_int(right)?))
+    }
+
+    /// The operand and count of a shift by a constant.
+    pub fn as_shift(&self, value: Value, op: BinaryOp) -> Option<(Value, u32)> {
+        let (shifted, count) = self.as_binary(value, op)?;
+        Some((shifted, self.as_count(count)?))
+    }
+
+    /// The `x` of `xor x, -1`.
+    pub fn as_not(&self, value: Value) -> Option<Value> {
+        self.as_binary(value, BinaryOp::Xor).filter(|&(_, mask)| self.is_int(mask, -1)).map(|(operand, _)| operand)
+    }
+
+    /// The `x` of `sub 0, x`.
+    pub fn as_neg(&self, value: Value) -> Option<Value> {
+        self.as_binary(value, BinaryOp::Sub).filter(|&(zero, _)| self.is_int(zero, 0)).map(|(_, operand)| operand)
+    }
+
+    pub fn as_icmp(&self, value: Value) -> Option<(IntPredicate, Value, Value)> {
+        let Op::ICmp(predicate) = self.op(value)? else { return None };
+        self.node(value).map(|node| (predicate, node.args[0], node.args[1]))
+    }
+
+    /// The parts of `icmp p x, C`.
+    pub fn as_icmp_int(&self, value: Value) -> Option<(IntPredicate, Value, ApInt)> {
+        let (predicate, left, right) = self.as_icmp(value)?;
+        Some((predicate, left, self.as_int(right)?))
+    }
+
+    pub fn as_select(&self, value: Value) -> Option<[Value; 3]> {
+        self.as_op(value, Op::Select).map(|node| node.args)
+    }
+
+    /// The arguments of a call to this intrinsic.
+    pub fn as_intrinsic(&self, value: Value, intrinsic: Intrinsic) -> Option<[Value; 3]> {
+        let inst = value.as_inst().filter(|&inst| self.function.intrinsic(self.module, inst) == Some(intrinsic))?;
+        self.node(inst.into()).map(|node| node.args)
+    }
+
+    /// A scalar constant, or the one that fills every lane of a vector constant that is not poison.
+    #[inline]
+    fn uniform(&self, value: Value) -> Option<Const> {
+        let (constant, pool) = (value.as_const()?, &self.function.constants);
+        match pool.get(constant) {
+            Constant::Aggregate(lanes) if self.ty(value).is_vector() => {
+                let mut defined = lanes.iter().filter(|&&lane| *pool.get(lane) != Constant::Poison);
+                defined.next().filter(|&first| defined.all(|lane| lane == first)).copied()
+            }
+            _ => Some(constant),
+        }
+    }
+
+    #[inline]
+    pub fn as_int(&self, value: Value) -> Option<ApInt> {
+        self.function.constants.as_int(self.uniform(value)?).cloned()
+    }
+
+    pub fn as_float(&self, value: Value) -> Option<ApFloat> {
+        self.function.constants.as_float(self.uniform(value)?)
+    }
+
+    /// Whether `value` is the integer constant `number`, wrapped to its width.
+    #[inline]
+    pub fn is_int(&self, value: Value, number: i128) -> bool {
+        self.as_int(value).is_some_and(|int| int == ApInt::signed(int.width(), number))
+    }
+
+    /// A constant by which its own type can be shifted.
+    pub fn as_count(&self, value: Value) -> Option<u32> {
+        self.as_index(value).filter(|&count| count < self.width(value))
+    }
+
+    /// A small constant, such as the number of a lane.
+    pub fn as_index(&self, value: Value) -> Option<u32> {
+        self.as_int(value)?.to_u64()?.try_into().ok()
+    }
+
+    /// Whether `value` is a constant whose bits are all zero.
+    pub fn is_null(&self, value: Value) -> bool {
+        self.uniform(value).is_some_and(|constant| self.function.constants.is_zero(constant))
+    }
+
+    pub fn is_poison(&self, value: Value) -> bool {
+        self.function.constant(value) == Some(&Constant::Poison)
+    }
+
+    pub fn is_undef_or_poison(&self, value: Value) -> bool {
+        matches!(self.function.constant(value), Some(Constant::Undef | Constant::Poison))
+    }
+
+    /// The lanes that a fixed shuffle picks, with `None` for poison.
+    pub fn as_mask(&mut self, mask: Value) -> Option<Vec<Option<u32>>> {
+        let lanes = self.function.constants.elements(&self.module.types, mask.as_const()?)?;
+        Some(lanes.into_iter().map(|lane| self.as_index(lane.into())).collect())
+    }
+
+    fn rely_on(&self, value: Value, fact: impl FnOnce() -> Fact) {
+        if let Some(trace) = &self.trace {
+            trace.borrow_mut().facts.push((value, fact()));
+        }
+    }
+
+    pub fn known_bits(&self, value: Value) -> KnownBits {
+        let bits = self.facts().known_bits(value);
+        self.rely_on(value, || Fact::Bits(bits.clone()));
+        bits
+    }
+
+    pub fn sign_bits(&self, value: Value) -> u32 {
+        let count = self.facts().sign_bits(value);
+        self.rely_on(value, || Fact::SignBits(count));
+        count
+    }
+
+    /// Whether `value` is neither undef nor poison, so that it can be used twice, or where it was not.
+    pub fn is_well_defined(&self, value: Value) -> bool {
+        let defined = self.facts().is_well_defined(value);
+        if defined {
+            self.rely_on(value, || Fact::WellDefined);
+        }
+        defined
+    }
+
+    pub fn is_non_negative(&self, value: Value) -> bool {
+        self.known_bits(value).is_non_negative()
+    }
+
+    /// The least width, maybe 0, that holds `value` as a signed or an unsigned number.
+    pub fn needed_bits(&self, value: Value, signed: bool) -> u32 {
+        self.width(value) - if signed { self.sign_bits(value) - 1 } else { self.known_bits(value).leading_zeros() }
+    }
+
+    /// The least and the greatest that `value` can be, as a signed or an unsigned number.
+    pub fn bounds(&self, value: Value, signed: bool) -> (ApInt, ApInt) {
+        let bits = self.known_bits(value);
+        if !signed || bits.mask().is_negative() {
+            return (bits.ones.clone(), bits.max());
+        }
+        let copies = ApInt::high_bits(bits.width(), self.sign_bits(value));
+        (bits.ones.or(&copies), bits.max().and(&copies.not()))
+    }
+}

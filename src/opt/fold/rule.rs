@@ -1,0 +1,167 @@
+//! What a rule is, and which rules to try on an instruction.
+
+use std::sync::LazyLock;
+
+use super::{Folder, Node, rules};
+use crate::ir::{BinaryOp, CastOp, Op, Value};
+
+/// A named rewrite of one instruction, its root.
+pub struct Rule {
+    pub name: &'static str,
+    /// The rewrite as an equation, with its conditions.
+    pub identity: &'static str,
+    pub(super) roots: on::Roots,
+    pub(super) payoff: Payoff,
+    /// The value that replaces the root; for a root that has no value, the instruction that does.
+    pub(super) apply: fn(&mut Folder, Node) -> Option<Value>,
+}
+
+/// A row of a family's table: the function, its roots, its payoff and its identity.
+macro_rules! rule {
+    ($apply:ident, $roots:expr, $payoff:ident, $identity:literal) => {
+        Rule { name: stringify!($apply), identity: $identity, roots: $roots, payoff: Payoff::$payoff, apply: $apply }
+    };
+}
+pub(super) use rule;
+
+/// What a proposal must achieve, counting the instructions that it adds and those that it leaves unused.
+///
+/// No fold adds casts, and only one that removes a cast adds instructions. So folding ends as long as the rules that
+/// may break even all work in one direction: towards narrower operations and canonical spellings.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Payoff {
+    /// It builds nothing. These rules make up `instsimplify`, and also apply to whatever another rule builds.
+    Simplify,
+    /// It builds one instruction, no costlier than the root. These too apply to whatever another rule builds.
+    Merge,
+    /// No more casts, and no more instructions.
+    Level,
+    /// As `Level`, with fewer of one or the other.
+    Smaller,
+    /// As `Smaller`, but it may add an instruction for each cast that it removes.
+    FewerCasts,
+}
+
+impl Payoff {
+    /// Whether a proposal that adds so many casts and instructions is worth keeping.
+    pub fn accepts(self, casts: i32, instructions: i32) -> bool {
+        match self {
+            Payoff::Simplify | Payoff::Merge => true,
+            Payoff::Level => casts <= 0 && instructions <= 0,
+            Payoff::Smaller => casts <= 0 && instructions <= 0 && casts + instructions < 0,
+            Payoff::FewerCasts => casts <= 0 && instructions <= -casts && (casts, instructions) != (0, 0),
+        }
+    }
+}
+
+/// The sets of instructions that a rule can name as its roots.
+pub mod on {
+    use super::{BinaryOp, BinaryOp::*, CastOp};
+
+    /// A set with a bit for each opcode.
+    pub type Roots = u64;
+
+    pub const fn binary(op: BinaryOp) -> Roots {
+        1 << op as u32
+    }
+
+    pub const fn cast(op: CastOp) -> Roots {
+        1 << (BinaryOp::ALL.len() + op as usize)
+    }
+
+    pub const ADD: Roots = binary(Add);
+    pub const SUB: Roots = binary(Sub);
+    pub const MUL: Roots = binary(Mul);
+    pub const AND: Roots = binary(And);
+    pub const OR: Roots = binary(Or);
+    pub const XOR: Roots = binary(Xor);
+    pub const SHL: Roots = binary(Shl);
+    pub const LSHR: Roots = binary(LShr);
+    pub const ASHR: Roots = binary(AShr);
+    pub const FSUB: Roots = binary(FSub);
+    pub const LOGIC: Roots = AND | OR | XOR;
+    pub const SHIFT: Roots = SHL | LSHR | ASHR;
+    pub const UNSIGNED_DIVISION: Roots = binary(UDiv) | binary(URem);
+    pub const SIGNED_DIVISION: Roots = binary(SDiv) | binary(SRem);
+    pub const INT_BINARY: Roots = binary(FAdd) - 1;
+    pub const BINARY: Roots = cast(CastOp::Trunc) - 1;
+    pub const FLOAT_BINARY: Roots = BINARY - INT_BINARY;
+
+    pub const TRUNC: Roots = cast(CastOp::Trunc);
+    pub const ZEXT: Roots = cast(CastOp::ZExt);
+    pub const SEXT: Roots = cast(CastOp::SExt);
+    pub const EXT: Roots = ZEXT | SEXT;
+    pub const FPTRUNC: Roots = cast(CastOp::FpTrunc);
+    pub const FPEXT: Roots = cast(CastOp::FpExt);
+    pub const FP_TO_INT: Roots = cast(CastOp::FpToUi) | cast(CastOp::FpToSi);
+    pub const PTRTOINT: Roots = cast(CastOp::PtrToInt) | cast(CastOp::PtrToAddr);
+    pub const INTTOPTR: Roots = cast(CastOp::IntToPtr);
+    pub const BITCAST: Roots = cast(CastOp::BitCast);
+    pub const CAST: Roots = FNEG - 1 - BINARY;
+
+    pub const FNEG: Roots = 1 << (BinaryOp::ALL.len() + CastOp::ALL.len());
+    pub const ICMP: Roots = FNEG << 1;
+    pub const FCMP: Roots = FNEG << 2;
+    pub const SELECT: Roots = FNEG << 3;
+    pub const FREEZE: Roots = FNEG << 4;
+    pub const PHI: Roots = FNEG << 5;
+    pub const STORE: Roots = FNEG << 6;
+    pub const GEP: Roots = FNEG << 7;
+    pub const EXTRACT_ELEMENT: Roots = FNEG << 8;
+    pub const INSERT_ELEMENT: Roots = FNEG << 9;
+    pub const SHUFFLE: Roots = FNEG << 10;
+    pub const EXTRACT_VALUE: Roots = FNEG << 11;
+    pub const INTRINSIC: Roots = FNEG << 12;
+    pub const SWITCH: Roots = FNEG << 13;
+}
+
+/// The set that holds only `op`; empty if no rule can have it as a root.
+#[inline]
+pub fn root_of(op: Op) -> on::Roots {
+    match op {
+        Op::Binary(op) => on::binary(op),
+        Op::Cast(op) => on::cast(op),
+        Op::FNeg => on::FNEG,
+        Op::ICmp(_) => on::ICMP,
+        Op::FCmp(_) => on::FCMP,
+        Op::Select => on::SELECT,
+        Op::Freeze => on::FREEZE,
+        Op::Phi => on::PHI,
+        Op::Store(_) => on::STORE,
+        Op::GetElementPtr { .. } => on::GEP,
+        Op::ExtractElement => on::EXTRACT_ELEMENT,
+        Op::InsertElement => on::INSERT_ELEMENT,
+        Op::ShuffleVector => on::SHUFFLE,
+        Op::ExtractValue => on::EXTRACT_VALUE,
+        Op::Call(_) => on::INTRINSIC,
+        Op::Switch => on::SWITCH,
+        _ => 0,
+    }
+}
+
+/// For each opcode, the rules to try: those that simplify, those that merge, then the rest, each in table order.
+pub struct Dispatch(Vec<Vec<&'static Rule>>);
+
+impl Dispatch {
+    fn up_to(last: Payoff) -> Dispatch {
+        let mut chosen: Vec<&Rule> = rules().filter(|rule| rule.payoff <= last).collect();
+        chosen.sort_by_key(|rule| rule.payoff.min(Payoff::Level));
+        let row = |bit| chosen.iter().copied().filter(|rule| rule.roots.unbounded_shr(bit) & 1 != 0).collect();
+        Dispatch((0..=on::Roots::BITS).map(row).collect())
+    }
+
+    pub fn all() -> &'static Dispatch {
+        static ALL: LazyLock<Dispatch> = LazyLock::new(|| Dispatch::up_to(Payoff::FewerCasts));
+        &ALL
+    }
+
+    pub fn simplifying() -> &'static Dispatch {
+        static SIMPLIFYING: LazyLock<Dispatch> = LazyLock::new(|| Dispatch::up_to(Payoff::Simplify));
+        &SIMPLIFYING
+    }
+
+    #[inline]
+    pub fn rules_for(&self, node: &Node) -> &[&'static Rule] {
+        &self.0[root_of(node.op).trailing_zeros() as usize]
+    }
+}

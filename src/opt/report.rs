@@ -1,0 +1,43 @@
+//! What the passes did: counts for `-stats`, folds for `--explain` and `--prove`, and files to write.
+
+use std::collections::BTreeMap;
+use std::fmt::Write;
+
+use super::Fold;
+
+/// The results of running a pipeline, over one function or, after [`Report::absorb`], over many.
+#[derive(Default)]
+pub struct Report {
+    /// Each applied fold in order, if the pipeline records them.
+    pub folds: Vec<Fold>,
+    /// The name and contents of each file that a pass asks to have written.
+    pub files: Vec<(String, String)>,
+    counts: BTreeMap<(&'static str, &'static str), usize>,
+}
+
+impl Report {
+    pub(super) fn count(&mut self, pass: &'static str, what: &'static str, amount: usize) {
+        if amount > 0 {
+            *self.counts.entry((pass, what)).or_default() += amount;
+        }
+    }
+
+    /// Adds the report of a later function.
+    pub fn absorb(&mut self, later: Report) {
+        self.folds.extend(later.folds);
+        self.files.extend(later.files);
+        later.counts.into_iter().for_each(|((pass, what), amount)| self.count(pass, what, amount));
+    }
+
+    /// The table that `-stats` prints, laid out as opt's is. A fold is listed by its rule's name.
+    pub fn statistics(&self) -> String {
+        let rule = format!("==={}===", "-".repeat(73));
+        let mut text = format!("{rule}\n{:>54}\n{rule}\n\n", "... Statistics Collected ...");
+        let digits = self.counts.values().map(|amount| amount.to_string().len()).max().unwrap_or(0);
+        let letters = self.counts.keys().map(|(pass, _)| pass.len()).max().unwrap_or(0);
+        for ((pass, what), amount) in &self.counts {
+            let _ = writeln!(text, "{amount:digits$} {pass:letters$} - {what}");
+        }
+        text + "\n"
+    }
+}
