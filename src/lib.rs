@@ -22,4 +22,9 @@ pub mod internal {
     pub mod filecheck {
         pub use crate::filecheck::*;
     }
+
+    pub mod opt {
+        pub use crate::opt::*;
+        pub use crate::verify::verify_function;
+    }
 }

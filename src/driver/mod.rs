@@ -1,11 +1,15 @@
 //! What the tools share: reading an input, running each function through its steps, and writing the result.
 
 mod input;
+mod optimize;
 mod output;
+mod session;
 mod workers;
 
 pub use input::{MAX_INPUT_BYTES, is_standard_stream, read_binary, read_source};
+pub use optimize::{Optimized, optimize};
 pub use output::write_output;
+pub use session::{Log, Refused, Session};
 pub use workers::{available_threads, run_jobs};
 
 pub use crate::diagnostic::{Colors, Diagnostic, Severity, Source, Span, Timer, print_to_stderr, render, report};
