@@ -235,6 +235,13 @@ pub struct CallSite {
     pub bundles: Box<[(Symbol, u32)]>,
 }
 
+impl CallSite {
+    /// How many operands the callee, the arguments and the bundles make.
+    pub fn operand_count(&self) -> usize {
+        1 + self.arg_attrs.len as usize + self.bundles.iter().map(|&(_, count)| count as usize).sum::<usize>()
+    }
+}
+
 /// A `#dbg_` record, or the call to a debug intrinsic that it was read from.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct DebugRecord {
@@ -288,7 +295,7 @@ pub enum Op {
     ExtractValue,
     /// Aggregate, element, then each index as an `i32` constant.
     InsertValue,
-    /// Callee, arguments, bundle operands.
+    /// Callee, arguments, bundle operands, then any locals that `metadata` arguments wrap.
     Call(CallId),
     /// Pointer to the argument list.
     VaArg,

@@ -139,6 +139,13 @@ impl Intrinsic {
     /// The intrinsic that a function called `name` is: the longest known name that only type suffixes follow.
     pub fn of_function(name: &[u8]) -> Option<Intrinsic> {
         let mut name = std::str::from_utf8(name.strip_prefix(b"llvm.")?).ok()?;
+        // The vector reductions were experimental until LLVM 12.
+        if let Some(rest) = name.strip_prefix("experimental.vector.reduce.") {
+            let settled = rest
+                .strip_prefix("v2.")
+                .or(Some(rest).filter(|_| !rest.starts_with("fadd") && !rest.starts_with("fmul")))?;
+            return Intrinsic::of_function(format!("llvm.vector.reduce.{settled}").as_bytes());
+        }
         loop {
             if let Some(intrinsic) = Intrinsic::from_name(name) {
                 return Some(intrinsic);

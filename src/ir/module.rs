@@ -1,7 +1,7 @@
 //! A module's skeleton: everything but the bodies of its functions.
 
 use std::collections::BTreeMap;
-use std::sync::RwLock;
+use std::sync::{Mutex, RwLock};
 
 use cranelift_entity::entity_impl;
 use hashbrown::HashMap;
@@ -207,6 +207,7 @@ pub struct Module {
     globals: boxcar::Vec<Global>,
     by_name: HashMap<Name, GlobalId>,
     late: RwLock<BTreeMap<String, GlobalId>>,
+    implied: Mutex<HashMap<(Symbol, Type), GlobalId>>,
 }
 
 const UNPOISONED: &str = "no thread panics while declaring an intrinsic";
@@ -250,13 +251,21 @@ impl Module {
         if let Some(id) = self.find_named(name.as_bytes()) {
             return id;
         }
-        *self.late.write().expect(UNPOISONED).entry(name.to_owned()).or_insert_with(|| {
-            let params = self.types.as_function(ty).map_or(0, |function| function.params.len());
-            let intrinsic = Intrinsic::of_function(name.as_bytes());
-            let signature = Signature { intrinsic, param_attrs: vec![AttrSet::EMPTY; params], ..Signature::default() };
-            let name = Name::Text(self.symbols.intern(name.as_bytes()));
-            GlobalId(self.globals.push(Global::new(name, ty, GlobalKind::Function(Box::new(signature)))) as u32)
-        })
+        let mut late = self.late.write().expect(UNPOISONED);
+        *late.entry(name.to_owned()).or_insert_with(|| self.add_unlisted(self.symbols.intern(name.as_bytes()), ty))
+    }
+
+    /// The intrinsic that a call of type `ty` names without any declaration. It is printed only as that call.
+    pub fn imply_intrinsic(&self, name: Symbol, ty: Type) -> GlobalId {
+        *self.implied.lock().expect(UNPOISONED).entry((name, ty)).or_insert_with(|| self.add_unlisted(name, ty))
+    }
+
+    fn add_unlisted(&self, name: Symbol, ty: Type) -> GlobalId {
+        let params = self.types.as_function(ty).map_or(0, |function| function.params.len());
+        let intrinsic = Intrinsic::of_function(self.symbols.get(name));
+        let signature = Signature { intrinsic, param_attrs: vec![AttrSet::EMPTY; params], ..Signature::default() };
+        let global = Global::new(Name::Text(name), ty, GlobalKind::Function(Box::new(signature)));
+        GlobalId(self.globals.push(global) as u32)
     }
 
     /// What [`Module::declare_intrinsic`] has added, sorted by name so that thread timing does not show.

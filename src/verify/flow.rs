@@ -141,6 +141,12 @@ impl Checker<'_> {
     #[cold]
     fn not_dominated(&mut self, flow: &Flow, user: Inst, operand: usize, source: Inst, block: Block) {
         let function = self.function;
+        if let Op::Call(site) = function[user].op
+            && operand >= function.calls[site].operand_count()
+        {
+            // Metadata may mention a value anywhere.
+            return;
+        }
         let (span, name) = (function.operand_span(user, operand), flow.name(source));
         let Some(home) = function.block_of(source) else {
             return self.report.error(span, "this value has been removed");

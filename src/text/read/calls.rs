@@ -97,7 +97,7 @@ impl Reader<'_> {
             self.implied_type(stated, arg_attrs.len as usize)
         };
         if let Some(name) = self.call.undeclared.take() {
-            let id = self.declare_intrinsic(name, ty);
+            let id = self.module.imply_intrinsic(self.symbol(name), ty);
             self.operands[0].value = self.function.constants.intern(self.operands[0].ty, Constant::Global(id)).into();
         }
         self.call.forwards = forwards;
@@ -108,12 +108,6 @@ impl Reader<'_> {
         self.upgrade_call(site);
         self.operands.append(&mut self.metadata.values);
         site
-    }
-
-    /// Declares the intrinsic that a call names. If the name has no type suffixes, it is given them.
-    fn declare_intrinsic(&mut self, name: Ident, ty: Type) -> GlobalId {
-        let name = String::from_utf8_lossy(&name.bytes(self.source)).into_owned();
-        self.module.declare_intrinsic(&name, ty)
     }
 
     fn begin_site(&mut self, op: Op, site: CallId) {
