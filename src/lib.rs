@@ -11,6 +11,7 @@ mod opt;
 mod target;
 mod text;
 mod verify;
+mod wasm;
 
 /// What the package's own binaries need. It is no part of the API, and any release may change it.
 #[doc(hidden)]
@@ -26,5 +27,9 @@ pub mod internal {
     pub mod opt {
         pub use crate::opt::*;
         pub use crate::verify::verify_function;
+    }
+
+    pub mod wasm {
+        pub use crate::wasm::*;
     }
 }

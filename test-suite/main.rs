@@ -1,12 +1,17 @@
 //! The one integration test binary: every lit test under this folder, and the Rust tests in the modules below.
 
 mod harness;
+#[path = "codegen/runtime/mod.rs"]
+mod runtime;
+mod wasm;
 
 use libtest_mimic::{Arguments, Trial};
 
 /// Each module's tests.
 const MODULES: &[fn() -> Vec<Trial>] = &[
     harness::lit::tests, //
+    runtime::tests,
+    wasm::tests,
 ];
 
 fn main() {

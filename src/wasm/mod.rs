@@ -1,0 +1,64 @@
+//! Translates a WebAssembly 2.0 module, without SIMD, to IR.
+//!
+//! [`decode`] validates the sections, and [`survey`] validates the bodies and notes what each assigns and calls.
+//! [`skeleton`] declares every global of the output. [`body`] then builds each function straight in SSA form, and it is
+//! printed and dropped on the same worker. What is too long to inline is in the C runtime that [`runtime`] writes.
+
+mod body;
+mod decode;
+mod names;
+mod runtime;
+mod skeleton;
+mod survey;
+mod target;
+
+use std::path::Path;
+
+pub use runtime::runtime_source;
+pub use target::Target;
+
+use crate::diagnostic::{Diagnostic, Severity, Source};
+use crate::driver::run_jobs;
+use crate::text::{print_function, print_module};
+use decode::{Fault, Program};
+use skeleton::{Job, Skeleton};
+
+/// About how many bytes of IR one byte of code becomes, which is what [`run_jobs`] weighs.
+const EXPANSION: usize = 16;
+
+/// What to translate for.
+pub struct Options<'a> {
+    pub target: &'a Target,
+    /// The name by which C and other modules import this one's exports.
+    pub module_name: &'a str,
+    /// 0 means one per core.
+    pub threads: usize,
+}
+
+/// The text of the IR for a binary or textual module, as chunks to write in order.
+pub fn translate(source: &Source, options: &Options) -> Result<Vec<Vec<u8>>, Diagnostic> {
+    let error = |message| Diagnostic::new(Severity::Error, message);
+    let binary = wat::Parser::new().parse_bytes(Some(Path::new(source.name())), source.bytes());
+    let binary = binary.map_err(|cause| error(cause.to_string()))?;
+    translate_binary(&binary, options).map_err(|Fault { message, offset }| {
+        let encoding = if *binary == *source.bytes() { "" } else { " of the binary encoding" };
+        error(format!("{}: at offset {offset:#x}{encoding}: {message}", source.name()))
+    })
+}
+
+fn translate_binary(binary: &[u8], options: &Options) -> Result<Vec<Vec<u8>>, Fault> {
+    let program = Program::decode(binary)?;
+    let surveys = survey::survey_all(&program, options.threads)?;
+    let skeleton = Skeleton::new(&program, &surveys, options)?;
+    let weight = |(_, job): &(_, Job)| match *job {
+        Job::Body(index) => program.bodies[index].code.as_bytes().len() * EXPANSION,
+        _ => 0,
+    };
+    let print = |(): &mut (), &(id, job): &(_, Job)| {
+        let mut text = Vec::new();
+        print_function(&skeleton.module, &body::build(&skeleton, id, job), &mut text);
+        text
+    };
+    let (bodies, _) = run_jobs(&skeleton.jobs, options.threads, weight, || (), print);
+    Ok(print_module(&skeleton.module, bodies))
+}

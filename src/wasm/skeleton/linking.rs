@@ -1,0 +1,100 @@
+//! Imports as external symbols, and exports as symbols that C can use.
+//!
+//! A memory, table or global is linked as a constant that holds its address, so that an import can be exported again.
+
+use wasmparser::{Export, ExternalKind, Import, TypeRef};
+
+use super::*;
+use crate::wasm::names::external_symbol;
+use crate::wasm::runtime::{WASI, check_start, check_wasi_import};
+
+impl Skeleton<'_> {
+    pub(super) fn declare_imports(&mut self) -> Result<(), Fault> {
+        for &(offset, import) in &self.program.imports {
+            if import.module == WASI {
+                let ty = if let TypeRef::Func(ty) = import.ty { Some(&self.program.types[ty as usize]) } else { None };
+                check_wasi_import(import.name, ty).map_err(|message| Fault { message, offset })?;
+            }
+            match import.ty {
+                TypeRef::Func(_) => self.import_function(import).map_err(|message| Fault { message, offset })?,
+                TypeRef::Memory(_) => self.memory = Some(self.import_place("memory", import)),
+                TypeRef::Table(_) => {
+                    let table = self.import_place("table", import);
+                    self.tables.push(table);
+                }
+                _ => {
+                    let global = self.import_place("global", import);
+                    self.globals.push(global);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn import_function(&mut self, import: Import) -> Result<(), String> {
+        let function = self.functions.len() as u32;
+        let signature = self.program.type_of_function(function);
+        let ty = self.function_type(signature, Convention::C);
+        let name = external_symbol("func", import.module, import.name);
+        let known = self.module.find_named(name.as_bytes());
+        let callee =
+            known.unwrap_or_else(|| add_function(&mut self.module, &name, ty, Linkage::External, Signature::default()));
+        if self.module.global(callee).value_type != ty {
+            return Err(format!("{:?} {:?} is imported twice with different types", import.module, import.name));
+        }
+        if ty == self.function_type(signature, Convention::Wasm) {
+            self.functions.push(callee);
+        } else {
+            self.define_function(Job::Adapter { function, callee, convention: Convention::Wasm });
+        }
+        Ok(())
+    }
+
+    fn import_place(&mut self, kind: &str, import: Import) -> Place {
+        let name = external_symbol(kind, import.module, import.name);
+        let pointer = GlobalKind::Variable(Variable { constant: true, ..Variable::default() });
+        let known = self.module.find_named(name.as_bytes());
+        Place::Imported(
+            known.unwrap_or_else(|| add_global(&mut self.module, &name, Type::PTR, Linkage::External, pointer)),
+        )
+    }
+
+    pub(super) fn declare_exports(&mut self, module_name: &str) -> Result<(), Fault> {
+        if let Some(&(offset, _)) = self.program.imports.iter().find(|(_, import)| import.module == module_name) {
+            let message = format!("the module imports from {module_name:?}, its own name; change it with -module-name");
+            return Err(Fault { message, offset });
+        }
+        for &(offset, Export { name, kind, index }) in &self.program.exports {
+            let (kind, place) = match kind {
+                ExternalKind::Func => {
+                    let signature = self.program.type_of_function(index);
+                    check_start(module_name, name, signature).map_err(|message| Fault { message, offset })?;
+                    self.export_function(&external_symbol("func", module_name, name), index);
+                    continue;
+                }
+                ExternalKind::Memory => ("memory", self.memory.expect("validation checks an export's index")),
+                ExternalKind::Table => ("table", self.tables[index as usize]),
+                _ => ("global", self.globals[index as usize]),
+            };
+            self.export_place(&external_symbol(kind, module_name, name), place);
+        }
+        Ok(())
+    }
+
+    fn export_function(&mut self, name: &str, function: u32) {
+        let ty = self.function_type(self.program.type_of_function(function), Convention::C);
+        let job = Job::Adapter { function, callee: self.functions[function as usize], convention: Convention::C };
+        self.define(name, ty, Linkage::External, job);
+    }
+
+    fn export_place(&mut self, name: &str, place: Place) {
+        let address = match place {
+            Place::Own(id) => address_constant(&mut self.module, id),
+            Place::Imported(_) => self.module.constants.zero(Type::PTR),
+        };
+        let id = add_variable(&mut self.module, name, Linkage::External, address, matches!(place, Place::Own(_)));
+        if let Place::Imported(import) = place {
+            self.forwarded.push((id, import));
+        }
+    }
+}

@@ -1,0 +1,219 @@
+//! Runs the soft-float and division routines on edge and random operands, against rustc_apfloat and Rust's integers.
+
+use std::cmp::Ordering::{self, Equal, Greater, Less};
+
+use rustc_apfloat::ieee::{BFloat, Double, Half, Quad, Single, X87DoubleExtended};
+use rustc_apfloat::{Float, FloatConvert};
+
+use crate::harness::{Rng, Trial, command, seeds, stdout_of, test};
+
+const ROWS: usize = 50;
+const INTEGERS: [(&str, usize); 3] = [("si", 32), ("di", 64), ("ti", 128)];
+
+pub fn tests() -> Vec<Trial> {
+    vec![test("codegen/runtime/routines", &["all-targets"], |_| {
+        for seed in seeds(1) {
+            let mut module = Module { rng: Rng::with_seed(seed), text: String::new(), main: String::new() };
+            module.format::<Half>("hf");
+            module.format::<BFloat>("bf");
+            module.format::<Single>("sf");
+            module.format::<Double>("df");
+            module.format::<X87DoubleExtended>("xf");
+            module.format::<Quad>("tf");
+            module.arithmetic::<Single>("sf");
+            module.arithmetic::<Double>("df");
+            module.arithmetic::<Quad>("tf");
+            module.division("di", 64);
+            module.division("ti", 128);
+            assert_eq!(stdout_of(command("run-on").args(["all", "-"]), module.finish()), "", "seed {seed}");
+        }
+    })]
+}
+
+trait Format: Float + FloatConvert<Half> + FloatConvert<BFloat> + FloatConvert<Single> + FloatConvert<Double> {}
+impl<F: Float + FloatConvert<Half> + FloatConvert<BFloat> + FloatConvert<Single> + FloatConvert<Double>> Format for F {}
+
+/// Long runs of equal bits, which make carries and ties.
+fn pattern(rng: &mut Rng, bits: usize) -> u128 {
+    let mut run = || u128::MAX << rng.usize(..bits);
+    let runs = [0, run(), run() ^ run(), run() ^ run() ^ run() ^ run()];
+    let noise = rng.u128(..) >> (128 - rng.usize(1..=bits));
+    [runs[rng.usize(..4)], runs[rng.usize(..4)], noise, rng.u128(..)][rng.usize(..4)] & u128::MAX >> (128 - bits)
+}
+
+fn float<F: Float>(rng: &mut Rng) -> F {
+    let exponents = [rng.i32(-3..3), rng.i32(-30..130), F::MAX_EXP - rng.i32(0..3), F::MIN_EXP - rng.i32(0..60)];
+    let significand = F::from_u128(pattern(rng, F::PRECISION) | 1 << (F::PRECISION - 1)).value;
+    let number = significand.scalbn(exponents[rng.usize(..4)] + 1 - F::PRECISION as i32);
+    let magnitude = [F::ZERO, F::INFINITY, F::NAN, F::SMALLEST].get(rng.usize(..20)).copied().unwrap_or(number);
+    if rng.bool() { -magnitude } else { magnitude }
+}
+
+fn signed(value: u128, bits: usize) -> i128 {
+    (value << (128 - bits)).cast_signed() >> (128 - bits)
+}
+
+/// The encoding, except that `float` and `double` have the one NaN of MIPS.
+fn legacy_bits<F: Float>(value: F) -> u128 {
+    match F::BITS {
+        32 if value.is_nan() => 0x7fbf_ffff,
+        64 if value.is_nan() => 0x7ff7_ffff_ffff_ffff,
+        _ => value.to_bits(),
+    }
+}
+
+/// A program that prints the name and row of each wrong result.
+struct Module {
+    rng: Rng,
+    text: String,
+    main: String,
+}
+
+impl Module {
+    /// Checks a routine with operands of the widths `operands`. A row is two operands and the result.
+    fn check(&mut self, name: &str, operands: &[usize], result: usize, row: impl Fn(&mut Rng) -> Option<[u128; 3]>) {
+        let widths = [operands[0], *operands.last().unwrap(), result];
+        let [a, b, r] = widths.map(|bits| format!("i{bits}"));
+        let spell = |row: [u128; 3]| {
+            let [x, y, z] = [0, 1, 2].map(|index| signed(row[index], widths[index]));
+            format!("%{name} {{ {a} {x}, {b} {y}, {r} {z} }}")
+        };
+        let rows: Vec<String> = std::iter::repeat_with(|| row(&mut self.rng)).flatten().take(ROWS).map(spell).collect();
+        let (rows, size) = (rows.join(", "), name.len() + 1);
+        let arguments = [format!("{a} %a"), format!("{b} %b")][..operands.len()].join(", ");
+        self.main += &format!("call void @check.{name}()\n");
+        self.text += &format!(
+            "%{name} = type {{ {a}, {b}, {r} }}
+            @rows.{name} = private constant [{ROWS} x %{name}] [{rows}]
+            @name.{name} = private constant [{size} x i8] c\"{name}\\00\"
+            declare {r} @__irc_{name}({arguments})
+            define void @check.{name}() {{
+            entry:
+              br label %loop
+            loop:
+              %index = phi i32 [ 0, %entry ], [ %next, %loop ]
+              %address = getelementptr %{name}, ptr @rows.{name}, i32 %index
+              %row = load %{name}, ptr %address
+              %a = extractvalue %{name} %row, 0
+              %b = extractvalue %{name} %row, 1
+              %wanted = extractvalue %{name} %row, 2
+              %got = call {r} @__irc_{name}({arguments})
+              %right = icmp eq {r} %got, %wanted
+              %format = select i1 %right, ptr @quiet, ptr @loud
+              call i32 (ptr, ...) @printf(ptr %format, ptr @name.{name}, i32 %index)
+              %next = add i32 %index, 1
+              %more = icmp ult i32 %next, {ROWS}
+              br i1 %more, label %loop, label %done
+            done:
+              ret void
+            }}\n"
+        );
+    }
+
+    fn finish(self) -> String {
+        let start =
+            "@quiet = constant i8 0\n@loud = constant [7 x i8] c\"%s %d\\0A\\00\"\ndeclare i32 @printf(ptr, ...)";
+        format!("{start}\n{}define i32 @main() {{\n{}ret i32 0\n}}\n", self.text, self.main)
+    }
+
+    fn format<F: Format + FloatConvert<X87DoubleExtended> + FloatConvert<Quad>>(&mut self, mode: &str) {
+        self.conversion::<F, Half>(mode, "hf");
+        self.conversion::<F, BFloat>(mode, "bf");
+        self.conversion::<F, Single>(mode, "sf");
+        self.conversion::<F, Double>(mode, "df");
+        self.conversion::<F, X87DoubleExtended>(mode, "xf");
+        self.conversion::<F, Quad>(mode, "tf");
+        for (int, bits) in INTEGERS {
+            self.integer_conversions::<F>(mode, int, bits);
+        }
+    }
+
+    fn conversion<F: FloatConvert<To>, To: Float>(&mut self, from: &str, to: &str) {
+        if from == to {
+            return;
+        }
+        let stem = if To::BITS > F::BITS { "extend" } else { "trunc" };
+        self.check(&format!("{stem}{from}{to}2"), &[F::BITS], To::BITS, |rng| {
+            let source = float::<F>(rng);
+            let result: To = if source.is_nan() { To::NAN } else { source.convert(&mut false).value };
+            let result = if result.is_negative() == source.is_negative() { result } else { -result };
+            Some([
+                source.to_bits(),
+                0,
+                if matches!(from, "sf" | "df") { legacy_bits(result) } else { result.to_bits() },
+            ])
+        });
+    }
+
+    fn integer_conversions<F: Float>(&mut self, mode: &str, int: &str, bits: usize) {
+        let invalid = rustc_apfloat::Status::INVALID_OP;
+        self.check(&format!("fix{mode}{int}"), &[F::BITS], bits, |rng| {
+            let source = float::<F>(rng);
+            let result = source.to_i128(bits);
+            (!result.status.contains(invalid)).then_some([source.to_bits(), 0, result.value.cast_unsigned()])
+        });
+        self.check(&format!("fixuns{mode}{int}"), &[F::BITS], bits, |rng| {
+            let source = float::<F>(rng);
+            let result = source.to_u128(bits);
+            (!result.status.contains(invalid)).then_some([source.to_bits(), 0, result.value])
+        });
+        self.check(&format!("float{int}{mode}"), &[bits], F::BITS, |rng| {
+            let source = pattern(rng, bits);
+            Some([source, 0, F::from_i128(signed(source, bits)).value.to_bits()])
+        });
+        self.check(&format!("floatun{int}{mode}"), &[bits], F::BITS, |rng| {
+            let source = pattern(rng, bits);
+            Some([source, 0, F::from_u128(source).value.to_bits()])
+        });
+    }
+
+    fn arithmetic<F: Float>(&mut self, mode: &str) {
+        for stem in ["add", "sub", "mul", "div"] {
+            self.check(&format!("{stem}{mode}3"), &[F::BITS; 2], F::BITS, |rng| {
+                let (a, b) = (float::<F>(rng), float::<F>(rng));
+                let result = match stem {
+                    "add" => a + b,
+                    "sub" => a - b,
+                    "mul" => a * b,
+                    _ => a / b,
+                };
+                Some([a.to_bits(), b.to_bits(), legacy_bits(if result.value.is_nan() { F::NAN } else { result.value })])
+            });
+        }
+        self.check(&format!("powi{mode}2"), &[F::BITS, 32], F::BITS, |rng| {
+            let (base, exponent) = (rng.i128(-5..=5), rng.i32(-10..=10));
+            let power = F::from_i128(base.pow(exponent.unsigned_abs())).value;
+            let result = if exponent < 0 { (F::from_u128(1).value / power).value } else { power };
+            Some([F::from_i128(base).value.to_bits(), i128::from(exponent).cast_unsigned(), result.to_bits()])
+        });
+        for (stem, unordered) in
+            [("eq", Greater), ("ne", Greater), ("lt", Greater), ("le", Greater), ("gt", Less), ("ge", Less)]
+        {
+            self.comparison::<F>(&format!("{stem}{mode}2"), |order| order.unwrap_or(unordered));
+        }
+        self.comparison::<F>(&format!("unord{mode}2"), |order| order.map_or(Greater, |_| Equal));
+    }
+
+    fn comparison<F: Float>(&mut self, name: &str, result: impl Fn(Option<Ordering>) -> Ordering) {
+        self.check(name, &[F::BITS; 2], 32, |rng| {
+            let a = float::<F>(rng);
+            let b = [a, -a, float(rng), float(rng)][rng.usize(..4)];
+            Some([a.to_bits(), b.to_bits(), (result(a.partial_cmp(&b)) as i128).cast_unsigned()])
+        });
+    }
+
+    fn division(&mut self, mode: &str, bits: usize) {
+        for stem in ["udiv", "umod", "div", "mod"] {
+            self.check(&format!("{stem}{mode}3"), &[bits; 2], bits, |rng| {
+                let (a, b) = (pattern(rng, bits), pattern(rng, bits));
+                let result = match stem {
+                    "udiv" => a.checked_div(b),
+                    "umod" => a.checked_rem(b),
+                    "div" => signed(a, bits).checked_div(signed(b, bits)).map(i128::cast_unsigned),
+                    _ => signed(a, bits).checked_rem(signed(b, bits)).map(i128::cast_unsigned),
+                };
+                Some([a, b, result?])
+            });
+        }
+    }
+}
