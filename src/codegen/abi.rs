@@ -1,4 +1,133 @@
 //! Calling conventions: where the parts of arguments and results go.
+//!
+//! The legaliser flattens a signature into [`Item`]s, a target's [`Abi`] gives each a [`Place`], and the legaliser
+//! then moves the data. Where no ABI document covers a type, the places are the ones that LLVM chooses.
 
-/// A target's calling convention.
-pub trait Abi: Sync {}
+use bitflags::bitflags;
+
+use super::Reg;
+use super::lir::Ty;
+use crate::ir::{Align, CallingConv, DataLayout, Type};
+
+bitflags! {
+    /// The attributes of an argument or a result that change how it is passed.
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+    pub struct Marks: u8 {
+        const SIGN_EXT = 1;
+        const ZERO_EXT = 1 << 1;
+        const IN_REG = 1 << 2;
+        const BY_VAL = 1 << 3;
+        const SRET = 1 << 4;
+        const NEST = 1 << 5;
+    }
+}
+
+/// Where an item's parts go, taken in memory order.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Place {
+    /// The registers of the first parts.
+    pub regs: &'static [Reg],
+    /// Where the other parts start in the stack arguments.
+    pub offset: u32,
+    /// Whether a result is on the x87 stack instead.
+    pub x87: bool,
+}
+
+/// A scalar or a vector, or the memory of a `byval` argument.
+#[derive(Clone, Copy, Debug)]
+pub struct Item {
+    pub ty: Type,
+    /// The type that it is converted to for the trip; see [`Abi::carrier`].
+    pub carrier: Type,
+    /// The type of each part. An ABI may change a float's to words, along with `count`.
+    pub part: Ty,
+    pub count: u32,
+    /// The exact size of `byval` memory.
+    pub bytes: u32,
+    /// The alignment of `byval` memory where the caller has it, and as the callee expects it.
+    pub source_align: Align,
+    /// The type's alignment, which the ABI changes to the one that it has among stack arguments.
+    pub align: Align,
+    pub marks: Marks,
+    pub place: Place,
+}
+
+impl Item {
+    /// The bytes that its parts take, side by side.
+    pub fn size(&self) -> u32 {
+        self.count * self.part.bytes()
+    }
+
+    pub fn is_in_registers(&self) -> bool {
+        self.place.regs.len() == self.count as usize
+    }
+
+    /// Gives it the first of the `free` registers, as many as it needs or as there are.
+    pub fn take(&mut self, free: &mut &'static [Reg]) {
+        (self.place.regs, *free) = free.split_at(free.len().min(self.count as usize));
+    }
+}
+
+/// What a list of arguments takes as a whole.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Usage {
+    /// Where a further stack argument would go.
+    pub end: u32,
+    /// The size of the area that the caller provides.
+    pub area: u32,
+    /// The bytes of it that the callee removes.
+    pub callee_pops: u32,
+    /// The registers that further integer arguments would take.
+    pub spare_ints: &'static [Reg],
+    pub spare_floats: &'static [Reg],
+    /// Whether the arguments leave no register to hold the address of a tail call.
+    pub crowded: bool,
+}
+
+/// The shape of a `va_list`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum VaList {
+    /// A pointer into the stack arguments. Spare integer registers have homes there, from [`Usage::end`] on.
+    Pointer,
+    /// Two 32-bit offsets into a register save area, then pointers to the stack arguments and to that area.
+    SaveArea {
+        /// How many 8-byte integer registers the area starts with.
+        ints: u32,
+        /// How many 16-byte float registers follow.
+        floats: u32,
+        /// Where the caller says how many float registers it used.
+        float_count: Reg,
+    },
+}
+
+/// A target's calling conventions.
+pub trait Abi: Sync {
+    fn supports(&self, conv: CallingConv) -> bool;
+
+    /// What stands for `ty`, a vector or a float other than `float` and `double`, in a call: a type that holds its
+    /// bits, or a vector of as many wider lanes.
+    fn carrier(&self, ty: Type, layout: &DataLayout) -> Type;
+
+    /// Places the arguments of one call.
+    fn place_arguments(&self, conv: CallingConv, variadic: bool, items: &mut [Item]) -> Usage;
+
+    /// Places a result in registers. If it does not fit, it goes through a hidden `sret` argument.
+    fn place_results(&self, conv: CallingConv, items: &mut [Item]) -> bool;
+
+    /// Whether `signext` and `zeroext` fill the register of a result of up to 16 bits.
+    fn extends_short_results(&self) -> bool;
+
+    /// Where a function returns the address that its `sret` argument gave.
+    fn sret_register(&self) -> Reg;
+
+    fn va_list(&self) -> VaList;
+
+    /// Where a landing pad finds the exception and its selector.
+    fn exception_registers(&self) -> [Reg; 2];
+
+    /// Whether a frame pointer addresses the caller's frame pointer, with the return address in the next word.
+    fn has_frame_chain(&self) -> bool;
+
+    /// Whether pointers into `address_space` are offsets from a segment register, not addresses.
+    fn is_segment(&self, address_space: u32) -> bool;
+}

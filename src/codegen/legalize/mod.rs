@@ -1,8 +1,45 @@
-//! Turns a verified function into low-level IR.
+//! Turns a verified function into low-level IR, in one walk over its blocks in reverse postorder.
+//!
+//! Each IR value becomes a [`Val`]: a list of register-sized parts. The methods of [`Legalizer`] compute on those at
+//! any type, so an expansion is written once, in terms of simpler operations, and the builder's algebra trims it.
+//! Something that cannot be compiled is recorded by [`Legalizer::refuse`], and ends the walk after its instruction.
 
-use super::{Abi, Isa, Options, lir};
-use crate::diagnostic::Diagnostic;
-use crate::ir::{Function, Module};
+mod asm;
+mod atomic;
+mod bits;
+mod call;
+mod cast;
+mod constant;
+mod control;
+mod convert;
+mod copy;
+mod divide;
+mod entry;
+mod float;
+mod indirect;
+mod integer;
+mod intrinsic;
+mod limbs;
+mod math;
+mod memory;
+mod overflow;
+mod packed;
+mod passing;
+mod stack;
+mod value;
+mod varargs;
+mod vector;
+
+use cranelift_entity::{EntityRef, SecondaryMap};
+use hashbrown::HashMap;
+use value::{Parts, Val};
+
+use super::lir::{self, Builder, Edge, Mem, Op, Slot, Sym, Ty, Value};
+use super::object::{Symbols, TypeTable};
+use super::{Abi, Isa, Options};
+use crate::analysis::Graph;
+use crate::diagnostic::{Diagnostic, Span};
+use crate::ir::{self, Align, AttrKind, BinaryOp, CastOp, Flags, Function, Inst, IntPredicate, Module, Type};
 
 /// What the legalisation of every function of a module reads.
 #[derive(Clone, Copy)]
@@ -11,9 +48,204 @@ pub struct Context<'a> {
     pub options: &'a Options,
     pub isa: &'a dyn Isa,
     pub abi: &'a dyn Abi,
+    pub symbols: &'a Symbols,
 }
 
 /// The low-level form of `function`.
 pub fn legalize(context: &Context, function: &Function) -> Result<lir::Func, Diagnostic> {
-    Err(Diagnostic::error(context.module.global(function.id).span, "functions cannot be compiled yet"))
+    let mut legalizer = Legalizer::new(*context, function);
+    legalizer.run()?;
+    Ok(legalizer.b.func)
+}
+
+/// The translation of one function.
+struct Legalizer<'a> {
+    cx: Context<'a>,
+    module: &'a Module,
+    types: &'a ir::Types,
+    function: &'a Function,
+    signature: &'a ir::Signature,
+    b: Builder<'a>,
+    big_endian: bool,
+    hard_float: bool,
+    has_vectors: bool,
+    /// The parts of values that have several.
+    pool: Vec<Value>,
+    params: Vec<Val>,
+    results: Vec<Val>,
+    /// The constants whose parts are all floating nodes, once they are first used.
+    constants: Vec<Val>,
+    blocks: SecondaryMap<ir::Block, control::Target>,
+    /// The values that long phis take, by phi and predecessor.
+    incoming: HashMap<(Inst, ir::Block), ir::Value>,
+    /// Each `indirectbr`, with the block that its address was computed in.
+    indirect: Vec<indirect::Jump>,
+    entry: entry::Entry,
+    frame: stack::Frame,
+    type_table: Option<TypeTable>,
+    error: Option<Diagnostic>,
+}
+
+impl<'a> Legalizer<'a> {
+    fn new(cx: Context<'a>, function: &'a Function) -> Legalizer<'a> {
+        let module = cx.module;
+        Legalizer {
+            cx,
+            module,
+            types: &module.types,
+            function,
+            signature: module.global(function.id).signature().expect("a body belongs to a function"),
+            b: Builder::new(cx.isa, 2 * function.insts.len() + 16),
+            big_endian: module.types.layout().big_endian,
+            hard_float: cx.isa.has_float_registers(),
+            has_vectors: cx.isa.has_vector_registers(),
+            pool: Vec::new(),
+            params: Vec::with_capacity(function.params.len()),
+            results: vec![Val::VOID; function.insts.len()],
+            constants: vec![Val::VOID; function.constants.ids().len()],
+            blocks: SecondaryMap::with_capacity(function.blocks.len()),
+            incoming: HashMap::new(),
+            indirect: Vec::new(),
+            entry: entry::Entry::default(),
+            frame: stack::Frame::default(),
+            type_table: None,
+            error: None,
+        }
+    }
+
+    fn run(&mut self) -> Result<(), Diagnostic> {
+        let graph = Graph::of(self.function);
+        self.receive_params();
+        self.begin_frame();
+        self.create_blocks(&graph);
+        self.check()?;
+        for &block in graph.order() {
+            let block = ir::Block::from_u32(block);
+            self.b.switch_to(self.blocks[block].start);
+            for inst in self.function.insts_of(block) {
+                self.b.origin = inst.into();
+                self.frame.release_scratch();
+                let goes_on = self.instruction(inst);
+                self.check()?;
+                if !goes_on {
+                    break;
+                }
+            }
+        }
+        self.join_indirect_jumps(&graph);
+        self.end_frame();
+        self.check()
+    }
+
+    fn check(&mut self) -> Result<(), Diagnostic> {
+        self.error.take().map_or(Ok(()), Err)
+    }
+
+    /// Where the construct being translated is.
+    fn span(&self) -> Span {
+        self.b.origin.expand().map_or(self.module.global(self.function.id).span, |inst| self.function[inst].span)
+    }
+
+    /// Records that `construct` cannot be compiled.
+    #[cold]
+    fn refuse(&mut self, construct: impl std::fmt::Display) {
+        let span = self.span();
+        self.error.get_or_insert_with(|| Diagnostic::error(span, format!("cannot compile {construct}")));
+    }
+
+    /// Like [`Legalizer::refuse`], with a value of type `ty` to finish the instruction with.
+    #[cold]
+    fn refuse_value(&mut self, construct: impl std::fmt::Display, ty: Type) -> Val {
+        self.refuse(construct);
+        self.undef(ty)
+    }
+
+    fn is_legal(&self, op: Op, ty: Ty) -> bool {
+        self.cx.isa.is_legal(op, ty)
+    }
+
+    /// Translates `inst`, and tells whether its block goes on.
+    fn instruction(&mut self, inst: Inst) -> bool {
+        let (data, operands) = (&self.function[inst], self.function.operands(inst));
+        if matches!(data.op, ir::Op::Phi | ir::Op::LandingPad | ir::Op::Debug(_)) {
+            return true;
+        }
+        if !self.admit(data.ty) || !operands.iter().all(|&operand| self.admit_operand(operand)) {
+            return false;
+        }
+        if self.has_vectors
+            && (data.ty.is_vector() || operands.first().is_some_and(|&first| self.function.type_of(first).is_vector()))
+            && let Some(result) = self.packed_instruction(inst)
+        {
+            self.results[inst.index()] = result;
+            return true;
+        }
+        self.results[inst.index()] = match data.op {
+            ir::Op::Load(access) => self.load_instruction(inst, access),
+            ir::Op::Store(access) => {
+                self.store_instruction(inst, access);
+                Val::VOID
+            }
+            ir::Op::Call(_) => match self.call(inst) {
+                Some(result) => result,
+                None => return false,
+            },
+            ir::Op::Alloca { element, align } => self.alloca(inst, element, align),
+            ir::Op::Fence(access) => {
+                self.fence(access);
+                Val::VOID
+            }
+            ir::Op::CmpXchg { access, failure } => self.cmpxchg(inst, access, failure),
+            ir::Op::AtomicRmw(op, access) => self.atomicrmw(inst, op, access),
+            ir::Op::VaArg => {
+                let list = self.address(operands[0]);
+                self.va_arg(list, data.ty)
+            }
+            op if op.is_terminator() => {
+                self.terminator(inst);
+                return false;
+            }
+            op => self.operation(op, data.flags, data.ty, operands),
+        };
+        true
+    }
+
+    /// An instruction or a constant expression that neither touches memory nor branches.
+    fn operation(&mut self, op: ir::Op, flags: Flags, ty: Type, operands: &[ir::Value]) -> Val {
+        match op {
+            ir::Op::GetElementPtr { source } => self.element_pointer(source, ty, operands),
+            ir::Op::ExtractValue => self.extract_value(ty, operands),
+            ir::Op::InsertValue => self.insert_value(operands),
+            ir::Op::ExtractElement => self.extract_element(operands),
+            ir::Op::InsertElement => self.insert_element(operands),
+            ir::Op::ShuffleVector => self.shuffle(ty, operands),
+            ir::Op::CatchPad | ir::Op::CleanupPad => {
+                self.refuse_value(format_args!("`{}`, a Windows exception pad", op.name()), ty)
+            }
+            _ => {
+                let mut args = [Val::VOID; 3];
+                for (arg, &operand) in args.iter_mut().zip(operands) {
+                    *arg = self.get(operand);
+                }
+                self.compute(op, flags, ty, &args[..operands.len()])
+            }
+        }
+    }
+
+    /// An operation on whole values, or on vectors lane by lane.
+    fn compute(&mut self, op: ir::Op, flags: Flags, ty: Type, args: &[Val]) -> Val {
+        match op {
+            ir::Op::Freeze => self.freeze(args[0]),
+            ir::Op::Cast(CastOp::BitCast) => self.bitcast(args[0], ty),
+            ir::Op::Select if !args[0].ty.is_vector() => self.choose(args[0].one(), args[1], args[2]),
+            _ if ty.is_vector() => self.lanewise(ty, args, |this, ty, lanes| this.compute(op, flags, ty, lanes)),
+            ir::Op::Binary(op) if op.is_float() => self.float_binary(op, args[0], args[1]),
+            ir::Op::Binary(op) => self.int_binary(op, flags, args[0], args[1]),
+            ir::Op::FNeg => self.float_negate(args[0]),
+            ir::Op::Cast(op) => self.cast(op, flags, args[0], ty),
+            ir::Op::ICmp(predicate) => Val::flag(self.compare(predicate, args[0], args[1])),
+            ir::Op::FCmp(predicate) => Val::flag(self.float_compare(predicate, args[0], args[1])),
+            _ => unreachable!("every other opcode has its own translation"),
+        }
+    }
 }

@@ -1,0 +1,370 @@
+//! Calls, tail calls, and the calls that exceptions pass through.
+
+use smallvec::SmallVec;
+
+use super::control::block_operand;
+use super::float::x87_format;
+use super::passing::{Layout, Outgoing, Passing, registers};
+use super::*;
+use crate::codegen::abi::{Item, Marks, VaList};
+use crate::codegen::{Dialect, runtime};
+use crate::ir::{AttrSet, CallingConv, Constant, TailKind};
+
+/// A call whose arguments are computed and placed.
+struct Prepared {
+    callee: Value,
+    layout: Layout,
+    /// The value of each argument item.
+    pieces: SmallVec<[Val; 8]>,
+    result: Type,
+    variadic: bool,
+    may_unwind: bool,
+}
+
+impl<'a> Legalizer<'a> {
+    fn prepare(
+        &mut self,
+        callee: Value,
+        conv: CallingConv,
+        variadic: bool,
+        result: (Type, Marks),
+        args: &[(Val, Passing)],
+    ) -> Prepared {
+        let layout = self.lay_out(conv, variadic, result, args.iter().map(|&(val, passing)| (val.ty, passing)));
+        let mut vals: SmallVec<[Val; 8]> = args.iter().map(|&(val, _)| val).collect();
+        if layout.result_in_memory {
+            vals.insert(0, Val::single(self.word_type(), self.scratch(self.types.alloc_size(result.0) as u32)));
+        }
+        let pieces = self.split_items(&layout.args, &vals);
+        Prepared { callee, layout, pieces, result: result.0, variadic, may_unwind: false }
+    }
+
+    fn prepare_routine(&mut self, name: &str, args: &[Val], result: Type) -> Prepared {
+        let callee = self.library_address(name);
+        let passing = |val: Val| Passing {
+            marks: if val.ty.is_int() { Marks::ZERO_EXT } else { Marks::empty() },
+            ..Passing::default()
+        };
+        let args: SmallVec<[_; 4]> = args.iter().map(|&val| (val, passing(val))).collect();
+        self.prepare(callee, CallingConv::C, false, (result, Marks::empty()), &args)
+    }
+
+    /// Calls a function of the C library.
+    pub(super) fn call_routine(&mut self, name: &str, args: &[Val], result: Type) -> Val {
+        let call = self.prepare_routine(name, args, result);
+        self.emit_call(&call, None)
+    }
+
+    /// Calls libgcc's `__name`, or where that is missing irc's own version, which takes floats as their encodings.
+    pub(super) fn call_libgcc(&mut self, name: &str, args: &[Val], result: Type) -> Val {
+        let is_covered = |ty: Type| match self.bits(ty) {
+            16 => false,
+            128 if ty.is_int() => self.b.word == Ty::I64,
+            80 | 128 => self.has_x87(),
+            _ => self.hard_float && self.cx.options.dialect == Dialect::Gnu,
+        };
+        if is_covered(result) && args.iter().all(|arg| is_covered(arg.ty)) {
+            return self.call_routine(&format!("__{name}"), args, result);
+        }
+        let args: SmallVec<[Val; 2]> = args.iter().map(|&arg| self.encoding(arg)).collect();
+        let bits = self.call_routine(&format!("{}{name}", runtime::PREFIX), &args, self.encoding_type(result));
+        self.decode(bits, result)
+    }
+
+    /// The result of a `call`, or `None` if it became a tail call, which ends the block.
+    pub(super) fn call(&mut self, inst: Inst) -> Option<Val> {
+        if let Some(result) = self.call_inline(inst) {
+            return Some(result);
+        }
+        let call = self.prepare_site(inst);
+        match self.site(inst).tail {
+            Some(TailKind::MustTail) => self.emit_tail_call(call, true),
+            Some(TailKind::Tail) if self.cx.options.optimize && self.can_be_sibling(inst, &call) => {
+                self.emit_tail_call(call, false)
+            }
+            _ => return Some(self.emit_call(&call, None)),
+        }
+        None
+    }
+
+    pub(super) fn site(&self, inst: Inst) -> &'a ir::CallSite {
+        &self.function.calls[self.function[inst].op.call().expect("only calls have sites")]
+    }
+
+    /// The result of a call that needs no callee: an intrinsic, inline assembly, or a short `bcmp`.
+    fn call_inline(&mut self, inst: Inst) -> Option<Val> {
+        let (function, ty) = (self.function, self.function[inst].ty);
+        let global = match function.constant(function.operands(inst)[0])? {
+            Constant::InlineAsm(asm) => return Some(self.inline_asm(inst, asm)),
+            &Constant::Global(global) => self.module.global(global),
+            _ => return None,
+        };
+        if let Some(intrinsic) = global.signature()?.intrinsic {
+            return Some(self.intrinsic(inst, intrinsic));
+        }
+        let ir::Name::Text(name) = global.name else { return None };
+        match (self.module.symbols.get(name), function.call_args(inst)) {
+            (name, _) if name.starts_with(b"llvm.") => {
+                Some(self.refuse_value(format_args!("the intrinsic `{}`", String::from_utf8_lossy(name)), ty))
+            }
+            (b"bcmp", &[left, right, size])
+                if global.is_declaration() && ty == Type::I32 && self.allows_builtins(inst) =>
+            {
+                let is_standard = [left, right].iter().all(|&block| function.type_of(block) == Type::PTR)
+                    && function.type_of(size).is_int();
+                let [left, right] = is_standard.then_some([left, right])?.map(|block| self.address(block));
+                let size = self.get(size);
+                Some(Val::single(
+                    ty,
+                    self.blocks_differ(self.memory(left, Align::ONE), self.memory(right, Align::ONE), size)?,
+                ))
+            }
+            _ => None,
+        }
+    }
+
+    fn allows_builtins(&self, inst: Inst) -> bool {
+        self.cx.options.optimize && !self.module.has_attr(self.site(inst).fn_attrs, AttrKind::NoBuiltin)
+    }
+
+    fn prepare_site(&mut self, inst: Inst) -> Prepared {
+        let (function, site) = (self.function, self.site(inst));
+        if let Some(&(tag, _)) = site.bundles.first() {
+            self.refuse(format_args!(
+                "a call with the operand bundle \"{}\"",
+                String::from_utf8_lossy(self.module.symbols.get(tag))
+            ));
+        }
+        let callee = function.callee(inst).map(|global| self.module.global(global));
+        let declared = callee.filter(|global| global.value_type == site.ty).and_then(|global| global.signature());
+        let mut args = SmallVec::<[_; 8]>::new();
+        for (index, (&arg, &own)) in
+            function.call_args(inst).iter().zip(&function.arg_attrs[site.arg_attrs.range()]).enumerate()
+        {
+            let inherited =
+                declared.and_then(|signature| signature.param_attrs.get(index)).copied().filter(|&set| set != own);
+            args.push((self.get(arg), self.passing(&[own, inherited.unwrap_or_default()])));
+        }
+        let marks = self
+            .passing(&[site.result_attrs, declared.map_or(AttrSet::EMPTY, |signature| signature.result_attrs)])
+            .marks;
+        let variadic = self.types.as_function(site.ty).is_some_and(|ty| ty.variadic);
+        let address = self.address(function.operands(inst)[0]);
+        let mut call = self.prepare(address, site.conv, variadic, (function[inst].ty, marks), &args);
+        call.may_unwind = true;
+        let callee_attrs =
+            callee.and_then(|global| global.signature()).map_or(AttrSet::EMPTY, |signature| signature.fn_attrs);
+        let block = self.b.current_block();
+        for attribute in [site.fn_attrs, callee_attrs].into_iter().flat_map(|set| self.module.attrs(set)) {
+            match attribute {
+                ir::Attribute::Flag(AttrKind::NoUnwind) => call.may_unwind = false,
+                ir::Attribute::Flag(AttrKind::Cold) => self.b.func.blocks[block].cold = true,
+                ir::Attribute::Flag(AttrKind::ReturnsTwice) => self.b.func.returns_twice = true,
+                _ => {}
+            }
+        }
+        call
+    }
+
+    /// Copies `byval` memory to its place, and loads the words of it that go in registers.
+    fn send_memory(&mut self, item: &Item, pointer: Val, area: Slot, out: &mut Outgoing) {
+        let (word, address) = (item.part.bytes(), self.address_in(pointer));
+        let from = self.memory(address, item.source_align);
+        let in_registers = item.bytes.min(item.place.regs.len() as u32 * word);
+        if in_registers < item.bytes {
+            let (to, size) = (
+                self.argument_area(area).at(item.place.offset),
+                self.int(Type::I32, (item.bytes - in_registers).into()),
+            );
+            self.copy_memory(to, from.at(in_registers), size, copy::Expansion::Always);
+        }
+        for (&reg, offset) in item.place.regs.iter().zip((0..).step_by(word as usize)) {
+            let bytes = word.min(item.bytes - offset);
+            let value = self.load_part(item.part, bytes, from.at(offset));
+            out.push(
+                reg,
+                self.b.binary_int(Op::Shl, value, if self.big_endian { (8 * (word - bytes)).into() } else { 0 }),
+            );
+        }
+    }
+
+    /// Puts the arguments in their places, with those for the stack in `area`. The callee is the first value.
+    fn send_arguments(&mut self, call: &Prepared, area: Slot, skips_stack: bool) -> Outgoing {
+        let mut out = Outgoing::default();
+        out.values.push(call.callee);
+        (out.record.callee_pops, out.record.may_unwind) = (call.layout.usage.callee_pops, call.may_unwind);
+        for (item, &piece) in call.layout.args.iter().zip(&call.pieces) {
+            if item.marks.contains(Marks::BY_VAL) {
+                self.send_memory(item, piece, area, &mut out);
+            } else if !skips_stack || item.is_in_registers() {
+                self.send(item, piece, area, &mut out);
+            }
+        }
+        if let (true, VaList::SaveArea { floats, float_count, .. }) = (call.variadic, self.cx.abi.va_list()) {
+            out.push(float_count, self.b.int(Ty::I32, i64::from(floats) - call.layout.usage.spare_floats.len() as i64));
+        }
+        out
+    }
+
+    /// Makes the call. If it has a `landing_pad`, the code goes on in a new block.
+    fn emit_call(&mut self, call: &Prepared, landing_pad: Option<lir::Block>) -> Val {
+        self.frame.has_calls = true;
+        self.b.reserve_outgoing(call.layout.usage.area);
+        let mut out = self.send_arguments(call, Slot::OUTGOING, false);
+        let types: SmallVec<[Ty; 4]>;
+        (out.record.result_regs, types) = registers(&call.layout.results).unzip();
+        let mut popped = Parts::new();
+        for item in call.layout.results.iter().filter(|item| item.place.x87) {
+            popped.insert(0, self.scratch(16));
+            out.record.x87.push((self.slot_at(popped[0]), x87_format(item.ty)));
+        }
+        out.record.invoked = landing_pad.is_some();
+        let record = self.b.func.calls.push(out.record);
+        let mut next = self.b.multi(Op::Call(record), &types, &out.values);
+        if let Some(pad) = landing_pad {
+            let after = self.b.create_block();
+            self.b.terminate(Op::Invoke, &[], [Edge::new(after, &[]), Edge::new(pad, &[])]);
+            self.b.switch_to(after);
+        }
+        if call.layout.result_in_memory {
+            return self.load(call.result, self.on_stack(call.pieces[0].one()));
+        }
+        let mut items = call.layout.results.iter();
+        self.join_items(call.result, |this| match items.next().expect("every part belongs to an item") {
+            item if item.place.x87 => {
+                this.load(item.ty, this.on_stack(popped.pop().expect("each x87 result has a slot")))
+            }
+            item => this.take_registers(item, &mut next),
+        })
+    }
+
+    /// The value that the function returns straight after `inst`: `Some(None)` for `ret void`.
+    fn returned_after(&self, inst: Inst) -> Option<Option<ir::Value>> {
+        let (function, next) = (self.function, self.next_effective(self.function.next(inst))?);
+        let target = (function[next].op == ir::Op::Br).then(|| block_operand(function.operands(next)[0]));
+        let last = target.map_or(Some(next), |target| self.next_effective(function.first(target)))?;
+        let through_phi = |value: ir::Value| match value.as_inst() {
+            Some(phi) if function[phi].op == ir::Op::Phi && function.block_of(phi) == target => {
+                self.incoming_value(phi, function.block_of(inst).expect("a call is in a block"))
+            }
+            _ => value,
+        };
+        (function[last].op == ir::Op::Ret).then(|| function.operands(last).first().copied().map(through_phi))
+    }
+
+    /// Whether the callee can return straight to this function's caller, with the stack arguments left as they are.
+    fn can_be_sibling(&mut self, inst: Inst, call: &Prepared) -> bool {
+        let (ours, theirs) = (&self.entry.layout, &call.layout);
+        let extension = |item: &Item| item.marks & (Marks::SIGN_EXT | Marks::ZERO_EXT);
+        let same_results = match self.returned_after(inst) {
+            None => return false,
+            Some(None) => !theirs.results.iter().any(|item| item.place.x87),
+            Some(Some(value)) => {
+                let agree = |(a, b): (&Item, &Item)| a.place == b.place && extension(b).contains(extension(a));
+                value == inst.into() && ours.results.iter().zip(&theirs.results).all(agree)
+            }
+        };
+        same_results
+            && self.entry.sret.is_none()
+            && !(theirs.result_in_memory
+                || theirs.usage.crowded
+                || self.frame.is_guarded()
+                || self.b.func.returns_twice)
+            && ours.usage.callee_pops == theirs.usage.callee_pops
+            && theirs.usage.area <= ours.usage.area
+            && self.module.attr_string(self.signature.fn_attrs, "disable-tail-calls") != Some(b"true")
+            && theirs.args.iter().zip(&call.pieces).all(|(item, &piece)| self.is_in_place(item, piece))
+    }
+
+    /// Whether an argument needs no store: it goes in registers, or is the parameter that came in the same place.
+    fn is_in_place(&self, item: &Item, val: Val) -> bool {
+        let (func, size) = (&self.b.func, item.part.bytes());
+        let came_from = |(index, part): (u32, Value)| {
+            let position = if self.big_endian { item.count - 1 - index } else { index };
+            let same =
+                |mem: Mem| mem.offset as u32 == item.place.offset + position * size && u32::from(mem.bytes) == size;
+            self.entry.loads.contains(&part.as_u32()) && matches!(func[part].op, Op::Load(mem) if same(mem))
+        };
+        let is_plain = item.ty == item.carrier && self.bits(item.ty) == 8 * item.size() && item.place.regs.is_empty();
+        !item.marks.contains(Marks::BY_VAL)
+            && (item.is_in_registers() || is_plain && (0..).zip(self.parts(val)).all(came_from))
+    }
+
+    /// Ends the block with a jump to the callee. One that is `required` has this function's own signature.
+    fn emit_tail_call(&mut self, mut call: Prepared, required: bool) {
+        if call.layout.usage.area > self.entry.layout.usage.area {
+            return self.refuse("a `musttail` call that needs more stack than its caller was given");
+        }
+        if let Some(address) = self.entry.sret.filter(|_| call.layout.result_in_memory) {
+            call.pieces[0] = Val::single(self.word_type(), address);
+        }
+        // The memory may be this function's own arguments, which are about to be overwritten.
+        for (item, piece) in
+            call.layout.args.iter().zip(&mut call.pieces).filter(|(item, _)| item.marks.contains(Marks::BY_VAL))
+        {
+            let (address, size) = (self.address_in(*piece), self.int(Type::I32, item.bytes.into()));
+            let copy = self.local(item.bytes, item.source_align);
+            self.copy_memory(
+                self.memory(copy, item.source_align),
+                self.memory(address, item.source_align),
+                size,
+                copy::Expansion::Always,
+            );
+            *piece = self.pointer(piece.ty, copy);
+        }
+        self.check_protector();
+        let forwards = required && std::mem::take(&mut call.variadic);
+        let mut out = self.send_arguments(&call, Slot::INCOMING, !required);
+        if forwards {
+            self.entry.spare.iter().for_each(|&(reg, value)| out.push(reg, value));
+        }
+        let record = self.b.func.calls.push(out.record);
+        self.b.terminate(Op::TailCall(record), &out.values, []);
+    }
+
+    pub(super) fn invoke(&mut self, inst: Inst, from: ir::Block) {
+        let &[.., normal, unwind] = self.function.operands(inst) else { unreachable!("an invoke has two targets") };
+        self.results[inst.index()] = self.call_inline(inst).unwrap_or_else(|| {
+            let (call, pad) = (Prepared { may_unwind: true, ..self.prepare_site(inst) }, self.b.create_block());
+            let here = self.b.current_block();
+            self.b.switch_to(pad);
+            self.land(from, block_operand(unwind));
+            self.b.switch_to(here);
+            self.emit_call(&call, Some(pad))
+        });
+        let edge = self.edge(from, block_operand(normal));
+        self.b.jump(edge);
+    }
+
+    /// Fills the current block, which one invoke unwinds to: it takes the exception and goes on to the IR's pad.
+    fn land(&mut self, from: ir::Block, to: ir::Block) {
+        let pad = self.next_effective(self.function.first(to)).expect("a block has a terminator");
+        if self.function[pad].op != ir::Op::LandingPad {
+            return self.refuse(format_args!(
+                "an `invoke` that unwinds to `{}`, a Windows exception pad",
+                self.function[pad].op.name()
+            ));
+        }
+        let (block, [exception, selector]) = (self.b.current_block(), self.cx.abi.exception_registers());
+        self.b.func.blocks[block].landing_pad = Some(pad);
+        let first = self.receive([(exception, self.b.word), (selector, Ty::I32)].into_iter());
+        let mut edge = self.edge(from, to);
+        for (index, (leaf, _)) in self.leaves(self.function[pad].ty).into_iter().enumerate() {
+            let arrives = index < 2 && (leaf.is_int() || leaf.is_ptr());
+            let val = if arrives { self.unsigned(leaf, first.result(index)) } else { self.undef(leaf) };
+            edge.args.extend(self.parts(val));
+        }
+        self.b.jump(edge);
+    }
+
+    pub(super) fn resume(&mut self, value: ir::Value) {
+        let val = self.get(value);
+        let Some(&(leaf, _)) = self.leaves(val.ty).first().filter(|(leaf, _)| leaf.is_ptr() || leaf.is_int()) else {
+            return self.refuse("a `resume` whose value does not start with the exception's address");
+        };
+        let exception = self.resize(self.slice(val, 0, leaf), self.word_type(), false);
+        let call = Prepared { may_unwind: true, ..self.prepare_routine("_Unwind_Resume", &[exception], Type::VOID) };
+        self.emit_call(&call, None);
+        self.b.terminate(Op::Unreachable, &[], []);
+    }
+}

@@ -1,0 +1,287 @@
+//! Moving arguments and results between values and the places that the ABI gives them.
+
+use smallvec::SmallVec;
+
+use super::float::x87_format;
+use super::memory::Pointer;
+use super::*;
+use crate::codegen::Reg;
+use crate::codegen::abi::{Item, Marks, Place, Usage};
+use crate::codegen::lir::Call;
+use crate::ir::{AttrSet, Attribute, CallingConv};
+
+/// The most bytes of `byval` memory in one call, so that offsets into the frame stay small.
+const MAX_BY_VALUE: u64 = 1 << 28;
+
+pub(super) type Items = SmallVec<[Item; 8]>;
+
+/// What the attributes of an argument or a result say about passing it.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Passing {
+    pub marks: Marks,
+    /// The type and the alignment of `byval` memory.
+    pub memory: Option<Type>,
+    pub align: Option<Align>,
+}
+
+/// The places of one signature's arguments and results.
+#[derive(Default)]
+pub(super) struct Layout {
+    /// If the result goes through memory, the first is its address.
+    pub args: Items,
+    pub results: SmallVec<[Item; 2]>,
+    pub result_in_memory: bool,
+    pub usage: Usage,
+}
+
+/// The registers that are being filled for a call or a return, and their values.
+#[derive(Default)]
+pub(super) struct Outgoing {
+    pub record: Call,
+    pub values: SmallVec<[Value; 8]>,
+}
+
+impl Outgoing {
+    pub fn push(&mut self, reg: Reg, value: Value) {
+        self.record.arg_regs.push(reg);
+        self.values.push(value);
+    }
+}
+
+impl Legalizer<'_> {
+    /// What `sets`, the attributes of one argument or result, say together.
+    pub(super) fn passing(&mut self, sets: &[AttrSet]) -> Passing {
+        let mut passing = Passing::default();
+        let mut stack_align = None;
+        for attribute in sets.iter().flat_map(|&set| self.module.attrs(set)) {
+            match (attribute.kind(), attribute) {
+                (Some(AttrKind::SignExt), _) if !passing.marks.contains(Marks::ZERO_EXT) => {
+                    passing.marks |= Marks::SIGN_EXT
+                }
+                (Some(AttrKind::ZeroExt), _) if !passing.marks.contains(Marks::SIGN_EXT) => {
+                    passing.marks |= Marks::ZERO_EXT
+                }
+                (Some(AttrKind::InReg), _) => passing.marks |= Marks::IN_REG,
+                (Some(AttrKind::SRet), _) => passing.marks |= Marks::SRET,
+                (Some(AttrKind::Nest), _) => passing.marks |= Marks::NEST,
+                (_, Attribute::Type(AttrKind::ByVal, ty)) => passing.memory = passing.memory.or(Some(ty)),
+                (_, Attribute::Int(AttrKind::Align, bytes)) => passing.align = passing.align.or(Align::new(bytes)),
+                (_, Attribute::Int(AttrKind::AlignStack, bytes)) => stack_align = Align::new(bytes),
+                (
+                    Some(
+                        kind @ (AttrKind::InAlloca
+                        | AttrKind::Preallocated
+                        | AttrKind::SwiftError
+                        | AttrKind::SwiftAsync),
+                    ),
+                    _,
+                ) => {
+                    self.refuse(format_args!("an argument marked `{}`", kind.name()));
+                }
+                _ => {}
+            }
+        }
+        Passing { align: stack_align.or(passing.align), ..passing }
+    }
+
+    fn item(&self, ty: Type, carrier: Type, marks: Marks) -> Item {
+        let (part, count) = self.shape(carrier);
+        let align = if count == 1 && part == Ty::I32 { Align::ONE } else { self.types.align(ty) };
+        Item { ty, carrier, part, count, bytes: 0, source_align: align, align, marks, place: Place::default() }
+    }
+
+    /// Adds the items of a value of type `ty`. Their own parts, in order, are the value's.
+    pub(super) fn describe(&self, ty: Type, marks: Marks, items: &mut impl Extend<Item>) {
+        if ty.is_aggregate() {
+            return self.leaves(ty).into_iter().for_each(|(leaf, _)| self.describe(leaf, marks, items));
+        }
+        let is_plain = !ty.is_vector() && (!ty.is_float() || matches!(ty, Type::FLOAT | Type::DOUBLE));
+        let carrier = if is_plain { ty } else { self.cx.abi.carrier(ty, self.types.layout()) };
+        match carrier.vector_len() {
+            Some(len) if self.packed_type(carrier).is_none() => {
+                (0..len).for_each(|_| self.describe(ty.scalar(), marks, items))
+            }
+            _ => items.extend(Some(self.item(ty, carrier, marks)).filter(|item| item.count > 0)),
+        }
+    }
+
+    /// Where a function of this signature finds its arguments and leaves its result.
+    pub(super) fn lay_out(
+        &mut self,
+        conv: CallingConv,
+        variadic: bool,
+        result: (Type, Marks),
+        args: impl Iterator<Item = (Type, Passing)>,
+    ) -> Layout {
+        if !self.cx.abi.supports(conv) {
+            self.refuse(format_args!("calling convention {} for this target", conv.0));
+        }
+        let mut layout = Layout::default();
+        let ignored = !self.cx.abi.extends_short_results() && self.bits(result.0) <= 16;
+        let marks = if ignored { result.1 - Marks::SIGN_EXT - Marks::ZERO_EXT } else { result.1 };
+        self.describe(result.0, marks, &mut layout.results);
+        if !self.cx.abi.place_results(conv, &mut layout.results) {
+            layout.results.clear();
+            layout.result_in_memory = true;
+            self.describe(self.word_type(), Marks::SRET, &mut layout.args);
+        }
+        let mut by_value = 0u64;
+        for (ty, passing) in args {
+            let Some(memory) = passing.memory else {
+                self.describe(ty, passing.marks, &mut layout.args);
+                continue;
+            };
+            let (part, size) = (self.b.word, self.types.alloc_size(memory));
+            by_value = by_value.saturating_add(size);
+            if by_value > MAX_BY_VALUE {
+                self.refuse(format_args!("more than {MAX_BY_VALUE} bytes of `byval` arguments"));
+            }
+            let (bytes, align) = (
+                if by_value > MAX_BY_VALUE { 0 } else { size as u32 },
+                passing.align.unwrap_or_else(|| self.types.align(memory)),
+            );
+            let item = self.item(ty, ty, passing.marks | Marks::BY_VAL);
+            layout.args.push(Item {
+                part,
+                count: bytes.div_ceil(part.bytes()),
+                bytes,
+                source_align: align,
+                align,
+                ..item
+            });
+        }
+        layout.usage = self.cx.abi.place_arguments(conv, variadic, &mut layout.args);
+        layout
+    }
+
+    /// The start of an area of stack arguments.
+    pub(super) fn argument_area(&mut self, slot: Slot) -> Pointer {
+        let base = self.b.slot_address(slot, 0);
+        self.on_stack(base)
+    }
+
+    /// `val` as the type `ty`, one of which carries the other.
+    fn recarry(&mut self, val: Val, ty: Type) -> Val {
+        if val.ty == ty {
+            val
+        } else if ty.is_vector() && ty.same_shape(val.ty) {
+            self.lanewise(ty, &[val], |this, ty, lanes| this.resize(lanes[0], ty, false))
+        } else {
+            let bits = self.encoding(val);
+            let bits = self.resize(bits, self.encoding_type(ty), false);
+            self.decode(bits, ty)
+        }
+    }
+
+    /// The parts that carry `val` as `item`, in memory order.
+    pub(super) fn carried(&mut self, item: &Item, val: Val) -> Parts {
+        let mut val = self.recarry(val, item.carrier);
+        if self.b.ty(self.part(val, 0)) != item.part {
+            val = self.encoding(val);
+        } else if item.marks.intersects(Marks::SIGN_EXT | Marks::ZERO_EXT) && item.part.is_int() {
+            val = self.extended(val, item.marks.contains(Marks::SIGN_EXT));
+        }
+        let mut parts = self.parts(val);
+        if self.big_endian {
+            parts.reverse();
+        }
+        parts
+    }
+
+    /// The inverse of [`Legalizer::carried`].
+    pub(super) fn arrived(&mut self, item: &Item, mut parts: Parts) -> Val {
+        if self.big_endian {
+            parts.reverse();
+        }
+        let mut val = self.val(item.carrier, &parts);
+        if self.shape(item.carrier).0 != item.part {
+            val = self.decode(val, item.carrier);
+        } else if item.marks.intersects(Marks::SIGN_EXT | Marks::ZERO_EXT)
+            && item.part.is_int()
+            && item.is_in_registers()
+        {
+            self.b.assume_extended(self.top(val), self.top_bits(val), item.marks.contains(Marks::SIGN_EXT));
+        }
+        if val.ty == Type::I1 { self.truncated(val.ty, val.one()) } else { self.recarry(val, item.ty) }
+    }
+
+    /// Splits `vals` into a value for each of the `items` that describe them.
+    pub(super) fn split_items(&self, items: &[Item], vals: &[Val]) -> SmallVec<[Val; 8]> {
+        let (mut pieces, mut items) = (SmallVec::new(), items.iter());
+        for &val in vals {
+            let mut start = 0;
+            while start < val.count {
+                let ty = items.next().expect("every part belongs to an item").ty;
+                let piece = if ty == val.ty { val } else { self.slice(val, start, ty) };
+                start += piece.count;
+                pieces.push(piece);
+            }
+        }
+        pieces
+    }
+
+    /// The next value of type `ty`, from the values of its items that `next` gives.
+    pub(super) fn join_items(&mut self, ty: Type, mut next: impl FnMut(&mut Self) -> Val) -> Val {
+        let (count, mut parts) = (self.part_count(ty), Parts::new());
+        while parts.len() < count as usize {
+            let piece = next(self);
+            if piece.count == count {
+                return piece.retyped(ty);
+            }
+            parts.extend(self.parts(piece));
+        }
+        self.val(ty, &parts)
+    }
+
+    /// Puts `val` in the place of `item`. `area` gives the stack arguments, if there can be any.
+    pub(super) fn send(&mut self, item: &Item, val: Val, area: Slot, out: &mut Outgoing) {
+        if item.place.x87 {
+            let address = self.spill(val);
+            return out.record.x87.push((self.slot_at(address), x87_format(item.ty)));
+        }
+        let parts = self.carried(item, val);
+        let (in_registers, on_stack) = parts.split_at(item.place.regs.len());
+        item.place.regs.iter().zip(in_registers).for_each(|(&reg, &part)| out.push(reg, part));
+        for (index, &part) in (0..).zip(on_stack) {
+            let to = self.argument_area(area).at(item.place.offset + index * item.part.bytes());
+            self.store_part(part, item.part.bytes(), to);
+        }
+    }
+
+    /// The slot that starts at `address`.
+    pub(super) fn slot_at(&self, address: Value) -> Slot {
+        let Op::Slot(slot, 0) = self.b.func[address].op else { unreachable!("a temporary is a whole slot") };
+        slot
+    }
+
+    /// The value of `item`, from the results that `next` counts through.
+    pub(super) fn take_registers(&mut self, item: &Item, next: &mut Value) -> Val {
+        self.arrived(item, next_results(item, next))
+    }
+
+    /// The value of `item`, whose first `parts` came in registers, and the rest in the stack arguments at `area`.
+    pub(super) fn take(&mut self, item: &Item, mut parts: Parts, area: Pointer) -> Val {
+        let (from, size) = (area.at(item.place.offset), item.part.bytes());
+        if parts.is_empty() && matches!(item.carrier, Type::I8 | Type::I16) {
+            let bytes = self.bits(item.carrier) / 8;
+            let mem = from.at(if self.big_endian { size - bytes } else { 0 }).mem(bytes);
+            parts.push(self.b.load(item.part, Mem { signed: item.marks.contains(Marks::SIGN_EXT), ..mem }, from.base));
+        }
+        for index in 0..item.count - parts.len() as u32 {
+            parts.push(self.b.load(item.part, from.at(index * size).mem(size), from.base));
+        }
+        self.arrived(item, parts)
+    }
+}
+
+/// The registers of `items`, and the type that each holds.
+pub(super) fn registers(items: &[Item]) -> impl Iterator<Item = (Reg, Ty)> {
+    items.iter().flat_map(|item| item.place.regs.iter().map(|&reg| (reg, item.part)))
+}
+
+/// The results from `next` on that are the registers of `item`. Moves `next` past them.
+pub(super) fn next_results(item: &Item, next: &mut Value) -> Parts {
+    let parts: Parts = (0..item.place.regs.len()).map(|index| next.result(index)).collect();
+    *next = next.result(parts.len());
+    parts
+}
