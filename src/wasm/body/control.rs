@@ -4,7 +4,7 @@
 
 use wasmparser::{BlockType, BrTable, Operator};
 
-use super::variables::{Edge, Edges, merge};
+use super::variables::{Edge, Edges, RegionId, merge};
 use super::*;
 
 /// An open construct.
@@ -25,8 +25,8 @@ pub struct Frame {
 
 enum Kind {
     Block,
-    /// The phis for the parameters.
-    Loop(Vec<Inst>),
+    /// The header, and its phis for the parameters.
+    Loop(RegionId, Vec<Inst>),
     /// The first arm of an `if`. The branch has no block for false until it is known whether there is a second.
     Then {
         branch: Inst,
@@ -88,17 +88,17 @@ impl Translator<'_> {
         self.open(Kind::Block, label, params, results);
     }
 
-    pub(super) fn open_loop(&mut self, ty: BlockType, place: u32) {
+    pub(super) fn open_loop(&mut self, ty: BlockType) {
         let ((params, _), label) = (self.counts(ty), self.next_label());
-        self.open(Kind::Loop(Vec::new()), label, params, params);
+        self.open(Kind::Loop(0, Vec::new()), label, params, params);
         let header = self.add_edge(0);
         self.ir.br(header);
-        self.enter_from_here(header);
-        self.variables.open_loop(self.loops[self.loops.partition_point(|extent| extent.start < place)].clone());
+        let extent = &self.loops[self.loops.partition_point(|extent| extent.start < self.variables.place)];
+        self.enter_from_here(header, Some(extent.end));
         let entering = self.pop_many(params);
         let phis: Vec<Inst> = entering.iter().map(|&value| self.ir.phi(header, self.ir.type_of(value))).collect();
         self.stack.extend(phis.iter().map(|&phi| Value::from(phi)));
-        self.frame(0).kind = Kind::Loop(phis);
+        self.frame(0).kind = Kind::Loop(self.variables.current(), phis);
     }
 
     pub(super) fn open_if(&mut self, ty: BlockType) {
@@ -109,7 +109,7 @@ impl Translator<'_> {
         let branch = self.ir.function.last(self.ir.block()).expect("the branch has just been added");
         let (edge, params) = (self.variables.edge(&self.ir), self.stack[self.stack.len() - count..].to_vec());
         self.open(Kind::Then { branch, edge, params }, label, count, results);
-        self.enter_from_here(then);
+        self.enter_from_here(then, None);
     }
 
     pub(super) fn open_else(&mut self) {
@@ -128,7 +128,7 @@ impl Translator<'_> {
     pub(super) fn close(&mut self) {
         let frame = self.frame(0);
         match frame.kind {
-            Kind::Loop(_) => self.close_loop(),
+            Kind::Loop(..) => self.close_loop(),
             Kind::Block if frame.edges.is_empty() => drop(self.frames.pop()),
             _ => self.close_with_join(),
         }
@@ -139,13 +139,13 @@ impl Translator<'_> {
 
     fn close_loop(&mut self) {
         let frame = self.frames.pop().expect(VALID);
-        if let Kind::Loop(phis) = &frame.kind {
+        if let Kind::Loop(header, phis) = &frame.kind {
             for (index, &phi) in phis.iter().enumerate() {
                 let blocks = frame.edges.iter().map(|edge| edge.block);
                 self.ir.set_incoming(phi, frame.column(index).into_iter().zip(blocks));
             }
+            self.variables.close_loop(*header, frame.edges);
         }
-        self.variables.close_loop(frame.edges);
     }
 
     fn close_with_join(&mut self) {
@@ -166,15 +166,15 @@ impl Translator<'_> {
 
     /// Continues in `block`, with `values` on a stack cut to `height`.
     fn resume(&mut self, block: Block, edges: Edges, height: usize, values: Vec<Value>) {
-        self.variables.enter(&mut self.ir, block, edges);
+        self.variables.enter(&mut self.ir, block, edges, None);
         self.stack.truncate(height);
         self.stack.extend(values);
         self.skipped = None;
     }
 
-    fn enter_from_here(&mut self, block: Block) {
+    fn enter_from_here(&mut self, block: Block, loop_end: Option<u32>) {
         let edge = self.variables.edge(&self.ir);
-        self.variables.enter(&mut self.ir, block, Edges::from_elem(edge, 1));
+        self.variables.enter(&mut self.ir, block, Edges::from_elem(edge, 1), loop_end);
     }
 
     fn frame(&mut self, depth: u32) -> &mut Frame {
@@ -185,7 +185,7 @@ impl Translator<'_> {
         let frame = self.frames.iter_mut().nth_back(depth as usize).expect(VALID);
         *frame.target.get_or_insert_with(|| {
             let name = self.label_names.zip(frame.label).and_then(|(names, label)| names.get(&label));
-            let usual = if let Kind::Loop(_) = frame.kind { "loop" } else { "end" };
+            let usual = if let Kind::Loop(..) = frame.kind { "loop" } else { "end" };
             self.ir.create_block(name.map_or(usual, String::as_str))
         })
     }
@@ -208,7 +208,7 @@ impl Translator<'_> {
         let condition = self.pop_condition();
         let (target, next) = (self.add_edge(depth), self.ir.create_block(""));
         self.ir.cond_br(condition, target, next);
-        self.enter_from_here(next);
+        self.enter_from_here(next, None);
     }
 
     pub(super) fn branch_table(&mut self, table: &BrTable) {

@@ -99,7 +99,8 @@ impl<'a> Translator<'a> {
         let mut operators = code.get_operators_reader()?;
         while !operators.eof() {
             let (operator, place) = operators.read_with_offset()?;
-            self.operator(&operator, place as u32);
+            self.variables.place = place as u32;
+            self.operator(&operator);
         }
         Ok(())
     }

@@ -7,8 +7,7 @@ use crate::ir::{BinaryOp, CastOp, FloatPredicate, IntPredicate, Intrinsic, Type,
 use crate::wasm::decode::Initializer;
 
 impl Translator<'_> {
-    /// Translates the operator at the offset `place`.
-    pub(super) fn operator(&mut self, operator: &Operator, place: u32) {
+    pub(super) fn operator(&mut self, operator: &Operator) {
         if let Some(depth) = self.skipped {
             return self.skip(operator, depth);
         }
@@ -16,7 +15,7 @@ impl Translator<'_> {
             Nop => {}
             Unreachable => self.unreachable(),
             Block { blockty } => self.open_block(blockty),
-            Loop { blockty } => self.open_loop(blockty, place),
+            Loop { blockty } => self.open_loop(blockty),
             If { blockty } => self.open_if(blockty),
             Else => self.open_else(),
             End => self.close(),

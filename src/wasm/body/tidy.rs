@@ -10,13 +10,13 @@ type Aliases = SecondaryMap<Inst, Option<Value>>;
 
 pub fn tidy(module: &Module, function: &mut Function) {
     let insts: Vec<Inst> = function.all_insts().collect();
-    let aliases = redundant_phis(function, &insts);
+    let mut aliases = redundant_phis(function, &insts);
     let mut pending: Vec<Inst> = insts.iter().copied().filter(|&inst| has_effect(module, function, inst)).collect();
     let mut needed: EntitySet<Inst> = EntitySet::with_capacity(function.insts.len());
     needed.extend(pending.iter().copied());
     while let Some(inst) = pending.pop() {
         for operand in function.operands_mut(inst) {
-            *operand = resolve(&aliases, *operand);
+            *operand = resolve(&mut aliases, *operand);
             pending.extend(operand.as_inst().filter(|&source| needed.insert(source)));
         }
     }
@@ -36,7 +36,7 @@ fn redundant_phis(function: &Function, insts: &[Inst]) -> Aliases {
     loop {
         let count = phis.len();
         phis.retain(|&phi| {
-            aliases[phi] = only_value(function, &aliases, phi);
+            aliases[phi] = only_value(function, &mut aliases, phi);
             aliases[phi].is_none()
         });
         if phis.len() == count {
@@ -47,14 +47,16 @@ fn redundant_phis(function: &Function, insts: &[Inst]) -> Aliases {
     }
 }
 
-fn only_value(function: &Function, aliases: &Aliases, phi: Inst) -> Option<Value> {
+fn only_value(function: &Function, aliases: &mut Aliases, phi: Inst) -> Option<Value> {
     let values = function.incoming(phi).map(|(value, _)| resolve(aliases, value));
     let mut others = values.filter(|&value| value != phi.into());
     others.next().filter(|&first| others.all(|value| value == first))
 }
 
-fn resolve(aliases: &Aliases, mut value: Value) -> Value {
-    while let Some(alias) = value.as_inst().and_then(|inst| aliases[inst]) {
+fn resolve(aliases: &mut Aliases, mut value: Value) -> Value {
+    while let Some((inst, alias)) = value.as_inst().and_then(|inst| Some((inst, aliases[inst]?))) {
+        // Shortening the chain on the way keeps the total time near linear.
+        aliases[inst] = alias.as_inst().and_then(|next| aliases[next]).or(Some(alias));
         value = alias;
     }
     value

@@ -2,7 +2,8 @@
 //! Single Assignment Form".
 //!
 //! The graph is made of regions: runs of blocks that only traps leave early. They are numbered in text order, so only
-//! an edge to a loop's header goes backwards. Most reads need no search, because the latest assignment dominates them.
+//! an edge to a loop's header goes backwards. A search leaps up the dominator tree past every stretch of text
+//! that does not assign the variable, so its cost does not grow with the distance from the assignment.
 
 use std::ops::Range;
 
@@ -24,25 +25,34 @@ pub struct Edge {
 
 pub type Edges = SmallVec<[Edge; 2]>;
 
+/// A way up the dominator tree.
+#[derive(Clone, Copy, Default)]
+struct Leap {
+    to: RegionId,
+    /// The furthest end of a loop whose header it leaves behind.
+    loop_end: u32,
+}
+
 struct Region {
     head: Block,
     /// For a loop's header, the way in comes first.
     edges: Edges,
-    /// The places of the loop that it heads; empty if there is none.
-    loop_extent: Range<u32>,
-    /// Whether it is in [`Variables::dominators`].
-    dominates: bool,
+    /// From the place where it starts to the end of the loop that it heads; empty if there is none.
+    extent: Range<u32>,
+    /// Its index in [`Variables::dominators`], while it is there.
+    depth: usize,
+    /// A long leap and a single step. The lengths form a skew-binary list, which reaches any depth in log time.
+    leaps: [Leap; 2],
 }
 
 /// The variables of one function, and the regions so far. The last is the current one.
 pub struct Variables<'a> {
+    /// The place of the operator being translated.
+    pub place: u32,
     regions: Vec<Region>,
     /// Regions that dominate the current one, in rising order.
     dominators: Vec<RegionId>,
-    open_loops: Vec<RegionId>,
     initial: Vec<Value>,
-    /// Each variable's last known value in text order, and the region where it became known.
-    latest: Vec<(RegionId, Value)>,
     /// The value that a variable has at the end of a region, or so far in the current one.
     known: HashMap<(RegionId, u32), Value>,
     /// The variable and place of every assignment in the function, sorted.
@@ -61,10 +71,15 @@ impl<'a> Variables<'a> {
     ) -> Variables<'a> {
         assignments.sort_unstable();
         Variables {
-            regions: vec![Region { head: entry, edges: Edges::new(), loop_extent: 0..0, dominates: true }],
+            place: 0,
+            regions: vec![Region {
+                head: entry,
+                edges: Edges::new(),
+                extent: 0..0,
+                depth: 0,
+                leaps: Default::default(),
+            }],
             dominators: vec![0],
-            open_loops: Vec::new(),
-            latest: initial.iter().map(|&value| (0, value)).collect(),
             initial,
             known: HashMap::new(),
             assignments,
@@ -73,13 +88,17 @@ impl<'a> Variables<'a> {
         }
     }
 
+    fn region(&self, id: RegionId) -> &Region {
+        &self.regions[id as usize]
+    }
+
     pub fn current(&self) -> RegionId {
         self.regions.len() as RegionId - 1
     }
 
     /// Whether `region` is known to dominate the current one.
     pub fn dominates(&self, region: RegionId) -> bool {
-        self.regions[region as usize].dominates
+        self.dominators.get(self.region(region).depth) == Some(&region)
     }
 
     /// An edge out of the current block, which ends its region.
@@ -87,27 +106,25 @@ impl<'a> Variables<'a> {
         Edge { region: self.current(), block: ir.block() }
     }
 
-    /// Enters `head`, as a region that exactly `edges` lead to. They are in text order.
-    pub fn enter(&mut self, ir: &mut Builder, head: Block, edges: Edges) {
+    /// Enters `head`, as a region that exactly `edges` lead to. They are in text order. If it heads a loop, that ends
+    /// at `loop_end`, and [`Variables::close_loop`] adds the other edges.
+    pub fn enter(&mut self, ir: &mut Builder, head: Block, edges: Edges, loop_end: Option<u32>) {
         // What has been a dominator from before the first edge until now was one at every edge.
-        while let Some(region) = self.dominators.pop_if(|region| *region > edges[0].region) {
-            self.regions[region as usize].dominates = false;
-        }
-        self.regions.push(Region { head, edges, loop_extent: 0..0, dominates: true });
+        self.dominators.truncate(self.dominators.partition_point(|&region| region <= edges[0].region));
+        let depth = self.dominators.len();
+        let step = Leap { to: self.dominators[depth - 1], loop_end: loop_end.unwrap_or(0) };
+        let first = self.region(step.to).leaps[0];
+        let second = self.region(first.to).leaps[0];
+        let [near, middle, far] = [step, first, second].map(|leap| self.region(leap.to).depth);
+        let joined = Leap { to: second.to, loop_end: step.loop_end.max(first.loop_end).max(second.loop_end) };
+        let leaps = [if near - middle == middle - far { joined } else { step }, step];
+        self.regions.push(Region { head, edges, extent: self.place..loop_end.unwrap_or(self.place), depth, leaps });
         self.dominators.push(self.current());
         ir.enter(head);
     }
 
-    /// Makes the region just entered the header of a loop.
-    pub fn open_loop(&mut self, extent: Range<u32>) {
-        let header = self.current();
-        self.regions[header as usize].loop_extent = extent;
-        self.open_loops.push(header);
-    }
-
-    /// Closes the innermost loop, given every edge to its header.
-    pub fn close_loop(&mut self, edges: Edges) {
-        let header = self.open_loops.pop().expect("a loop is opened before it is closed");
+    /// Gives a loop's header all of its edges.
+    pub fn close_loop(&mut self, header: RegionId, edges: Edges) {
         self.regions[header as usize].edges = edges;
     }
 
@@ -115,38 +132,47 @@ impl<'a> Variables<'a> {
         if value.as_inst().is_some_and(|inst| ir.function[inst].name.len == 0) {
             self.name(ir, variable, value);
         }
-        self.latest[variable as usize] = (self.current(), value);
         self.known.insert((self.current(), variable), value);
     }
 
     pub fn get(&mut self, ir: &mut Builder, variable: u32) -> Value {
-        let (region, value) = self.latest[variable as usize];
-        let loop_since = self.open_loops.get(self.open_loops.partition_point(|&header| header <= region));
-        if self.dominates(region) && !loop_since.is_some_and(|&header| self.loop_assigns(header, variable)) {
-            return value;
-        }
-        let value = self.search(ir, variable, self.current());
-        self.latest[variable as usize] = (self.current(), value);
-        value
+        self.search(ir, variable, self.current())
     }
 
-    fn loop_assigns(&self, header: RegionId, variable: u32) -> bool {
-        let extent = &self.regions[header as usize].loop_extent;
-        let next = self.assignments.partition_point(|&assignment| assignment < (variable, extent.start));
-        self.assignments.get(next).is_some_and(|&assignment| assignment < (variable, extent.end))
+    /// The places of the last assignment to `variable` before `place`, and of the next one.
+    fn assignments_around(&self, variable: u32, place: u32) -> (Option<u32>, u32) {
+        let (before, after) =
+            self.assignments.split_at(self.assignments.partition_point(|&pair| pair < (variable, place)));
+        let own = |pair: Option<&(u32, u32)>| pair.filter(|pair| pair.0 == variable).map(|pair| pair.1);
+        (own(before.last()), own(after.first()).unwrap_or(u32::MAX))
+    }
+
+    /// The furthest dominator of `id` from whose start no path to `id` meets the assignments at `last` and `next`.
+    fn climb(&self, mut id: RegionId, last: Option<u32>, next: u32) -> RegionId {
+        let is_clear = |leap: &Leap| leap.loop_end <= next && last < Some(self.region(leap.to).extent.start);
+        while let Some(leap) = self.region(id).leaps.into_iter().find(is_clear).filter(|_| id != 0) {
+            id = leap.to;
+        }
+        id
     }
 
     /// The value of `variable` at the end of `start`, found by walking edges backwards.
     fn search(&mut self, ir: &mut Builder, variable: u32, start: RegionId) -> Value {
         let mut pending: SmallVec<[RegionId; 16]> = SmallVec::from_elem(start, 1);
         while let Some(&region) = pending.last() {
-            if self.known.contains_key(&(region, variable)) {
-                pending.pop();
-            } else if let Some(value) = self.value_on_entry(ir, variable, region, &mut pending) {
+            let known = self.known.get(&(region, variable)).copied();
+            let Some(value) = known.or_else(|| self.value_on_entry(ir, variable, region, &mut pending)) else {
+                continue;
+            };
+            if known.is_none() {
                 self.known.insert((region, variable), value);
             }
+            if region == start {
+                return value;
+            }
+            pending.pop();
         }
-        self.known[&(start, variable)]
+        unreachable!("the search ends where it started")
     }
 
     /// The value of `variable` on entry to `id`, unless the regions that it adds to `pending` must be searched first.
@@ -157,12 +183,14 @@ impl<'a> Variables<'a> {
         id: RegionId,
         pending: &mut impl Extend<RegionId>,
     ) -> Option<Value> {
-        let (region, initial) = (&self.regions[id as usize], self.initial[variable as usize]);
-        let edges = match region.loop_extent.is_empty() {
-            _ if id == 0 => return Some(initial),
-            true => &region.edges[..],
-            false if !self.loop_assigns(id, variable) => &region.edges[..1],
-            false => {
+        let (region, initial) = (self.region(id), self.initial[variable as usize]);
+        let (last, next) = self.assignments_around(variable, region.extent.start);
+        let edges = match self.climb(id, last, next) {
+            0 => return Some(initial),
+            top if top != id => &[Edge { region: top, block: region.head }],
+            _ if region.extent.is_empty() => &region.edges[..],
+            _ if next >= region.extent.end => &region.edges[..1],
+            _ => {
                 let phi = ir.phi(region.head, ir.type_of(initial));
                 self.name(ir, variable, phi.into());
                 self.incomplete.push((phi, id, variable));
@@ -184,7 +212,7 @@ impl<'a> Variables<'a> {
     /// Gives the phis of loop headers their values. Every loop must be closed.
     pub fn complete_loops(&mut self, ir: &mut Builder) {
         while let Some((phi, header, variable)) = self.incomplete.pop() {
-            let edges = self.regions[header as usize].edges.clone();
+            let edges = self.region(header).edges.clone();
             let incoming: Vec<_> =
                 edges.iter().map(|edge| (self.search(ir, variable, edge.region), edge.block)).collect();
             ir.set_incoming(phi, incoming);
