@@ -6,7 +6,7 @@ mod output;
 mod session;
 mod workers;
 
-pub use input::{MAX_INPUT_BYTES, is_standard_stream, read_binary, read_source};
+pub use input::{decode_source, is_standard_stream, read_source};
 pub use optimize::{Optimized, optimize};
 pub use output::write_output;
 pub use session::{Log, Refused, Session};

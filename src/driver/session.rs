@@ -51,12 +51,12 @@ impl<'a> Session<'a> {
     }
 
     /// Reads the file at `path`, and passes a session over it to `work`. Prints the times afterwards if `timed`.
-    pub fn run(
+    pub fn run<Failure: From<Stop>>(
         path: &Path,
         threads: usize,
         timed: bool,
-        work: impl FnOnce(&mut Session) -> Result<(), Stop>,
-    ) -> Result<(), Stop> {
+        work: impl FnOnce(&mut Session) -> Result<(), Failure>,
+    ) -> Result<(), Failure> {
         let (started, mut timer) = (Instant::now(), Timer::new(timed));
         let source = read_source(path)?;
         timer.lap("read the file");
@@ -108,9 +108,13 @@ impl<'a> Session<'a> {
         Ok((results.into_iter().collect::<Result<_, _>>()?, states))
     }
 
+    pub fn print_messages(&mut self) {
+        report(self.source, &std::mem::take(&mut self.log.diagnostics));
+    }
+
     /// Prints the messages so far, and ends the run if `result` is a refusal.
     pub fn report<T>(&mut self, result: Result<T, Refused>) -> Result<T, Stop> {
-        report(self.source, &std::mem::take(&mut self.log.diagnostics));
+        self.print_messages();
         result.map_err(|Refused| Stop)
     }
 }
