@@ -7,6 +7,7 @@ mod facts;
 mod graph;
 mod interval;
 mod known_bits;
+mod loops;
 mod sign_bits;
 
 pub use demanded_bits::demanded_bits;
@@ -16,3 +17,4 @@ pub use facts::Facts;
 pub use graph::Graph;
 pub use interval::Interval;
 pub use known_bits::KnownBits;
+pub use loops::Loops;

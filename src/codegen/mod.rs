@@ -2,15 +2,29 @@
 
 pub mod abi;
 pub mod asm;
+mod compile;
+mod flow;
+mod frame;
 mod isa;
+mod layout;
 pub mod legalize;
 pub mod lir;
+mod machine;
+pub mod mir;
 pub mod object;
+mod optimize;
 mod options;
+mod regalloc;
 mod registers;
 pub mod runtime;
+mod select;
 
 pub use abi::Abi;
+pub use compile::{Unit, compile};
+pub use flow::Flow;
+pub use frame::Frame;
 pub use isa::Isa;
+pub use machine::Machine;
 pub use options::{Dialect, Options};
 pub use registers::{Reg, RegSet, RegisterFile};
+pub use select::Selector;

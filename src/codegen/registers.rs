@@ -59,6 +59,11 @@ impl RegSet {
         (self.0 != 0).then(|| Reg(self.0.trailing_zeros() as u8))
     }
 
+    /// The highest-numbered member.
+    pub fn last(self) -> Option<Reg> {
+        self.0.checked_ilog2().map(|number| Reg(number as u8))
+    }
+
     /// The members that are also in `preferred`, or all of them if none is.
     pub fn prefer(self, preferred: RegSet) -> RegSet {
         if self.intersects(preferred) { self & preferred } else { self }

@@ -159,6 +159,8 @@ pub struct Func {
     pub returns_twice: bool,
     /// Whether it must touch each page of a large frame in order.
     pub probe_stack: bool,
+    /// The stack protector's copy of its secret, which goes above all other slots.
+    pub guard_slot: Option<Slot>,
     /// Whether memory below the stack pointer is out of bounds.
     pub no_red_zone: bool,
     args: Vec<Value>,

@@ -25,7 +25,7 @@ pub const fn float(number: u8) -> Reg {
     Reg(32 + number / 2)
 }
 
-pub const INTEGERS: RegSet = RegSet::span(V0, T9).union(RegSet::of(&[FP, RA]));
+pub const INTEGERS: RegSet = RegSet::span(V0, T9).union(RegSet::of(&[FP]));
 pub const FLOATS: RegSet = RegSet::span(float(0), float(30));
 pub const CALLEE_SAVED: RegSet =
     RegSet::span(S0, S7).union(RegSet::of(&[FP])).union(RegSet::span(float(20), float(30)));

@@ -1,0 +1,239 @@
+//! Puts allocated blocks in the order of the text, so that the frequent edges need no jump.
+
+use cranelift_entity::SecondaryMap;
+
+use super::lir::{Block, Func, Op};
+use super::mir::*;
+use crate::ir::Run;
+
+/// Blocks that run less often than this per call go last.
+const COLD: f32 = 0.01;
+/// The most instructions copied to give each predecessor its own indirect jump, which then predicts better.
+const MAX_DISPATCH_COPY: u32 = 16;
+/// The most instructions copied to save one jump.
+const MAX_TAIL_COPY: u32 = 4;
+
+struct Layout<'a, O> {
+    mir: &'a mut Mir<O>,
+    func: &'a Func,
+    /// The blocks that end in a table or indirect jump, and so fall into no successor.
+    multiway: SecondaryMap<Block, bool>,
+    /// Where each block's code was in the allocator's order.
+    rank: SecondaryMap<Block, u32>,
+}
+
+/// Sets `order`, `labels`, `is_target` and `is_loop_top`. `taken_cost` is what a taken conditional branch costs
+/// beside a jump.
+pub fn arrange<O: MachineOp>(mir: &mut Mir<O>, func: &Func, taken_cost: f32, optimize: bool) {
+    let (mut multiway, mut rank) =
+        (SecondaryMap::with_capacity(mir.blocks.len()), SecondaryMap::with_capacity(mir.blocks.len()));
+    for &block in &mir.order {
+        let original = func.blocks.is_valid(block).then(|| func[func.terminator(block)].op);
+        multiway[block] = matches!(original, Some(Op::Table(_) | Op::IndirectJump));
+        let data = &mir.blocks[block];
+        rank[block] = mir.blocks
+            [if data.opens_frame && block != Block::ENTRY { data.successors[0].block } else { block }]
+        .insts
+        .start;
+    }
+    let mut layout = Layout { mir, func, multiway, rank };
+    layout.place_labels();
+    if layout.mir.order.len() > 1 {
+        layout.skip_empty_blocks();
+        if optimize {
+            layout.copy_dispatches();
+        }
+        layout.drop_unreachable();
+        layout.chain(taken_cost);
+        if optimize {
+            layout.copy_tails();
+            layout.drop_unreachable();
+        }
+    }
+    layout.mark_targets();
+}
+
+impl<O: MachineOp> Layout<'_, O> {
+    /// An address leads to the start of the indirect jump's edge, where the allocator may have put copies.
+    fn place_labels(&mut self) {
+        if self.mir.labels.is_empty() {
+            return;
+        }
+        let mut start = SecondaryMap::<Block, Option<Block>>::new();
+        self.mir.order.iter().for_each(|&block| start[block] = Some(block));
+        for &block in self.mir.order.iter().filter(|&&block| self.multiway[block]) {
+            if self.func[self.func.terminator(block)].op == Op::IndirectJump {
+                let edges = self.func.blocks[block].edges.iter().zip(&self.mir.blocks[block].successors);
+                edges.for_each(|(edge, successor)| start[edge.to] = Some(successor.block));
+            }
+        }
+        let anywhere = self.mir.order[self.mir.order.len() - 1];
+        self.mir.labels.iter_mut().for_each(|(_, block)| *block = start[*block].unwrap_or(anywhere));
+    }
+
+    /// Where `block` goes, if it ends in a plain jump.
+    fn jump_target(&self, block: Block) -> Option<Block> {
+        match (self.mir.insts_of(block).last()?.kind, &self.mir.blocks[block].successors[..]) {
+            (Kind::Jump, [only]) => Some(only.block),
+            _ => None,
+        }
+    }
+
+    fn is_landing_pad(&self, block: Block) -> bool {
+        self.func.blocks.get(block).is_some_and(|data| data.landing_pad.is_some())
+    }
+
+    fn skip_empty_blocks(&mut self) {
+        let mut onward: Vec<Block> = self.mir.blocks.keys().collect();
+        let end_of = |onward: &[Block], mut block: Block| {
+            while onward[block.as_u32() as usize] != block {
+                block = onward[block.as_u32() as usize];
+            }
+            block
+        };
+        // Going backward keeps the chains short. An empty loop ends at itself, and stays.
+        for &block in self.mir.order[1..].iter().rev() {
+            let data = &self.mir.blocks[block];
+            if data.insts.len == 1
+                && !data.opens_frame
+                && !self.is_landing_pad(block)
+                && let Some(target) = self.jump_target(block)
+            {
+                onward[block.as_u32() as usize] = end_of(&onward, target);
+            }
+        }
+        for edge in self.mir.blocks.values_mut().flat_map(|data| &mut data.successors) {
+            edge.block = end_of(&onward, edge.block);
+        }
+        self.mir.labels.iter_mut().for_each(|(_, block)| *block = end_of(&onward, *block));
+    }
+
+    fn can_copy(&self, block: Block, limit: u32) -> bool {
+        let is_plain = |inst: &Inst<O>| !inst.is_call && !matches!(inst.kind, Kind::Asm(_));
+        let data = &self.mir.blocks[block];
+        data.insts.len <= limit && !data.opens_frame && self.mir.insts_of(block).iter().all(is_plain)
+    }
+
+    /// Replaces the jump that ends `block` with a copy of its target.
+    fn append_copy(&mut self, block: Block, target: Block) {
+        let (own, copied) = (self.mir.blocks[block].insts, self.mir.blocks[target].clone());
+        let start = self.mir.insts.len();
+        self.mir.insts.extend_from_within(own.start as usize..own.range().end - 1);
+        self.mir.insts.extend_from_within(copied.insts.range());
+        let data = &mut self.mir.blocks[block];
+        data.insts = Run::since(start, &self.mir.insts);
+        let share = (data.frequency / copied.frequency).min(1.0);
+        data.successors =
+            copied.successors.iter().map(|&edge| Successor { frequency: edge.frequency * share, ..edge }).collect();
+        self.multiway[block] = self.multiway[target];
+    }
+
+    /// Gives each handler of a threaded interpreter its own dispatch.
+    fn copy_dispatches(&mut self) {
+        for index in (0..self.mir.order.len()).rev().filter(|_| !self.func.labels.is_empty()) {
+            let block = self.mir.order[index];
+            let Some(target) = self.jump_target(block) else { continue };
+            if self.multiway[target]
+                && self.mir.blocks[target].successors.len() <= 1024
+                && self.can_copy(target, MAX_DISPATCH_COPY)
+            {
+                self.append_copy(block, target);
+            }
+        }
+    }
+
+    /// Replaces a jump to a short block with that block, where the copy then needs fewer jumps.
+    fn copy_tails(&mut self) {
+        for index in 0..self.mir.order.len() {
+            let (block, next) = (self.mir.order[index], self.mir.order.get(index + 1).copied());
+            let Some(target) = self.jump_target(block).filter(|&target| Some(target) != next && target != block) else {
+                continue;
+            };
+            let data = &self.mir.blocks[target];
+            let saves = match &data.successors[..] {
+                [] => !data.framed || self.mir.blocks[block].frequency > 0.1,
+                [only] => only.block != target,
+                [first, second] => {
+                    self.mir.blocks[block].frequency > 0.5 || next == Some(first.block) || next == Some(second.block)
+                }
+                _ => false,
+            };
+            if saves && self.mir.blocks[block].frequency > COLD && self.can_copy(target, MAX_TAIL_COPY) {
+                self.append_copy(block, target);
+            }
+        }
+    }
+
+    fn drop_unreachable(&mut self) {
+        let mut reached = SecondaryMap::<Block, bool>::with_capacity(self.mir.blocks.len());
+        let mut pending: Vec<Block> = self.mir.labels.iter().map(|&(_, block)| block).chain([Block::ENTRY]).collect();
+        while let Some(block) = pending.pop() {
+            if !std::mem::replace(&mut reached[block], true) {
+                pending.extend(
+                    self.mir.blocks[block].successors.iter().map(|edge| edge.block).filter(|&next| !reached[next]),
+                );
+            }
+        }
+        self.mir.order.retain(|&block| reached[block]);
+    }
+
+    /// Links blocks into chains along the edges whose fall-through saves the most, as Pettis and Hansen do.
+    fn chain(&mut self, taken_cost: f32) {
+        let mut edges: Vec<(f32, Block, Block)> = Vec::with_capacity(2 * self.mir.order.len());
+        for &from in self.mir.order.iter().filter(|&&from| !self.multiway[from]) {
+            let is_jump = self.mir.insts_of(from).last().is_some_and(|inst| inst.kind == Kind::Jump);
+            let successors = &self.mir.blocks[from].successors;
+            for edge in &successors[..if is_jump { 1 } else { successors.len() }] {
+                let is_backward = self.rank[edge.block] <= self.rank[from] && !self.mir.blocks[edge.block].opens_frame;
+                let saving = match (is_jump, is_backward) {
+                    (true, false) => 1.0,
+                    (true, true) => 0.99 * taken_cost,
+                    (false, false) => taken_cost,
+                    (false, true) => 0.01 * taken_cost,
+                };
+                edges.push((edge.frequency * saving, from, edge.block));
+            }
+        }
+        edges.sort_by(|a, b| b.0.total_cmp(&a.0));
+        let mut next = SecondaryMap::<Block, Option<Block>>::with_capacity(self.mir.blocks.len());
+        let mut is_linked = SecondaryMap::<Block, bool>::with_capacity(self.mir.blocks.len());
+        // For a block at either end of a chain, the other end.
+        let mut far_end: Vec<Block> = self.mir.blocks.keys().collect();
+        for (_, from, to) in edges {
+            let (head, tail) = (far_end[from.as_u32() as usize], far_end[to.as_u32() as usize]);
+            if next[from].is_none() && !is_linked[to] && head != to {
+                (next[from], is_linked[to]) = (Some(to), true);
+                (far_end[head.as_u32() as usize], far_end[tail.as_u32() as usize]) = (tail, head);
+            }
+        }
+        let members = |head: Block| std::iter::successors(Some(head), |&block| next[block]);
+        let key = |head: Block| {
+            let is_cold = members(head).all(|block| self.mir.blocks[block].frequency < COLD);
+            (head != Block::ENTRY, is_cold, self.rank[head], head)
+        };
+        let mut heads: Vec<_> = self.mir.order.iter().copied().filter(|&block| !is_linked[block]).map(key).collect();
+        heads.sort_unstable();
+        self.mir.order = heads.into_iter().flat_map(|(.., head)| members(head)).collect();
+    }
+
+    fn mark_targets(&mut self) {
+        let mut place = SecondaryMap::<Block, u32>::with_capacity(self.mir.blocks.len());
+        self.mir.order.iter().zip(0..).for_each(|(&block, index)| place[block] = index);
+        for index in 0..self.mir.order.len() {
+            let from = self.mir.order[index];
+            let successors = self.mir.blocks[from].successors.clone();
+            let is_doubled = successors.len() == 2 && successors[0].block == successors[1].block;
+            for edge in successors {
+                let falls = place[edge.block] == place[from] + 1
+                    && !self.multiway[from]
+                    && !is_doubled
+                    && !self.is_landing_pad(edge.block);
+                let target = &mut self.mir.blocks[edge.block];
+                target.is_target |= !falls;
+                target.is_loop_top |=
+                    place[edge.block] <= place[from] && edge.frequency > 2.0 && edge.frequency > 0.6 * target.frequency;
+            }
+        }
+        self.mir.labels.sort_unstable_by_key(|&(label, block)| (block, label));
+    }
+}

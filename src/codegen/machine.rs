@@ -1,0 +1,33 @@
+//! What a target provides, and the phases that take one function through it.
+
+use super::abi::Abi;
+use super::lir::{Func, Value};
+use super::mir::{MachineOp, Mir, VReg};
+use super::object::Writer;
+use super::{Isa, RegSet, RegisterFile, Selector};
+
+/// A processor with its ABI and assembly syntax.
+pub trait Machine: Isa + Sized {
+    type Op: MachineOp;
+
+    /// What a taken conditional branch costs, where an unconditional jump costs 1.
+    const TAKEN_BRANCH_COST: f32 = 0.5;
+
+    fn abi(&self) -> &dyn Abi;
+
+    /// The registers that `func` may allocate.
+    fn registers(&self, func: &Func) -> RegisterFile;
+
+    /// The registers that a call overwrites.
+    fn caller_saved(&self) -> RegSet;
+
+    /// Emits the instructions that compute `node`, defining the register of each of its results that is used.
+    /// The selector itself handles `Jump`, `Invoke`, `Unreachable`, `Receive` and `Asm`.
+    fn select(&self, cx: &mut Selector<Self::Op>, node: Value);
+
+    /// A register that holds the floating node `value`, usually from [`Selector::constant`].
+    fn materialize(&self, cx: &mut Selector<Self::Op>, value: Value) -> VReg;
+
+    /// Prints allocated and laid-out code, from [`Writer::begin`] to its jump tables.
+    fn emit(&self, mir: &Mir<Self::Op>, func: &Func, out: &mut Writer);
+}

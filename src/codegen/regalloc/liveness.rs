@@ -1,0 +1,261 @@
+//! Where each value is live, when it is next used, and how many are live at once.
+
+use cranelift_entity::SecondaryMap;
+
+use super::bundles::Bundles;
+use super::occupancy::Occupancy;
+use crate::codegen::lir::Block;
+use crate::codegen::mir::*;
+use crate::codegen::{Flow, Reg};
+use crate::ir::Run;
+
+/// In place of a next use: there is none.
+pub const DEAD: u32 = u32::MAX;
+/// In place of a next use: it is past the end of the block.
+pub const FAR: u32 = u32::MAX - 1;
+
+/// What is known of one value.
+#[derive(Clone, Copy)]
+pub struct Life {
+    /// During a walk, its next use.
+    pub next: u32,
+    /// Where it is defined, and where its range in that block ends.
+    pub start: u32,
+    pub end: u32,
+    /// The value that would best take over its register, through a chain of tied operands; or itself.
+    pub heir: VReg,
+    /// The register that its first fixed use wants.
+    pub wanted: Option<Reg>,
+    /// Whether it leaves its block, or is a parameter.
+    pub global: bool,
+}
+
+/// The most values of each class that are live at once in a block.
+#[derive(Clone, Copy, Default)]
+pub struct Peak {
+    pub anywhere: [u32; 2],
+    pub across_calls: [u32; 2],
+}
+
+pub struct Liveness {
+    pub lives: Vec<Life>,
+    /// For each operand, the next use of its value after the instruction.
+    pub operand_next: Vec<u32>,
+    /// For each entry of `Mir::values` that is a parameter, its first use.
+    pub param_next: Vec<u32>,
+    live_in_runs: SecondaryMap<Block, Run>,
+    /// Each value that is live into a block, with its first use there.
+    live_in: Vec<(VReg, u32)>,
+    pub peaks: SecondaryMap<Block, Peak>,
+    /// Per class, the change at each position in the number of live values that are in no bundle.
+    pub local_changes: [Vec<i32>; 2],
+    /// The registers that instructions other than calls insist on.
+    pub fixed: Occupancy,
+}
+
+pub fn analyze<O>(mir: &Mir<O>, flow: &Flow) -> (Liveness, Bundles) {
+    let life = |heir: VReg| Life { next: DEAD, start: 0, end: 0, heir, wanted: None, global: false };
+    let mut live = Liveness {
+        lives: mir.vregs.keys().map(life).collect(),
+        operand_next: vec![DEAD; mir.operands.len()],
+        param_next: vec![DEAD; mir.values.len()],
+        live_in_runs: SecondaryMap::with_capacity(mir.blocks.len()),
+        live_in: Vec::new(),
+        peaks: SecondaryMap::with_capacity(mir.blocks.len()),
+        local_changes: [vec![0; mir.insts.len() + 1], vec![0; mir.insts.len() + 1]],
+        fixed: Occupancy::new(mir.insts.len()),
+    };
+    if mir.order.len() > 1 {
+        live.find_live_ins(mir, flow);
+    }
+    let mut scan = Scan { mir, live, bundles: Bundles::new(mir.vregs.len()), count: [0; 2], next_call: DEAD };
+    mir.order.iter().rev().for_each(|&block| scan.block(block));
+    scan.bundles.finish_ranges();
+    (scan.live, scan.bundles)
+}
+
+impl Liveness {
+    #[inline]
+    pub fn life(&self, vreg: VReg) -> &Life {
+        &self.lives[vreg.as_u32() as usize]
+    }
+
+    #[inline]
+    pub fn life_mut(&mut self, vreg: VReg) -> &mut Life {
+        &mut self.lives[vreg.as_u32() as usize]
+    }
+
+    /// The indices of the values that are live into `block`, its parameters aside, for [`Liveness::entry`].
+    pub fn live_into(&self, block: Block) -> std::ops::Range<usize> {
+        self.live_in_runs[block].range()
+    }
+
+    /// A value that is live into some block, and its first use there.
+    #[inline]
+    pub fn entry(&self, index: usize) -> (VReg, u32) {
+        self.live_in[index]
+    }
+
+    /// Walks up from each use to the definition, so the work is proportional to the answer.
+    fn find_live_ins<O>(&mut self, mir: &Mir<O>, flow: &Flow) {
+        let mut defined_in = vec![Block::ENTRY; mir.vregs.len()];
+        let mut distant_uses: Vec<(VReg, Block)> = Vec::new();
+        for &block in &mir.order {
+            let data = &mir.blocks[block];
+            for &param in &mir.values[data.params.range()] {
+                defined_in[param.as_u32() as usize] = block;
+                self.life_mut(param).global = true;
+            }
+            let operands = mir.insts_of(block).iter().flat_map(|inst| mir.operands_of(inst));
+            for operand in operands.filter(|operand| mir.is_defined(operand.vreg)) {
+                let home = &mut defined_in[operand.vreg.as_u32() as usize];
+                if !operand.role.is_use() {
+                    *home = block;
+                } else if *home != block {
+                    distant_uses.push((operand.vreg, block));
+                }
+            }
+            let args = data.successors.iter().flat_map(|edge| &mir.values[edge.args.range()]);
+            distant_uses.extend(args.filter(|&&arg| mir.is_defined(arg)).map(|&arg| (arg, block)));
+        }
+        distant_uses.sort_unstable_by_key(|&(vreg, _)| vreg);
+        let (mut found, mut pending) = (Vec::with_capacity(4 * distant_uses.len()), Vec::new());
+        let mut last_seen = vec![VReg::NONE; mir.blocks.len()];
+        for (vreg, block) in distant_uses {
+            self.life_mut(vreg).global = true;
+            last_seen[defined_in[vreg.as_u32() as usize].as_u32() as usize] = vreg;
+            if std::mem::replace(&mut last_seen[block.as_u32() as usize], vreg) != vreg {
+                pending.push(block);
+            }
+            while let Some(block) = pending.pop() {
+                found.push((block, vreg));
+                self.live_in_runs[block].len += 1;
+                for from in flow.predecessors(block) {
+                    if std::mem::replace(&mut last_seen[from.as_u32() as usize], vreg) != vreg {
+                        pending.push(from);
+                    }
+                }
+            }
+        }
+        let mut total = 0;
+        for run in self.live_in_runs.values_mut() {
+            (*run, total) = (Run { start: total, len: 0 }, total + run.len);
+        }
+        self.live_in = vec![(VReg::NONE, FAR); found.len()];
+        for (block, vreg) in found {
+            let run = &mut self.live_in_runs[block];
+            self.live_in[run.range().end].0 = vreg;
+            run.len += 1;
+        }
+    }
+}
+
+/// The backward scan of the blocks.
+struct Scan<'a, O> {
+    mir: &'a Mir<O>,
+    live: Liveness,
+    bundles: Bundles,
+    /// How many values of each class are live.
+    count: [u32; 2],
+    next_call: u32,
+}
+
+impl<O> Scan<'_, O> {
+    /// Records a use at `next` of a value whose range, if this is its last use, ends at `end`.
+    #[inline]
+    fn touch(&mut self, vreg: VReg, next: u32, end: u32) {
+        let life = self.live.life_mut(vreg);
+        if life.next == DEAD {
+            life.end = end;
+            self.count[self.mir.vregs[vreg].ty.class()] += 1;
+        }
+        life.next = next;
+    }
+
+    /// Ends the scan of a value's range at `start`, and returns its first use.
+    #[inline]
+    fn close(&mut self, vreg: VReg, start: u32) -> u32 {
+        let (life, class) = (self.live.life_mut(vreg), self.mir.vregs[vreg].ty.class());
+        let next = std::mem::replace(&mut life.next, DEAD);
+        if next == DEAD {
+            life.end = start + 1;
+        } else {
+            self.count[class] -= 1;
+        }
+        life.start = start;
+        let end = life.end;
+        if life.global || self.next_call < end {
+            self.bundles.add_earlier_range(vreg, start, end);
+        } else {
+            self.live.local_changes[class][start as usize] += 1;
+            self.live.local_changes[class][end as usize] -= 1;
+        }
+        next
+    }
+
+    fn block(&mut self, block: Block) {
+        let (mir, data) = (self.mir, &self.mir.blocks[block]);
+        let (start, end) = (data.insts.start, data.insts.range().end as u32);
+        for edge in &data.successors {
+            for index in self.live.live_into(edge.block) {
+                self.touch(self.live.entry(index).0, FAR, end);
+            }
+            for &arg in mir.values[edge.args.range()].iter().filter(|&&arg| mir.is_defined(arg)) {
+                self.touch(arg, FAR, end);
+            }
+        }
+        let mut peak = Peak { anywhere: self.count, across_calls: [0; 2] };
+        for position in (start + 1..end).rev() {
+            self.instruction(position, &mut peak);
+            peak.anywhere = [0, 1].map(|class| peak.anywhere[class].max(self.count[class]));
+        }
+        self.live.peaks[block] = peak;
+        for index in data.params.range() {
+            self.live.param_next[index] = self.close(mir.values[index], start);
+        }
+        for index in self.live.live_into(block) {
+            self.live.live_in[index].1 = self.close(self.live.entry(index).0, start);
+        }
+    }
+
+    #[inline]
+    fn instruction(&mut self, position: u32, peak: &mut Peak) {
+        let (mir, inst) = (self.mir, &self.mir.insts[position as usize]);
+        let operands =
+            || inst.operands.range().zip(mir.operands_of(inst)).filter(|(_, each)| mir.is_defined(each.vreg));
+        for (index, operand) in operands() {
+            let next = if operand.role.is_use() {
+                self.live.life(operand.vreg).next
+            } else {
+                self.close(operand.vreg, position)
+            };
+            self.live.operand_next[index] = next;
+        }
+        if inst.is_call {
+            self.next_call = position;
+            peak.across_calls = [0, 1].map(|class| peak.across_calls[class].max(self.count[class]));
+        }
+        let mut insisted = inst.clobbers;
+        for (_, operand) in operands() {
+            let fixed = operand.fixed();
+            insisted = fixed.map_or(insisted, |reg| insisted | reg);
+            match operand.role {
+                Role::Use | Role::UseOrSlot => {
+                    self.touch(operand.vreg, position, position);
+                    let life = self.live.life_mut(operand.vreg);
+                    life.wanted = fixed.or(life.wanted);
+                }
+                Role::Tied(source) | Role::TiedEither(source) | Role::DefNear(source) => {
+                    let source = inst.operands.start as usize + usize::from(source);
+                    if mir.is_defined(mir.operands[source].vreg) && self.live.operand_next[source] == DEAD {
+                        self.live.life_mut(mir.operands[source].vreg).heir = self.live.life(operand.vreg).heir;
+                    }
+                }
+                _ => {}
+            }
+        }
+        if !inst.is_call && !insisted.is_empty() && !matches!(inst.kind, Kind::Marker) {
+            self.live.fixed.add(position - 1, position, insisted);
+        }
+    }
+}

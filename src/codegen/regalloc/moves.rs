@@ -1,0 +1,145 @@
+//! Copies that must seem to happen all at once, put in an order that works.
+
+use hashbrown::HashMap;
+use smallvec::SmallVec;
+
+use super::walker::Walker;
+use crate::codegen::lir::{Slot, Ty};
+use crate::codegen::mir::*;
+use crate::codegen::{Reg, RegSet};
+
+/// Where a value can be read from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Location {
+    Reg(Reg),
+    Slot(Slot),
+    /// An entry of `Mir::constants`.
+    Constant(u32),
+    /// An undefined value, which needs no copy.
+    Nowhere,
+}
+
+/// One copy, to a register or a slot.
+#[derive(Clone, Copy)]
+pub struct Transfer {
+    pub to: Location,
+    pub from: Location,
+    pub ty: Ty,
+}
+
+/// How many pending copies read each location.
+struct Readers {
+    regs: [u32; Reg::COUNT],
+    /// Kept only if some copy writes a slot.
+    slots: Option<HashMap<Slot, u32>>,
+}
+
+impl Readers {
+    fn count(&mut self, location: Location) -> Option<&mut u32> {
+        match location {
+            Location::Reg(reg) => Some(&mut self.regs[reg.index()]),
+            Location::Slot(slot) => Some(self.slots.as_mut()?.entry(slot).or_default()),
+            Location::Constant(_) | Location::Nowhere => None,
+        }
+    }
+
+    fn unread(&self, regs: RegSet) -> Option<Reg> {
+        regs.iter().find(|reg| self.regs[reg.index()] == 0)
+    }
+}
+
+impl<O: MachineOp> Walker<'_, O> {
+    /// Emits one copy, and changes no record of what registers hold.
+    #[inline]
+    pub fn copy_to_reg(&mut self, from: Location, to: Reg) {
+        let def = (Role::Def, to, VReg::NONE);
+        match from {
+            Location::Reg(reg) if reg != to => self.push(Kind::Move, &[def, (Role::Use, reg, VReg::NONE)]),
+            Location::Slot(slot) => self.push(Kind::Reload(slot), &[def]),
+            Location::Constant(index) => self.push(Kind::Machine(self.mir.constants[index as usize].0), &[def]),
+            Location::Reg(_) | Location::Nowhere => {}
+        }
+    }
+
+    /// Emits `transfers`, whose destinations differ. It may overwrite `scratch`, and returns those that it did.
+    pub fn transfer_all(&mut self, transfers: &mut SmallVec<[Transfer; 8]>, scratch: RegSet) -> RegSet {
+        transfers.retain(|each| each.from != each.to && each.from != Location::Nowhere);
+        let writes_slots = transfers.iter().any(|each| matches!(each.to, Location::Slot(_)));
+        if !writes_slots && transfers.iter().all(|each| transfers.iter().all(|other| other.from != each.to)) {
+            transfers.iter().for_each(|&each| _ = self.transfer(each, None));
+            return RegSet::EMPTY;
+        }
+        let mut readers = Readers { regs: [0; Reg::COUNT], slots: writes_slots.then(HashMap::new) };
+        let (mut unwritten, mut used) = (RegSet::EMPTY, RegSet::EMPTY);
+        for each in transfers.iter() {
+            readers.count(each.from).into_iter().for_each(|count| *count += 1);
+            unwritten = if let Location::Reg(reg) = each.to { unwritten | reg } else { unwritten };
+        }
+        // Stores go first, while the most registers are still free to pass values through.
+        transfers.sort_by_key(|each| matches!(each.to, Location::Reg(_)));
+        while !transfers.is_empty() {
+            let before = transfers.len();
+            transfers.retain(|&mut each| {
+                if readers.count(each.to).is_some_and(|count| *count > 0) {
+                    return true;
+                }
+                used |= self
+                    .transfer(each, readers.unread((scratch | unwritten) & self.setting.file.classes[each.ty.class()]));
+                readers.count(each.from).into_iter().for_each(|count| *count -= 1);
+                unwritten = if let Location::Reg(reg) = each.to { unwritten - reg } else { unwritten };
+                false
+            });
+            if transfers.len() == before {
+                // Only cycles are left. Setting one source aside opens its cycle.
+                let Transfer { from, ty, .. } = transfers[0];
+                let spare = readers.unread(scratch & self.setting.file.classes[ty.class()]);
+                let aside = spare.map_or_else(|| Location::Slot(self.spare_slot(ty, 0)), Location::Reg);
+                self.transfer(Transfer { to: aside, from, ty }, None);
+                used = spare.map_or(used, |reg| used | reg);
+                transfers[0].from = aside;
+                readers.count(from).into_iter().for_each(|count| *count -= 1);
+                readers.count(aside).into_iter().for_each(|count| *count += 1);
+            }
+        }
+        used
+    }
+
+    /// Emits one copy. Into a slot it may go through `spare`; the result holds that register if it did.
+    fn transfer(&mut self, Transfer { to, from, ty }: Transfer, spare: Option<Reg>) -> RegSet {
+        let store =
+            |walker: &mut Self, slot: Slot, reg: Reg| walker.push(Kind::Spill(slot), &[(Role::Use, reg, VReg::NONE)]);
+        match (to, from, spare) {
+            (Location::Reg(reg), ..) => self.copy_to_reg(from, reg),
+            (Location::Slot(slot), Location::Reg(reg), _) => store(self, slot, reg),
+            (Location::Slot(slot), _, Some(spare)) => {
+                self.copy_to_reg(from, spare);
+                store(self, slot, spare);
+                return spare.into();
+            }
+            (Location::Slot(_), _, None) => {
+                let borrowed = self.setting.file.classes[ty.class()].first().expect("a class in use has registers");
+                // The borrowed register may hold a value of any type of its class.
+                let widest = self
+                    .mir
+                    .vregs
+                    .values()
+                    .map(|data| data.ty)
+                    .filter(|other| other.class() == ty.class())
+                    .max_by_key(|other| other.bytes());
+                let keep = self.spare_slot(widest.unwrap_or(ty), 1);
+                store(self, keep, borrowed);
+                self.transfer(Transfer { to, from, ty }, Some(borrowed));
+                self.copy_to_reg(Location::Slot(keep), borrowed);
+            }
+            (Location::Constant(_) | Location::Nowhere, ..) => unreachable!("a copy writes a register or a slot"),
+        }
+        RegSet::EMPTY
+    }
+
+    fn spare_slot(&mut self, ty: Ty, number: usize) -> Slot {
+        let size = if ty.is_int() { 0 } else { ty.bytes().trailing_zeros() as usize - 1 };
+        let vreg = *self.spare_slots[size][number]
+            .get_or_insert_with(|| self.mir.vregs.push(VRegData { ty, source: Source::Undefined }));
+        Slot::from_u32(vreg.as_u32())
+    }
+}

@@ -1,0 +1,77 @@
+//! Rewrites the branches whose targets may be out of their reach of 128 KiB.
+
+use hashbrown::HashMap;
+
+use super::Mips;
+use super::expand::Code;
+use super::inst::Opcode::*;
+use super::inst::{Form, Imm, Instr, Op, Place, Reloc};
+use super::registers::*;
+use crate::codegen::asm::Piece;
+use crate::codegen::lir::Func;
+use crate::codegen::mir::{Kind, Mir};
+
+/// A branch's reach in instructions, less a margin.
+const REACH: u64 = 32_000;
+/// The most instructions that one becomes, when it is rewritten here or for an older processor.
+const GROWTH: u64 = 6;
+
+/// A bound on the instructions of an assembly statement, each of whose bytes could start a macro's name.
+fn asm_bound(func: &Func, index: u32) -> u64 {
+    func.asms[index as usize]
+        .pieces
+        .iter()
+        .map(|piece| if let Piece::Text(text) = piece { text.len() as u64 } else { 1 })
+        .sum()
+}
+
+pub fn may_be_long(code: &Code, func: &Func) -> bool {
+    let asm: u64 = (0..func.asms.len() as u32).map(|index| asm_bound(func, index)).sum();
+    GROWTH * (code.instrs.len() + 4 * code.chunks.len()) as u64 + asm > REACH
+}
+
+pub fn relax(mips: &Mips, instrs: Vec<Instr>, func: &Func, mir: &Mir<Op>) -> Vec<Instr> {
+    let bound = |instr: &Instr| match (instr.opcode.form(), instr.imm) {
+        (Form::Note, Imm::Int(position)) if let Kind::Asm(index) = mir.insts[position as usize].kind => {
+            asm_bound(func, index)
+        }
+        (Form::Note, _) => 0,
+        (Form::Transfer(_), _) => GROWTH - 1,
+        _ => 1,
+    };
+    if instrs.iter().map(bound).sum::<u64>() <= REACH {
+        return instrs;
+    }
+    let places: Vec<u64> =
+        instrs.iter().scan(0, |next, instr| Some(std::mem::replace(next, *next + bound(instr)))).collect();
+    let labels: HashMap<Imm, u64> = instrs
+        .iter()
+        .zip(&places)
+        .filter(|(instr, _)| instr.opcode == Label)
+        .map(|(instr, &place)| (instr.imm, place))
+        .collect();
+    let mut relaxed = Vec::with_capacity(instrs.len() * 5 / 4);
+    let mut lines = instrs.into_iter().zip(places);
+    while let Some((instr, place)) = lines.next() {
+        let is_branch = instr.opcode == B || instr.opcode.inverse().is_some();
+        let (true, Imm::Address(_, target, _)) = (is_branch && labels[&instr.imm].abs_diff(place) > REACH, instr.imm)
+        else {
+            relaxed.push(instr);
+            continue;
+        };
+        let (slot, _) = lines.next().expect("a branch has a delay slot");
+        let skip = Imm::at(Place::Inner(u32::MAX - relaxed.len() as u32));
+        relaxed.extend(instr.opcode.inverse().map(|opcode| Instr { opcode, imm: skip, ..instr }));
+        relaxed.push(slot);
+        let step = |opcode, regs: &[_], imm: Imm| Instr::new(opcode, regs, imm, instr.origin);
+        if mips.pic {
+            relaxed.push(step(Lw, &[AT, GP], Imm::Address(Reloc::Got, target, 0)));
+            relaxed.push(step(Addiu, &[AT, AT], Imm::Address(Reloc::Lo, target, 0)));
+            relaxed.push(step(Jr, &[AT], Imm::None));
+        } else {
+            relaxed.push(step(J, &[], instr.imm));
+        }
+        relaxed.extend([Instr::nop(), Instr::note(Label, skip)]);
+    }
+    relaxed
+}
