@@ -3,9 +3,11 @@
 //! The legaliser turns a statement into [`Piece`]s, checking every operand and modifier, so printing cannot fail.
 
 mod constraint;
+mod plan;
 mod template;
 
 pub use constraint::{Constraint, Direction, parse_constraints};
+pub use plan::{Choice, Facts, Planner};
 pub use template::{Token, parse_template};
 
 use super::lir::{Slot, Sym};
@@ -66,6 +68,10 @@ pub trait Syntax: Sync {
 
     /// The template of an instruction that sets the register `$0` to `number` and goes to `label`.
     fn set_and_jump(&self, number: usize, label: &str) -> String;
+
+fn has_intel_dialect(&self) -> bool {
+false
+}
 
     /// The template that pops an x87 input which the statement left in place.
     fn discard(&self) -> &'static str {

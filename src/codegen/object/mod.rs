@@ -11,14 +11,17 @@ mod lines;
 mod module;
 mod names;
 mod sections;
+mod simulator;
 mod style;
 mod symbols;
 mod text;
 mod writer;
 
+pub use data::Patch;
 pub use exceptions::TypeTable;
 pub use module::{module_end, module_start};
+pub use simulator::{Image, listed_functions};
 pub use style::Style;
-pub use symbols::{Binding, Symbols};
+pub use symbols::{Binding, Symbols, is_external};
 pub use text::Text;
 pub use writer::{FunctionText, Writer};

@@ -1,6 +1,6 @@
 //! Each global's symbol, and how references to it are resolved.
 
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 
 use hashbrown::HashMap;
 
@@ -59,10 +59,12 @@ pub struct Symbols {
     entries: Vec<Entry>,
     names: Vec<u8>,
     labels: HashMap<(GlobalId, Name), u32>,
+    /// At least the size of the literals and jump tables printed so far.
+ constant_bytes: AtomicU64,
 }
 
 /// Whether this module's assembly leaves the global undefined.
-pub(super) fn is_external(global: &Global) -> bool {
+pub fn is_external(global: &Global) -> bool {
     global.is_declaration() || global.linkage == Linkage::AvailableExternally
 }
 
@@ -125,7 +127,13 @@ impl Symbols {
             }
         }
         let files = if style.dialect == Dialect::Gnu { Files::new(module) } else { Files::default() };
-        let symbols = Symbols { style, pic: options.pic, sections, files, entries, names, labels };
+        let constant_bytes = AtomicU64::new(0);
+let mut symbols = Symbols { style, pic: options.pic, sections, files, entries, names, labels, constant_bytes };
+if style.dialect == Dialect::Spim {
+for (alias, target) in super::simulator::aliases(module, &symbols)? {
+symbols.entries[alias.as_u32() as usize].operand = symbols.entry(target).operand;
+}
+}
         super::module::check_functions(module, &symbols)?;
         Ok(symbols)
     }
@@ -168,7 +176,8 @@ impl Symbols {
         &self.names[self.entry(id).operand.range()]
     }
 
-    pub(super) fn is_used(&self, id: GlobalId) -> bool {
+    /// Whether any code or data printed so far names the global.
+ pub fn is_used(&self, id: GlobalId) -> bool {
         self.entry(id).used.load(Ordering::Relaxed)
     }
 
@@ -190,6 +199,14 @@ impl Symbols {
     pub(super) fn is_pointed_to(&self, id: GlobalId) -> bool {
         self.entry(id).pointed_to.load(Ordering::Relaxed)
     }
+
+pub(super) fn add_constant_bytes(&self, bytes: u64) {
+self.constant_bytes.fetch_add(bytes, Ordering::Relaxed);
+}
+
+pub(super) fn constant_bytes(&self) -> u64 {
+self.constant_bytes.load(Ordering::Relaxed)
+}
 
     /// Writes the lines that say who can see the global.
     pub(super) fn declare(&self, id: GlobalId, global: &Global, out: &mut Vec<u8>) {

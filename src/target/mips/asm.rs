@@ -7,8 +7,9 @@ use crate::codegen::object::Writer;
 use crate::codegen::{Reg, RegSet, RegisterFile};
 use crate::ir::Type;
 
-/// The syntax with or without a floating-point unit.
+/// The syntax for one processor.
 pub struct MipsSyntax {
+    pub big_endian: bool,
     pub soft_float: bool,
 }
 
@@ -35,6 +36,10 @@ impl MipsSyntax {
         let (reg, escaped) = (register(name)?, format!("$${}", name.trim_start_matches('$')));
         match reg {
             _ if FLOATS.contains(reg) && (self.soft_float || name.ends_with(['1', '3', '5', '7', '9'])) => None,
+_ if ty.primitive_bits() == Some(64) && reg.0 < RA.0 && INTEGERS.contains(reg) => {
+let next = Reg(reg.0 + 1);
+Some(if self.big_endian { Class::Pair(next, reg) } else { Class::Pair(reg, next) })
+}
             _ if INTEGERS.union(FLOATS).contains(reg) => Some(Class::Registers(reg.into())),
             _ => staged(&escaped[1..], format!("move\t{escaped}, $0"), format!("move\t$0, {escaped}"), ty),
         }

@@ -171,6 +171,10 @@ impl Syntax for X86Syntax {
         format!("movl\t$${number}, ${{0:k}}\n\tjmp\t{label}")
     }
 
+fn has_intel_dialect(&self) -> bool {
+true
+}
+
     fn discard(&self) -> &'static str {
         "fstp\t%st(0)"
     }

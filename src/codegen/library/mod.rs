@@ -1,0 +1,70 @@
+//! The library that a program gets in SPIM and MARS, and the course library for other targets. Both are written in IR.
+//!
+//! In each file, blank lines separate the items, and an item is one global with the comment before it. Routines call
+//! each other mostly by `__irc_` names, so that a program may define its own `putchar` or `printf`.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::LazyLock;
+
+use super::runtime;
+
+const COURSE: &str = include_str!("course.ll");
+
+const SIMULATOR: [&str; 11] = [
+    COURSE,
+    include_str!("decimal.ll"),
+    include_str!("format.ll"),
+    include_str!("libgcc.ll"),
+    include_str!("math.ll"),
+    include_str!("memory.ll"),
+    include_str!("print_float.ll"),
+    include_str!("printf.ll"),
+    include_str!("scan_number.ll"),
+    include_str!("scanf.ll"),
+    include_str!("system.ll"),
+];
+
+/// Each item's text without its comment, by name.
+static ITEMS: LazyLock<BTreeMap<&str, &str>> = LazyLock::new(|| {
+    let paragraphs = SIMULATOR.iter().flat_map(|file| file.split("\n\n"));
+    let items = paragraphs.map(|paragraph| {
+        let comment = paragraph.split_inclusive('\n').take_while(|line| line.starts_with(';'));
+        &paragraph[comment.map(str::len).sum()..]
+    });
+    items.filter_map(|item| Some((globals(item).next()?, item))).collect()
+});
+
+/// The globals that `text` names.
+fn globals(text: &str) -> impl Iterator<Item = &str> {
+    let ends = |letter: char| !letter.is_ascii_alphanumeric() && !"_.".contains(letter);
+    text.split('@').skip(1).filter_map(move |rest| rest.split(ends).next())
+}
+
+/// A module that defines the course library over the C library.
+pub fn hosted_source() -> String {
+    [include_str!("hosted.ll"), COURSE].join("\n")
+}
+
+/// Whether a program for the simulators may use `name` without defining it.
+pub fn provides(name: &[u8]) -> bool {
+    str::from_utf8(name).is_ok_and(|name| ITEMS.contains_key(name))
+}
+
+/// A module for the simulators that defines `names` and what they use, but for those that are `defined` already.
+pub fn simulator_source<'a>(names: impl IntoIterator<Item = &'a str>, defined: impl Fn(&str) -> bool) -> String {
+    let mut pending: BTreeSet<&str> = names.into_iter().collect();
+    let (mut seen, mut text) = (BTreeSet::new(), String::new());
+    while let Some(name) = pending.pop_first() {
+        let Some(item) = seen.insert(name).then(|| ITEMS.get(name)).flatten() else { continue };
+        if !defined(name) {
+            pending.extend(globals(item));
+            text += item;
+        } else if let Some((header, _)) = item.strip_prefix("define").and_then(|rest| rest.split_once(" {\n")) {
+            text += &format!("declare{header}");
+        } else {
+            text += &format!("@{name} = external global i8");
+        }
+        text += "\n";
+    }
+    text + &runtime::source(seen.into_iter().filter(|name| !ITEMS.contains_key(name)), defined)
+}
