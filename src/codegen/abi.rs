@@ -101,7 +101,7 @@ pub enum VaList {
 }
 
 /// A target's calling conventions.
-pub trait Abi: Sync {
+pub trait Abi: super::asm::Syntax {
     fn supports(&self, conv: CallingConv) -> bool;
 
     /// What stands for `ty`, a vector or a float other than `float` and `double`, in a call: a type that holds its

@@ -8,6 +8,7 @@ mod frame;
 mod isa;
 mod layout;
 pub mod legalize;
+pub mod library;
 pub mod lir;
 mod machine;
 pub mod mir;

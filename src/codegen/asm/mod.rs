@@ -69,9 +69,9 @@ pub trait Syntax: Sync {
     /// The template of an instruction that sets the register `$0` to `number` and goes to `label`.
     fn set_and_jump(&self, number: usize, label: &str) -> String;
 
-fn has_intel_dialect(&self) -> bool {
-false
-}
+    fn has_intel_dialect(&self) -> bool {
+        false
+    }
 
     /// The template that pops an x87 input which the statement left in place.
     fn discard(&self) -> &'static str {

@@ -48,7 +48,8 @@ impl Planner<'_> {
     /// allowed. The error is that of the first attempt.
     pub fn plan(&self) -> Result<Vec<Choice>, String> {
         let alternatives = self.constraints.iter().map(|each| each.alternatives.len()).max().unwrap_or(1);
-        let mut attempts = [false, true].into_iter().flat_map(|frugal| (0..alternatives).map(move |at| self.attempt(at, frugal)));
+        let mut attempts =
+            [false, true].into_iter().flat_map(|frugal| (0..alternatives).map(move |at| self.attempt(at, frugal)));
         attempts.next().expect("there is an alternative").or_else(|error| attempts.find_map(Result::ok).ok_or(error))
     }
 
@@ -74,14 +75,20 @@ impl Planner<'_> {
         let is_free = choices.iter().all(|earlier| earlier.tie != Some(output));
         let found = choices.get(output).filter(|_| is_free && self.constraints[output].direction == Direction::Output);
         let Some(choice) = found.filter(|_| self.constraints[index].direction == Direction::Input) else {
-            return Err(format!("the constraint `{}` names no output that is free to tie", self.constraints[index].text));
+            return Err(format!(
+                "the constraint `{}` names no output that is free to tie",
+                self.constraints[index].text
+            ));
         };
         let (own, theirs) = (self.facts[index], self.facts[output]);
         let fits = match &choice.class {
             Class::Staged(staged) if staged.load.is_empty() => false,
             Class::Staged(staged) if staged.carrier.is_empty() => own.ty == theirs.ty,
             Class::Memory { .. } => own.bits <= theirs.bits,
-            _ => own.bits > 0 && Some(own.bits) <= choice.carrier.primitive_bits().map(|bits| bits.max(self.word.bits().into())),
+            _ => {
+                own.bits > 0
+                    && Some(own.bits) <= choice.carrier.primitive_bits().map(|bits| bits.max(self.word.bits().into()))
+            }
         };
         if !fits {
             return Err(self.misfit(index));
@@ -151,8 +158,10 @@ impl Planner<'_> {
     /// Puts each input that may be in any x87 register below those that name theirs.
     fn deepen(&self, alternative: usize, choices: &mut [Choice]) {
         let inputs = (0..choices.len()).filter(|&index| self.constraints[index].direction == Direction::Input);
-        let stacked = inputs.filter(|&index| matches!(&choices[index].class, Class::Staged(staged) if staged.depth.is_some()));
-        let (free, named): (Vec<_>, Vec<_>) = stacked.partition(|&index| self.constraints[index].codes(alternative) == ["f"]);
+        let stacked =
+            inputs.filter(|&index| matches!(&choices[index].class, Class::Staged(staged) if staged.depth.is_some()));
+        let (free, named): (Vec<_>, Vec<_>) =
+            stacked.partition(|&index| self.constraints[index].codes(alternative) == ["f"]);
         for (depth, index) in (named.len()..8).zip(free) {
             choices[index].class = self.syntax.classes("f", self.facts[index].ty, depth as u8).remove(0);
         }
@@ -175,9 +184,12 @@ impl Planner<'_> {
                 Class::Staged(_) => Operand::Name { text: String::new(), unique: false },
             };
             let allowed = self.syntax.modifier(modifier, &sample);
-            let Some(allowed) = allowed.filter(|&allowed| choice.registers.iter().all(|set| set.intersects(allowed))) else {
+            let Some(allowed) = allowed.filter(|&allowed| choice.registers.iter().all(|set| set.intersects(allowed)))
+            else {
                 let (letter, text) = (char::from(modifier), self.constraints[written].text);
-                return Err(format!("the modifier `{letter}` does not apply to operand {written}, whose constraint is `{text}`"));
+                return Err(format!(
+                    "the modifier `{letter}` does not apply to operand {written}, whose constraint is `{text}`"
+                ));
             };
             choice.registers.iter_mut().for_each(|set| *set &= allowed);
         }

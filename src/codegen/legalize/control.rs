@@ -155,7 +155,7 @@ impl<'a> Legalizer<'a> {
             ir::Op::Invoke(_) => self.invoke(inst, from),
             ir::Op::Resume => self.resume(operands[0]),
             ir::Op::Unreachable => self.b.terminate(Op::Unreachable, &[], []),
-            ir::Op::CallBr(_) => self.refuse("`callbr`"),
+            ir::Op::CallBr(_) => self.asm_goto(inst, from),
             _ => self.refuse(format_args!("`{}`, which is for Windows exceptions", op.name())),
         }
     }

@@ -5,6 +5,7 @@
 //! Something that cannot be compiled is recorded by [`Legalizer::refuse`], and ends the walk after its instruction.
 
 mod asm;
+mod asm_argument;
 mod atomic;
 mod bits;
 mod call;

@@ -60,7 +60,7 @@ pub struct Symbols {
     names: Vec<u8>,
     labels: HashMap<(GlobalId, Name), u32>,
     /// At least the size of the literals and jump tables printed so far.
- constant_bytes: AtomicU64,
+    constant_bytes: AtomicU64,
 }
 
 /// Whether this module's assembly leaves the global undefined.
@@ -128,12 +128,12 @@ impl Symbols {
         }
         let files = if style.dialect == Dialect::Gnu { Files::new(module) } else { Files::default() };
         let constant_bytes = AtomicU64::new(0);
-let mut symbols = Symbols { style, pic: options.pic, sections, files, entries, names, labels, constant_bytes };
-if style.dialect == Dialect::Spim {
-for (alias, target) in super::simulator::aliases(module, &symbols)? {
-symbols.entries[alias.as_u32() as usize].operand = symbols.entry(target).operand;
-}
-}
+        let mut symbols = Symbols { style, pic: options.pic, sections, files, entries, names, labels, constant_bytes };
+        if style.dialect == Dialect::Spim {
+            for (alias, target) in super::simulator::aliases(module, &symbols)? {
+                symbols.entries[alias.as_u32() as usize].operand = symbols.entry(target).operand;
+            }
+        }
         super::module::check_functions(module, &symbols)?;
         Ok(symbols)
     }
@@ -177,7 +177,7 @@ symbols.entries[alias.as_u32() as usize].operand = symbols.entry(target).operand
     }
 
     /// Whether any code or data printed so far names the global.
- pub fn is_used(&self, id: GlobalId) -> bool {
+    pub fn is_used(&self, id: GlobalId) -> bool {
         self.entry(id).used.load(Ordering::Relaxed)
     }
 
@@ -200,13 +200,13 @@ symbols.entries[alias.as_u32() as usize].operand = symbols.entry(target).operand
         self.entry(id).pointed_to.load(Ordering::Relaxed)
     }
 
-pub(super) fn add_constant_bytes(&self, bytes: u64) {
-self.constant_bytes.fetch_add(bytes, Ordering::Relaxed);
-}
+    pub(super) fn add_constant_bytes(&self, bytes: u64) {
+        self.constant_bytes.fetch_add(bytes, Ordering::Relaxed);
+    }
 
-pub(super) fn constant_bytes(&self) -> u64 {
-self.constant_bytes.load(Ordering::Relaxed)
-}
+    pub(super) fn constant_bytes(&self) -> u64 {
+        self.constant_bytes.load(Ordering::Relaxed)
+    }
 
     /// Writes the lines that say who can see the global.
     pub(super) fn declare(&self, id: GlobalId, global: &Global, out: &mut Vec<u8>) {

@@ -303,10 +303,10 @@ impl<'a> Writer<'a> {
     }
 
     pub fn finish(mut self) -> FunctionText {
-if !self.is_gnu() {
-let literals: usize = self.lir.literals.iter().map(|bytes| 2 * bytes.len().max(4)).sum();
-self.symbols.add_constant_bytes((literals + 4 * self.lir.tables.len()) as u64);
-}
+        if !self.is_gnu() {
+            let literals: usize = self.lir.literals.iter().map(|bytes| 2 * bytes.len().max(4)).sum();
+            self.symbols.add_constant_bytes((literals + 4 * self.lir.tables.len()) as u64);
+        }
         let mut seen = HashSet::new();
         self.runtime.retain(|&name| seen.insert(name));
         self.out.shrink_to_fit();

@@ -1,17 +1,12 @@
 //! Inline assembly on MIPS: constraint letters, register names and operand modifiers.
 
+use super::abi::O32;
 use super::registers::*;
 use crate::codegen::asm::{self, Class, Operand, Placement, Staged, Syntax};
 use crate::codegen::lir::Asm;
 use crate::codegen::object::Writer;
 use crate::codegen::{Reg, RegSet, RegisterFile};
 use crate::ir::Type;
-
-/// The syntax for one processor.
-pub struct MipsSyntax {
-    pub big_endian: bool,
-    pub soft_float: bool,
-}
 
 /// The register called `name`. An odd float register is the upper half of the even one before it.
 fn register(name: &str) -> Option<Reg> {
@@ -28,7 +23,7 @@ fn staged(name: &str, to: String, from: String, ty: Type) -> Option<Class> {
     ty.primitive_bits().is_none_or(|bits| bits <= 32).then_some(Class::Staged(staged))
 }
 
-impl MipsSyntax {
+impl O32 {
     fn named(&self, name: &str, ty: Type) -> Option<Class> {
         if let half @ ("hi" | "lo") = name.trim_start_matches('$') {
             return staged(&format!("${half}"), format!("mt{half}\t$0"), format!("mf{half}\t$0"), ty);
@@ -36,17 +31,17 @@ impl MipsSyntax {
         let (reg, escaped) = (register(name)?, format!("$${}", name.trim_start_matches('$')));
         match reg {
             _ if FLOATS.contains(reg) && (self.soft_float || name.ends_with(['1', '3', '5', '7', '9'])) => None,
-_ if ty.primitive_bits() == Some(64) && reg.0 < RA.0 && INTEGERS.contains(reg) => {
-let next = Reg(reg.0 + 1);
-Some(if self.big_endian { Class::Pair(next, reg) } else { Class::Pair(reg, next) })
-}
+            _ if ty.primitive_bits() == Some(64) && reg.0 < RA.0 && INTEGERS.contains(reg) => {
+                let next = Reg(reg.0 + 1);
+                Some(if self.big_endian { Class::Pair(next, reg) } else { Class::Pair(reg, next) })
+            }
             _ if INTEGERS.union(FLOATS).contains(reg) => Some(Class::Registers(reg.into())),
             _ => staged(&escaped[1..], format!("move\t{escaped}, $0"), format!("move\t$0, {escaped}"), ty),
         }
     }
 }
 
-impl Syntax for MipsSyntax {
+impl Syntax for O32 {
     fn classes(&self, code: &str, ty: Type, _depth: u8) -> Vec<Class> {
         let (memory, any_number) = (Class::Memory { any_offset: true }, Class::Number(|_, _| true));
         let class = match code {

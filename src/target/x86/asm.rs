@@ -1,5 +1,6 @@
 //! Inline assembly on x86: constraint letters, register names and operand modifiers.
 
+use super::abi::SystemV;
 use super::registers::*;
 use crate::codegen::asm::{self, Class, Operand, Placement, Staged, Syntax};
 use crate::codegen::lir::{Asm, Ty};
@@ -32,12 +33,7 @@ const ABCD: RegSet = RegSet::span(AX, BX);
 /// What may follow `{@cc`, with or without an `n` before it.
 const CONDITIONS: [&str; 14] = ["a", "ae", "b", "be", "c", "e", "g", "ge", "l", "le", "o", "p", "s", "z"];
 
-/// The syntax for one width.
-pub struct X86Syntax {
-    pub word: Ty,
-}
-
-impl X86Syntax {
+impl SystemV {
     fn count(&self) -> u8 {
         if self.word == Ty::I64 { 16 } else { 8 }
     }
@@ -100,7 +96,7 @@ fn x87(depth: u8, ty: Type) -> Option<Class> {
     }))
 }
 
-impl Syntax for X86Syntax {
+impl Syntax for SystemV {
     fn classes(&self, code: &str, ty: Type, depth: u8) -> Vec<Class> {
         let general = if ty.primitive_bits().is_some_and(|bits| bits <= 8) { self.bytes() } else { self.integers() };
         let (memory, any_number) = (Class::Memory { any_offset: true }, Class::Number(|_, _| true));
@@ -171,9 +167,9 @@ impl Syntax for X86Syntax {
         format!("movl\t$${number}, ${{0:k}}\n\tjmp\t{label}")
     }
 
-fn has_intel_dialect(&self) -> bool {
-true
-}
+    fn has_intel_dialect(&self) -> bool {
+        true
+    }
 
     fn discard(&self) -> &'static str {
         "fstp\t%st(0)"
