@@ -16,6 +16,10 @@ mod wasm;
 /// What the package's own binaries need. It is no part of the API, and any release may change it.
 #[doc(hidden)]
 pub mod internal {
+    pub mod codegen {
+        pub use crate::codegen::{Dialect, Options};
+    }
+
     pub mod driver {
         pub use crate::driver::*;
     }

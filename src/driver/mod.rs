@@ -1,11 +1,15 @@
 //! What the tools share: reading an input, running each function through its steps, and writing the result.
 
+mod assemble;
+mod compile;
 mod input;
 mod optimize;
 mod output;
 mod session;
 mod workers;
 
+pub use assemble::assemble;
+pub use compile::{Blame, Compiled, compile};
 pub use input::{decode_source, is_standard_stream, read_source};
 pub use optimize::{Optimized, optimize};
 pub use output::write_output;

@@ -1,0 +1,139 @@
+//! irc-llc: compiles a module to assembly.
+
+mod common;
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::{Parser, ValueEnum};
+use irc::internal::codegen::{Dialect, Options};
+use irc::internal::driver::{Blame, Session, assemble, compile, is_standard_stream, write_output};
+
+/// The status that clap gives for the flags that it can check itself.
+const WRONG_FLAGS: u8 = 2;
+
+const EXAMPLES: &str = "\
+Examples:
+  irc-llc file.ll                                 Write file.s, for the module's triple or this machine
+  irc-llc -march=mips32 file.ll                   Then: mips-linux-gnu-gcc file.s
+  irc-llc -mtriple=i686-linux-gnu -O0 < file.ll   Print the assembly
+  irc-llc -march=x86-64 -filetype=obj file.ll     Write file.o
+  irc-llc -march=mips32 -dialect=spim file.ll     Then: spim -file file.s
+
+Exit status: 0 on success, 1 if the input is wrong, 2 if the flags are.";
+
+/// Compile a module of textual LLVM IR to assembly for MIPS32, i686 or x86-64
+#[derive(Parser)]
+#[command(name = "irc-llc", after_help = EXAMPLES)]
+struct Flags {
+    /// The module to read
+    #[arg(default_value = "-")]
+    input: PathBuf,
+    /// Where to write [default: FILE.s for FILE.ll, and standard output for standard input]
+    #[arg(short, value_name = "FILE")]
+    output: Option<PathBuf>,
+    /// 0 compiles fastest; 1, 2 and 3 all give the best code
+    #[arg(short = 'O', default_value_t = 2, value_parser = clap::value_parser!(u8).range(0..=3))]
+    level: u8,
+    /// What to write
+    #[arg(long, value_name = "KIND", default_value = "asm")]
+    filetype: FileType,
+    /// Write assembly, as irc-llc does by default
+    #[arg(short = 'S', conflicts_with = "filetype")]
+    _assembly: bool,
+    /// Compile, but write nothing
+    #[arg(long)]
+    disable_output: bool,
+    /// The assembler for -filetype=obj [default: the target's GNU as]
+    #[arg(long, value_name = "PROGRAM")]
+    assembler: Option<PathBuf>,
+    /// Show each IR instruction as a comment above its code
+    #[arg(long)]
+    asm_verbose: bool,
+    /// Check the back end's own forms between its phases
+    #[arg(long)]
+    verify_machineinstrs: bool,
+    /// Show where the time went
+    #[arg(long)]
+    time_passes: bool,
+    /// Use at most N threads [default: one per core]
+    #[arg(short = 'j', long, value_name = "N", default_value_t = 0, hide_default_value = true)]
+    threads: usize,
+
+    /// mips32 (in the module's byte order), mips, mipsel, x86 or x86-64
+    #[arg(long, value_name = "ARCH", help_heading = "Target")]
+    march: Option<String>,
+    /// A triple such as mipsel-linux-gnu, in place of the module's
+    #[arg(long, value_name = "TRIPLE", help_heading = "Target")]
+    mtriple: Option<String>,
+    /// The processor, such as mips1, mips32r2, pentium4 or x86-64
+    #[arg(long, value_name = "CPU", help_heading = "Target")]
+    mcpu: Option<String>,
+    /// Features to turn on or off, such as +soft-float,+noabicalls
+    #[arg(long, value_name = "FEATURES", value_delimiter = ',', help_heading = "Target")]
+    mattr: Vec<String>,
+    /// Whether the code can be loaded at any address
+    #[arg(long, value_name = "MODEL", value_parser = ["pic", "static"], default_value = "pic", help_heading = "Target")]
+    relocation_model: String,
+    /// Whether floats use the FPU
+    #[arg(long, value_name = "ABI", value_parser = ["default", "hard", "soft"], help_heading = "Target")]
+    float_abi: Option<String>,
+    /// The assembler to write for; spim and mars are the same
+    #[arg(long, value_parser = ["gnu", "spim", "mars"], default_value = "gnu", help_heading = "Target")]
+    dialect: String,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+enum FileType {
+    Asm,
+    Obj,
+    Null,
+}
+
+impl Flags {
+    fn options(&self) -> Options {
+        Options {
+            march: self.march.clone(),
+            triple: self.mtriple.clone(),
+            cpu: self.mcpu.clone(),
+            features: self.mattr.clone(),
+            optimize: self.level > 0,
+            pic: self.relocation_model == "pic",
+            soft_float: self.float_abi.as_deref() == Some("soft"),
+            dialect: if self.dialect == "gnu" { Dialect::Gnu } else { Dialect::Spim },
+            verbose: self.asm_verbose,
+            verify: self.verify_machineinstrs,
+        }
+    }
+
+    /// As in llc, only `.ll` gives way to the new extension, so the output is never the input by accident.
+    fn output(&self) -> PathBuf {
+        let extension = if self.filetype == FileType::Obj { "o" } else { "s" };
+        match &self.output {
+            Some(path) => path.clone(),
+            None if is_standard_stream(&self.input) => self.input.clone(),
+            None if self.input.extension().is_some_and(|old| old == "ll") => self.input.with_extension(extension),
+            None => self.input.with_added_extension(extension),
+        }
+    }
+}
+
+fn main() -> ExitCode {
+    common::run(|flags: Flags| {
+        Session::run(&flags.input, flags.threads, flags.time_passes, |session| work(&flags, session))
+    })
+}
+
+fn work(flags: &Flags, session: &mut Session) -> Result<(), ExitCode> {
+    let result = compile(session, &flags.options());
+    session.print_messages();
+    let status = |blame| if blame == Blame::Options { ExitCode::from(WRONG_FLAGS) } else { ExitCode::FAILURE };
+    // Freeing a large module takes time, and the process is about to end.
+    let compiled = std::mem::ManuallyDrop::new(result.map_err(status)?);
+    match if flags.disable_output { FileType::Null } else { flags.filetype } {
+        FileType::Asm => write_output(&flags.output(), &compiled.text)?,
+        FileType::Obj => write_output(&flags.output(), &[assemble(&compiled, flags.assembler.as_deref())?])?,
+        FileType::Null => {}
+    }
+    Ok(())
+}
