@@ -8,6 +8,7 @@ mod driver;
 mod filecheck;
 mod ir;
 mod opt;
+mod prove;
 mod target;
 mod text;
 mod verify;

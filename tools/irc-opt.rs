@@ -4,9 +4,12 @@ mod common;
 
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
+use std::time::Duration;
 
 use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches, Parser};
-use irc::internal::driver::{Session, Stop, optimize, print_to_stderr, report, write_output};
+use irc::internal::driver::{
+    ProofOptions, Session, Stop, optimize, parse_seconds, print_to_stderr, prove_folds, report, write_output,
+};
 use irc::internal::opt::{Fold, PASSES, Pipeline, verify_function};
 
 const EXAMPLES: &str = "\
@@ -41,6 +44,12 @@ struct Flags {
     /// Show each fold on the source lines that it came from
     #[arg(long)]
     explain: bool,
+    /// Prove each fold with z3, and fail if one is wrong
+    #[arg(long)]
+    prove: bool,
+    /// With --prove, give up on a fold after this long
+    #[arg(long, value_name = "SECONDS", value_parser = parse_seconds, default_value = "10", requires = "prove")]
+    prove_timeout: Duration,
     /// Count what each pass did
     #[arg(long)]
     stats: bool,
@@ -110,12 +119,17 @@ fn main() -> ExitCode {
 fn work(flags: &Flags, session: &mut Session) -> Result<(), Stop> {
     let mut passes = flags.passes.0.clone();
     passes.verifier = flags.verify_each.then_some(verify_function);
-    passes.record_folds = flags.explain;
+    passes.record_folds = flags.explain || flags.prove;
     let result = optimize(session, &passes, !flags.disable_output);
     // Freeing a large module takes time, and the process is about to end.
     let done = std::mem::ManuallyDrop::new(session.report(result)?);
     if flags.explain {
         report(session.source, &done.report.folds.iter().map(Fold::explanation).collect::<Vec<_>>());
+    }
+    if flags.prove {
+        let options = ProofOptions { time_limit: flags.prove_timeout, undef_inputs: true, threads: flags.threads };
+        prove_folds(session.source, &done.module, &done.report.folds, options)?;
+        session.log.timer.lap("prove the folds");
     }
     for (name, text) in &done.report.files {
         print_to_stderr(&format!("Writing '{name}'...\n"));

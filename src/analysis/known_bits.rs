@@ -5,7 +5,7 @@
 use crate::ir::{ApInt, BinaryOp, Flags};
 
 /// The bits known to be zero and those known to be one. For a vector, what all lanes share.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct KnownBits {
     pub zeros: ApInt,
     pub ones: ApInt,

@@ -5,6 +5,7 @@ mod compile;
 mod input;
 mod optimize;
 mod output;
+mod prove;
 mod session;
 mod workers;
 
@@ -13,6 +14,7 @@ pub use compile::{Blame, Compiled, compile};
 pub use input::{decode_source, is_standard_stream, read_source};
 pub use optimize::{Optimized, optimize};
 pub use output::write_output;
+pub use prove::{ProofOptions, parse_seconds, prove_files, prove_folds};
 pub use session::{Log, Refused, Session};
 pub use workers::{available_threads, run_jobs};
 

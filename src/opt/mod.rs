@@ -6,6 +6,8 @@ mod dce;
 mod fold;
 mod report;
 
+#[cfg(test)]
+pub use fold::careless_folds;
 pub use fold::{Fact, Fold, Rule, rules};
 pub use report::Report;
 

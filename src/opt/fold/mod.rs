@@ -5,12 +5,16 @@
 
 mod build;
 mod commit;
+#[cfg(test)]
+mod faulty;
 mod folder;
 mod record;
 mod rule;
 mod rules;
 mod uses;
 
+#[cfg(test)]
+pub use faulty::careless_folds;
 use folder::{Folder, Node};
 pub use record::{Fact, Fold};
 pub use rule::Rule;

@@ -36,7 +36,7 @@ pub struct Fold {
 }
 
 /// What is known of a value. The first two hold in each lane that is not poison, whatever any undef is taken to be.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Fact {
     Bits(KnownBits),
     /// At least this many of the top bits are equal.

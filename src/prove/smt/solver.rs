@@ -1,0 +1,192 @@
+//! z3 as a subprocess, started on the first query and kept for the next.
+//!
+//! z3 does not look at its clock in every phase, so a query that passes its deadline ends the process.
+
+use std::fmt::{self, Display, Formatter};
+use std::io::{self, BufRead, BufReader, Write};
+use std::process::{Child, Command, Stdio};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
+use std::time::Instant;
+
+use hashbrown::HashMap;
+use num_bigint::BigInt;
+
+use super::script::Script;
+use super::term::{Marks, Sort, Term};
+use crate::ir::ApInt;
+
+const MEMORY_LIMIT: &str = "-memory:2048";
+const END: &str = "end of reply";
+
+/// Why the solver could not be used at all.
+#[derive(Clone, Debug)]
+pub struct SolverError(String);
+
+impl Display for SolverError {
+    fn fmt(&self, out: &mut Formatter) -> fmt::Result {
+        out.write_str(&self.0)
+    }
+}
+
+impl From<io::Error> for SolverError {
+    fn from(error: io::Error) -> SolverError {
+        SolverError(match error.kind() {
+            io::ErrorKind::NotFound => "proofs need the z3 solver, which is not on the PATH: \
+                install it with `apt install z3`, `brew install z3` or `pip install z3-solver`"
+                .to_owned(),
+            _ => format!("cannot run z3: {error}"),
+        })
+    }
+}
+
+/// What the solver says of one formula.
+#[derive(Clone)]
+pub enum Answer<T> {
+    /// It can hold, with these values for the terms that were asked for.
+    Sat(Vec<T>),
+    Unsat,
+    Unknown(String),
+}
+
+struct Process {
+    child: Child,
+    commands: Sender<String>,
+    lines: Receiver<String>,
+}
+
+impl Process {
+    /// Both pipes have a thread of their own, so that no write or read can outlast a deadline.
+    fn start() -> io::Result<Process> {
+        let mut command = Command::new("z3");
+        command.args(["-smt2", "-in", MEMORY_LIMIT]).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
+        let mut child = command.spawn()?;
+        let (mut input, output) = child.stdin.take().zip(child.stdout.take()).expect("both streams are piped");
+        let ((commands, pending), (replies, lines)) = (mpsc::channel::<String>(), mpsc::channel());
+        std::thread::spawn(move || pending.iter().try_for_each(|text| input.write_all(text.as_bytes())));
+        std::thread::spawn(move || {
+            BufReader::new(output).lines().map_while(Result::ok).try_for_each(|line| replies.send(line))
+        });
+        Ok(Process { child, commands, lines })
+    }
+
+    /// What z3 prints in reply to `commands`, or why it did not reply.
+    fn ask(&self, commands: &str, deadline: Instant) -> Result<String, String> {
+        let stopped = || "z3 stopped, perhaps for lack of memory".to_owned();
+        self.commands.send(format!("{commands}\n(echo \"{END}\")\n")).map_err(|_| stopped())?;
+        let mut reply = String::new();
+        loop {
+            match self.lines.recv_timeout(deadline.saturating_duration_since(Instant::now())) {
+                Ok(line) if line.contains(END) => return Ok(reply),
+                Ok(line) if line.starts_with("(error") => return Err(format!("z3 gave up: {line}")),
+                Ok(line) => reply.extend([&line, "\n"]),
+                Err(RecvTimeoutError::Timeout) => return Err(Solver::TIMED_OUT.to_owned()),
+                Err(RecvTimeoutError::Disconnected) => return Err(stopped()),
+            }
+        }
+    }
+
+    fn decide(&self, script: &Script, text: &str, deadline: Instant) -> Result<Answer<BigInt>, String> {
+        // z3's own limit is what ends it if irc is killed first.
+        let limit = deadline.saturating_duration_since(Instant::now()).as_millis().min(u32::MAX as u128 / 2) + 500;
+        let commands = format!("(set-option :timeout {limit})(push)\n{text}(check-sat-using {})", tactic(script));
+        let answer = match self.ask(&commands, deadline)?.trim() {
+            "unsat" => Answer::Unsat,
+            "sat" => Answer::Sat(self.values(script.wanted.len(), deadline)?),
+            _ => Answer::Unknown("z3 gave up".to_owned()),
+        };
+        self.ask("(pop)", deadline).map(|_| answer)
+    }
+
+    fn values(&self, count: usize, deadline: Instant) -> Result<Vec<BigInt>, String> {
+        if count == 0 {
+            return Ok(Vec::new());
+        }
+        let names: Vec<_> = (0..count).map(|index| format!("w{index}")).collect();
+        let reply = self.ask(&format!("(get-value ({}))", names.join(" ")), deadline)?;
+        let words = reply.split(['(', ')', ' ', '\n']).filter(|word| !word.is_empty());
+        let values: Option<Vec<_>> = words.skip(1).step_by(2).map(literal).collect();
+        values.filter(|values| values.len() == count).ok_or_else(|| "z3 gave an incomplete model".to_owned())
+    }
+}
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        // Either call fails only if the process is gone already.
+        let _ = self.child.kill();
+        let _ = self.child.wait();
+    }
+}
+
+fn tactic(script: &Script) -> &'static str {
+    let has = |marks| script.formula.has(marks) || script.wanted.iter().any(|term| term.has(marks));
+    match (script.quantified || has(Marks::OPAQUE), has(Marks::FLOAT)) {
+        (true, _) => "default",
+        (false, true) => "qffpbv",
+        (false, false) => "qfbv",
+    }
+}
+
+fn literal(word: &str) -> Option<BigInt> {
+    match word.as_bytes() {
+        b"true" => Some(1.into()),
+        b"false" => Some(0.into()),
+        [b'#', b'x', digits @ ..] => BigInt::parse_bytes(digits, 16),
+        [b'#', b'b', digits @ ..] => BigInt::parse_bytes(digits, 2),
+        _ => None,
+    }
+}
+
+/// One solver process, and the answers it has given.
+#[derive(Default)]
+pub struct Solver {
+    process: Option<Process>,
+    /// The lanes of a vector tend to ask the same question.
+    answers: HashMap<String, Answer<BigInt>>,
+}
+
+impl Solver {
+    pub(super) const TIMED_OUT: &str = "the solver ran out of time";
+
+    /// Drops the remembered answers, keeping the process.
+    pub fn forget(&mut self) {
+        self.answers.clear();
+    }
+
+    pub(super) fn check<'t>(
+        &mut self,
+        script: &Script<'_, 't>,
+        deadline: Instant,
+    ) -> Result<Answer<Term<'t>>, SolverError> {
+        if script.formula.as_bool() == Some(false) {
+            return Ok(Answer::Unsat);
+        }
+        let terms = script.formula.terms;
+        let constant = |(value, term): (BigInt, &Term)| match term.sort() {
+            Sort::Bool => terms.bool(value.bit(0)),
+            _ => terms.constant(ApInt::from_big(term.width(), &value)),
+        };
+        Ok(match self.answer(script, deadline)? {
+            Answer::Sat(values) => Answer::Sat(values.into_iter().zip(script.wanted).map(constant).collect()),
+            Answer::Unsat => Answer::Unsat,
+            Answer::Unknown(reason) => Answer::Unknown(reason),
+        })
+    }
+
+    fn answer(&mut self, script: &Script, deadline: Instant) -> Result<Answer<BigInt>, SolverError> {
+        let text = script.to_string();
+        if let Some(answer) = self.answers.get(&text) {
+            return Ok(answer.clone());
+        }
+        if Instant::now() >= deadline {
+            return Ok(Answer::Unknown(Solver::TIMED_OUT.to_owned()));
+        }
+        let process = self.process.take().map_or_else(Process::start, Ok)?;
+        let answer = match process.decide(script, &text, deadline) {
+            Ok(answer) => answer,
+            Err(reason) => return Ok(Answer::Unknown(reason)),
+        };
+        self.process = Some(process);
+        self.answers.insert(text, answer.clone());
+        Ok(answer)
+    }
+}
