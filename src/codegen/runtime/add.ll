@@ -33,6 +33,6 @@ finite:
   %zero.sign = and $T %big.sign, %small.sign
   %sign = select i1 %is.zero, $T %zero.sign, $T %big.sign
   %exponent = add i32 %big.exponent, 1
-  %result = call $T @__irc_round$MODE($T %sign, i32 %exponent, $T %sum)
+  %result = call $T @__irc_pack$MODE($T %sign, i32 %exponent, $T %sum)
   ret $T %result
 }

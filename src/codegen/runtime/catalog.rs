@@ -13,6 +13,7 @@ const FORMATS: [FloatType; 6] = [Half, BFloat, Float, Double, X86Fp80, Fp128];
 
 const ADD: &str = include_str!("add.ll");
 const COMPARE: &str = include_str!("compare.ll");
+const INTEGRAL: &str = include_str!("integral.ll");
 const SIGNED_DIVIDE: &str = include_str!("signed_divide.ll");
 const UNSIGNED_DIVIDE: &str = include_str!("unsigned_divide.ll");
 
@@ -28,6 +29,13 @@ const FLOAT_OPERATIONS: &[Operation] = &[
     ("mul", "3", include_str!("multiply.ll"), &[]),
     ("div", "3", include_str!("divide.ll"), &[]),
     ("powi", "2", include_str!("power.ll"), &[]),
+    ("sqrt", "2", include_str!("square_root.ll"), &[]),
+    ("fmod", "3", include_str!("remainder.ll"), &[]),
+    ("trunc", "2", INTEGRAL, &[("AWAY", "false")]),
+    ("floor", "2", INTEGRAL, &[("AWAY", "%for.floor")]),
+    ("ceil", "2", INTEGRAL, &[("AWAY", "%for.ceil")]),
+    ("round", "2", INTEGRAL, &[("AWAY", "%for.round")]),
+    ("rint", "2", INTEGRAL, &[("AWAY", "%for.rint")]),
     ("eq", "2", COMPARE, UNORDERED_IS_GREATER),
     ("ne", "2", COMPARE, UNORDERED_IS_GREATER),
     ("lt", "2", COMPARE, UNORDERED_IS_GREATER),
@@ -56,9 +64,12 @@ pub fn routines() -> BTreeMap<String, Routine> {
             add(&[stem, mode.name(), ending], template, mode, mode, choices);
         }
     }
+    for (mode, _) in floats {
+        add(&["fma", mode.name(), "4"], include_str!("multiply_add.ll"), Mode::Int(2 * mode.bits()), mode, &[]);
+    }
     for format in FORMATS {
         let float = Mode::Float(format);
-        add(&["round", float.name()], include_str!("round.ll"), float, float, &[]);
+        add(&["pack", float.name()], include_str!("pack.ll"), float, float, &[]);
         for other in FORMATS.into_iter().filter(|&other| other != format) {
             let (stem, to) = (if other.bits() > format.bits() { "extend" } else { "trunc" }, Mode::Float(other));
             add(&[stem, float.name(), to.name(), "2"], include_str!("convert.ll"), float, to, &[]);

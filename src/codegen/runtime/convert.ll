@@ -22,6 +22,6 @@ finite:
   $INCLUDE refit a.top
   %unbiased = sub i32 %a.scale, $SOURCE_BIAS
   %exponent = add i32 %unbiased, $BIAS
-  %result = call $T @__irc_round$MODE($T %sign, i32 %exponent, $T %a.top.fitted)
+  %result = call $T @__irc_pack$MODE($T %sign, i32 %exponent, $T %a.top.fitted)
   ret $T %result
 }

@@ -49,6 +49,6 @@ done:
   %biased = add i32 %scales, $BIAS
   %raised = add i32 %biased, $SPARE_BITS
   %exponent = sub i32 %raised, 3
-  %result = call $T @__irc_round$MODE($T %sign, i32 %exponent, $T %significand)
+  %result = call $T @__irc_pack$MODE($T %sign, i32 %exponent, $T %significand)
   ret $T %result
 }

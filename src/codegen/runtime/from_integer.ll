@@ -13,6 +13,6 @@ entry:
   %moved = $SOURCE_TO_I32 $SOURCE_T %zeros to i32
   %unbiased = sub i32 $SOURCE_TOP_BIT, %moved
   %exponent = add i32 %unbiased, $BIAS
-  %result = call $T @__irc_round$MODE($T %sign, i32 %exponent, $T %top.fitted)
+  %result = call $T @__irc_pack$MODE($T %sign, i32 %exponent, $T %top.fitted)
   ret $T %result
 }

@@ -31,6 +31,6 @@ finite:
   %scales = add i32 %a.scale, %b.scale
   %unbiased = sub i32 %scales, $BIAS
   %exponent = add i32 %unbiased, 1
-  %result = call $T @__irc_round$MODE($T %sign, i32 %exponent, $T %significand)
+  %result = call $T @__irc_pack$MODE($T %sign, i32 %exponent, $T %significand)
   ret $T %result
 }

@@ -37,7 +37,7 @@ impl Mode {
         }
     }
 
-    fn bits(self) -> u32 {
+    pub fn bits(self) -> u32 {
         match self {
             Mode::Int(bits) => bits,
             Mode::Float(format) => format.bits(),
@@ -119,8 +119,9 @@ impl Routine {
         bindings.extend(bind([("NAME", name), ("WIDEN", cast(from, wide)), ("NARROW", cast(wide, to))]));
         bindings.extend(bind([("WIDE", format!("i{wide}"))]));
         bindings.extend(bind([("BITS_GAINED", wide - from), ("BITS_LOST", wide - to)]));
-        bindings.extend(bind([("LOST_MASK", (1u128 << (wide - to)) - 1)]));
-        bindings.extend(match self.source.legacy_nan().and(self.mode.legacy_nan()) {
+        bindings.extend(bind([("LOST_MASK", u128::MAX.unbounded_shr(128 - (wide - to)))]));
+        let from_soft_format = matches!(self.source, Mode::Float(_)) && self.source.legacy_nan().is_none();
+        bindings.extend(match self.mode.legacy_nan().filter(|_| !from_soft_format) {
             Some(nan) => bind([("NAN", nan), ("KEPT", 0)]),
             None => bind([("KEPT", -1)]),
         });

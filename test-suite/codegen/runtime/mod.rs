@@ -2,6 +2,7 @@
 
 use std::cmp::Ordering::{self, Equal, Greater, Less};
 
+use rustc_apfloat::Round::{NearestTiesToAway, NearestTiesToEven, TowardNegative, TowardPositive, TowardZero};
 use rustc_apfloat::ieee::{BFloat, Double, Half, Quad, Single, X87DoubleExtended};
 use rustc_apfloat::{Float, FloatConvert};
 
@@ -62,6 +63,10 @@ fn legacy_bits<F: Float>(value: F) -> u128 {
     }
 }
 
+fn arithmetic_bits<F: Float>(result: F) -> u128 {
+    legacy_bits(if result.is_nan() { F::NAN } else { result })
+}
+
 /// A program that prints the name and row of each wrong result.
 struct Module {
     rng: Rng,
@@ -70,23 +75,24 @@ struct Module {
 }
 
 impl Module {
-    /// Checks a routine with operands of the widths `operands`. A row is two operands and the result.
-    fn check(&mut self, name: &str, operands: &[usize], result: usize, row: impl Fn(&mut Rng) -> Option<[u128; 3]>) {
-        let widths = [operands[0], *operands.last().unwrap(), result];
-        let [a, b, r] = widths.map(|bits| format!("i{bits}"));
-        let spell = |row: [u128; 3]| {
-            let [x, y, z] = [0, 1, 2].map(|index| signed(row[index], widths[index]));
-            format!("%{name} {{ {a} {x}, {b} {y}, {r} {z} }}")
+    /// Checks a routine whose result and operands have `widths`. A row holds their values, in that order.
+    fn check<const N: usize>(&mut self, name: &str, widths: [usize; N], row: impl Fn(&mut Rng) -> Option<[u128; N]>) {
+        let list = |from, item: &dyn Fn(usize) -> String| {
+            (from..N).map(|index| format!("i{} {}", widths[index], item(index))).collect::<Vec<_>>().join(", ")
         };
+        let spell =
+            |row: [u128; N]| format!("%{name} {{ {} }}", list(0, &|at| signed(row[at], widths[at]).to_string()));
         let rows: Vec<String> = std::iter::repeat_with(|| row(&mut self.rng)).flatten().take(ROWS).map(spell).collect();
-        let (rows, size) = (rows.join(", "), name.len() + 1);
-        let arguments = [format!("{a} %a"), format!("{b} %b")][..operands.len()].join(", ");
+        let (rows, size, result) = (rows.join(", "), name.len() + 1, widths[0]);
+        let (fields, arguments) = (list(0, &|_| String::new()), list(1, &|index| format!("%field{index}")));
+        let extract: String =
+            (0..N).map(|index| format!("%field{index} = extractvalue %{name} %row, {index}\n")).collect();
         self.main += &format!("call void @check.{name}()\n");
         self.text += &format!(
-            "%{name} = type {{ {a}, {b}, {r} }}
+            "%{name} = type {{ {fields} }}
             @rows.{name} = private constant [{ROWS} x %{name}] [{rows}]
             @name.{name} = private constant [{size} x i8] c\"{name}\\00\"
-            declare {r} @__irc_{name}({arguments})
+            declare i{result} @__irc_{name}({arguments})
             define void @check.{name}() {{
             entry:
               br label %loop
@@ -94,11 +100,9 @@ impl Module {
               %index = phi i32 [ 0, %entry ], [ %next, %loop ]
               %address = getelementptr %{name}, ptr @rows.{name}, i32 %index
               %row = load %{name}, ptr %address
-              %a = extractvalue %{name} %row, 0
-              %b = extractvalue %{name} %row, 1
-              %wanted = extractvalue %{name} %row, 2
-              %got = call {r} @__irc_{name}({arguments})
-              %right = icmp eq {r} %got, %wanted
+              {extract}
+              %got = call i{result} @__irc_{name}({arguments})
+              %right = icmp eq i{result} %got, %field0
               %format = select i1 %right, ptr @quiet, ptr @loud
               call i32 (ptr, ...) @printf(ptr %format, ptr @name.{name}, i32 %index)
               %next = add i32 %index, 1
@@ -133,78 +137,105 @@ impl Module {
             return;
         }
         let stem = if To::BITS > F::BITS { "extend" } else { "trunc" };
-        self.check(&format!("{stem}{from}{to}2"), &[F::BITS], To::BITS, |rng| {
+        self.check(&format!("{stem}{from}{to}2"), [To::BITS, F::BITS], |rng| {
             let source = float::<F>(rng);
             let result: To = if source.is_nan() { To::NAN } else { source.convert(&mut false).value };
             let result = if result.is_negative() == source.is_negative() { result } else { -result };
-            Some([
-                source.to_bits(),
-                0,
-                if matches!(from, "sf" | "df") { legacy_bits(result) } else { result.to_bits() },
-            ])
+            Some([if matches!(from, "sf" | "df") { legacy_bits(result) } else { result.to_bits() }, source.to_bits()])
         });
     }
 
     fn integer_conversions<F: Float>(&mut self, mode: &str, int: &str, bits: usize) {
         let invalid = rustc_apfloat::Status::INVALID_OP;
-        self.check(&format!("fix{mode}{int}"), &[F::BITS], bits, |rng| {
+        self.check(&format!("fix{mode}{int}"), [bits, F::BITS], |rng| {
             let source = float::<F>(rng);
             let result = source.to_i128(bits);
-            (!result.status.contains(invalid)).then_some([source.to_bits(), 0, result.value.cast_unsigned()])
+            (!result.status.contains(invalid)).then_some([result.value.cast_unsigned(), source.to_bits()])
         });
-        self.check(&format!("fixuns{mode}{int}"), &[F::BITS], bits, |rng| {
+        self.check(&format!("fixuns{mode}{int}"), [bits, F::BITS], |rng| {
             let source = float::<F>(rng);
             let result = source.to_u128(bits);
-            (!result.status.contains(invalid)).then_some([source.to_bits(), 0, result.value])
+            (!result.status.contains(invalid)).then_some([result.value, source.to_bits()])
         });
-        self.check(&format!("float{int}{mode}"), &[bits], F::BITS, |rng| {
+        self.check(&format!("float{int}{mode}"), [F::BITS, bits], |rng| {
             let source = pattern(rng, bits);
-            Some([source, 0, F::from_i128(signed(source, bits)).value.to_bits()])
+            Some([F::from_i128(signed(source, bits)).value.to_bits(), source])
         });
-        self.check(&format!("floatun{int}{mode}"), &[bits], F::BITS, |rng| {
+        self.check(&format!("floatun{int}{mode}"), [F::BITS, bits], |rng| {
             let source = pattern(rng, bits);
-            Some([source, 0, F::from_u128(source).value.to_bits()])
+            Some([F::from_u128(source).value.to_bits(), source])
         });
     }
 
     fn arithmetic<F: Float>(&mut self, mode: &str) {
-        for stem in ["add", "sub", "mul", "div"] {
-            self.check(&format!("{stem}{mode}3"), &[F::BITS; 2], F::BITS, |rng| {
+        for stem in ["add", "sub", "mul", "div", "fmod"] {
+            self.check(&format!("{stem}{mode}3"), [F::BITS; 3], |rng| {
                 let (a, b) = (float::<F>(rng), float::<F>(rng));
                 let result = match stem {
                     "add" => a + b,
                     "sub" => a - b,
                     "mul" => a * b,
-                    _ => a / b,
+                    "div" => a / b,
+                    _ => a.c_fmod(b),
                 };
-                Some([a.to_bits(), b.to_bits(), legacy_bits(if result.value.is_nan() { F::NAN } else { result.value })])
+                Some([arithmetic_bits(result.value), a.to_bits(), b.to_bits()])
             });
         }
-        self.check(&format!("powi{mode}2"), &[F::BITS, 32], F::BITS, |rng| {
+        self.check(&format!("powi{mode}2"), [F::BITS, F::BITS, 32], |rng| {
             let (base, exponent) = (rng.i128(-5..=5), rng.i32(-10..=10));
             let power = F::from_i128(base.pow(exponent.unsigned_abs())).value;
             let result = if exponent < 0 { (F::from_u128(1).value / power).value } else { power };
-            Some([F::from_i128(base).value.to_bits(), i128::from(exponent).cast_unsigned(), result.to_bits()])
+            Some([result.to_bits(), F::from_i128(base).value.to_bits(), i128::from(exponent).cast_unsigned()])
         });
         for (stem, unordered) in
             [("eq", Greater), ("ne", Greater), ("lt", Greater), ("le", Greater), ("gt", Less), ("ge", Less)]
         {
             self.comparison::<F>(&format!("{stem}{mode}2"), |order| order.unwrap_or(unordered));
         }
+        self.library::<F>(mode);
         self.comparison::<F>(&format!("unord{mode}2"), |order| order.map_or(Greater, |_| Equal));
     }
 
+    fn library<F: Float>(&mut self, mode: &str) {
+        let roundings = [
+            ("trunc", TowardZero),
+            ("floor", TowardNegative),
+            ("ceil", TowardPositive),
+            ("round", NearestTiesToAway),
+            ("rint", NearestTiesToEven),
+        ];
+        for (stem, rounding) in roundings {
+            self.check(&format!("{stem}{mode}2"), [F::BITS; 2], |rng| {
+                let a = float::<F>(rng);
+                Some([arithmetic_bits(a.round_to_integral(rounding).value), a.to_bits()])
+            });
+        }
+        self.check(&format!("fma{mode}4"), [F::BITS; 4], |rng| {
+            let (a, b) = (float::<F>(rng), float::<F>(rng));
+            let c = if rng.bool() { float(rng) } else { -(a * b).value };
+            Some([arithmetic_bits(a.mul_add(b, c).value), a.to_bits(), b.to_bits(), c.to_bits()])
+        });
+        // In binary, the root of a rounded square is the number that was squared.
+        self.check(&format!("sqrt{mode}2"), [F::BITS; 2], |rng| {
+            let root = float::<F>(rng);
+            let square = (root * root).value;
+            let square =
+                if root.is_finite_non_zero() { square.is_normal().then_some(square.copy_sign(root))? } else { root };
+            Some([arithmetic_bits(if root < F::ZERO { F::NAN } else { root }), square.to_bits()])
+        });
+    }
+
     fn comparison<F: Float>(&mut self, name: &str, result: impl Fn(Option<Ordering>) -> Ordering) {
-        self.check(name, &[F::BITS; 2], 32, |rng| {
+        self.check(name, [32, F::BITS, F::BITS], |rng| {
             let a = float::<F>(rng);
             let b = [a, -a, float(rng), float(rng)][rng.usize(..4)];
-            Some([a.to_bits(), b.to_bits(), (result(a.partial_cmp(&b)) as i128).cast_unsigned()])
+            Some([(result(a.partial_cmp(&b)) as i128).cast_unsigned(), a.to_bits(), b.to_bits()])
         });
     }
 
     fn division(&mut self, mode: &str, bits: usize) {
         for stem in ["udiv", "umod", "div", "mod"] {
-            self.check(&format!("{stem}{mode}3"), &[bits; 2], bits, |rng| {
+            self.check(&format!("{stem}{mode}3"), [bits; 3], |rng| {
                 let (a, b) = (pattern(rng, bits), pattern(rng, bits));
                 let result = match stem {
                     "udiv" => a.checked_div(b),
@@ -212,7 +243,7 @@ impl Module {
                     "div" => signed(a, bits).checked_div(signed(b, bits)).map(i128::cast_unsigned),
                     _ => signed(a, bits).checked_rem(signed(b, bits)).map(i128::cast_unsigned),
                 };
-                Some([a, b, result?])
+                Some([result?, a, b])
             });
         }
     }
