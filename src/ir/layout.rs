@@ -107,8 +107,16 @@ fn number(text: &str) -> Result<u32, String> {
     text.parse().ok().filter(|&n| n < 1 << 24).ok_or_else(|| format!("`{text}` is not a 24-bit number"))
 }
 
+fn size(text: &str) -> Result<u32, String> {
+    number(text)
+        .and_then(|bits| if bits == 0 { Err("a size or address space cannot be 0 here".into()) } else { Ok(bits) })
+}
+
 fn alignment(text: &str) -> Result<Align, String> {
     let bits = number(text)?;
+    if bits >= 1 << 16 {
+        return Err("an alignment must fit in 16 bits".into());
+    }
     let bytes = Align::new(u64::from(bits / 8).max(1)).filter(|_| bits % 8 == 0);
     bytes.ok_or_else(|| format!("an alignment of {bits} bits is not a power of two bytes"))
 }
@@ -116,7 +124,9 @@ fn alignment(text: &str) -> Result<Align, String> {
 fn align_spec(bits: u32, fields: &[&str]) -> Result<AlignSpec, String> {
     let abi = alignment(fields.first().ok_or("an alignment is missing")?)?;
     let preferred = fields.get(1).map_or(Ok(abi), |text| alignment(text))?;
-    if preferred < abi {
+    if bits != 0 && fields[0] == "0" {
+        return Err("only an aggregate's alignment can be 0".into());
+    } else if preferred < abi {
         return Err("a preferred alignment is less than the required one".into());
     }
     Ok(AlignSpec { bits, abi, preferred })
@@ -135,7 +145,7 @@ impl DataLayout {
     fn parse_part(&mut self, part: &str) -> Result<(), String> {
         let (letter, rest) = part.split_at_checked(1).ok_or("a letter is missing")?;
         let fields: Vec<&str> = rest.split(':').collect();
-        let numbers = |fields: &[&str]| fields.iter().map(|text| number(text)).collect::<Result<Vec<u32>, String>>();
+        let numbers = |fields: &[&str]| fields.iter().map(|text| size(text)).collect::<Result<Vec<u32>, String>>();
         match letter {
             "e" | "E" if rest.is_empty() => self.big_endian = letter == "E",
             "n" if fields[0] == "i" => self.non_integral = numbers(&fields[1..])?,
@@ -144,13 +154,20 @@ impl DataLayout {
             "P" => self.program_space = number(rest)?,
             "G" => self.global_space = number(rest)?,
             "S" => _ = alignment(rest)?,
-            "F" => _ = alignment(rest.strip_prefix(['i', 'n']).ok_or("`F` is followed by `i` or `n`")?)?,
+            "F" => _ = align_spec(1, &[rest.strip_prefix(['i', 'n']).ok_or("`F` is followed by `i` or `n`")?])?,
             "m" if matches!(rest, ":e" | ":l" | ":m" | ":o" | ":x" | ":w" | ":a") => {}
             "s" => {}
+            "a" | "i" | "f" | "v" if fields.len() > 3 => {
+                return Err("this takes a size and at most two alignments".into());
+            }
+            "a" if !matches!(fields[0], "" | "0") => return Err("an aggregate has no size".into()),
+            "i" if fields[0] == "8" && fields.get(1) != Some(&"8") => {
+                return Err("`i8` must be aligned to 8 bits".into());
+            }
             "a" => self.aggregate = align_spec(0, &fields[1..])?,
             "p" => self.parse_pointer(&fields)?,
             "i" | "f" | "v" => {
-                let spec = align_spec(number(fields[0])?, &fields[1..])?;
+                let spec = align_spec(size(fields[0])?, &fields[1..])?;
                 let specs = match letter {
                     "i" => &mut self.ints,
                     "f" => &mut self.floats,
@@ -165,9 +182,9 @@ impl DataLayout {
     }
 
     fn parse_pointer(&mut self, fields: &[&str]) -> Result<(), String> {
-        let space = fields[0].trim_start_matches(['u', 'e']);
+        let space = fields[0].trim_start_matches(['u', 'e']).split('(').next().unwrap_or_default();
         let address_space = if space.is_empty() { 0 } else { number(space)? };
-        let bits = number(fields.get(1).ok_or("the pointer's size is missing")?)?;
+        let bits = size(fields.get(1).ok_or("the pointer's size is missing")?)?;
         let size = align_spec(bits, &fields[2..])?;
         let index_bits = fields.get(4).map_or(Ok(bits), |text| number(text))?;
         if index_bits == 0 || index_bits > bits {

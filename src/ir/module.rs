@@ -202,6 +202,8 @@ pub struct Module {
     /// The numbered nodes.
     pub metadata: BTreeMap<u32, MetadataNode>,
     pub named_metadata: Vec<(Symbol, Vec<Metadata>)>,
+    /// Where each of `named_metadata` is written.
+    pub named_metadata_spans: Vec<Span>,
     /// The `^0 = ...` entries of a link-time summary, as written.
     pub summary: Vec<Symbol>,
     globals: boxcar::Vec<Global>,
@@ -235,6 +237,11 @@ impl Module {
         self.symbols.freeze();
         self.types.freeze();
         self.attr_sets.freeze();
+    }
+
+    /// Whether the name of `global` starts with `llvm.`, as those of intrinsics do.
+    pub fn is_reserved(&self, global: &Global) -> bool {
+        matches!(global.name, Name::Text(name) if self.symbols.get(name).starts_with(b"llvm."))
     }
 
     pub fn find_global(&self, name: Name) -> Option<GlobalId> {

@@ -85,9 +85,11 @@ impl<F: Fn(usize) -> (Value, Type)> Operands<'_, F> {
                 let mut values = (0..self.count).step_by(2);
                 values.try_for_each(|index| self.expect(index, stated, "needs values of its own type")).map(|()| stated)
             }
-            Op::VaArg => require(self.ty(0).is_ptr(), 0, "needs a pointer to the argument list").map(|()| stated),
+
             Op::CatchPad | Op::CleanupPad => Ok(Type::TOKEN),
-            Op::Call(_) | Op::LandingPad | Op::Fence(_) | Op::Debug(_) | Op::Ret | Op::Unreachable => Ok(stated),
+            Op::Call(_) | Op::VaArg | Op::LandingPad | Op::Fence(_) | Op::Debug(_) | Op::Ret | Op::Unreachable => {
+                Ok(stated)
+            }
             _ => self.terminator(op, stated),
         }
     }
@@ -101,7 +103,7 @@ impl<F: Fn(usize) -> (Value, Type)> Operands<'_, F> {
         let ty = self.ty(0);
         match op {
             Op::Select => return self.select(),
-            Op::Freeze => require(!matches!(ty, Type::LABEL | Type::TOKEN), 0, "cannot take a label or a token")?,
+            Op::Freeze => require(ty != Type::LABEL, 0, "cannot take a label")?,
             Op::Binary(op) if !op.is_float() => require(ty.int_bits().is_some(), 0, "needs integers")?,
             Op::ICmp(_) => require(ty.int_bits().or(ty.address_space()).is_some(), 0, "needs integers or pointers")?,
             _ => require(ty.float_type().is_some(), 0, "needs floating-point values")?,

@@ -35,7 +35,8 @@ impl<'a> Tokens<'a> {
     pub fn skipping_bodies(mut self, skip: &'a Cell<bool>) -> impl Iterator<Item = (u32, Token, u32)> + 'a {
         std::iter::from_fn(move || {
             if skip.take() {
-                let Some(length) = body_length(self.lexer.remainder()) else {
+                let rest = self.lexer.remainder();
+                let Some(length) = body_length(rest).or_else(|| broken_body_length(rest)) else {
                     let open = self.lexer.span();
                     return Some((open.start as u32, Token::Bad(Flaw::OpenBody), open.end as u32));
                 };
@@ -86,6 +87,12 @@ fn body_length(text: &[u8]) -> Option<usize> {
             _ => depth -= 1,
         }
     }
+}
+
+/// Where a body seems to end whose braces or quotes do not pair up. Reading it will then find the mistake.
+fn broken_body_length(text: &[u8]) -> Option<usize> {
+    let end = memmem::find(text, b"\n}")?;
+    memmem::find(&text[..end], b"\ndefine ").is_none().then_some(end + 1)
 }
 
 pub(super) fn line_comment(lex: &mut Lexer) {

@@ -15,6 +15,9 @@ pub const INTEGER_DIGITS: usize = 100_000;
 /// Lanes in a vector.
 pub const VECTOR_LANES: u64 = 1 << 24;
 
+/// Bytes in a global variable. One that starts as zero costs nothing, however large.
+pub const VARIABLE_BYTES: u64 = 1 << 56;
+
 /// The greatest alignment, in bytes. This is LLVM's own limit.
 pub const ALIGNMENT: u64 = 1 << 32;
 

@@ -1,5 +1,7 @@
 //! Calls: arguments against the call's type, and that against the callee's.
 
+use super::attributes::Slot;
+use super::signatures::{is_for_intrinsics, is_kernel};
 use super::*;
 use crate::text::{cast_advice, global_text};
 
@@ -10,8 +12,97 @@ impl Checker<'_> {
         if !self.arguments_fit(inst, ty) {
             return;
         }
-        if let Some(callee) = function.callee(inst) {
-            self.direct_call(inst, site, callee);
+        let (mut is_intrinsic, mut is_asm) = (false, false);
+        match function.constant(function.operands(inst)[0]) {
+            Some(&Constant::Global(callee)) => {
+                is_intrinsic = module.is_reserved(module.global(callee));
+                self.direct_call(inst, site, ty, callee);
+            }
+            Some(Constant::InlineAsm(asm)) => {
+                is_asm = true;
+                self.inline_asm(inst, site, ty, asm);
+            }
+            _ => {}
+        }
+        if !is_intrinsic {
+            let takes_special =
+                ty.params.iter().chain([&ty.result]).any(|&ty| is_for_intrinsics(ty) && ty != Type::X86_AMX);
+            self.require(!takes_special, inst, "only an intrinsic can take or return metadata or a token");
+            self.require(
+                is_asm || !matches!(function[inst].op, Op::CallBr(_)),
+                inst,
+                "`callbr` can only call inline assembly",
+            );
+        }
+        self.require(
+            site.conv == CallingConv::C || !is_kernel(site.conv),
+            inst,
+            "a kernel's calling convention does not allow calls",
+        );
+        self.call_attributes(inst, site, ty, is_intrinsic || is_asm);
+        self.targets_and_bundles(inst, site);
+        if site.tail == Some(TailKind::MustTail) {
+            self.must_tail(inst, site, ty);
+        }
+    }
+
+    fn call_attributes(&mut self, inst: Inst, site: &CallSite, ty: &FunctionType, is_built_in: bool) {
+        let (module, function, span) = (self.module, self.function, self.function[inst].span);
+        let args = function.call_args(inst).iter().zip(&function.arg_attrs[site.arg_attrs.range()]).enumerate();
+        let slots = args.map(|(index, (&arg, &attrs))| Slot {
+            ty: function.type_of(arg),
+            attrs,
+            span: function.operand_span(inst, 1 + index),
+        });
+        let on_arguments = self.report.parameter_attributes(ty, slots);
+        if !is_built_in && (on_arguments.has(AttrKind::ImmArg) || on_arguments.has(AttrKind::ElementType)) {
+            self.report.error(span, "`immarg` and `elementtype` are only for intrinsics and inline assembly");
+        }
+        self.report.value_attributes(Slot { ty: ty.result, attrs: site.result_attrs, span });
+        let own = self.report.function_attributes(ty, site.fn_attrs, span);
+        self.require(!own.has(AttrKind::Align), inst, "`align` does not apply to a call");
+        if own.has(AttrKind::Speculatable) && !is_built_in {
+            let signature = function.callee(inst).and_then(|callee| module.global(callee).signature());
+            let agrees = signature.is_some_and(|signature| module.has_attr(signature.fn_attrs, AttrKind::Speculatable));
+            self.require(agrees, inst, "a call can be `speculatable` only if its callee is");
+        }
+        if on_arguments.has(AttrKind::InAlloca) {
+            let slot = function.call_args(inst).last().and_then(|arg| arg.as_inst()).map(|source| &function[source]);
+            let is_plain =
+                slot.is_some_and(|slot| matches!(slot.op, Op::Alloca { .. }) && !slot.flags.contains(Flags::INALLOCA));
+            self.require(!is_plain, inst, "an `inalloca` argument needs an `alloca inalloca`");
+        }
+    }
+
+    fn targets_and_bundles(&mut self, inst: Inst, site: &CallSite) {
+        const SINGLE: [&[u8]; 8] = [
+            b"deopt",
+            b"funclet",
+            b"gc-transition",
+            b"gc-live",
+            b"cfguardtarget",
+            b"ptrauth",
+            b"kcfi",
+            b"preallocated",
+        ];
+        if let Op::CallBr(_) = self.function[inst].op {
+            for (index, value) in self.function.operands(inst).iter().enumerate().skip(site.operand_count()) {
+                self.require_of(value.as_block().is_some(), inst, index, "`callbr` needs a label here");
+            }
+        }
+        let mut seen = [false; SINGLE.len()];
+        for &(tag, count) in &site.bundles {
+            let Some(index) = SINGLE.iter().position(|&single| single == self.module.symbols.get(tag)) else {
+                continue;
+            };
+            let name = String::from_utf8_lossy(SINGLE[index]);
+            self.require(
+                !std::mem::replace(&mut seen[index], true),
+                inst,
+                &format!("a call can have only one \"{name}\" bundle"),
+            );
+            let takes_one = matches!(&*name, "funclet" | "cfguardtarget" | "kcfi" | "preallocated");
+            self.require(!takes_one || count == 1, inst, &format!("a \"{name}\" bundle has exactly one operand"));
         }
     }
 
@@ -37,11 +128,13 @@ impl Checker<'_> {
         false
     }
 
-    fn direct_call(&mut self, inst: Inst, site: &CallSite, callee: GlobalId) {
+    fn direct_call(&mut self, inst: Inst, site: &CallSite, ty: &FunctionType, callee: GlobalId) {
         let global = self.module.global(callee);
         let Some(signature) = global.signature() else { return };
         if global.value_type != site.ty {
             self.mismatch(inst, site, callee);
+        } else if let Some(intrinsic) = signature.intrinsic {
+            self.intrinsic_call(inst, callee, intrinsic, ty);
         } else if signature.conv != site.conv {
             let message =
                 format!("this call's calling convention is not that of `{}`", global_text(self.module, callee));
@@ -80,7 +173,7 @@ impl Checker<'_> {
         };
         let message = format!("`{name}` is called as `{}`, which is not its type", self.report.show(site.ty));
         let span = function.operand_span(inst, differing.map_or(0, |index| 1 + index));
-        let mut diagnostic = if name.starts_with("@llvm.") {
+        let mut diagnostic = if module.is_reserved(global) {
             Diagnostic::error(span, message)
         } else {
             Diagnostic::warning(span, message)

@@ -75,6 +75,7 @@ impl Checker<'_> {
             Flow { module, function, graph: OnceCell::new(), dominators: OnceCell::new(), text: OnceCell::new() };
         let mut passed = vec![false; function.insts.len()];
         let mut entries = Vec::new();
+        self.entry();
         for &block in &function.order {
             let mut first_other = None;
             for inst in function.insts_of(block) {
@@ -92,6 +93,26 @@ impl Checker<'_> {
         }
     }
 
+    fn entry(&mut self) {
+        let (function, (global, signature, _)) = (self.function, self.own());
+        let label = function.blocks[function.entry()].address_label;
+        if let Some((_, &span)) =
+            signature.labels.iter().zip(&signature.label_spans).find(|(known, _)| Some(**known) == label)
+        {
+            self.report.error(span, "`blockaddress` cannot name the entry block");
+        }
+        let uses_parameter = |inst: &Inst| {
+            let is_parameter = |value: &Value| matches!(value.kind(), ValueKind::Param(_));
+            !matches!(function[*inst].op, Op::Debug(_)) && function.operands(*inst).iter().any(is_parameter)
+        };
+        if self.module.has_attr(signature.fn_attrs, AttrKind::Naked)
+            && let Some(inst) = function.all_insts().find(uses_parameter)
+        {
+            let error = Diagnostic::error(function[inst].span, "a `naked` function cannot use its parameters");
+            self.report.add(error.related(global.span, "marked `naked` here"));
+        }
+    }
+
     #[inline]
     fn uses(&mut self, flow: &Flow, block: Block, inst: Inst, passed: &[bool]) {
         let function = self.function;
@@ -106,15 +127,25 @@ impl Checker<'_> {
                     self.not_dominated(flow, inst, index, source, block)
                 }
                 ValueKind::Block(target) => self.jump(inst, index, target),
+                ValueKind::Const(constant) => self.constant(inst, index, constant),
                 _ => {}
             }
         }
     }
 
+    #[inline]
+    fn constant(&mut self, inst: Inst, operand: usize, constant: Const) {
+        let Some(why) = self.misfits.get(constant) else { return };
+        // A callee, or an operand of a bundle, may be an intrinsic or inline assembly.
+        let is_call = self.function[inst].op.call().is_some();
+        let is_exempt = is_call && !(1..=self.function.call_args(inst).len()).contains(&operand);
+        self.require_of(is_exempt, inst, operand, why);
+    }
+
     fn jump(&mut self, inst: Inst, operand: usize, target: Block) {
         let function = self.function;
         self.require_of(function.first(target).is_some(), inst, operand, "this block has been removed");
-        if target == function.entry() {
+        if target == function.entry() && function[inst].op.is_terminator() {
             let error = Diagnostic::error(function.operand_span(inst, operand), "nothing may jump to the entry block");
             let error = error.related(function.blocks[target].span, "a function's first block is its entry");
             self.report.add(error.note("put a new block before it that only jumps there"));
@@ -239,6 +270,9 @@ impl Checker<'_> {
     fn phi_uses(&mut self, flow: &Flow, block: Block, phi: Inst) {
         let function = self.function;
         for (index, (value, from)) in function.incoming(phi).enumerate() {
+            if let Some(constant) = value.as_const() {
+                self.constant(phi, 2 * index, constant);
+            }
             let Some(source) = value.as_inst() else { continue };
             let returns_here =
                 || function.last(from) == Some(source) && function.successors(from).next() == Some(block);

@@ -8,7 +8,7 @@ use crate::text::{cast_advice, explain_fault};
 
 impl Checker<'_> {
     #[inline]
-    pub(super) fn instruction(&mut self, _flow: &Flow, inst: Inst) {
+    pub(super) fn instruction(&mut self, flow: &Flow, inst: Inst) {
         let (function, types) = (self.function, &self.module.types);
         let Instruction { op, ty, flags, .. } = function[inst];
         match function.result_type(types, inst) {
@@ -22,16 +22,37 @@ impl Checker<'_> {
             inst,
             "this instruction has a flag that it cannot take",
         );
+        self.attachments(inst);
         if op.is_terminator() {
             self.require(function.next(inst).is_none(), inst, "a terminator must be the last instruction of its block");
         }
         match op {
             Op::Load(access) => self.access(inst, ty, access, AtomicOrdering::Release),
             Op::Store(access) => self.access(inst, self.operand_type(inst, 0), access, AtomicOrdering::Acquire),
-            Op::Alloca { element, .. } => self.sized(inst, element),
+            Op::Alloca { element, .. } => {
+                self.sized(inst, element);
+                let is_one_pointer = element.is_ptr()
+                    && function.operands(inst).iter().all(|&count| function.as_int(count).is_some_and(ApInt::is_one));
+                self.require(
+                    is_one_pointer || !flags.contains(Flags::SWIFTERROR),
+                    inst,
+                    "a `swifterror` slot holds one pointer",
+                );
+            }
             Op::GetElementPtr { source } => self.element_pointer(inst, source),
             Op::Fence(_) | Op::CmpXchg { .. } | Op::AtomicRmw(..) => self.atomic(inst),
-            Op::Call(site) | Op::Invoke(site) | Op::CallBr(site) => self.call(inst, &function.calls[site]),
+            Op::Call(site) | Op::CallBr(site) => self.call(inst, &function.calls[site]),
+            Op::Invoke(site) => {
+                self.call(inst, &function.calls[site]);
+                self.exception_handling(flow, inst);
+            }
+            Op::LandingPad
+            | Op::Resume
+            | Op::CatchPad
+            | Op::CleanupPad
+            | Op::CatchSwitch { .. }
+            | Op::CatchRet
+            | Op::CleanupRet => self.exception_handling(flow, inst),
             Op::Cast(CastOp::PtrToAddr) => self.pointer_to_address(inst),
             Op::Phi | Op::VaArg => {
                 let is_value = !matches!(ty.kind(), TypeKind::Token | TypeKind::Label | TypeKind::Function);

@@ -3,10 +3,21 @@
 //! The reader has already resolved names and refused what cannot be built. The verifier checks the rest, and checks
 //! again what a pass may have broken. It reports every mistake that it finds, each with its place.
 
+mod aliases;
+mod asm;
+mod attributes;
 mod calls;
+mod constants;
+mod exceptions;
 mod flow;
 mod globals;
 mod instructions;
+mod intrinsics;
+mod metadata;
+mod signatures;
+mod tail;
+
+use constants::Misfits;
 
 use crate::diagnostic::{Diagnostic, Span};
 use crate::ir::*;
@@ -16,12 +27,14 @@ use crate::text::{limits, type_text};
 pub fn verify_module(module: &Module) -> Vec<Diagnostic> {
     let mut report = Report { module, found: Vec::new(), errors: 0 };
     report.globals();
+    report.named_metadata();
     report.finish()
 }
 
 /// The mistakes of one body, and the warnings about it, in text order.
 pub fn verify_function(module: &Module, function: &Function) -> Vec<Diagnostic> {
-    let mut checker = Checker { module, function, report: Report { module, found: Vec::new(), errors: 0 } };
+    let (report, misfits) = (Report { module, found: Vec::new(), errors: 0 }, Misfits::of(module, &function.constants));
+    let mut checker = Checker { module, function, report, misfits, exception: None };
     if checker.blocks_are_terminated() {
         checker.body();
     }
@@ -76,6 +89,9 @@ struct Checker<'a> {
     module: &'a Module,
     function: &'a Function,
     report: Report<'a>,
+    misfits: Misfits,
+    /// The first `landingpad` or `resume`, and the type of its exception.
+    exception: Option<(Inst, Type)>,
 }
 
 impl<'a> Checker<'a> {

@@ -2,6 +2,7 @@
 
 use super::{Printer, names};
 use crate::ir::*;
+use crate::text::read::is_text_field;
 
 impl Printer<'_> {
     pub(super) fn metadata(&mut self, metadata: &Metadata) -> &mut Self {
@@ -26,16 +27,18 @@ impl Printer<'_> {
         self.text("!")
             .raw(kind)
             .text("(")
-            .list(&node.fields, |printer, (name, value)| printer.field(*name, value))
+            .list(&node.fields, |printer, (name, value)| printer.field(kind, *name, value))
             .text(")")
     }
 
-    fn field(&mut self, name: Option<Symbol>, value: &Metadata) -> &mut Self {
+    fn field(&mut self, kind: Symbol, name: Option<Symbol>, value: &Metadata) -> &mut Self {
+        let symbols = &self.module.symbols;
+        let is_text = || name.is_some_and(|name| is_text_field(symbols.get(kind), symbols.get(name)));
         if let Some(name) = name {
             self.raw(name).text(": ");
         }
         match value {
-            Metadata::String(text) => self.string(*text),
+            Metadata::String(text) if is_text() => self.string(*text),
             _ => self.metadata(value),
         }
     }

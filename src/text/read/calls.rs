@@ -11,7 +11,7 @@ pub(super) struct Pending {
     flags: Flags,
     result_attrs: AttrSet,
     /// Where the sets of its arguments start in the function's pool.
-    first_argument: usize,
+    pub first_argument: usize,
     bundles: Vec<(Symbol, u32)>,
     /// The name of a callee that is an intrinsic with no declaration.
     undeclared: Option<Ident>,
@@ -55,6 +55,9 @@ impl Reader<'_> {
     pub(in crate::text) fn argument(&mut self, ty: Type, type_end: u32, value: Raw, at: u32) {
         let attrs = self.take_parameter_attributes(type_end);
         self.function.arg_attrs.push(attrs);
+        if self.source[type_end as usize - 1] == b'*' {
+            self.add_element_type(type_end);
+        }
         self.push_value(ty, value, at);
     }
 

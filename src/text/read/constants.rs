@@ -146,6 +146,9 @@ impl Reader<'_> {
                     format!("write `{}`", float_text(float))
                 })
             }
+            (Raw::Float(_), TypeKind::Int(_)) if word.starts_with("0x") => {
+                Some(format!("a hexadecimal integer is written `u{word}`"))
+            }
             (Raw::Int(0), TypeKind::Ptr(_)) => Some("write `null`".into()),
             (Raw::Int(value), TypeKind::Ptr(_)) => Some(format!("write `inttoptr (i64 {value} to {wanted})`")),
             (

@@ -1,5 +1,7 @@
 //! Metadata nodes, attachments and debug records.
 
+use smallvec::SmallVec;
+
 use super::*;
 
 #[derive(Default)]
@@ -144,10 +146,16 @@ impl Reader<'_> {
     }
 
     pub(in crate::text) fn push_specialized(&mut self, kind: Ident, start: Option<u32>, at: u32) -> u32 {
-        if *kind.bytes(self.source) != *b"DIArgList" {
+        let name = kind.bytes(self.source);
+        if *name != *b"DIArgList" {
             self.check_has_no_locals(start);
+        } else if !self.in_body() {
+            self.error(at, "`!DIArgList` can only be an argument, inside a function");
         }
-        self.push_node(Some(self.symbol(kind)), start, at)
+        let places: SmallVec<[u32; 16]> = start.map_or(&[][..], |start| &self.metadata.places[start as usize..]).into();
+        let mut node = MetadataNode { distinct: false, kind: Some(self.symbol(kind)), fields: self.take_fields(start) };
+        self.check_fields(&mut node, &name, &places, at);
+        self.push_field(Metadata::Node(Box::new(node)), at)
     }
 
     pub(in crate::text) fn define_node(&mut self, number: u32, distinct: bool, at: u32) {
@@ -155,7 +163,10 @@ impl Reader<'_> {
             return self
                 .error(at, "a numbered node is defined as `!{...}` or a specialised node, not as another number");
         };
-        node.distinct = distinct;
+        node.distinct |= distinct;
+        if !node.distinct && schema::must_be_distinct(&self.module.symbols, &node) {
+            self.error(at, "this kind of node must be marked `distinct`");
+        }
         if self.module.edit().metadata.insert(number, *node).is_some() {
             let first = self.top.node_places.iter().find(|&&(other, _)| other == number && self.is_listening());
             self.redefined("the metadata node ", at, first.map_or(at, |&(_, place)| place));
@@ -166,10 +177,11 @@ impl Reader<'_> {
         }
     }
 
-    pub(in crate::text) fn name_nodes(&mut self, name: Ident, start: Option<u32>) {
+    pub(in crate::text) fn name_nodes(&mut self, name: Ident, start: Option<u32>, at: u32) {
         let nodes = self.take_fields(start).into_iter().map(|(_, node)| node).collect();
         let name = self.metadata_name(name);
         self.module.edit().named_metadata.push((name, nodes));
+        self.module.edit().named_metadata_spans.push(Span::token_at(at));
     }
 
     #[inline]

@@ -10,11 +10,13 @@ mod constants;
 mod expressions;
 mod functions;
 mod globals;
+mod hints;
 mod instructions;
 mod locals;
 mod metadata;
 mod numbers;
 mod qualifiers;
+mod schema;
 mod skeleton;
 mod syntax;
 mod types;
@@ -33,6 +35,7 @@ use crate::diagnostic::{Diagnostic, Span};
 use crate::ir::*;
 
 pub(super) use constants::Raw;
+pub(super) use schema::is_text_field;
 
 /// A module without its function bodies, and where those are.
 pub struct Skeleton {

@@ -200,9 +200,26 @@ impl Reader<'_> {
     }
 
     fn align_arguments(&mut self, arguments: std::ops::Range<usize>, bytes: u64) {
-        for set in &mut self.function.arg_attrs[arguments] {
-            let attributes = [self.module.attr_sets.get(*set), &[Attribute::Int(AttrKind::Align, bytes)]].concat();
-            *set = self.module.attr_sets.intern(&attributes);
+        arguments.for_each(|index| self.add_to_argument(index, Attribute::Int(AttrKind::Align, bytes)));
+    }
+
+    /// `index` is in the function's pool of argument attributes.
+    fn add_to_argument(&mut self, index: usize, attribute: Attribute) {
+        let old = self.module.attr_sets.get(self.function.arg_attrs[index]);
+        if old.iter().all(|other| other.kind() != attribute.kind()) {
+            self.function.arg_attrs[index] = self.module.attr_sets.intern(&[old, &[attribute]].concat());
+        }
+    }
+
+    /// Before LLVM 14, an indirect operand of inline assembly took its type from the typed pointer ending at `type_end`.
+    pub(super) fn add_element_type(&mut self, type_end: u32) {
+        let Some(Constant::InlineAsm(asm)) = self.function.constant(self.operands[0].value) else { return };
+        let constraints = self.module.symbols.get(asm.constraints).split(|&byte| byte == b',');
+        let mut taking = constraints.filter(|text| text.starts_with(b"=*") || !text.starts_with(b"="));
+        let index = self.function.arg_attrs.len() - 1;
+        if let Some([b'*', ..] | [b'=', b'*', ..]) = taking.nth(index - self.call.first_argument) {
+            let pointee = if self.pointee.1 == type_end { self.pointee.0 } else { Type::I8 };
+            self.add_to_argument(index, Attribute::Type(AttrKind::ElementType, pointee));
         }
     }
 }

@@ -1,0 +1,186 @@
+//! The signatures of known intrinsics, and the arguments of theirs that must be constants.
+
+use super::*;
+use crate::text::global_text;
+
+/// A result, then parameters, in the words that [`Matcher::matches`] takes. `!` marks a constant argument.
+fn shape(intrinsic: Intrinsic, parameters: usize) -> Option<&'static str> {
+    use Intrinsic::*;
+    Some(match intrinsic {
+        Acos | Asin | Atan | Canonicalize | Ceil | Cos | Cosh | Exp | Exp10 | Exp2 | Fabs | Floor | Log | Log10
+        | Log2 | Nearbyint | Rint | Round | Roundeven | Sin | Sinh | Sqrt | Tan | Tanh | Trunc => "FLOAT FLOAT",
+        Atan2 | Copysign | Maximum | Maximumnum | Maxnum | Minimum | Minimumnum | Minnum | Pow => "FLOAT FLOAT FLOAT",
+        Fma | Fmuladd => "FLOAT FLOAT FLOAT FLOAT",
+        Ldexp | Powi => "FLOAT FLOAT int",
+        Modf | Sincos => "{FLOAT,FLOAT} FLOAT",
+        Frexp => "{FLOAT,int} FLOAT",
+        FptosiSat | FptouiSat | Llrint | Llround | Lrint | Lround => "int FLOAT",
+        IsFpclass => "bool FLOAT i32!",
+        Bitreverse | Bswap | Ctpop => "INT INT",
+        Abs | Ctlz | Cttz => "INT INT i1!",
+        Expect | SaddSat | Smax | Smin | SshlSat | SsubSat | UaddSat | Umax | Umin | UshlSat | UsubSat => "INT INT INT",
+        ExpectWithProbability => "INT INT INT double!",
+        Fshl | Fshr => "INT INT INT INT",
+        Scmp | Ucmp => "int INT INT",
+        SaddWithOverflow | SmulWithOverflow | SsubWithOverflow | UaddWithOverflow | UmulWithOverflow
+        | UsubWithOverflow => "{INT,bool} INT INT",
+        VectorReduceAdd | VectorReduceAnd | VectorReduceMul | VectorReduceOr | VectorReduceSmax | VectorReduceSmin
+        | VectorReduceUmax | VectorReduceUmin | VectorReduceXor => "lane INT",
+        VectorReduceFmax | VectorReduceFmaximum | VectorReduceFmin | VectorReduceFminimum => "lane FLOAT",
+        VectorReduceFadd | VectorReduceFmul => "lane lane FLOAT",
+        Memcpy | MemcpyInline | Memmove => "void ptr ptr int i1!",
+        Memset | MemsetInline => "void ptr i8 int i1!",
+        LifetimeEnd | LifetimeStart if parameters == 2 => "void i64 ptr",
+        LifetimeEnd | LifetimeStart | Stackrestore | VaEnd | VaStart => "void ptr",
+        ClearCache | VaCopy => "void ptr ptr",
+        InvariantStart => "ptr i64! ptr",
+        InvariantEnd => "void ptr i64! ptr",
+        LaunderInvariantGroup | StripInvariantGroup | ThreadlocalAddress => "ptr ptr",
+        Frameaddress | Returnaddress => "ptr i32!",
+        Stacksave => "ptr",
+        Objectsize => "int ptr i1! i1! i1!",
+        Prefetch => "void ptr i32! i32! i32!",
+        Ptrmask => "POINTER POINTER int",
+        LoadRelative => "ptr ptr int",
+        EhTypeidFor => "i32 ptr",
+        Assume => "void i1",
+        IsConstant => "i1 any",
+        Ubsantrap => "void i8!",
+        Debugtrap | Donothing | Sideeffect | Trap => "void",
+        ExperimentalNoaliasScopeDecl => "void metadata",
+        _ => return None,
+    })
+}
+
+/// Matches types against the words of a shape. A word in capitals stands for one type throughout.
+struct Matcher<'a> {
+    types: &'a Types,
+    chosen: Type,
+}
+
+impl Matcher<'_> {
+    fn matches(&self, word: &str, ty: Type) -> bool {
+        match word.trim_end_matches('!') {
+            "INT" => ty == self.chosen && ty.int_bits().is_some(),
+            "FLOAT" => ty == self.chosen && ty.float_type().is_some(),
+            "POINTER" => ty == self.chosen && ty.address_space().is_some(),
+            "int" => ty.int_bits().is_some() && (!ty.is_vector() || ty.same_shape(self.chosen)),
+            "bool" => ty == self.chosen.with_scalar(Type::I1),
+            "lane" => self.chosen.is_vector() && ty == self.chosen.scalar(),
+            "ptr" => ty.is_ptr(),
+            "void" => ty == Type::VOID,
+            "double" => ty == Type::DOUBLE,
+            "metadata" => ty == Type::METADATA,
+            "any" => true,
+            word => match word.strip_prefix('{').and_then(|inside| inside.strip_suffix('}')) {
+                Some(inside) => self
+                    .types
+                    .struct_body(ty)
+                    .is_some_and(|body| self.all_match(inside.split(','), body.fields.iter().copied())),
+                None => ty.is_int() && word[1..].parse().ok() == ty.int_bits(),
+            },
+        }
+    }
+
+    fn all_match<'w>(&self, mut words: impl Iterator<Item = &'w str>, mut types: impl Iterator<Item = Type>) -> bool {
+        types.all(|ty| words.next().is_some_and(|word| self.matches(word, ty))) && words.next().is_none()
+    }
+}
+
+fn describe(shape: &str) -> String {
+    let words: Vec<String> = shape.split(' ').map(|word| word.trim_end_matches('!').replace(',', ", ")).collect();
+    let meanings = [
+        ("INT", "INT is one integer or integer vector type"),
+        ("FLOAT", "FLOAT is one floating-point or floating-point vector type"),
+        ("POINTER", "POINTER is one pointer or pointer vector type"),
+        ("int", "int is an integer of any width"),
+        ("bool", "bool is an `i1` for each lane"),
+        ("lane", "lane is the vector's element type"),
+    ];
+    let legend = meanings.iter().filter(|(word, _)| shape.contains(word)).map(|(_, meaning)| format!("; {meaning}"));
+    format!("its type is `{} ({})`{}", words[0], words[1..].join(", "), legend.collect::<String>())
+}
+
+impl Checker<'_> {
+    /// A call whose type is that of its callee, the known `intrinsic`.
+    pub(super) fn intrinsic_call(&mut self, inst: Inst, callee: GlobalId, intrinsic: Intrinsic, ty: &FunctionType) {
+        let (module, function) = (self.module, self.function);
+        let is_call = matches!(function[inst].op, Op::Call(_)) || intrinsic == Intrinsic::Donothing;
+        self.require(is_call, inst, "this intrinsic cannot throw, so it is used with `call`");
+        let Some(shape) = shape(intrinsic, ty.params.len()) else { return };
+        let types = || std::iter::once(ty.result).chain(ty.params.iter().copied());
+        let chosen = shape.split(' ').zip(types()).find(|(word, _)| word.starts_with(char::is_uppercase));
+        let matcher = Matcher { types: &module.types, chosen: chosen.map_or(Type::VOID, |(_, ty)| ty) };
+        if ty.variadic || !matcher.all_match(shape.split(' '), types()) {
+            let global = module.global(callee);
+            let message = format!(
+                "`{}` cannot have the type `{}`",
+                global_text(module, callee),
+                self.report.show(global.value_type)
+            );
+            let error = Diagnostic::error(function.operand_span(inst, 0), message).note(describe(shape));
+            return self.report.add(if global.span == Span::default() {
+                error
+            } else {
+                error.related(global.span, "declared here")
+            });
+        }
+        for (operand, _) in shape.split(' ').enumerate().filter(|(_, word)| word.ends_with('!')) {
+            let is_number = matches!(
+                function.constant(function.operands(inst)[operand]),
+                Some(Constant::Int(_) | Constant::Float(_))
+            );
+            self.require_of(is_number, inst, operand, "this argument of the intrinsic must be a constant");
+        }
+        self.intrinsic_arguments(inst, intrinsic, ty);
+    }
+
+    fn intrinsic_arguments(&mut self, inst: Inst, intrinsic: Intrinsic, ty: &FunctionType) {
+        let (function, args) = (self.function, self.function.call_args(inst));
+        let below = |index: usize, limit: u64| function.as_int(args[index]).is_none_or(|value| value.word(0) < limit);
+        let (holds, message) = match intrinsic {
+            Intrinsic::Bswap => {
+                (ty.result.int_bits().is_some_and(|bits| bits % 16 == 0), "`llvm.bswap` needs an even number of bytes")
+            }
+            Intrinsic::Prefetch => (
+                below(1, 2) && below(2, 4) && below(3, 2),
+                "`llvm.prefetch` takes 0 or 1, then a locality from 0 to 3, then 0 or 1",
+            ),
+            Intrinsic::IsFpclass => (below(1, 1024), "`llvm.is.fpclass` takes a mask of ten bits"),
+            Intrinsic::Scmp | Intrinsic::Ucmp => (
+                ty.result.int_bits() > Some(1) && ty.result.same_shape(ty.params[0]),
+                "a three-way comparison needs at least two bits for each lane",
+            ),
+            Intrinsic::FptosiSat
+            | Intrinsic::FptouiSat
+            | Intrinsic::Llrint
+            | Intrinsic::Llround
+            | Intrinsic::Lrint
+            | Intrinsic::Lround => (
+                ty.result.same_shape(ty.params[0]),
+                "this conversion needs as many lanes in its result as in its argument",
+            ),
+            Intrinsic::Ptrmask => {
+                let bits = self.module.types.layout().pointer(ty.result.address_space().unwrap_or(0)).index_bits;
+                (
+                    ty.params[1] == ty.result.with_scalar(Type::int(bits)),
+                    "`llvm.ptrmask` needs a mask as wide as an address, for each pointer",
+                )
+            }
+            Intrinsic::LifetimeStart | Intrinsic::LifetimeEnd if args.len() == 1 => {
+                let is_alloca =
+                    args[0].as_inst().is_some_and(|source| matches!(function[source].op, Op::Alloca { .. }));
+                (
+                    is_alloca || function.constant(args[0]) == Some(&Constant::Poison),
+                    "a lifetime marker needs an `alloca`",
+                )
+            }
+            Intrinsic::ThreadlocalAddress => {
+                let is_local = matches!(function.constant(args[0]), Some(&Constant::Global(id)) if self.module.global(id).thread_local.is_some());
+                (is_local, "`llvm.threadlocal.address` needs a `thread_local` global")
+            }
+            _ => return,
+        };
+        self.require(holds, inst, message);
+    }
+}
