@@ -55,15 +55,19 @@ impl<'a> Legalizer<'a> {
         self.emit_call(&call, None)
     }
 
-    /// Calls libgcc's `__name`, or where that is missing irc's own version, which takes floats as their encodings.
-    pub(super) fn call_libgcc(&mut self, name: &str, args: &[Val], result: Type) -> Val {
-        let is_covered = |ty: Type| match self.bits(ty) {
+    /// Whether the target's libgcc and libm can be relied on for values of type `ty`.
+    pub(super) fn libraries_cover(&self, ty: Type) -> bool {
+        match self.bits(ty) {
             16 => false,
             128 if ty.is_int() => self.b.word == Ty::I64,
             80 | 128 => self.has_x87(),
             _ => self.hard_float && self.cx.options.dialect == Dialect::Gnu,
-        };
-        if is_covered(result) && args.iter().all(|arg| is_covered(arg.ty)) {
+        }
+    }
+
+    /// Calls libgcc's `__name`, or where that is missing irc's own version, which takes floats as their encodings.
+    pub(super) fn call_libgcc(&mut self, name: &str, args: &[Val], result: Type) -> Val {
+        if self.libraries_cover(result) && args.iter().all(|arg| self.libraries_cover(arg.ty)) {
             return self.call_routine(&format!("__{name}"), args, result);
         }
         let args: SmallVec<[Val; 2]> = args.iter().map(|&arg| self.encoding(arg)).collect();

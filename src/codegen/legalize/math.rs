@@ -7,7 +7,8 @@ use crate::codegen::lir::X87Op;
 use crate::ir::{ApInt, FloatPredicate, FloatType, Intrinsic};
 
 impl Legalizer<'_> {
-    /// Calls the C library's `name`, with the suffix for the format of the first argument.
+    /// Calls the C library's `name`, with the suffix for the format of the first argument. Where the library lacks
+    /// that format, the exactly rounded functions come from irc's own routines.
     pub(super) fn math(&mut self, name: &str, args: &[Val], ty: Type) -> Val {
         // `fma` rounds once, which takes more than a `float` to imitate.
         let work = match self.unit(args[0].ty) {
@@ -23,7 +24,16 @@ impl Legalizer<'_> {
         };
         let args: Vec<Val> =
             args.iter().map(|&arg| if arg.ty.is_float() { self.float_convert(arg, work) } else { arg }).collect();
-        let result = self.call_routine(&format!("{name}{suffix}"), &args, if ty.is_float() { work } else { ty });
+        let own = match name {
+            _ if self.libraries_cover(work) => None,
+            "sqrt" | "fmod" | "fma" | "trunc" | "floor" | "ceil" | "round" => Some(name),
+            "rint" | "nearbyint" | "roundeven" => Some("rint"),
+            _ => None,
+        };
+        let result = match own {
+            Some(name) => self.call_libgcc(&format!("{name}{}{}", mode(work), args.len() + 1), &args, work),
+            None => self.call_routine(&format!("{name}{suffix}"), &args, if ty.is_float() { work } else { ty }),
+        };
         if ty.is_float() { self.float_convert(result, ty) } else { result }
     }
 

@@ -4,12 +4,12 @@ use std::collections::BTreeMap;
 
 use super::PREFIX;
 use super::template::{Mode, Routine};
-use crate::ir::FloatType::{self, BFloat, Double, Float, Fp128, Half, X86Fp80};
+use crate::ir::FloatType::{self, Double, Float, Fp128, Half, X86Fp80};
 
 type Choices = &'static [(&'static str, &'static str)];
 
-/// In order of width, except that `half` and `bfloat` are as wide as each other.
-const FORMATS: [FloatType; 6] = [Half, BFloat, Float, Double, X86Fp80, Fp128];
+/// Legalisation converts inline to and from `bfloat` and integers.
+const FORMATS: [FloatType; 5] = [Half, Float, Double, X86Fp80, Fp128];
 
 const ADD: &str = include_str!("add.ll");
 const COMPARE: &str = include_str!("compare.ll");
@@ -73,13 +73,6 @@ pub fn routines() -> BTreeMap<String, Routine> {
         for other in FORMATS.into_iter().filter(|&other| other != format) {
             let (stem, to) = (if other.bits() > format.bits() { "extend" } else { "trunc" }, Mode::Float(other));
             add(&[stem, float.name(), to.name(), "2"], include_str!("convert.ll"), float, to, &[]);
-        }
-        for int in [32, 64, 128].map(Mode::Int) {
-            let (to_integer, from_integer) = (include_str!("to_integer.ll"), include_str!("from_integer.ll"));
-            add(&["fix", float.name(), int.name()], to_integer, float, int, &[]);
-            add(&["fixuns", float.name(), int.name()], to_integer, float, int, &[]);
-            add(&["float", int.name(), float.name()], from_integer, int, float, &[("SIGNED", "true")]);
-            add(&["floatun", int.name(), float.name()], from_integer, int, float, &[("SIGNED", "false")]);
         }
     }
     routines

@@ -25,15 +25,13 @@ impl Mode {
     /// GCC's name for it.
     pub fn name(self) -> &'static str {
         match self {
-            Mode::Int(32) => "si",
             Mode::Int(64) => "di",
             Mode::Int(_) => "ti",
             Mode::Float(FloatType::Half) => "hf",
-            Mode::Float(FloatType::BFloat) => "bf",
             Mode::Float(FloatType::Float) => "sf",
             Mode::Float(FloatType::Double) => "df",
             Mode::Float(FloatType::X86Fp80) => "xf",
-            Mode::Float(FloatType::Fp128 | FloatType::PpcFp128) => "tf",
+            Mode::Float(_) => "tf",
         }
     }
 

@@ -3,20 +3,18 @@
 use std::cmp::Ordering::{self, Equal, Greater, Less};
 
 use rustc_apfloat::Round::{NearestTiesToAway, NearestTiesToEven, TowardNegative, TowardPositive, TowardZero};
-use rustc_apfloat::ieee::{BFloat, Double, Half, Quad, Single, X87DoubleExtended};
+use rustc_apfloat::ieee::{Double, Half, Quad, Single, X87DoubleExtended};
 use rustc_apfloat::{Float, FloatConvert};
 
 use crate::harness::{Rng, Trial, command, seeds, stdout_of, test};
 
 const ROWS: usize = 50;
-const INTEGERS: [(&str, usize); 3] = [("si", 32), ("di", 64), ("ti", 128)];
 
 pub fn tests() -> Vec<Trial> {
     vec![test("codegen/runtime/routines", &["all-targets"], |_| {
         for seed in seeds(1) {
             let mut module = Module { rng: Rng::with_seed(seed), text: String::new(), main: String::new() };
             module.format::<Half>("hf");
-            module.format::<BFloat>("bf");
             module.format::<Single>("sf");
             module.format::<Double>("df");
             module.format::<X87DoubleExtended>("xf");
@@ -30,9 +28,6 @@ pub fn tests() -> Vec<Trial> {
         }
     })]
 }
-
-trait Format: Float + FloatConvert<Half> + FloatConvert<BFloat> + FloatConvert<Single> + FloatConvert<Double> {}
-impl<F: Float + FloatConvert<Half> + FloatConvert<BFloat> + FloatConvert<Single> + FloatConvert<Double>> Format for F {}
 
 /// Long runs of equal bits, which make carries and ties.
 fn pattern(rng: &mut Rng, bits: usize) -> u128 {
@@ -120,16 +115,19 @@ impl Module {
         format!("{start}\n{}define i32 @main() {{\n{}ret i32 0\n}}\n", self.text, self.main)
     }
 
-    fn format<F: Format + FloatConvert<X87DoubleExtended> + FloatConvert<Quad>>(&mut self, mode: &str) {
+    fn format<F>(&mut self, mode: &str)
+    where
+        F: FloatConvert<Half>
+            + FloatConvert<Single>
+            + FloatConvert<Double>
+            + FloatConvert<X87DoubleExtended>
+            + FloatConvert<Quad>,
+    {
         self.conversion::<F, Half>(mode, "hf");
-        self.conversion::<F, BFloat>(mode, "bf");
         self.conversion::<F, Single>(mode, "sf");
         self.conversion::<F, Double>(mode, "df");
         self.conversion::<F, X87DoubleExtended>(mode, "xf");
         self.conversion::<F, Quad>(mode, "tf");
-        for (int, bits) in INTEGERS {
-            self.integer_conversions::<F>(mode, int, bits);
-        }
     }
 
     fn conversion<F: FloatConvert<To>, To: Float>(&mut self, from: &str, to: &str) {
@@ -142,28 +140,6 @@ impl Module {
             let result: To = if source.is_nan() { To::NAN } else { source.convert(&mut false).value };
             let result = if result.is_negative() == source.is_negative() { result } else { -result };
             Some([if matches!(from, "sf" | "df") { legacy_bits(result) } else { result.to_bits() }, source.to_bits()])
-        });
-    }
-
-    fn integer_conversions<F: Float>(&mut self, mode: &str, int: &str, bits: usize) {
-        let invalid = rustc_apfloat::Status::INVALID_OP;
-        self.check(&format!("fix{mode}{int}"), [bits, F::BITS], |rng| {
-            let source = float::<F>(rng);
-            let result = source.to_i128(bits);
-            (!result.status.contains(invalid)).then_some([result.value.cast_unsigned(), source.to_bits()])
-        });
-        self.check(&format!("fixuns{mode}{int}"), [bits, F::BITS], |rng| {
-            let source = float::<F>(rng);
-            let result = source.to_u128(bits);
-            (!result.status.contains(invalid)).then_some([result.value, source.to_bits()])
-        });
-        self.check(&format!("float{int}{mode}"), [F::BITS, bits], |rng| {
-            let source = pattern(rng, bits);
-            Some([F::from_i128(signed(source, bits)).value.to_bits(), source])
-        });
-        self.check(&format!("floatun{int}{mode}"), [F::BITS, bits], |rng| {
-            let source = pattern(rng, bits);
-            Some([F::from_u128(source).value.to_bits(), source])
         });
     }
 
