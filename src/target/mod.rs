@@ -14,6 +14,7 @@ use crate::ir::{Function, Module};
 
 enum Target {
     Mips(mips::Mips),
+    X86(x86::X86),
 }
 
 /// The back end for one module. Threads share it, each compiling its own functions.
@@ -41,8 +42,8 @@ impl Backend {
                 (Target::Mips(machine), mips::style::style(arch == Arch::Mips, options.dialect))
             }
             Arch::X86 | Arch::X86_64 => {
-                let _word = if arch == Arch::X86 { Ty::I32 } else { Ty::I64 };
-                return Err(Diagnostic::new(Severity::Error, "x86 is not wired up"));
+                let word = if arch == Arch::X86 { Ty::I32 } else { Ty::I64 };
+                (Target::X86(x86::X86::new(word, options)?), x86::style::style(word))
             }
         };
         Ok(Backend { arch, warning, target, symbols: Symbols::new(module, options, style)?, options: options.clone() })
@@ -62,6 +63,7 @@ impl Backend {
         let unit = Unit { module, symbols: &self.symbols, options: &self.options, source };
         match &self.target {
             Target::Mips(machine) => compile(machine, unit, function, timer),
+            Target::X86(machine) => compile(machine, unit, function, timer),
         }
     }
 
@@ -69,6 +71,7 @@ impl Backend {
     pub fn finish(&self, module: &Module, functions: Vec<FunctionText>) -> Result<Vec<Vec<u8>>, Diagnostic> {
         let preamble = match &self.target {
             Target::Mips(machine) => machine.preamble(),
+            Target::X86(_) => String::new(),
         };
         let mut pieces = vec![preamble.into_bytes(), object::module_start(module, &self.symbols)];
         pieces.extend(functions.into_iter().map(|function| function.text));

@@ -8,27 +8,7 @@ use crate::codegen::object::Writer;
 use crate::codegen::{Reg, RegSet, RegisterFile};
 use crate::ir::{FloatType, Type};
 
-/// The integer registers' names at 8, 16, 32 and 64 bits.
-const NAMES: [[&str; 4]; 16] = [
-    ["al", "ax", "eax", "rax"],
-    ["cl", "cx", "ecx", "rcx"],
-    ["dl", "dx", "edx", "rdx"],
-    ["bl", "bx", "ebx", "rbx"],
-    ["spl", "sp", "esp", "rsp"],
-    ["bpl", "bp", "ebp", "rbp"],
-    ["sil", "si", "esi", "rsi"],
-    ["dil", "di", "edi", "rdi"],
-    ["r8b", "r8w", "r8d", "r8"],
-    ["r9b", "r9w", "r9d", "r9"],
-    ["r10b", "r10w", "r10d", "r10"],
-    ["r11b", "r11w", "r11d", "r11"],
-    ["r12b", "r12w", "r12d", "r12"],
-    ["r13b", "r13w", "r13d", "r13"],
-    ["r14b", "r14w", "r14d", "r14"],
-    ["r15b", "r15w", "r15d", "r15"],
-];
 const HIGH_BYTES: [&str; 4] = ["ah", "ch", "dh", "bh"];
-const ABCD: RegSet = RegSet::span(AX, BX);
 
 /// What may follow `{@cc`, with or without an `n` before it.
 const CONDITIONS: [&str; 14] = ["a", "ae", "b", "be", "c", "e", "g", "ge", "l", "le", "o", "p", "s", "z"];

@@ -1,0 +1,120 @@
+//! The pieces of a line: mnemonics, registers, immediates and memory operands.
+
+use super::*;
+
+impl Printer<'_, '_> {
+    #[inline]
+    pub fn start(&mut self, opcode: Opcode, size: Size) -> &mut Self {
+        self.out.byte(b'\t').text(opcode.name()).text(size.name()).byte(b'\t');
+        self
+    }
+
+    #[inline]
+    pub fn comma(&mut self) -> &mut Self {
+        self.out.text(", ");
+        self
+    }
+
+    #[inline]
+    pub fn end(&mut self) {
+        self.out.byte(b'\n');
+    }
+
+    #[inline]
+    pub fn immediate(&mut self, value: i64) -> &mut Self {
+        self.out.byte(b'$').int(value);
+        self
+    }
+
+    /// `size` matters only for an integer register.
+    #[inline]
+    pub fn register(&mut self, reg: Reg, size: Size) -> &mut Self {
+        match NAMES.get(reg.index()) {
+            Some(names) => self.out.byte(b'%').text(names[size as usize]),
+            None => self.out.text("%xmm").int((reg.0 - xmm(0).0).into()),
+        };
+        self
+    }
+
+    /// An integer register at the size of an address.
+    #[inline]
+    pub fn whole(&mut self, reg: Reg) -> &mut Self {
+        self.register(reg, self.word)
+    }
+
+    #[inline]
+    pub fn operand(&mut self, operand: &Operand, size: Size) -> &mut Self {
+        match operand.role {
+            Role::InSlot(slot) => self.slot(slot, 0),
+            _ => self.register(operand.reg, size),
+        }
+    }
+
+    pub fn slot(&mut self, slot: Slot, offset: i32) -> &mut Self {
+        self.memory(&Memory::at(Anchor::Slot(slot), offset), &[])
+    }
+
+    /// `offset(base)`
+    pub fn based(&mut self, base: Reg, offset: i64) -> &mut Self {
+        self.displaced(offset, Some(base), None)
+    }
+
+    /// `offset(base,index,scale)`
+    pub fn displaced(&mut self, offset: i64, base: Option<Reg>, index: Option<(Reg, u8)>) -> &mut Self {
+        if offset != 0 || base.is_none() {
+            self.out.int(offset);
+        }
+        self.address_registers(base, index)
+    }
+
+    fn address_registers(&mut self, base: Option<Reg>, index: Option<(Reg, u8)>) -> &mut Self {
+        if base.is_none() && index.is_none() {
+            return self;
+        }
+        self.out.byte(b'(');
+        if let Some(base) = base {
+            self.whole(base);
+        }
+        if let Some((index, scale)) = index {
+            self.out.byte(b',');
+            self.whole(index);
+            if scale > 1 {
+                self.out.bytes(&[b',', b'0' + scale]);
+            }
+        }
+        self.out.byte(b')');
+        self
+    }
+
+    /// `operands` starts with its registers.
+    pub fn memory(&mut self, memory: &Memory, operands: &[Operand]) -> &mut Self {
+        let base = memory.has_base.then(|| operands[0].reg);
+        let index = (memory.scale != 0).then(|| (operands[usize::from(memory.has_base)].reg, memory.scale));
+        let offset = i64::from(memory.offset);
+        match memory.anchor {
+            Anchor::Zero => return self.displaced(offset, base, index),
+            Anchor::Slot(slot) => {
+                let (base, start) = self.layout.locate(slot, self.mir.blocks[self.block].framed);
+                return self.displaced(start + offset, Some(base), index);
+            }
+            Anchor::Thread => {
+                self.out.text(if self.x86.is_64_bit() { "%fs:" } else { "%gs:" }).int(offset);
+                return self;
+            }
+            Anchor::Symbol(sym) => self.out.symbol(sym),
+            Anchor::Table(number) => self.out.local("table", number),
+            Anchor::Number(value) => {
+                self.numbers.push(value);
+                self.out.local("number", value.as_u32())
+            }
+        };
+        self.out.text(memory.relocation.name());
+        if offset != 0 {
+            self.out.text(if offset > 0 { "+" } else { "" }).int(offset);
+        }
+        if self.x86.is_64_bit() && base.is_none() && index.is_none() {
+            self.out.text("(%rip)");
+        }
+        self.address_registers(base, index)
+    }
+}

@@ -1,0 +1,202 @@
+//! Scalar floats in SSE2 registers, and the x87 operations, which go from memory to memory.
+
+use super::*;
+use crate::codegen::lir::{X87Format, X87Op};
+use crate::ir::FloatPredicate;
+
+/// The x87 control word's bits for rounding toward zero.
+const X87_TRUNCATE: i32 = 0xc00;
+
+/// Whether to exchange the operands of an unordered compare, and what then holds if `predicate` does.
+/// A NaN sets the zero, parity and carry flags together.
+fn unordered_test(predicate: FloatPredicate) -> (bool, Cond) {
+    use FloatPredicate::*;
+    let cond = match predicate {
+        Oeq => Cond::EAndNp,
+        Une => Cond::NeOrP,
+        Ogt | Olt => Cond::A,
+        Oge | Ole => Cond::Ae,
+        Ult | Ugt => Cond::B,
+        Ule | Uge => Cond::Be,
+        One => Cond::Ne,
+        Ueq => Cond::E,
+        Ord => Cond::Np,
+        Uno => Cond::P,
+        False | True => unreachable!("constant comparisons are folded"),
+    };
+    (matches!(predicate, Olt | Ole | Ugt | Uge), cond)
+}
+
+/// Whether to exchange the operands of `cmpps` and its kin, and the immediate that then tests `predicate`.
+fn mask_test(predicate: FloatPredicate) -> Option<(bool, i32)> {
+    use FloatPredicate::*;
+    let code = match predicate {
+        Oeq => 0,
+        Olt | Ogt => 1,
+        Ole | Oge => 2,
+        Uno => 3,
+        Une => 4,
+        Uge | Ule => 5,
+        Ugt | Ult => 6,
+        Ord => 7,
+        One | Ueq | False | True => return None,
+    };
+    Some((matches!(predicate, Ogt | Oge | Ule | Ult), code))
+}
+
+impl Select<'_, '_> {
+    pub(super) fn compare_floats(&mut self, predicate: FloatPredicate, left: Value, right: Value) -> Cond {
+        let ((swap, cond), size) = (unordered_test(predicate), self.size(left));
+        let (left, right) = if swap { (right, left) } else { (left, right) };
+        let inputs = [self.source(right, size), self.read(left, size)];
+        self.plain(Opcode::Ucomi, size, &[], &inputs);
+        cond
+    }
+
+    /// Makes `result` all ones in each lane where `predicate` holds, which [`mask_test`] must know.
+    pub(super) fn compare_to_mask(
+        &mut self,
+        result: VReg,
+        predicate: FloatPredicate,
+        (left, right): (Value, Value),
+        size: Size,
+    ) {
+        let (swap, code) = mask_test(predicate).expect("one instruction tests the predicate");
+        let (left, right) = if swap { (right, left) } else { (left, right) };
+        let tied = [Operand::new(Role::Tied(1), result), Operand::read(self.register(left))];
+        let inputs = [Input::Immediate(code), self.source(right, size), Input::Leading(0, size)];
+        self.plain(Opcode::Cmp, size, &tied, &inputs);
+    }
+
+    /// Selects between floats without a branch, if the condition compares floats of the same type.
+    pub(super) fn select_float(&mut self, node: Value, condition: Value, if_true: Value, if_false: Value) -> bool {
+        use FloatPredicate::*;
+        let Op::FCmp(predicate) = self.func[condition].op else { return false };
+        let (sides, ty) = (self.pair(condition), self.ty(node));
+        if self.ty(sides.0) != ty || mask_test(predicate).is_none() || !self.repeats(condition) {
+            return false;
+        }
+        // `min` is `a < b ? a : b` exactly, NaNs and zeros included.
+        let ordered = if matches!(predicate, Uge | Ule) {
+            (predicate.inverse(), if_false, if_true)
+        } else {
+            (predicate, if_true, if_false)
+        };
+        if let (predicate @ (Olt | Ogt), chosen, other) = ordered
+            && (sides == (chosen, other) || sides == (other, chosen))
+        {
+            let is_min = (predicate == Olt) == (sides.0 == chosen);
+            self.binary(if is_min { Opcode::Min } else { Opcode::Max }, node, chosen, other);
+            return true;
+        }
+        let [mask, kept, other] = [(); 3].map(|()| self.cx.temp(ty));
+        self.compare_to_mask(mask, predicate, sides, Size::of(ty));
+        let (if_true, if_false) = (self.register(if_true), self.read(if_false, Size::Singles));
+        self.update(Opcode::And, Size::Singles, kept, if_true, self.input(Role::Use, mask, Size::Singles));
+        self.update(Opcode::Andn, Size::Singles, other, mask, if_false);
+        self.update(Opcode::Or, Size::Singles, node.into(), kept, self.input(Role::Use, other, Size::Singles));
+        true
+    }
+
+    pub(super) fn change_sign(&mut self, node: Value) {
+        let (lane, sign) =
+            if matches!(self.ty(node), Ty::F32 | Ty::F32x4) { (Size::Dword, 31) } else { (Size::Quad, 63) };
+        let (opcode, shift) = if self.func[node].op == Op::FNeg { (Opcode::Xor, sign) } else { (Opcode::And, -1) };
+        let mask = self.cx.constant(Instruction::Ones(lane, shift), Ty::I32x4, 2);
+        let value = self.register(self.func.arg(node, 0));
+        self.update(opcode, Size::Singles, node.into(), value, self.input(Role::Use, mask, Size::Singles));
+    }
+
+    pub(super) fn convert(&mut self, node: Value) {
+        let value = self.func.arg(node, 0);
+        let (from, to) = (self.size(value), self.size(node));
+        let (opcode, suffix) = match (from, to) {
+            (Size::Single, Size::Double) => (Opcode::Cvtss2sd, Size::Bare),
+            (Size::Double, Size::Single) => (Opcode::Cvtsd2ss, Size::Bare),
+            (Size::Single, _) => (Opcode::Cvttss2si, Size::Bare),
+            (Size::Double, _) => (Opcode::Cvttsd2si, Size::Bare),
+            (_, Size::Single) => (Opcode::Cvtsi2ss, from),
+            _ => (Opcode::Cvtsi2sd, from),
+        };
+        let source = self.source(value, from);
+        self.plain(opcode, suffix, &[Operand::write(node)], &[source, Input::Leading(0, to)]);
+    }
+
+    pub(super) fn bitcast(&mut self, node: Value) {
+        let (value, ty) = (self.func.arg(node, 0), self.ty(node));
+        if ty.is_vector() {
+            return self.alias(node, value);
+        }
+        match self.memory_operand(value, self.size(value)) {
+            Some(address) => self.define(Opcode::Mov, Size::of(ty), node.into(), Input::Memory(address)),
+            None => {
+                let source = self.register(value);
+                self.cross(node.into(), source, ty.bytes());
+            }
+        }
+    }
+
+    /// Moves 4 or 8 bytes between an integer register and the low end of an `xmm` one.
+    pub(super) fn cross(&mut self, result: VReg, source: VReg, bytes: u32) {
+        let (suffix, size) = if bytes == 8 { (Size::Quad, Size::Quad) } else { (Size::Dword, Size::Long) };
+        let inputs = [self.input(Role::Use, source, size), Input::Leading(0, size)];
+        self.plain(Opcode::Mov, suffix, &[Operand::write(result)], &inputs);
+    }
+
+    pub(super) fn make_double(&mut self, node: Value) {
+        let (low, high) = self.pair(node);
+        let (low, high) = (self.in_low_lane(low), self.in_low_lane(high));
+        self.update(Opcode::Punpckldq, Size::Bare, node.into(), low, self.input(Role::Use, high, Size::Bare));
+    }
+
+    fn x87_access(&mut self, opcode: Opcode, address: Value) {
+        let address = self.address(address, 0);
+        self.plain(opcode, Size::Bare, &[], &[Input::Memory(address)]);
+    }
+
+    pub(super) fn x87(&mut self, node: Value, op: X87Op) {
+        let args = self.func.args(node);
+        let opcode = match op {
+            X87Op::Convert { from, to } => {
+                self.x87_access(Opcode::x87_load(from), args[1]);
+                return match to {
+                    X87Format::I64 => self.x87_truncate(args[0]),
+                    _ => self.x87_access(Opcode::x87_store(to), args[0]),
+                };
+            }
+            X87Op::Compare(predicate) => {
+                let (swap, cond) = unordered_test(predicate);
+                self.x87_access(Opcode::Fldt, args[usize::from(!swap)]);
+                self.x87_access(Opcode::Fldt, args[usize::from(swap)]);
+                self.bare(Opcode::Fucomip);
+                self.bare(Opcode::FstpTop);
+                return self.set(node.into(), cond);
+            }
+            X87Op::Add => Opcode::Faddp,
+            X87Op::Sub => Opcode::Fsubp,
+            X87Op::Mul => Opcode::Fmulp,
+            X87Op::Div => Opcode::Fdivp,
+            X87Op::Sqrt => Opcode::Fsqrt,
+        };
+        // In AT&T syntax the left operand of `fsubp` and `fdivp` is the top of the stack.
+        args[1..].iter().rev().for_each(|&operand| self.x87_access(Opcode::Fldt, operand));
+        self.bare(opcode);
+        self.x87_access(Opcode::Fstpt, args[0]);
+    }
+
+    /// Pops an integer, rounded toward zero. The control word can only be set from memory, so it passes through the
+    /// place of the result.
+    fn x87_truncate(&mut self, result: Value) {
+        let place = Input::Memory(self.address(result, 0));
+        let (control, low) = (self.cx.temp(Ty::I32), self.cx.temp(Ty::I32));
+        self.plain(Opcode::Fnstcw, Size::Bare, &[], &[place]);
+        self.define(Opcode::Movzw, Size::Long, control, place);
+        self.plain(Opcode::Or, Size::Word, &[], &[Input::Immediate(X87_TRUNCATE), place]);
+        self.plain(Opcode::Fldcw, Size::Bare, &[], &[place]);
+        self.plain(Opcode::Fistpll, Size::Bare, &[], &[place]);
+        self.define(Opcode::Mov, Size::Long, low, place);
+        self.plain(Opcode::Mov, Size::Long, &[], &[self.input(Role::Use, control, Size::Long), place]);
+        self.plain(Opcode::Fldcw, Size::Bare, &[], &[place]);
+        self.plain(Opcode::Mov, Size::Long, &[], &[self.input(Role::Use, low, Size::Long), place]);
+    }
+}
