@@ -81,6 +81,8 @@ struct Legalizer<'a> {
     incoming: HashMap<(Inst, ir::Block), ir::Value>,
     /// Each `indirectbr`, with the block that its address was computed in.
     indirect: Vec<indirect::Jump>,
+    /// The vectors of `i1` that are also held as lanes of zeros and ones.
+    masks: HashMap<Inst, Val>,
     entry: entry::Entry,
     frame: stack::Frame,
     type_table: Option<TypeTable>,
@@ -107,6 +109,7 @@ impl<'a> Legalizer<'a> {
             blocks: SecondaryMap::with_capacity(function.blocks.len()),
             incoming: HashMap::new(),
             indirect: Vec::new(),
+            masks: HashMap::new(),
             entry: entry::Entry::default(),
             frame: stack::Frame::default(),
             type_table: None,

@@ -3,8 +3,21 @@
 //! A vector fills as many registers as it needs from lane 0 up, and the lanes past its end are unspecified. Only
 //! little-endian targets have such registers.
 
+mod arithmetic;
+mod mask;
+mod resize;
+mod shuffle;
+
+use self::resize::Extension;
+use super::vector::len_of;
 use super::*;
-use crate::codegen::lir::VectorOp;
+use crate::codegen::lir::VectorOp as V;
+
+// Orders of the four 32-bit lanes.
+const IN_PLACE: u8 = 0b11_10_01_00;
+const UPPER_HALF: u8 = 0b11_10_11_10;
+const ODD_LANES: u8 = 0b11_11_01_01;
+const EVEN_LANES_TWICE: u8 = 0b10_00_10_00;
 
 /// The type of the vector that is made of integer registers of type `word`.
 fn words(word: Ty) -> Ty {
@@ -32,21 +45,75 @@ impl Legalizer<'_> {
     /// `None` leaves it to be done lane by lane.
     pub(super) fn packed_instruction(&mut self, inst: Inst) -> Option<Val> {
         let (data, operands) = (&self.function[inst], self.function.operands(inst));
-        match data.op {
-            ir::Op::Cast(CastOp::PtrToInt | CastOp::IntToPtr) => {
-                let same = self.packed_type(data.ty)? == self.packed_type(self.function.type_of(operands[0]))?;
-                same.then(|| self.get(operands[0]).retyped(data.ty))
+        let from_conditions = operands.first().is_some_and(|&first| self.function.type_of(first).scalar() == Type::I1);
+        match (data.op, operands) {
+            (ir::Op::Call(_), _) => {
+                let (intrinsic, operands) =
+                    (self.function.intrinsic(self.module, inst)?, self.function.call_args(inst));
+                let args: Vec<Val> = operands.iter().map(|&operand| self.get(operand)).collect();
+                self.reduce_mask(intrinsic, *operands.first()?)
+                    .or_else(|| self.packed_intrinsic(intrinsic, data.ty, &args))
+            }
+            (ir::Op::Cast(op), &[source]) if from_conditions => self.cast_mask(op, source, data.ty),
+            _ if from_conditions && data.ty.scalar() == Type::I1 => self.combine_masks(inst),
+            (ir::Op::Select, &[condition, if_true, if_false]) if self.function.type_of(condition).is_vector() => {
+                let (if_true, if_false) = (self.get(if_true), self.get(if_false));
+                self.packed_select(condition, if_true, if_false)
+            }
+            (op, &[first, ..]) if self.packed_type(self.function.type_of(first)).is_some() => {
+                let mut arg = |index: usize| operands.get(index).map_or(Val::VOID, |&operand| self.get(operand));
+                let (first, second) = (arg(0), arg(1));
+                match op {
+                    ir::Op::Binary(op) => self.packed_binary(op, first, second),
+                    ir::Op::FNeg => self.each_register([first], |this, [value]| Some(this.b.unary(Op::FNeg, value))),
+                    ir::Op::Cast(op) => self.packed_cast(op, data.flags, first, data.ty),
+                    ir::Op::ICmp(_) | ir::Op::FCmp(_) => self.packed_compare(inst, first, second),
+                    ir::Op::ShuffleVector => self.packed_shuffle(data.ty, [first, second], operands[2]),
+                    ir::Op::InsertElement => {
+                        let index = arg(2);
+                        self.packed_insert(first, second, index)
+                    }
+                    _ => None,
+                }
             }
             _ => None,
         }
     }
 
+    fn packed(&mut self, op: V, ty: Ty, args: &[Value]) -> Value {
+        self.b.op(Op::Vector(op), ty, args)
+    }
+
+    /// An operation with the lanes of `left`.
+    fn pairwise(&mut self, op: V, left: Value, right: Value) -> Value {
+        self.packed(op, self.b.ty(left), &[left, right])
+    }
+
+    /// A register with `lane` in each of the lanes of `ty`.
+    fn splat(&mut self, ty: Ty, lane: i64) -> Value {
+        let bits = 8 * ty.lane_bytes();
+        let pattern = (0..64).step_by(bits as usize).fold(0, |all, start| all | (lane as u64) << (64 - bits) >> start);
+        let [low, high] = [pattern, pattern >> 32].map(|half| self.b.int(Ty::I32, half as i64));
+        self.pack_words(ty, &[low, high, low, high])
+    }
+
+    /// The vector, of the first argument's type, that `make` computes from each register of the arguments.
+    fn each_register<const N: usize>(
+        &mut self,
+        args: [Val; N],
+        mut make: impl FnMut(&mut Self, [Value; N]) -> Option<Value>,
+    ) -> Option<Val> {
+        let parts = (0..args[0].count).map(|index| make(self, args.map(|arg| self.part(arg, index))));
+        let parts: Parts = parts.collect::<Option<_>>()?;
+        Some(self.val(args[0].ty, &parts))
+    }
+
     /// Lane `index` of one register, as a `ty` whose bits past the lane's are unspecified.
     fn extract(&mut self, register: Value, index: u32, ty: Ty) -> Value {
         match self.b.func[register].op {
-            Op::Vector(VectorOp::Build) => self.b.func.arg(register, index as usize),
+            Op::Vector(V::Build) => self.b.func.arg(register, index as usize),
             Op::Undef => self.b.undef(ty),
-            _ => self.b.op(Op::Vector(VectorOp::Extract(index as u8)), ty, &[register]),
+            _ => self.b.op(Op::Vector(V::Extract(index as u8)), ty, &[register]),
         }
     }
 
@@ -69,7 +136,7 @@ impl Legalizer<'_> {
     fn build_register(&mut self, ty: Ty, scalars: &[Value], count: u32) -> Value {
         let mut lanes = scalars.to_vec();
         lanes.resize(count as usize, self.b.undef(self.b.ty(scalars[0])));
-        self.b.op(Op::Vector(VectorOp::Build), ty, &lanes)
+        self.b.op(Op::Vector(V::Build), ty, &lanes)
     }
 
     /// The register of type `ty` whose bits start with `limbs`.
@@ -97,7 +164,7 @@ impl Legalizer<'_> {
     pub(super) fn with_packed_lane(&mut self, vector: Val, index: u32, element: Val) -> Val {
         let per_part = 128 / self.bits(vector.ty);
         let (part, first) = (index / per_part, index - index % per_part);
-        let lanes: Vec<Val> = (first..vector::len_of(vector.ty).min(first + per_part))
+        let lanes: Vec<Val> = (first..len_of(vector.ty).min(first + per_part))
             .map(|lane| if lane == index { element } else { self.packed_lane(vector, lane) })
             .collect();
         let register = self.pack(self.b.ty(self.part(vector, part)), &lanes);
