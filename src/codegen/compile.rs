@@ -33,6 +33,7 @@ pub fn compile<M: Machine>(
     let Unit { module, symbols, options, source } = unit;
     let span = module.global(function.id).span;
     let mut func = legalize(&Context { module, options, isa: machine, abi: machine.abi(), symbols }, function)?;
+    machine.check(module, function, &func)?;
     timer.lap("legalize");
     let frame_bytes = frame_bytes(&func);
     if frame_bytes > MAX_FRAME_BYTES {

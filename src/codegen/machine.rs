@@ -5,6 +5,8 @@ use super::lir::{Func, Value};
 use super::mir::{MachineOp, Mir, VReg};
 use super::object::Writer;
 use super::{Isa, RegSet, RegisterFile, Selector};
+use crate::diagnostic::Diagnostic;
+use crate::ir::{Function, Module};
 
 /// A processor with its ABI and assembly syntax.
 pub trait Machine: Isa + Sized {
@@ -27,6 +29,11 @@ pub trait Machine: Isa + Sized {
 
     /// A register that holds the floating node `value`, usually from [`Selector::constant`].
     fn materialize(&self, cx: &mut Selector<Self::Op>, value: Value) -> VReg;
+
+    /// Refuses a legalised function that this configuration cannot run.
+    fn check(&self, _module: &Module, _function: &Function, _func: &Func) -> Result<(), Diagnostic> {
+        Ok(())
+    }
 
     /// Prints allocated and laid-out code, from [`Writer::begin`] to its jump tables.
     fn emit(&self, mir: &Mir<Self::Op>, func: &Func, out: &mut Writer);

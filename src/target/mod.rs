@@ -69,6 +69,12 @@ impl Backend {
 
     /// The whole file, as pieces to write in order, around `functions` in source order.
     pub fn finish(&self, module: &Module, functions: Vec<FunctionText>) -> Result<Vec<Vec<u8>>, Diagnostic> {
+        if self.options.dialect == Dialect::Spim {
+            let image = object::Image::new(module, &self.symbols)?;
+            let stub = mips::start::stub(module, &self.symbols, &image)?;
+            let code = functions.into_iter().map(|function| function.text);
+            return Ok([stub].into_iter().chain(code).chain([image.text]).collect());
+        }
         let preamble = match &self.target {
             Target::Mips(machine) => machine.preamble(),
             Target::X86(_) => String::new(),

@@ -12,7 +12,7 @@ use crate::ir::Type;
 fn register(name: &str) -> Option<Reg> {
     let bare = name.strip_prefix('$').unwrap_or(name);
     let number = |digits: &str| digits.parse::<u8>().ok().filter(|&number| number < 32);
-    let named = || NAMES.iter().position(|known| &known[1..] == bare).map(|index| Reg(index as u8));
+    let named = || NAMES[..32].iter().position(|known| &known[1..] == bare).map(|index| Reg(index as u8));
     let float = || number(bare.strip_prefix('f')?).map(float);
     number(bare).map(Reg).or_else(named).or_else(float).or((bare == "s8").then_some(FP))
 }

@@ -7,14 +7,17 @@ use super::expand::Code;
 use super::inst::Opcode::*;
 use super::inst::{Form, Imm, Instr, Op, Place, Reloc};
 use super::registers::*;
+use crate::codegen::Dialect;
 use crate::codegen::asm::Piece;
 use crate::codegen::lir::Func;
 use crate::codegen::mir::{Kind, Mir};
 
 /// A branch's reach in instructions, less a margin.
 const REACH: u64 = 32_000;
-/// The most instructions that one becomes, when it is rewritten here or for an older processor.
-const GROWTH: u64 = 6;
+/// SPIM keeps an offset in 16 bits of bytes, not of words, and a line there may be two instructions.
+const SIMULATED_REACH: u64 = 4000;
+/// The most instructions that one becomes, when it is rewritten here and padded for an older processor.
+const GROWTH: u64 = 9;
 
 /// A bound on the instructions of an assembly statement, each of whose bytes could start a macro's name.
 fn asm_bound(func: &Func, index: u32) -> u64 {
@@ -39,7 +42,8 @@ pub fn relax(mips: &Mips, instrs: Vec<Instr>, func: &Func, mir: &Mir<Op>) -> Vec
         (Form::Transfer(_), _) => GROWTH - 1,
         _ => 1,
     };
-    if instrs.iter().map(bound).sum::<u64>() <= REACH {
+    let reach = if mips.dialect == Dialect::Gnu { REACH } else { SIMULATED_REACH };
+    if instrs.iter().map(bound).sum::<u64>() <= reach {
         return instrs;
     }
     let places: Vec<u64> =
@@ -54,7 +58,7 @@ pub fn relax(mips: &Mips, instrs: Vec<Instr>, func: &Func, mir: &Mir<Op>) -> Vec
     let mut lines = instrs.into_iter().zip(places);
     while let Some((instr, place)) = lines.next() {
         let is_branch = instr.opcode == B || instr.opcode.inverse().is_some();
-        let (true, Imm::Address(_, target, _)) = (is_branch && labels[&instr.imm].abs_diff(place) > REACH, instr.imm)
+        let (true, Imm::Address(_, target, _)) = (is_branch && labels[&instr.imm].abs_diff(place) > reach, instr.imm)
         else {
             relaxed.push(instr);
             continue;

@@ -7,7 +7,7 @@ use cranelift_entity::SecondaryMap;
 
 use super::Mips;
 use super::expand::{Chunk, Code};
-use super::inst::{FRAME, Form, Imm, Instr, MEMORY, Op, Opcode, Place};
+use super::inst::{FRAME, Form, Imm, Instr, LATE, MEMORY, Op, Opcode, Place};
 use super::registers::*;
 use crate::codegen::lir::Block;
 use crate::codegen::mir::Mir;
@@ -130,7 +130,10 @@ fn take_for(instrs: &mut [Instr], transfer: &Instr) -> Option<Instr> {
         if !is_movable(&instr) && instr.opcode != Opcode::Teq || index > 0 && instrs[index - 1].has_delay_slot() {
             return None;
         }
-        if is_movable(&instr) && !instr.writes.intersects(read | written | SP) && !instr.reads.intersects(written) {
+        if is_movable(&instr)
+            && !instr.writes.intersects(read | written | SP | LATE)
+            && !instr.reads.intersects(written)
+        {
             instrs[index..].rotate_left(1);
             return Some(instr);
         }
@@ -191,7 +194,7 @@ fn fill_from_successors(mir: &Mir<Op>, code: &mut Code, live_in: &SecondaryMap<B
 
 /// Whether `instr` may run ahead of its block. A long branch needs `$at` and `$gp` for itself.
 fn is_leading(instr: &Instr) -> bool {
-    is_movable(instr) && !instr.writes.intersects(RegSet::of(&[AT, SP]))
+    is_movable(instr) && !instr.writes.intersects(RegSet::of(&[AT, SP, LATE]))
 }
 
 /// Whether running `instr` on a path where `live` is needed can neither fault nor change the outcome.

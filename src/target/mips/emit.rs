@@ -59,7 +59,16 @@ impl Printer<'_, '_> {
             (_, Imm::Condition(condition)) => {
                 const CONDITIONS: [&str; 8] = ["c.f", "c.eq", "c.olt", "c.ole", "c.un", "c.ueq", "c.ult", "c.ule"];
                 let set = condition as usize;
-                self.text(CONDITIONS[set & 1 | set >> 1 & 6]).text(&instr.opcode.name()[1..])
+                let name = match (CONDITIONS[set & 1 | set >> 1 & 6], self.mips.dialect) {
+                    ("c.olt", Dialect::Spim) => "c.lt",
+                    ("c.ole", Dialect::Spim) => "c.le",
+                    (name, _) => name,
+                };
+                self.text(name).text(&instr.opcode.name()[1..])
+            }
+            // Linux emulates it on processors that lack it.
+            (Opcode::Rdhwr, _) if !self.mips.is_r2() => {
+                self.text(".set\tpush\n\t.set\tmips32r2\n\t").text(instr.opcode.name()).text("\n\t.set\tpop")
             }
             (opcode, _) => self.text(opcode.name()),
         };

@@ -41,6 +41,8 @@ pub struct Code {
     pub needs_gp: bool,
     /// Whether it may be too long for its branches.
     pub is_long: bool,
+    /// How many [`Place::Inner`] labels are taken.
+    pub inner_labels: u32,
 }
 
 pub struct Expander<'a> {
@@ -52,7 +54,6 @@ pub struct Expander<'a> {
     symbols: &'a Symbols,
     origin: Origin,
     exits: SmallVec<[Exit; 2]>,
-    inner_labels: u32,
 }
 
 pub fn expand(mips: &Mips, mir: &Mir<Op>, func: &Func, module: &Module, symbols: &Symbols, id: GlobalId) -> Code {
@@ -63,18 +64,10 @@ pub fn expand(mips: &Mips, mir: &Mir<Op>, func: &Func, module: &Module, symbols:
         local_entry: mips.local_entry(module, symbols, Sym::Global(id)),
         needs_gp: false,
         is_long: false,
-    };
-    let mut this = Expander {
-        mips,
-        code,
-        framed: false,
-        mir,
-        module,
-        symbols,
-        origin: None.into(),
-        exits: SmallVec::new(),
         inner_labels: 0,
     };
+    let mut this =
+        Expander { mips, code, framed: false, mir, module, symbols, origin: None.into(), exits: SmallVec::new() };
     for (index, &block) in mir.order.iter().enumerate() {
         let (data, start) = (&mir.blocks[block], this.code.instrs.len());
         let starts_framed = data.framed && !data.opens_frame;
@@ -95,7 +88,7 @@ pub fn expand(mips: &Mips, mir: &Mir<Op>, func: &Func, module: &Module, symbols:
         let (body, exits) = (Run::since(start, &this.code.instrs), std::mem::take(&mut this.exits));
         this.code.chunks.push(Chunk { block, body, exits, has_second_entry: false });
     }
-    this.code.is_long = super::branches::may_be_long(&this.code, func);
+
     this.code
 }
 
@@ -173,6 +166,10 @@ impl Expander<'_> {
                 }
             }
             Op::CompareSwap | Op::AtomicRmw(_) => self.atomic(op, regs),
+            // The simulators run one thread.
+            Op::ThreadAddress(global, _) if self.mips.dialect == Dialect::Spim => {
+                self.load_address(first, Place::Symbol(Sym::Global(global)), 0)
+            }
             Op::ThreadAddress(global, model) => self.thread_address(first, Place::Symbol(Sym::Global(global)), model),
             Op::Alloca => {
                 self.push(Subu, &[SP, SP, second], Imm::None).writes |= MEMORY;
@@ -385,8 +382,8 @@ impl Expander<'_> {
     }
 
     fn atomic(&mut self, op: Op, [old, address, value, new, _]: [Reg; 5]) {
-        let [retry, done] = [0, 1].map(|index| Imm::at(Place::Inner(self.inner_labels + index)));
-        self.inner_labels += 2;
+        let [retry, done] = [0, 1].map(|index| Imm::at(Place::Inner(self.code.inner_labels + index)));
+        self.code.inner_labels += 2;
         self.push(Label, &[], retry);
         self.push(Ll, &[old, address], Imm::Int(0));
         let (opcode, sources) = match op {

@@ -12,6 +12,8 @@ pub const CONDITION: Reg = Reg(49);
 pub const MEMORY: Reg = Reg(50);
 /// Spill slots and saved registers, which no pointer reaches.
 pub const FRAME: Reg = Reg(51);
+/// Written by an instruction that must stay out of delay slots, because of a hazard after it.
+pub const LATE: Reg = Reg(52);
 
 /// How an instruction is written, which also says what it reads and writes. Registers are listed in text order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -55,12 +57,13 @@ macro_rules! opcodes {
 }
 
 opcodes! {
-    Form::Compute(0) => { Lui "lui", La "la", Mfhi "mfhi", Mflo "mflo", }
+    Form::Compute(0) => { Lui "lui", La "la", Li "li", Mfhi "mfhi", Mflo "mflo", }
     Form::Compute(1) => {
         Move "move", Addiu "addiu", Andi "andi", Ori "ori", Xori "xori", Slti "slti", Sltiu "sltiu",
         Sll "sll", Srl "srl", Sra "sra", Rotr "rotr", Ext "ext", Seb "seb", Seh "seh", Wsbh "wsbh", Clz "clz",
         Mfc1 "mfc1", Mfhc1 "mfhc1", MovS "mov.s", MovD "mov.d", SqrtS "sqrt.s", SqrtD "sqrt.d",
         CvtSD "cvt.s.d", CvtDS "cvt.d.s", CvtSW "cvt.s.w", CvtDW "cvt.d.w", TruncWS "trunc.w.s", TruncWD "trunc.w.d",
+        CvtWS "cvt.w.s", CvtWD "cvt.w.d", Cfc1 "cfc1",
     }
     Form::Compute(2) => {
         Addu "addu", Subu "subu", And "and", Or "or", Xor "xor", Nor "nor", Slt "slt", Sltu "sltu", Mul "mul",
@@ -75,8 +78,8 @@ opcodes! {
     Form::Store => { Sb "sb", Sh "sh", Sw "sw", Swl "swl", Swr "swr", Sc "sc", Swc1 "swc1", Sdc1 "sdc1", }
     Form::LoadIndexed => { Lwxc1 "lwxc1", Ldxc1 "ldxc1", }
     Form::StoreIndexed => { Swxc1 "swxc1", Sdxc1 "sdxc1", }
-    Form::Consume(0) => { Nop "nop", Sync "sync", Break "break", Rdhwr "rdhwr\t$v1, $29", }
-    Form::Consume(2) => { Mult "mult", Multu "multu", Div "div", Divu "divu", Teq "teq", CompareS "c.s", CompareD "c.d", }
+    Form::Consume(0) => { Nop "nop", Sync "sync", Break "break", Syscall "syscall", Rdhwr "rdhwr\t$v1, $29", }
+    Form::Consume(2) => { Mult "mult", Multu "multu", Div "div", Divu "divu", Teq "teq", CompareS "c.s", CompareD "c.d", Ctc1 "ctc1", }
     Form::Transfer(0) => { B "b", J "j", Jal "jal", Bal "bal", Bc1t "bc1t", Bc1f "bc1f", }
     Form::Transfer(1) => { Bltz "bltz", Bgez "bgez", Blez "blez", Bgtz "bgtz", Jr "jr", Jalr "jalr", }
     Form::Transfer(2) => { Beq "beq", Bne "bne", }
@@ -249,8 +252,8 @@ impl Instr {
             Lwl | Lwr | Mthc1 => reads |= regs[0],
             Mfhi | Mflo => reads |= HI_LO,
             Mul | Mult | Multu | Div | Divu => writes |= HI_LO,
-            Movt | Movf | MovtS | MovfS | MovtD | MovfD | Bc1t | Bc1f => reads |= CONDITION,
-            CompareS | CompareD => writes |= CONDITION,
+            Movt | Movf | MovtS | MovfS | MovtD | MovfD | Bc1t | Bc1f | Cfc1 => reads |= CONDITION,
+            CompareS | CompareD | Ctc1 => writes |= CONDITION,
             Sc => writes |= regs[0],
             Rdhwr => writes |= V1,
             Jal | Jalr | Bal => writes |= RA,

@@ -13,9 +13,13 @@ mod delay;
 mod emit;
 mod expand;
 mod frame;
+mod hazards;
 mod inst;
+mod legacy;
 mod registers;
 mod select;
+mod spim;
+pub mod start;
 pub mod style;
 
 use registers::*;
@@ -25,7 +29,7 @@ use crate::codegen::mir::{Mir, VReg};
 use crate::codegen::object::{Binding, Symbols, Writer};
 use crate::codegen::{Abi, Dialect, Isa, Machine, Options, RegSet, RegisterFile, Selector};
 use crate::diagnostic::{Diagnostic, Severity};
-use crate::ir::{Align, GlobalId, Module, RmwOp, keywords};
+use crate::ir::{Align, Function, GlobalId, Module, RmwOp, keywords};
 
 keywords! {
     /// A revision of the instruction set. Each has all that the earlier ones have.
@@ -74,13 +78,19 @@ impl Mips {
                 }
             }
         }
+        if !is_gnu && cpu < Cpu::Mips32 {
+            return Err(refuse(format!(
+                "SPIM and MARS are MIPS32, so -dialect=spim does not go with -mcpu={}",
+                cpu.name()
+            )));
+        }
         let pic = options.pic && is_gnu;
         if pic && !abicalls {
             return Err(refuse("+noabicalls needs -relocation-model=static".into()));
         }
         Ok(Mips {
             abi: abi::O32 { big_endian, soft_float },
-            cpu: if is_gnu { cpu } else { cpu.min(Cpu::Mips32) },
+            cpu: if is_gnu { cpu } else { Cpu::Mips32 },
             dialect: options.dialect,
             pic,
             abicalls,
@@ -97,6 +107,10 @@ impl Mips {
             return String::new();
         }
         let mut text = String::new();
+        if !self.is_r2() {
+            // Without `mthc1`, the upper half of a double is the odd register, as it is only in the 32-bit FPU mode.
+            text += &format!("\t.module\tfp=32\n\t.module\tarch={}\n", self.cpu.name());
+        }
         text += if self.abi.soft_float { "\t.module\tsoftfloat\n" } else { "" };
         text += if self.abicalls { "\t.abicalls\n" } else { "" };
         text += if self.pic { "" } else { "\t.option\tpic0\n" };
@@ -180,10 +194,21 @@ impl Machine for Mips {
         select::Select { func: cx.func, mips: self, cx }.materialize(value)
     }
 
+    fn check(&self, module: &Module, function: &Function, func: &Func) -> Result<(), Diagnostic> {
+        if self.dialect == Dialect::Spim { start::check_uses(module, function, func) } else { Ok(()) }
+    }
+
     fn emit(&self, mir: &Mir<inst::Op>, func: &Func, out: &mut Writer) {
         let mut code = expand::expand(self, mir, func, out.module, out.symbols, out.function.id);
+        if !self.is_r2() {
+            legacy::rewrite(self, &mut code);
+        }
+        code.is_long = branches::may_be_long(&code, func);
         delay::fill_slots(self, mir, &mut code);
-        let instrs = branches::relax(self, code.flatten(mir), func, mir);
+        // Relaxing needs to know the padding, and makes hazards of its own.
+        let instrs =
+            hazards::pad(self.cpu, branches::relax(self, hazards::pad(self.cpu, code.flatten(mir)), func, mir));
+        let instrs = if self.dialect == Dialect::Spim { spim::without_slots(instrs) } else { instrs };
         emit::print(self, &instrs, &code.frame, mir, func, out);
     }
 }

@@ -4,6 +4,7 @@ use super::Select;
 use crate::codegen::lir::{self, Ty, Value};
 use crate::codegen::mir::{Operand, Role};
 use crate::ir::FloatPredicate;
+use crate::target::mips::Cpu;
 use crate::target::mips::inst::Opcode::{self, *};
 use crate::target::mips::inst::{Imm, Op};
 
@@ -53,7 +54,13 @@ impl Select<'_, '_> {
         };
         // The integer passes through a float register.
         let (source, word) = (self.read(source), self.cx.temp(Ty::F32));
-        self.define(word, first, &[source], Imm::None);
+        if op == lir::Op::FloatToInt && self.mips.cpu == Cpu::Mips1 {
+            // It has no `trunc`, and needs a register to keep the rounding mode in.
+            let scratch = Operand::new(Role::EarlyDef, self.cx.temp(Ty::I32));
+            self.define(word, first, &[source, scratch], Imm::None);
+        } else {
+            self.define(word, first, &[source], Imm::None);
+        }
         self.define(node, second, &[Operand::read(word)], Imm::None);
     }
 
