@@ -3,6 +3,8 @@
 //! In each file, blank lines separate the items, and an item is one global with the comment before it. Routines call
 //! each other mostly by `__irc_` names, so that a program may define its own `putchar` or `printf`.
 
+mod adapters;
+
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::LazyLock;
 
@@ -10,12 +12,10 @@ use super::runtime;
 
 const COURSE: &str = include_str!("course.ll");
 
-const SIMULATOR: [&str; 11] = [
+const SIMULATOR: [&str; 9] = [
     COURSE,
     include_str!("decimal.ll"),
     include_str!("format.ll"),
-    include_str!("libgcc.ll"),
-    include_str!("math.ll"),
     include_str!("memory.ll"),
     include_str!("print_float.ll"),
     include_str!("printf.ll"),
@@ -25,13 +25,14 @@ const SIMULATOR: [&str; 11] = [
 ];
 
 /// Each item's text without its comment, by name.
-static ITEMS: LazyLock<BTreeMap<&str, &str>> = LazyLock::new(|| {
+static ITEMS: LazyLock<BTreeMap<String, String>> = LazyLock::new(|| {
     let paragraphs = SIMULATOR.iter().flat_map(|file| file.split("\n\n"));
     let items = paragraphs.map(|paragraph| {
         let comment = paragraph.split_inclusive('\n').take_while(|line| line.starts_with(';'));
         &paragraph[comment.map(str::len).sum()..]
     });
-    items.filter_map(|item| Some((globals(item).next()?, item))).collect()
+    let named = items.filter_map(|item| Some((globals(item).next()?.to_owned(), item.to_owned())));
+named.chain(adapters::definitions()).collect()
 });
 
 /// The globals that `text` names.
@@ -66,5 +67,5 @@ pub fn simulator_source<'a>(names: impl IntoIterator<Item = &'a str>, defined: i
         }
         text += "\n";
     }
-    text + &runtime::source(seen.into_iter().filter(|name| !ITEMS.contains_key(name)), defined)
+    text + &runtime::source(seen.into_iter().filter(|name| !ITEMS.contains_key(*name)), defined)
 }
