@@ -18,6 +18,7 @@ mod wasm;
 #[doc(hidden)]
 pub mod internal {
     pub mod codegen {
+        pub use crate::codegen::library::hosted_source;
         pub use crate::codegen::{Dialect, Options};
     }
 

@@ -6,8 +6,8 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::{Parser, ValueEnum};
-use irc::internal::codegen::{Dialect, Options};
-use irc::internal::driver::{Blame, Session, assemble, compile, is_standard_stream, write_output};
+use irc::internal::codegen::{Dialect, Options, hosted_source};
+use irc::internal::driver::{Blame, Session, Source, Timer, assemble, compile, is_standard_stream, write_output};
 
 /// The status that clap gives for the flags that it can check itself.
 const WRONG_FLAGS: u8 = 2;
@@ -50,6 +50,9 @@ struct Flags {
     /// Show each IR instruction as a comment above its code
     #[arg(long)]
     asm_verbose: bool,
+    /// Compile the course library (getint, putint and the rest) instead of a module, to link with gcc
+    #[arg(long, conflicts_with_all = ["input", "dialect"])]
+    emit_runtime: bool,
     /// Check the back end's own forms between its phases
     #[arg(long)]
     verify_machineinstrs: bool,
@@ -120,6 +123,10 @@ impl Flags {
 
 fn main() -> ExitCode {
     common::run(|flags: Flags| {
+        if flags.emit_runtime {
+            let source = Source::new("<runtime>", hosted_source());
+            return work(&flags, &mut Session::new(&source, flags.threads, Timer::new(false)));
+        }
         Session::run(&flags.input, flags.threads, flags.time_passes, |session| work(&flags, session))
     })
 }

@@ -14,13 +14,16 @@ pub fn definitions() -> Vec<(String, String)> {
         add(format!("__{routine}"), routine, "i64", &["i64"; 2]);
     }
     for (float, mode, suffix) in [("float", "sf", "f"), ("double", "df", "")] {
-        let mut libgcc = |routine: String, result, params: &[&str]| add(format!("__{routine}"), &routine, result, params);
+        let mut libgcc =
+            |routine: String, result, params: &[&str]| add(format!("__{routine}"), &routine, result, params);
         libgcc(format!("floatdi{mode}"), float, &["i64"]);
         libgcc(format!("floatundi{mode}"), float, &["i64"]);
         libgcc(format!("fix{mode}di"), "i64", &[float]);
         libgcc(format!("fixuns{mode}di"), "i64", &[float]);
         libgcc(format!("powi{mode}2"), float, &[float, "i32"]);
-        for (name, arity) in [("floor", 1), ("ceil", 1), ("trunc", 1), ("round", 1), ("rint", 1), ("fmod", 2), ("fma", 3)] {
+        for (name, arity) in
+            [("floor", 1), ("ceil", 1), ("trunc", 1), ("round", 1), ("rint", 1), ("fmod", 2), ("fma", 3)]
+        {
             add(format!("{name}{suffix}"), &format!("{name}{mode}{}", arity + 1), float, &vec![float; arity]);
         }
         for name in ["nearbyint", "roundeven"] {
@@ -32,7 +35,9 @@ pub fn definitions() -> Vec<(String, String)> {
 
 fn adapter(name: &str, routine: &str, result: &str, params: &[&str]) -> String {
     let encoding = |ty: &str| if matches!(ty, "float" | "i32") { "i32" } else { "i64" };
-    let each = |item: &dyn Fn(usize, &str) -> String| params.iter().enumerate().map(|(at, ty)| item(at, ty)).collect::<Vec<_>>();
+    let each = |item: &dyn Fn(usize, &str) -> String| {
+        params.iter().enumerate().map(|(at, ty)| item(at, ty)).collect::<Vec<_>>()
+    };
     let header = each(&|at, ty| format!("{ty} %value{at}")).join(", ");
     let casts = each(&|at, ty| format!("  %bits{at} = bitcast {ty} %value{at} to {}\n", encoding(ty))).concat();
     let args = each(&|at, ty| format!("{} %bits{at}", encoding(ty))).join(", ");

@@ -32,7 +32,7 @@ static ITEMS: LazyLock<BTreeMap<String, String>> = LazyLock::new(|| {
         &paragraph[comment.map(str::len).sum()..]
     });
     let named = items.filter_map(|item| Some((globals(item).next()?.to_owned(), item.to_owned())));
-named.chain(adapters::definitions()).collect()
+    named.chain(adapters::definitions()).collect()
 });
 
 /// The globals that `text` names.

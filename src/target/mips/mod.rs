@@ -109,8 +109,9 @@ impl Mips {
         let mut text = String::new();
         if !self.is_r2() {
             // Without `mthc1`, the upper half of a double is the odd register, as it is only in the 32-bit FPU mode.
-            text += &format!("\t.module\tfp=32\n\t.module\tarch={}\n", self.cpu.name());
+            text += "\t.module\tfp=32\n";
         }
+        text += &format!("\t.module\tarch={}\n", self.cpu.name());
         text += if self.abi.soft_float { "\t.module\tsoftfloat\n" } else { "" };
         text += if self.abicalls { "\t.abicalls\n" } else { "" };
         text += if self.pic { "" } else { "\t.option\tpic0\n" };
