@@ -32,14 +32,14 @@ pub fn compile<M: Machine>(
 ) -> Result<FunctionText, Diagnostic> {
     let Unit { module, symbols, options, source } = unit;
     let span = module.global(function.id).span;
-    let mut func = legalize(&Context { module, options, isa: machine, abi: machine.abi(), symbols }, function)?;
+    let func = legalize(&Context { module, options, isa: machine, abi: machine.abi(), symbols }, function)?;
     machine.check(module, function, &func)?;
     timer.lap("legalize");
     let frame_bytes = frame_bytes(&func);
     if frame_bytes > MAX_FRAME_BYTES {
         return Err(Diagnostic::error(span, "this function's stack frame is larger than the limit of 1 GiB"));
     }
-    let flow = optimize::run(&mut func, machine, options.optimize, timer);
+    let (func, flow) = optimize::run(func, machine, options.optimize, timer);
     dump("lir", &func);
     let mut mir = select::select(machine, &func, &flow, symbols);
     timer.lap("select instructions");

@@ -1,7 +1,8 @@
 //! What the target-independent phases ask of a processor.
 
 use super::lir::{Op, Ty};
-use crate::ir::Align;
+use super::object::Symbols;
+use crate::ir::{Align, GlobalId, Module};
 
 /// The facts that shape the low-level IR.
 pub trait Isa: Sync {
@@ -16,6 +17,22 @@ pub trait Isa: Sync {
 
     /// Whether the 128-bit vector types exist.
     fn has_vector_registers(&self) -> bool;
+
+    /// Whether an address can add an index, scaled by up to 8, at no cost.
+    fn has_scaled_addresses(&self) -> bool {
+        true
+    }
+
+    /// Whether `caller` may end by jumping to `callee`, which is `None` if only known at run time.
+    fn allows_sibling_call(
+        &self,
+        _module: &Module,
+        _symbols: &Symbols,
+        _caller: GlobalId,
+        _callee: Option<GlobalId>,
+    ) -> bool {
+        true
+    }
 
     /// Whether only a store followed by a load needs a fence, and atomic read-modify-writes are full barriers.
     fn is_strongly_ordered(&self) -> bool;

@@ -269,6 +269,12 @@ impl<'a> Legalizer<'a> {
             }
         };
         same_results
+            && self.cx.isa.allows_sibling_call(
+                self.module,
+                self.cx.symbols,
+                self.function.id,
+                self.function.callee(inst),
+            )
             && self.entry.sret.is_none()
             && !(theirs.result_in_memory
                 || theirs.usage.crowded

@@ -33,9 +33,21 @@ impl<'a> Builder<'a> {
         func.args.reserve(2 * expected_nodes);
         func.slots.push(SlotData::default());
         func.slots.push(SlotData::default());
-        let block = func.blocks.push(BlockData::default());
-        let floating = HashMap::with_capacity(expected_nodes / 8);
-        Builder { func, isa, word: isa.word(), origin: None.into(), block, floating, small: [None; 65] }
+        func.blocks.push(BlockData::default());
+        Builder { floating: HashMap::with_capacity(expected_nodes / 8), ..Builder::resume(func, isa) }
+    }
+
+    /// A builder that goes on with `func`.
+    pub fn resume(func: Func, isa: &'a dyn Isa) -> Builder<'a> {
+        Builder {
+            func,
+            isa,
+            word: isa.word(),
+            origin: None.into(),
+            block: Block::ENTRY,
+            floating: HashMap::new(),
+            small: [None; 65],
+        }
     }
 
     pub fn create_block(&mut self) -> Block {

@@ -1,12 +1,53 @@
 //! Passes over the low-level IR, for what only shows once addresses and wide values are spelled out.
+//!
+//! The input has been through a front end's optimiser or is not meant to be, so these passes repeat none of that work.
 
-use super::lir::Func;
+mod branches;
+mod common;
+mod dead;
+mod extensions;
+mod induction;
+mod sink;
+
+use super::lir::{Block, Builder, Func, Op, Value};
 use super::{Flow, Isa};
 use crate::diagnostic::Timer;
 
-/// Improves `func` if `enabled`, and returns its final control flow.
-pub fn run(func: &mut Func, _isa: &dyn Isa, _enabled: bool, timer: &mut Timer) -> Flow {
-    let flow = Flow::new(func);
+/// Improves `func` if `enabled`, and returns it with its final control flow.
+pub fn run(func: Func, isa: &dyn Isa, enabled: bool, timer: &mut Timer) -> (Func, Flow) {
+    if !enabled {
+        let flow = Flow::new(&func);
+        timer.lap("analyze control flow");
+        return (func, flow);
+    }
+    let mut b = Builder::resume(func, isa);
+    let uses = dead::sweep(&mut b.func);
+    extensions::sign_extend_loads(&mut b.func, &uses);
+    branches::split_conditions(&mut b, &uses);
+    branches::separate_early_returns(&mut b);
+    let flow = Flow::new(&b.func);
     timer.lap("analyze control flow");
-    flow
+    common::share_and_hoist(&mut b.func, &flow, isa);
+    if induction::reduce_strength(&mut b, &flow) {
+        dead::sweep(&mut b.func);
+    }
+    sink::sink(&mut b.func, &flow);
+    induction::delay_increments(&mut b.func, &flow);
+    timer.lap("optimize");
+    (b.func, flow)
+}
+
+/// A table with an entry per node.
+type PerValue<T> = cranelift_entity::SecondaryMap<Value, T>;
+
+/// Records that `block` now holds `value`, and so its later results.
+fn set_block(func: &mut Func, value: Value, block: Block) {
+    for index in 0..func.result_count(value).max(1) {
+        func[value.result(index)].block = block;
+    }
+}
+
+/// Whether code can go just before the end of `block` and be seen by all its successors.
+fn has_open_end(func: &Func, block: Block) -> bool {
+    func[func.terminator(block)].op != Op::Invoke
 }

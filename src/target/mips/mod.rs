@@ -147,6 +147,22 @@ impl Isa for Mips {
         false
     }
 
+    fn has_scaled_addresses(&self) -> bool {
+        false
+    }
+
+    /// A function that must return with `$gp` intact can only hand over to another such.
+    fn allows_sibling_call(
+        &self,
+        module: &Module,
+        symbols: &Symbols,
+        caller: GlobalId,
+        callee: Option<GlobalId>,
+    ) -> bool {
+        let keeps_gp = |id: GlobalId| self.keeps_gp && self.local_entry(module, symbols, Sym::Global(id)).is_some();
+        !keeps_gp(caller) || callee.is_some_and(keeps_gp)
+    }
+
     fn is_strongly_ordered(&self) -> bool {
         false
     }
