@@ -1,7 +1,30 @@
-//! A toolchain for textual LLVM IR.
+//! Reads, verifies, builds, folds and compiles textual LLVM IR, with no LLVM installed.
+//!
+//! ```
+//! let text = "define i32 @widen(i8 %x) { %y = zext i8 %x to i32  ret i32 %y }";
+//! let module = irc::Module::parse("widen.ll", text)?;
+//! module.verify()?;
+//! for function in module.functions() {
+//!     for instruction in function.instructions() {
+//!         println!("{} has a {}: {instruction}", function.name(), instruction.opcode());
+//!     }
+//! }
+//! assert!(module.to_string().contains("  %y = zext i8 %x to i32\n"));
+//! # Ok::<(), irc::Error>(())
+//! ```
+//!
+//! | To | See |
+//! |---|---|
+//! | Parse, verify and print | [`Module`], and [`Error`] for what goes wrong |
+//! | Walk | [`Module::functions`] |
+//! | Build | [`Builder`] |
+//! | Fold casts, or run other passes | [`Module::fold`], [`Module::run_passes`] |
+//! | Compile to assembly | [`Module::compile`] |
+//! | Ask about casts | [`cast_is_valid`], [`cast_is_no_op`], [`cast_is_lossless`], [`cast_pair`] |
 #![allow(dead_code)]
 
 mod analysis;
+mod api;
 mod codegen;
 mod diagnostic;
 mod driver;
@@ -13,6 +36,8 @@ mod target;
 mod text;
 mod verify;
 mod wasm;
+
+pub use api::*;
 
 /// What the package's own binaries need. It is no part of the API, and any release may change it.
 #[doc(hidden)]

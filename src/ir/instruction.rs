@@ -7,6 +7,7 @@ use super::{Align, AttrSet, CallingConv, GlobalId, Metadata, Symbol, Type, keywo
 
 keywords! {
     /// An operation on two values of one type.
+    #[non_exhaustive]
     BinaryOp {
         Add = "add", Sub = "sub", Mul = "mul", UDiv = "udiv", SDiv = "sdiv", URem = "urem", SRem = "srem",
         Shl = "shl", LShr = "lshr", AShr = "ashr", And = "and", Or = "or", Xor = "xor",
@@ -26,6 +27,7 @@ impl BinaryOp {
 
 keywords! {
     /// A conversion.
+    #[non_exhaustive]
     CastOp {
         Trunc = "trunc", ZExt = "zext", SExt = "sext", FpTrunc = "fptrunc", FpExt = "fpext",
         FpToUi = "fptoui", FpToSi = "fptosi", UiToFp = "uitofp", SiToFp = "sitofp",

@@ -7,6 +7,7 @@ use super::{CompoundLayout, DataLayout, Interner, Symbol, keywords};
 
 keywords! {
     /// A floating-point format.
+    #[non_exhaustive]
     FloatType {
         Half = "half",
         BFloat = "bfloat",
