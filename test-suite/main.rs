@@ -1,5 +1,8 @@
 //! The one integration test binary: every lit test under this folder, and the Rust tests in the modules below.
 
+mod driver;
+mod filecheck;
+mod fuzz;
 mod harness;
 #[path = "codegen/runtime/mod.rs"]
 mod runtime;
@@ -9,6 +12,9 @@ use libtest_mimic::{Arguments, Trial};
 
 /// Each module's tests.
 const MODULES: &[fn() -> Vec<Trial>] = &[
+    driver::tests,
+    filecheck::tests,
+    fuzz::tests,
     harness::lit::tests, //
     runtime::tests,
     wasm::tests,

@@ -9,9 +9,18 @@ use clap::Parser;
 use irc::internal::driver::{Stop, fail_in, read_source, write_output};
 use irc::internal::wasm::{Options, Target, runtime_source, translate};
 
+const EXAMPLES: &str = "\
+Examples:
+  irc-wasm -mtriple=mips-linux-gnu app.wasm -o app.ll
+  irc-opt app.ll | irc-llc -o app.s
+  irc-wasm -emit-runtime -o wasi.c
+  mips-linux-gnu-gcc -static app.s wasi.c -o app
+
+Exit status: 0 on success, 1 if the input is wrong, 2 if the flags are.";
+
 /// Translate a WebAssembly module to LLVM IR
 #[derive(Parser)]
-#[command(name = "irc-wasm")]
+#[command(name = "irc-wasm", after_help = EXAMPLES)]
 struct Flags {
     /// A .wasm or .wat file, or - for standard input
     #[arg(default_value = "-")]

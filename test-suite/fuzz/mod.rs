@@ -1,0 +1,122 @@
+//! Seeded fuzzing. Whatever the input, a tool ends in an orderly way, and what it writes is valid.
+//!
+//! The inputs are mutants of the files in `Inputs`, or of those under the folder that `IRC_FUZZ_INPUTS` names.
+
+mod mutate;
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use crate::harness::{Rng, Trial, command, lit, output_of, seeds, suite, test};
+
+const TRIPLES: [&str; 4] = ["mips-linux-gnu", "mipsel-linux-gnu", "i686-linux-gnu", "x86_64-linux-gnu"];
+/// A tool that uses this many seconds of CPU on a small file has hung.
+const CPU_SECONDS: u32 = 20;
+
+/// What went wrong with one mutant.
+type Verdict<T = ()> = Result<T, String>;
+
+pub fn tests() -> Vec<Trial> {
+    vec![
+        test("fuzz/reader", &[], |_| campaign("reader", "ll", 400, mutate::damage, reader)),
+        test("fuzz/passes", &[], |_| campaign("passes", "ll", 150, mutate::vary, passes)),
+        test("fuzz/back-ends", &["all-targets"], |_| campaign("back-ends", "ll", 150, mutate::vary, back_end)),
+        test("fuzz/wat", &[], |_| campaign("wat", "wat", 100, mutate::damage, translator)),
+        test("fuzz/wasm", &[], |_| campaign("wasm", "wat", 400, mutate::damage_binary, translator)),
+        test("fuzz/filecheck", &[], |_| campaign("filecheck", "test", 300, mutate::damage, filecheck)),
+    ]
+}
+
+/// Tries `count` mutants, and fails with the smallest one for each kind of fault.
+fn campaign(
+    name: &str,
+    extension: &str,
+    count: u64,
+    mutate: fn(&mut Rng, &[u8]) -> Vec<u8>,
+    try_input: fn(&mut Rng, &[u8]) -> Verdict,
+) {
+    let folder = std::env::var_os("IRC_FUZZ_INPUTS").map_or(suite().join("fuzz/Inputs"), PathBuf::from);
+    let files = lit::files(&folder).into_iter().filter(|path| path.extension().is_some_and(|found| found == extension));
+    let originals: Vec<_> = files.map(|path| fs::read(path).unwrap()).collect();
+    assert!(!originals.is_empty(), "{} holds no .{extension} file", folder.display());
+    let mut faults = BTreeMap::<String, (u64, Vec<u8>, String)>::new();
+    for seed in seeds(count) {
+        let mut rng = Rng::with_seed(seed);
+        let original = &originals[rng.usize(..originals.len())];
+        let mutant = mutate(&mut rng, original);
+        if let Err(fault) = try_input(&mut rng, &mutant) {
+            let kind = fault.lines().skip(1).flat_map(str::chars).filter(char::is_ascii_alphabetic).take(60).collect();
+            if faults.get(&kind).is_none_or(|(_, known, _)| mutant.len() < known.len()) {
+                faults.insert(kind, (seed, mutant, fault));
+            }
+        }
+    }
+    let describe = |(seed, mutant, fault): &(u64, Vec<u8>, String)| {
+        let path = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("fuzz-{name}-{seed}.{extension}"));
+        fs::write(&path, mutant).unwrap();
+        format!("seed {seed}, saved as {}\n{fault}\n\n", path.display())
+    };
+    assert!(faults.is_empty(), "{}", faults.values().map(describe).collect::<String>());
+}
+
+/// What the command line `tool` prints for `input`, or the message with which it refuses it.
+fn attempt(tool: &str, input: &[u8]) -> Verdict<Result<Vec<u8>, String>> {
+    let script = format!("ulimit -t {CPU_SECONDS}; RUST_BACKTRACE=0 exec {tool}");
+    let output = output_of(command("sh").arg("-c").arg(script), input);
+    let stderr = String::from_utf8_lossy(&output.stderr);
+    let lines = stderr.lines().filter(|line| !line.is_empty() && !line.ends_with("Assembler messages:"));
+    let said = format!("{tool}: {}\n{}", output.status, lines.take(8).collect::<Vec<_>>().join("\n"));
+    match output.status.code() {
+        Some(0) => Ok(Ok(output.stdout)),
+        Some(1 | 2) if stderr.to_lowercase().contains("error") && !stderr.contains("internal error") => Ok(Err(said)),
+        _ => Err(said),
+    }
+}
+
+/// What `tool` prints for `input`, which it has no reason to refuse.
+fn accept(tool: &str, input: &[u8]) -> Verdict<Vec<u8>> {
+    attempt(tool, input)?
+}
+
+fn reader(_: &mut Rng, input: &[u8]) -> Verdict {
+    match attempt("irc-opt -passes=verify", input)? {
+        Ok(printed) => accept("irc-opt -passes=verify", &printed).map(drop),
+        Err(_) => Ok(()),
+    }
+}
+
+fn passes(rng: &mut Rng, input: &[u8]) -> Verdict {
+    if attempt("irc-opt -passes=verify", input)?.is_ok() {
+        let folded = accept(if rng.bool() { "irc-opt -verify-each" } else { "irc-opt -O2 -verify-each" }, input)?;
+        accept("irc-opt -passes=verify", &folded)?;
+    }
+    Ok(())
+}
+
+fn back_end(rng: &mut Rng, input: &[u8]) -> Verdict {
+    let (triple, level) = (TRIPLES[rng.usize(..TRIPLES.len())], rng.u8(..2) * 2);
+    let llc = format!("irc-llc -mtriple={triple} -O{level} -verify-machineinstrs");
+    match attempt(&llc, input)? {
+        // Inline assembly is the module's own, and may well be wrong.
+        Ok(assembly) if memchr::memmem::find(input, b" asm ").is_none() => {
+            let assembled = accept(&format!("{triple}-gcc -c -x assembler - -o /dev/null"), &assembly);
+            assembled.map(drop).map_err(|fault| format!("{llc} | {fault}"))
+        }
+        _ => Ok(()),
+    }
+}
+
+fn translator(rng: &mut Rng, input: &[u8]) -> Verdict {
+    match attempt(&format!("irc-wasm -mtriple={}", TRIPLES[rng.usize(..TRIPLES.len())]), input)? {
+        Ok(module) => accept("irc-opt -passes=verify", &module).map(drop),
+        Err(_) => Ok(()),
+    }
+}
+
+/// The mutant is both the check file and the text to check.
+fn filecheck(rng: &mut Rng, input: &[u8]) -> Verdict {
+    let flags = ["", "--match-full-lines", "--strict-whitespace", "--ignore-case", "--enable-var-scope"];
+    let flag = flags[rng.usize(..flags.len())];
+    attempt(&format!("irc-filecheck /dev/stdin --input-file /dev/stdin {flag}"), input).map(drop)
+}
