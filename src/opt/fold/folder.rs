@@ -22,6 +22,25 @@ pub struct Node {
     pub args: [Value; 3],
 }
 
+impl Node {
+    pub fn binary(self) -> Option<BinaryOp> {
+        if let Op::Binary(op) = self.op { Some(op) } else { None }
+    }
+
+    pub fn cast(self) -> Option<CastOp> {
+        if let Op::Cast(op) = self.op { Some(op) } else { None }
+    }
+
+    pub fn predicate(self) -> Option<IntPredicate> {
+        if let Op::ICmp(predicate) = self.op { Some(predicate) } else { None }
+    }
+
+    /// The first two operands, as they are and exchanged.
+    pub fn both_orders(self) -> [(Value, Value); 2] {
+        [(self.args[0], self.args[1]), (self.args[1], self.args[0])]
+    }
+}
+
 /// A rule's only view of the function, and its only way to change it.
 pub struct Folder<'a> {
     pub(super) module: &'a Module,

@@ -2,32 +2,15 @@
 
 use super::prelude::*;
 
+#[rustfmt::skip]
 pub const RULES: &[Rule] = &[
-    rule!(
-        constant_operands,
-        on::BINARY
-            | on::CAST
-            | on::FNEG
-            | on::ICMP
-            | on::FCMP
-            | on::SELECT
-            | on::FREEZE
-            | on::EXTRACT_ELEMENT
-            | on::INSERT_ELEMENT
-            | on::SHUFFLE
-            | on::EXTRACT_VALUE,
-        Simplify,
-        "an operation on constants is a constant"
-    ),
     rule!(no_op_cast, on::BITCAST, Simplify, "bitcast x = x, to the type of x"),
     rule!(cancelling_casts, on::CAST, Simplify, "cast (cast x) = x, if the second undoes the first"),
     rule!(cast_pair, on::CAST, Merge, "cast (cast x) = cast x, if the pair table has one cast for the two"),
+    rule!(sext_of_non_negative, on::SEXT, Level, "sext x = zext nneg x, if x >= 0"),
+    rule!(infer_nneg, on::ZEXT | on::cast(UiToFp), Level, "zext x = zext nneg x, if x >= 0; likewise uitofp"),
+    rule!(infer_trunc_flags, on::TRUNC, Level, "trunc x = trunc nuw nsw x, as far as x is known to fit"),
 ];
-
-fn constant_operands(cx: &mut Folder, node: Node) -> Option<Value> {
-    node.args[0].as_const()?;
-    cx.evaluate(node.op, node.flags, node.ty, &cx.operands(node))
-}
 
 fn no_op_cast(cx: &mut Folder, cast: Node) -> Option<Value> {
     (cx.ty(cast.args[0]) == cast.ty).then_some(cast.args[0])
@@ -54,4 +37,23 @@ fn cast_pair(cx: &mut Folder, outer: Node) -> Option<Value> {
         _ => Flags::empty(),
     };
     Some(cx.flagged_cast(merged, flags, inner.args[0], outer.ty))
+}
+
+fn sext_of_non_negative(cx: &mut Folder, ext: Node) -> Option<Value> {
+    cx.is_non_negative(ext.args[0]).then(|| cx.flagged_cast(ZExt, Flags::NNEG, ext.args[0], ext.ty))
+}
+
+fn infer_nneg(cx: &mut Folder, cast: Node) -> Option<Value> {
+    let gains = !cast.flags.contains(Flags::NNEG) && cx.is_non_negative(cast.args[0]);
+    gains.then(|| cx.rebuild(cast, Flags::NNEG, cast.ty, &cast.args[..1]))
+}
+
+fn infer_trunc_flags(cx: &mut Folder, trunc: Node) -> Option<Value> {
+    let mut flags = trunc.flags;
+    for (flag, signed) in [(Flags::NUW, false), (Flags::NSW, true)] {
+        if !flags.contains(flag) && cx.needed_bits(trunc.args[0], signed) <= cx.width(trunc.value) {
+            flags |= flag;
+        }
+    }
+    (flags != trunc.flags).then(|| cx.rebuild(trunc, flags, trunc.ty, &trunc.args[..1]))
 }

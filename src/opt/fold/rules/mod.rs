@@ -1,12 +1,57 @@
 //! The rules, one family to a file. Each file opens with its table.
 
+mod algebra;
+mod bitcasts;
+mod booleans;
 mod casts;
+mod choices;
+mod compare_casts;
+mod compares;
+mod constants;
+mod demanded;
+mod ext;
+mod ext_compare;
+mod ext_operands;
+mod float_compare;
+mod floats;
+mod funnel;
+mod identities;
+mod lanes;
+mod memory;
+mod pointers;
+mod saturate;
+mod trunc;
+mod vectors;
 
 use super::Rule;
 
 /// Every rule, in the order in which they are tried.
 pub fn rules() -> impl Iterator<Item = &'static Rule> {
-    [casts::RULES].into_iter().flatten()
+    let families = [
+        identities::RULES,
+        algebra::RULES,
+        compares::RULES,
+        pointers::RULES,
+        constants::RULES,
+        funnel::RULES,
+        saturate::RULES,
+        lanes::RULES,
+        trunc::RULES,
+        ext::RULES,
+        ext_compare::RULES,
+        ext_operands::RULES,
+        booleans::RULES,
+        compare_casts::RULES,
+        floats::RULES,
+        float_compare::RULES,
+        bitcasts::RULES,
+        vectors::RULES,
+        choices::RULES,
+        memory::RULES,
+        demanded::RULES,
+        casts::RULES,
+    ];
+    families.into_iter().flatten()
 }
 
 /// What every family imports.
