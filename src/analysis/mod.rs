@@ -8,6 +8,7 @@ mod graph;
 mod interval;
 mod known_bits;
 mod loops;
+mod offsets;
 mod sign_bits;
 
 pub use demanded_bits::demanded_bits;
@@ -18,3 +19,4 @@ pub use graph::Graph;
 pub use interval::Interval;
 pub use known_bits::KnownBits;
 pub use loops::Loops;
+pub use offsets::OffsetStep;

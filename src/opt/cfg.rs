@@ -2,33 +2,47 @@
 
 use super::Context;
 use super::aliases::Aliases;
-use crate::analysis::Graph;
+use crate::analysis::{Dominators, Graph};
 use crate::ir::*;
 
 /// Makes branches that can go only one way plain, and removes unreachable code. Returns the graph that is left.
-///
-/// An unreachable block whose address is taken stays, with `unreachable` as its only instruction.
 pub fn prune(cx: &mut Context) -> Graph {
-    let function = &mut *cx.function;
     let mut decided = 0;
-    for index in 0..function.order.len() {
-        let terminator = terminator(function, function.order[index]);
-        if let Some(target) = only_target(function, terminator) {
-            make_jump(cx.module, function, terminator, target);
+    for index in 0..cx.function.order.len() {
+        let terminator = terminator(cx.function, cx.function.order[index]);
+        if let Some(target) = only_target(cx.function, terminator) {
+            make_jump(cx.module, cx.function, terminator, target);
             decided += 1;
         }
     }
-    let mut graph = Graph::of(function);
-    let before = function.order.len();
-    if decided > 0 || graph.order().len() < before {
-        remove_unreachable(function, &graph);
-        graph = Graph::of(function);
-        drop_stale_edges(function, &graph);
-    }
-    let removed = before - function.order.len();
     cx.count("Number of branches decided", decided);
-    cx.count("Number of unreachable blocks removed", removed);
+    remove_unreachable(cx, decided > 0)
+}
+
+/// Removes unreachable code, and returns the graph that is left. Phis are mended even without any if `edges_changed`.
+///
+/// An unreachable block whose address is taken stays, with `unreachable` as its only instruction.
+pub fn remove_unreachable(cx: &mut Context, edges_changed: bool) -> Graph {
+    let (mut graph, before) = (Graph::of(cx.function), cx.function.order.len());
+    if edges_changed || graph.order().len() < before {
+        empty_unreachable(cx.function, &graph);
+        graph = Graph::of(cx.function);
+        drop_stale_edges(cx.function, &graph);
+    }
+    cx.count("Number of unreachable blocks removed", before - cx.function.order.len());
     graph
+}
+
+/// The reachable blocks in a preorder walk of the dominator tree.
+pub fn dominator_order(graph: &Graph, dominators: &Dominators) -> Vec<u32> {
+    let mut order = vec![0; graph.order().len()];
+    graph.order().iter().for_each(|&node| order[dominators.preorder(node) as usize] = node);
+    order
+}
+
+/// Whether nothing but phis may come before `op` in its block.
+pub fn must_lead_block(op: Op) -> bool {
+    matches!(op, Op::Phi | Op::LandingPad | Op::CatchPad | Op::CleanupPad | Op::CatchSwitch { .. })
 }
 
 pub fn terminator(function: &Function, block: Block) -> Inst {
@@ -41,7 +55,7 @@ pub fn phis(function: &Function, block: Block) -> impl Iterator<Item = Inst> + '
 }
 
 /// The one block that a conditional branch or a switch can go to.
-pub fn only_target(function: &Function, terminator: Inst) -> Option<Block> {
+fn only_target(function: &Function, terminator: Inst) -> Option<Block> {
     let target = match (function[terminator].op, function.operands(terminator)) {
         (Op::CondBr, &[_, yes, no]) if yes == no => yes,
         (Op::CondBr, &[condition, yes, no]) => [no, yes][usize::from(function.as_int(condition)?.is_one())],
@@ -58,7 +72,7 @@ pub fn only_target(function: &Function, terminator: Inst) -> Option<Block> {
 }
 
 /// Turns a terminator into a jump. The phis of the blocks that it led to are left for the caller to mend.
-fn make_jump(module: &Module, function: &mut Function, terminator: Inst, target: Block) {
+pub fn make_jump(module: &Module, function: &mut Function, terminator: Inst, target: Block) {
     function[terminator].op = Op::Br;
     function.set_operands(terminator, &[target.into()]);
     keep_attachments(module, function, terminator, |kind| kind == b"dbg" || kind == b"llvm.loop");
@@ -74,7 +88,7 @@ pub fn keep_attachments(module: &Module, function: &mut Function, inst: Inst, ke
     }
 }
 
-fn remove_unreachable(function: &mut Function, graph: &Graph) {
+fn empty_unreachable(function: &mut Function, graph: &Graph) {
     let mut aliases = Aliases::default();
     let mut order = std::mem::take(&mut function.order);
     order.retain(|&block| {

@@ -3,8 +3,13 @@
 mod aliases;
 mod cfg;
 mod dce;
+mod dot_cfg;
+mod early_cse;
 mod fold;
+mod mem2reg;
 mod report;
+mod simplify_cfg;
+mod sroa;
 
 #[cfg(test)]
 pub use fold::careless_folds;
@@ -27,11 +32,16 @@ pub const PASSES: &[Pass] = &[
     Pass { name: "verify", summary: "Change nothing; the input is always verified", run: |_| {} },
     Pass { name: "instcombine", summary: "Fold casts, and the arithmetic that hides them", run: fold::combine },
     Pass { name: "instsimplify", summary: "Replace instructions by values that exist already", run: fold::simplify },
+    Pass { name: "mem2reg", summary: "Promote stack slots to SSA values", run: mem2reg::run },
+    Pass { name: "sroa", summary: "Split stack slots into their fields, and promote those", run: sroa::run },
+    Pass { name: "early-cse", summary: "Reuse values that were computed or loaded before", run: early_cse::run },
+    Pass { name: "simplifycfg", summary: "Join blocks, and turn small branches into selects", run: simplify_cfg::run },
+    Pass { name: "dot-cfg", summary: "Write each function's control flow to .NAME.dot", run: dot_cfg::run },
     Pass { name: "dce", summary: "Remove instructions whose results are never needed", run: dce::run },
 ];
 
 /// What `-O1` and above run.
-const OPTIMIZE: &str = "instcombine,dce";
+const OPTIMIZE: &str = "sroa,early-cse,simplifycfg,instcombine,simplifycfg,early-cse,instcombine";
 
 /// What a pass works on.
 struct Context<'a> {

@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 use super::build::Built;
 use super::record::{Fact, Trace};
 use super::uses::Uses;
-use crate::analysis::{Facts, KnownBits};
+use crate::analysis::{Facts, KnownBits, OffsetStep};
 use crate::ir::*;
 
 /// An instruction, a call to an intrinsic or a constant expression, as a rule sees it.
@@ -158,6 +158,12 @@ impl<'a> Folder<'a> {
             (_, Some(Constant::Expr(expr))) => expr.operands.iter().map(|&operand| operand.into()).collect(),
             _ => unreachable!("a node is an instruction or a constant expression"),
         }
+    }
+
+    /// What each index of a `getelementptr` adds to its base.
+    pub fn offset_steps(&self, gep: Node) -> Option<SmallVec<[OffsetStep; 4]>> {
+        let Op::GetElementPtr { source } = gep.op else { return None };
+        self.facts().offset_steps(source, &self.operands(gep)[1..])
     }
 
     /// The values that a phi chooses from.

@@ -3,7 +3,8 @@
 //! These need the width of a pointer, so in a module with neither a data layout nor a triple they do nothing.
 
 use super::prelude::*;
-use crate::ir::{TypeKind, integral_bits};
+use crate::analysis::OffsetStep;
+use crate::ir::integral_bits;
 
 #[rustfmt::skip]
 pub const RULES: &[Rule] = &[
@@ -39,29 +40,19 @@ fn zero_offset(cx: &mut Folder, gep: Node) -> Option<Value> {
 
 /// `start` plus the bytes that `gep` adds to its base.
 fn add_offset(cx: &mut Folder, start: Value, gep: Node) -> Option<Value> {
-    let Op::GetElementPtr { source: mut indexed } = gep.op else { return None };
-    let (types, ty, mut sum) = (cx.types(), cx.ty(start), start);
-    for (position, &index) in cx.operands(gep)[1..].iter().enumerate() {
-        let bytes = if position > 0 && indexed.kind() == TypeKind::Struct {
-            let field = cx.as_index(index)?;
-            let offset = types.field_offset(indexed, field as usize);
-            indexed = types.element(indexed, field.into())?;
-            cx.int(ty, offset.into())
-        } else {
-            indexed = if position > 0 { types.as_array(indexed)?.0 } else { indexed };
-            let index = cx.resize(SExt, index, ty);
-            cx.binary_int(Mul, index, ApInt::new(cx.width(start), types.alloc_size(indexed).into()))
+    let (ty, indices) = (cx.ty(start), cx.operands(gep));
+    let steps = cx.offset_steps(gep)?;
+    let add = |sum, (step, &index)| {
+        let bytes = match step {
+            OffsetStep::Field(offset) => cx.int(ty, offset.into()),
+            OffsetStep::Stride(size) => {
+                let index = cx.resize(SExt, index, ty);
+                cx.binary_int(Mul, index, ApInt::new(cx.width(start), size.into()))
+            }
         };
-        (!has_scalable_part(cx, indexed)).then_some(())?;
-        sum = cx.binary(Add, sum, bytes);
-    }
-    Some(sum)
-}
-
-/// A struct that holds a scalable vector holds nothing else, so its first field tells.
-fn has_scalable_part(cx: &Folder, ty: Type) -> bool {
-    let first_part = |&outer: &Type| cx.types().element(outer, 0).filter(|_| outer.is_aggregate());
-    std::iter::successors(Some(ty), first_part).any(|part| part.is_scalable() || part.kind() == TypeKind::Target)
+        cx.binary(Add, sum, bytes)
+    };
+    Some(steps.into_iter().zip(&indices[1..]).fold(start, add))
 }
 
 /// `pointer`, and the bases that it is an offset from.

@@ -1,0 +1,251 @@
+//! Promotes stack slots that are only loaded and stored whole to SSA values.
+//!
+//! Phis go at the iterated dominance frontier of the stores, one walk in dominator order renames, and the phis that no
+//! load needs are dropped again.
+
+use super::aliases::Aliases;
+use super::{Context, cfg};
+use crate::analysis::{Dominators, Graph};
+use crate::ir::*;
+
+/// A promotable `alloca`.
+struct Slot {
+    alloca: Inst,
+    ty: Type,
+    /// The blocks that store to it, in reverse postorder.
+    stores: Vec<u32>,
+    /// The blocks that load it before any store.
+    exposed: Vec<u32>,
+    /// The `#dbg_declare`s that place a variable in it.
+    declares: Vec<Inst>,
+    /// The values that it has held on the way to the current block, each with the block that stored it.
+    held: Vec<(u32, Value)>,
+}
+
+struct Promoter<'a> {
+    function: &'a mut Function,
+    dominators: Dominators,
+    slots: Vec<Slot>,
+    /// For each promoted `alloca`, its index in `slots`.
+    slot_of: Vec<Option<u32>>,
+    /// For each block, the phis made for it, with their slots and their operands so far.
+    phis: Vec<Vec<(u32, Inst, Vec<Value>)>>,
+    aliases: Aliases,
+}
+
+pub fn run(cx: &mut Context) {
+    let slot_of = promotable(cx);
+    if slot_of.iter().all(Option::is_none) {
+        return;
+    }
+    let graph = cfg::remove_unreachable(cx, false);
+    let first_new = cx.function.insts.len();
+    let mut promoter = Promoter {
+        phis: vec![Vec::new(); cx.function.blocks.len()],
+        function: cx.function,
+        dominators: Dominators::new(&graph),
+        slots: Vec::new(),
+        slot_of,
+        aliases: Aliases::default(),
+    };
+    promoter.find_accesses(&graph);
+    promoter.place_phis(&graph);
+    let mut loaded = Vec::new();
+    for node in cfg::dominator_order(&graph, &promoter.dominators) {
+        promoter.rename(node, &graph, &mut loaded);
+    }
+    let promoted = promoter.slots.len();
+    let phis = promoter.finish(loaded, first_new);
+    cx.count("Number of allocas promoted", promoted);
+    cx.count("Number of phis inserted", phis);
+}
+
+/// The type of an `alloca` of one element that nothing else has a claim on.
+pub fn single_element(function: &Function, inst: Inst) -> Option<Type> {
+    let Op::Alloca { element, .. } = function[inst].op else { return None };
+    let is_one = function.operands(inst).iter().all(|&count| function.as_int(count).is_some_and(ApInt::is_one));
+    (is_one && function[inst].flags.is_empty()).then_some(element)
+}
+
+pub fn is_lifetime_marker(module: &Module, function: &Function, inst: Inst) -> bool {
+    matches!(function[inst].op, Op::Call(_))
+        && matches!(function.intrinsic(module, inst), Some(Intrinsic::LifetimeStart | Intrinsic::LifetimeEnd))
+}
+
+/// Marks each `alloca` of the entry block that is used only as the address of plain accesses of its own type.
+fn promotable(cx: &Context) -> Vec<Option<u32>> {
+    let function = &*cx.function;
+    let mut marks = vec![None; function.insts.len()];
+    let mut any = false;
+    for alloca in function.insts_of(function.entry()).filter(|&inst| single_element(function, inst).is_some()) {
+        (marks[alloca.as_u32() as usize], any) = (Some(0), true);
+    }
+    for user in function.all_insts().take_while(|_| any) {
+        let operands = function.operands(user);
+        for (index, used) in operands.iter().enumerate().filter_map(|(index, value)| Some((index, value.as_inst()?))) {
+            if marks[used.as_u32() as usize].is_none() {
+                continue;
+            }
+            let accesses = |ty: Type| cx.facts().is_plain_access(user) && single_element(function, used) == Some(ty);
+            let harmless = match function[user].op {
+                Op::Load(_) => accesses(function[user].ty),
+                Op::Store(_) => index == 1 && accesses(function.type_of(operands[0])),
+                Op::Debug(_) => true,
+                _ => is_lifetime_marker(cx.module, function, user),
+            };
+            if !harmless {
+                marks[used.as_u32() as usize] = None;
+            }
+        }
+    }
+    marks
+}
+
+impl Promoter<'_> {
+    /// The slot that the last operand of `inst` addresses, which is where every user of one has it.
+    fn slot_used_by(&self, inst: Inst) -> Option<usize> {
+        let address = self.function.operands(inst).last()?.as_inst()?;
+        self.slot_of.get(address.as_u32() as usize).copied().flatten().map(|slot| slot as usize)
+    }
+
+    fn find_accesses(&mut self, graph: &Graph) {
+        for alloca in self.function.insts_of(self.function.entry()) {
+            if let (Some(index), Some(ty)) =
+                (&mut self.slot_of[alloca.as_u32() as usize], single_element(self.function, alloca))
+            {
+                *index = self.slots.len() as u32;
+                self.slots.push(Slot { alloca, ty, stores: vec![], exposed: vec![], declares: vec![], held: vec![] });
+            }
+        }
+        for &node in graph.order() {
+            for inst in self.function.insts_of(Block::from_u32(node)) {
+                let Some(slot) = self.slot_used_by(inst).map(|index| &mut self.slots[index]) else { continue };
+                let stored = slot.stores.last() == Some(&node);
+                match self.function[inst].op {
+                    Op::Store(_) if !stored => slot.stores.push(node),
+                    Op::Load(_) if !stored && slot.exposed.last() != Some(&node) => slot.exposed.push(node),
+                    Op::Debug(record) if self.function.records[record].kind == DebugKind::Declare => {
+                        slot.declares.push(inst)
+                    }
+                    _ => {}
+                }
+            }
+        }
+    }
+
+    fn frontiers(&self, graph: &Graph) -> Vec<Vec<u32>> {
+        let mut frontiers = vec![Vec::new(); graph.node_count()];
+        for &join in graph.order().iter().filter(|&&node| graph.predecessors(node).len() > 1) {
+            for &predecessor in graph.predecessors(join) {
+                let mut runner = Some(predecessor);
+                while let Some(node) = runner.filter(|_| runner != self.dominators.parent(join))
+                    && frontiers[node as usize].last() != Some(&join)
+                {
+                    frontiers[node as usize].push(join);
+                    runner = self.dominators.parent(node);
+                }
+            }
+        }
+        frontiers
+    }
+
+    /// If the first store comes before every load, the slot is dead outside the blocks that it dominates.
+    fn place_phis(&mut self, graph: &Graph) {
+        let frontiers = self.frontiers(graph);
+        for (index, slot) in (0..).zip(&self.slots).filter(|(_, slot)| !slot.exposed.is_empty()) {
+            let below = |top: u32, node: u32| top != node && self.dominators.dominates(top, node);
+            let scope = slot.stores.first().filter(|&&top| slot.exposed.iter().all(|&node| below(top, node)));
+            let mut pending = slot.stores.clone();
+            while let Some(node) = pending.pop() {
+                for &join in frontiers[node as usize].iter().filter(|&&join| scope.is_none_or(|&top| below(top, join)))
+                {
+                    if self.phis[join as usize].last().is_none_or(|phi| phi.0 != index) {
+                        let phi = self.function.create(Op::Phi, slot.ty, &[], self.function[slot.alloca].span);
+                        self.function[phi].name = self.function[slot.alloca].name;
+                        self.phis[join as usize].push((index, phi, Vec::new()));
+                        pending.push(join);
+                    }
+                }
+            }
+        }
+    }
+
+    /// What a slot holds in block `node`, which is later in dominator order than any block asked about before.
+    fn held(&mut self, slot: usize, node: u32) -> Value {
+        let slot = &mut self.slots[slot];
+        while slot.held.pop_if(|(holder, _)| !self.dominators.dominates(*holder, node)).is_some() {}
+        slot.held.last().map_or_else(|| self.function.constants.intern(slot.ty, Constant::Undef).into(), |held| held.1)
+    }
+
+    fn rename(&mut self, node: u32, graph: &Graph, loaded: &mut Vec<Value>) {
+        let block = Block::from_u32(node);
+        for &(slot, phi, _) in &self.phis[node as usize] {
+            self.slots[slot as usize].held.push((node, phi.into()));
+        }
+        let mut next = self.function.first(block);
+        while let Some(inst) = next {
+            next = self.function.next(inst);
+            let Some(slot) = self.slot_used_by(inst) else { continue };
+            match self.function[inst].op {
+                Op::Load(_) => {
+                    let value = self.held(slot, node);
+                    loaded.push(value);
+                    self.aliases.replace(self.function, inst, value);
+                }
+                Op::Store(_) => {
+                    let value = self.aliases.resolve(self.function.operands(inst)[0]);
+                    self.slots[slot].held.push((node, value));
+                    self.describe(slot, value, block, Some(inst));
+                    self.function.remove(inst);
+                }
+                Op::Debug(record) if self.function.records[record].kind != DebugKind::Declare => {}
+                _ => self.function.remove(inst),
+            }
+        }
+        for &successor in graph.successors(node) {
+            for index in 0..self.phis[successor as usize].len() {
+                let value = self.held(self.phis[successor as usize][index].0 as usize, node);
+                self.phis[successor as usize][index].2.extend([value, block.into()]);
+            }
+        }
+    }
+
+    /// Says that the variables which lived in `slot` have `value` from here on.
+    fn describe(&mut self, slot: usize, value: Value, block: Block, before: Option<Inst>) {
+        for &declare in &self.slots[slot].declares {
+            let Op::Debug(record) = self.function[declare].op else { continue };
+            let record = DebugRecord { kind: DebugKind::Value, ..self.function.records[record].clone() };
+            let op = Op::Debug(self.function.records.push(record));
+            let inst = self.function.create(op, Type::VOID, &[value], self.function[declare].span);
+            self.function.insert(block, inst, before);
+        }
+    }
+
+    /// Inserts the phis that the `loaded` values need, and returns how many those are.
+    fn finish(mut self, mut loaded: Vec<Value>, first_new: usize) -> usize {
+        let phis = std::mem::take(&mut self.phis);
+        phis.iter().flatten().for_each(|(_, phi, operands)| self.function.set_operands(*phi, operands));
+        let mut needed = vec![false; self.function.insts.len() - first_new];
+        let place = |inst: Inst| (inst.as_u32() as usize).checked_sub(first_new);
+        while let Some(value) = loaded.pop() {
+            if let Some((phi, place)) = value.as_inst().and_then(|inst| Some((inst, place(inst)?)))
+                && !std::mem::replace(&mut needed[place], true)
+            {
+                loaded.extend(self.function.operands(phi));
+            }
+        }
+        for (block, phis) in self.function.blocks.keys().zip(&phis).filter(|(_, phis)| !phis.is_empty()) {
+            let body = self.function.insts_of(block).find(|&inst| !cfg::must_lead_block(self.function[inst].op));
+            let first = self.function.first(block);
+            for &(slot, phi, _) in phis.iter().filter(|phi| place(phi.1).is_some_and(|place| needed[place])) {
+                self.function.insert(block, phi, first);
+                if body.is_some() {
+                    self.describe(slot as usize, phi.into(), block, body);
+                }
+            }
+        }
+        self.slots.iter().for_each(|slot| self.aliases.discard(self.function, slot.alloca));
+        self.aliases.apply(self.function);
+        needed.iter().filter(|&&needed| needed).count()
+    }
+}
