@@ -1,0 +1,8 @@
+@"a\22b\5C;#,@ c" = global i32 1
+@"%eax" = global i32 2
+@"1f" = global i32 4
+@".Lprivate" = global i32 8
+
+define i32 @"call me; now"() {
+  ret i32 16
+}
