@@ -6,6 +6,7 @@ mod fuzz;
 mod harness;
 #[path = "codegen/runtime/mod.rs"]
 mod runtime;
+mod text;
 mod wasm;
 
 use libtest_mimic::{Arguments, Trial};
@@ -17,6 +18,7 @@ const MODULES: &[fn() -> Vec<Trial>] = &[
     fuzz::tests,
     harness::lit::tests, //
     runtime::tests,
+    text::tests,
     wasm::tests,
 ];
 

@@ -1,13 +1,16 @@
 //! Wording that the reader and the verifier share: near misses, and the rules that operands break.
 
-use super::type_text;
+use super::{name_text, type_text};
 use crate::diagnostic::{Diagnostic, Span};
 use crate::ir::*;
+
+/// The most wrong, missing, extra or swapped letters that a near miss has.
+const MOST_SLIPS: usize = 3;
 
 /// The candidate that `word` is most likely a slip for, if any is close.
 pub fn nearest<T: AsRef<str>>(word: &str, candidates: impl IntoIterator<Item = T>) -> Option<T> {
     const LONGEST: usize = 200;
-    let allowed = if word.len() > LONGEST { 0 } else { (word.len() + 1).div_ceil(4).min(3) };
+    let allowed = if word.len() > LONGEST { 0 } else { (word.len() + 1).div_ceil(4).min(MOST_SLIPS) };
     let lower = word.to_ascii_lowercase();
     let scored = candidates.into_iter().filter_map(|candidate| {
         let text = candidate.as_ref();
@@ -17,6 +20,22 @@ pub fn nearest<T: AsRef<str>>(word: &str, candidates: impl IntoIterator<Item = T
     });
     let best = scored.min_by(|a, b| a.0.cmp(&b.0).then_with(|| a.1.as_ref().cmp(b.1.as_ref())));
     best.map(|(_, candidate)| candidate)
+}
+
+/// Those of the module's `names` that `word`, a sigil and a name, could be a slip for.
+///
+/// A module may have a mistake in each of its functions, so this test is cheap and looks at a bounded number of names.
+pub fn names_like(module: &Module, word: &str, names: impl Iterator<Item = Name>) -> Vec<String> {
+    const MOST_NAMES: usize = 10_000;
+    let letters = |text: &[u8]| text.iter().fold(0u64, |set, byte| set | 1 << (byte.to_ascii_lowercase() % 64));
+    let Some((&sigil, wanted)) = word.as_bytes().split_first() else { return Vec::new() };
+    let wanted_letters = letters(wanted);
+    let is_alike = |name: &Name| {
+        let Name::Text(symbol) = name else { return false };
+        let text = module.symbols.get(*symbol);
+        text.len().abs_diff(wanted.len()) <= MOST_SLIPS && (letters(text) ^ wanted_letters).count_ones() <= 3
+    };
+    names.take(MOST_NAMES).filter(is_alike).take(100).map(|name| name_text(module, sigil.into(), name)).collect()
 }
 
 /// `diagnostic`, with a note that names the candidate nearest to `word`.

@@ -1,6 +1,6 @@
 //! The lexer's callbacks, and the stream of tokens that the parser reads.
 //!
-//! The source is bytes of any encoding, shorter than 4 GiB. Text that is no token becomes [`Token::Bad`], which no
+//! The source is bytes of any encoding, shorter than 2 GiB. Text that is no token becomes [`Token::Bad`], which no
 //! rule of the grammar accepts.
 
 use std::borrow::Cow;

@@ -1,8 +1,5 @@
 //! The largest things that irc reads. Each is set above anything real, and input past one is refused at once.
 
-/// Bytes in a source file.
-pub const FILE_BYTES: usize = 1 << 31;
-
 /// Brackets open at once, and types inside one another. Later stages may recurse this deep.
 pub const NESTING: u32 = 256;
 

@@ -144,7 +144,7 @@ impl Report<'_> {
             }
             seen.0 |= kinds.0;
             self.require(
-                !kinds.has(SRet) || index < ty.params.len().min(2),
+                !kinds.has(SRet) || !(2..ty.params.len()).contains(&index),
                 slot.span,
                 "only the first or second parameter can be `sret`",
             );

@@ -58,6 +58,14 @@ impl Checker<'_> {
         if !is_built_in && (on_arguments.has(AttrKind::ImmArg) || on_arguments.has(AttrKind::ElementType)) {
             self.report.error(span, "`immarg` and `elementtype` are only for intrinsics and inline assembly");
         }
+        if on_arguments.has(AttrKind::SRet) && !is_built_in {
+            let mut extra = function.arg_attrs[site.arg_attrs.range()].iter().skip(ty.params.len());
+            self.require(
+                !extra.any(|&set| module.has_attr(set, AttrKind::SRet)),
+                inst,
+                "a variadic argument cannot be `sret`",
+            );
+        }
         self.report.value_attributes(Slot { ty: ty.result, attrs: site.result_attrs, span });
         let own = self.report.function_attributes(ty, site.fn_attrs, span);
         self.require(!own.has(AttrKind::Align), inst, "`align` does not apply to a call");
@@ -135,7 +143,7 @@ impl Checker<'_> {
             self.mismatch(inst, site, callee);
         } else if let Some(intrinsic) = signature.intrinsic {
             self.intrinsic_call(inst, callee, intrinsic, ty);
-        } else if signature.conv != site.conv {
+        } else if signature.conv != site.conv && !self.module.is_reserved(global) {
             let message =
                 format!("this call's calling convention is not that of `{}`", global_text(self.module, callee));
             let warning =

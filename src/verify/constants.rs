@@ -52,8 +52,7 @@ impl Misfits {
                     "`getelementptr` needs a type with a size",
                 ),
                 Op::Cast(CastOp::PtrToAddr) => {
-                    let pointer =
-                        module.types.layout().pointer(constants.type_of(expression.operands[0]).address_space()?);
+                    let pointer = known_pointer(module, constants.type_of(expression.operands[0]).address_space()?)?;
                     unless(
                         ty.int_bits() == Some(pointer.index_bits),
                         "`ptrtoaddr` needs a result as wide as an address",

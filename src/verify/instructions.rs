@@ -91,7 +91,7 @@ impl Checker<'_> {
 
     fn pointer_to_address(&mut self, inst: Inst) {
         let space = self.operand_type(inst, 0).address_space().unwrap_or(0);
-        let bits = self.module.types.layout().pointer(space).index_bits;
+        let Some(PointerSpec { index_bits: bits, .. }) = known_pointer(self.module, space) else { return };
         if self.function[inst].ty.int_bits() != Some(bits) {
             let error = Diagnostic::error(
                 self.function[inst].span,

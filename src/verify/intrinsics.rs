@@ -161,9 +161,9 @@ impl Checker<'_> {
                 "this conversion needs as many lanes in its result as in its argument",
             ),
             Intrinsic::Ptrmask => {
-                let bits = self.module.types.layout().pointer(ty.result.address_space().unwrap_or(0)).index_bits;
+                let Some(pointer) = known_pointer(self.module, ty.result.address_space().unwrap_or(0)) else { return };
                 (
-                    ty.params[1] == ty.result.with_scalar(Type::int(bits)),
+                    ty.params[1] == ty.result.with_scalar(Type::int(pointer.index_bits)),
                     "`llvm.ptrmask` needs a mask as wide as an address, for each pointer",
                 )
             }

@@ -162,8 +162,11 @@ impl Report<'_> {
             let (kind, node) = (module.symbols.get(*kind), Item::new(module, &module.constants, node));
             let (holds, need) = match kind {
                 b"absolute_symbol" => {
-                    let bits = module.types.layout().pointer_bits(global.address_space);
-                    (node.is_range_list(bits, true), "a range of integers as wide as a pointer")
+                    let pointer = known_pointer(module, global.address_space);
+                    (
+                        pointer.is_none_or(|pointer| node.is_range_list(pointer.size.bits, true)),
+                        "a range of integers as wide as a pointer",
+                    )
                 }
                 b"associated" => {
                     let target = node

@@ -41,6 +41,12 @@ pub fn verify_function(module: &Module, function: &Function) -> Vec<Diagnostic> 
     checker.report.finish()
 }
 
+/// The pointers of `space`, unless the module is for a target whose layout is neither stated nor known.
+fn known_pointer(module: &Module, space: u32) -> Option<PointerSpec> {
+    let layout = module.types.layout();
+    (layout.specified || module.triple.is_none()).then(|| layout.pointer(space))
+}
+
 /// What has been found so far. The rules that need no function body are its methods.
 struct Report<'a> {
     module: &'a Module,

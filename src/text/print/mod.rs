@@ -50,7 +50,7 @@ fn text_of(print: impl FnOnce(&mut Vec<u8>)) -> String {
     String::from_utf8_lossy(&out).into_owned()
 }
 
-/// A type as it is written. One too long for a message is cut short.
+/// A type as it is written.
 pub fn type_text(module: &Module, ty: Type) -> String {
     text_of(|out| _ = Printer::new(module, out).ty(ty))
 }

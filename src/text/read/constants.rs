@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use super::*;
 use crate::text::token::Literal;
-use crate::text::{float_text, name_text, suggesting};
+use crate::text::{float_text, names_like, suggesting};
 
 /// A value whose type is not yet known. A list's items are on the operand stack, from the place given.
 #[derive(Clone, Copy, Debug)]
@@ -248,7 +248,7 @@ impl Reader<'_> {
         {
             return error.note(format!("did you mean the local `%{}`?", &word[1..]));
         }
-        let known = module.order.iter().map(|&id| name_text(module, '@', module.global(id).name));
+        let known = names_like(module, &word, module.order.iter().map(|&id| module.global(id).name));
         suggesting(error, &word, known)
             .note("what another module defines needs a `declare` or an `external global` line")
     }

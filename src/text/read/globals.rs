@@ -82,7 +82,12 @@ impl Reader<'_> {
                     Span::token_at(name.1),
                     format!("`{}` needs an initial value", self.spelling(name.1)),
                 );
-                self.report(error.note("write `zeroinitializer` after the type, or mark the variable `external`"));
+                const ARRAY_TYPE_TOKENS: usize = 5;
+                let mut rest = Tokens::new(self.source, Span::new(type_at, self.source.len() as u32));
+                self.report(error.note(match rest.nth(ARRAY_TYPE_TOKENS) {
+                    Some((_, Token::String, _)) => hints::BYTES,
+                    _ => "write `zeroinitializer` after the type, or mark the variable `external`",
+                }));
             }
             _ => {}
         }

@@ -4,6 +4,10 @@ use super::syntax::Expected;
 use super::*;
 use crate::text::token::Flaw;
 
+pub(super) const LABEL: &str = "a block's label is its name and a colon, with no `%` or space: `next:`";
+
+pub(super) const BYTES: &str = "an array of bytes is written `c\"text\\00\"`";
+
 const BEFORE_3_7: &str =
     "this is the syntax from before LLVM 3.7, which irc does not read; make the file again with a newer compiler";
 
@@ -40,7 +44,7 @@ pub(super) fn hint(found: Token, word: &str, previous: Option<Token>, expected: 
             "a floating-point number needs a point, as in `1.0e5`"
         }
         (Some(Token::Float), Token::Word) => "a floating-point number takes no suffix",
-        (_, Token::Void) if wants_type => {
+        (Some(Token::Void), _) if !wants_value && !expected.has("@name") && !expected.has("store") => {
             "`void` is only a function's result; a function without parameters is written `()`"
         }
         (_, Token::OpenBrace) if expected.has("define") => "a function with a body starts with `define`, not `declare`",
@@ -50,7 +54,7 @@ pub(super) fn hint(found: Token, word: &str, previous: Option<Token>, expected: 
         (_, Token::GlobalDefinition(_)) if expected.has("store") => {
             "a global is defined outside functions; a local's name starts with `%`"
         }
-        (_, Token::String) if wants_value => "an array of bytes is written `c\"text\\00\"`",
+        (_, Token::String) if wants_value => BYTES,
         (_, Token::FunctionConstant) if expected.has("cleanup") => BEFORE_3_7,
         (_, Token::Word) => return word_hint(word, expected),
         _ if is_value && wants_type => {
@@ -175,7 +179,7 @@ impl Reader<'_> {
             '\u{2026}' => ("an ellipsis", "replace it with three dots"),
             '/' | '#' => ("", "a comment starts with `;`"),
             '\'' => ("", "a character is written as its number, as in `i8 65`, and a string in double quotes"),
-            ':' => ("", "a block's label is its name and a colon, with no `%` or space: `next:`"),
+            ':' => ("", LABEL),
             '.' | '+' | '-' => {
                 ("", "a number starts with a digit or `-`, as in `0.5`; arithmetic is done by instructions")
             }

@@ -81,7 +81,7 @@ impl Reader<'_> {
         let text =
             |line: Option<(Symbol, Span)>| line.map(|(text, _)| String::from_utf8_lossy(self.module.symbols.get(text)));
         let written = text(self.module.layout_text).filter(|text| !text.is_empty());
-        let implied = text(self.module.triple).and_then(|triple| DataLayout::text_for_triple(&triple));
+        let implied = text(self.module.triple).and_then(|triple| implied_layout(&triple));
         match DataLayout::parse(written.as_deref().or(implied).unwrap_or_default()) {
             Ok(layout) => self.module.edit().types.set_layout(layout),
             Err(why) if self.module.layout_text.is_some_and(|(_, place)| place == span) => {
@@ -205,6 +205,15 @@ impl Reader<'_> {
                 _ => self.error(at, "`blockaddress` needs a function that this module defines"),
             }
         }
+    }
+}
+
+fn implied_layout(triple: &str) -> Option<&'static str> {
+    match triple.split('-').next()? {
+        // Its functions are in address space 1, which changes how its text is read.
+        "avr" => Some("e-P1-p:16:8-i8:8-i16:8-i32:8-i64:8-f32:8-f64:8-n8:16-a:8"),
+        _ if triple.ends_with("x32") => None,
+        _ => DataLayout::text_for_triple(triple),
     }
 }
 

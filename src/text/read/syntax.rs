@@ -9,7 +9,7 @@ use super::*;
 use crate::diagnostic::Severity;
 use crate::text::{keywords, nearest};
 
-/// Refuses a file that is too large, or that is not text at all.
+/// Refuses a file that is not text at all.
 pub(super) fn check_is_text(source: &[u8]) -> Result<(), Diagnostic> {
     let (message, note) = match source {
         [b'B', b'C', 0xc0, 0xde, ..] | [0xde, 0xc0, 0x17, 0x0b, ..] => (
@@ -20,9 +20,7 @@ pub(super) fn check_is_text(source: &[u8]) -> Result<(), Diagnostic> {
             ("this file is machine code, not LLVM IR", "have clang write IR with `-S -emit-llvm`")
         }
         [0, b'a', b's', b'm', ..] => ("this file is WebAssembly, not LLVM IR", "translate it with `irc-wasm`"),
-        _ if source.len() > limits::FILE_BYTES => {
-            ("this file is larger than the limit of 2 GiB", "split it into several modules")
-        }
+
         _ => return Ok(()),
     };
     Err(Diagnostic::new(Severity::Error, message).note(note))
@@ -64,7 +62,7 @@ impl Expected {
         let covered = |terminal: &str| groups.iter().any(|(_, _, members)| members.contains(&terminal));
         // After a type, `(` would go on to make it a function type; and a string may be an attribute.
         let is_noise = |terminal: &str| match terminal {
-            "(" => self.has("*") || self.has("attribute") && self.0.len() > 1,
+            "(" => self.has("addrspace") || self.has("attribute"),
             "string" | "=" | "!name" => self.has("attribute"),
             "[" | "call" | "asm" => !groups.is_empty(),
             _ => false,
@@ -182,6 +180,9 @@ impl Reader<'_> {
             && !expected.has("define")
         {
             error = error.at(before, "after this").related(span, "");
+        }
+        if matches!(found, Some(Token::Local(_))) && self.source.get(span.end as usize) == Some(&b':') {
+            return error.note(hints::LABEL);
         }
         let hint =
             found.and_then(|found| hints::hint(found, &self.lossy(span), previous.map(|(token, _)| token), expected));

@@ -1,7 +1,7 @@
 //! Types, and the names that `%name = type` gives them.
 
 use super::*;
-use crate::text::{name_text, suggesting};
+use crate::text::{names_like, suggesting};
 
 /// Stands in for a type that is wrong.
 const STAND_IN: Type = Type::I8;
@@ -36,7 +36,9 @@ impl Reader<'_> {
             let error = Diagnostic::error(span, format!("expected a type before `{word}`"));
             return error.note(format!("an operand is written with its type: `{} {word}`", self.show(ty)));
         }
-        let known = self.module.type_names.keys().map(|&name| name_text(&self.module, '%', name));
+        let name_of =
+            |&ty: &Type| if let Compound::Named(name) = self.module.types.compound(ty)? { Some(*name) } else { None };
+        let known = names_like(&self.module, &word, self.module.named_types.iter().filter_map(name_of));
         suggesting(Diagnostic::error(span, format!("the type `{word}` is not defined")), &word, known)
     }
 
