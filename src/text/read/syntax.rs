@@ -62,7 +62,7 @@ impl Expected {
         let covered = |terminal: &str| groups.iter().any(|(_, _, members)| members.contains(&terminal));
         // After a type, `(` would go on to make it a function type; and a string may be an attribute.
         let is_noise = |terminal: &str| match terminal {
-            "(" => self.has("addrspace") || self.has("attribute"),
+            "(" => !groups.is_empty() || NAMED.iter().any(|&(other, _)| other != "(" && self.has(other)),
             "string" | "=" | "!name" => self.has("attribute"),
             "[" | "call" | "asm" => !groups.is_empty(),
             _ => false,
