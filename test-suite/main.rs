@@ -4,6 +4,10 @@ mod driver;
 mod filecheck;
 mod fuzz;
 mod harness;
+#[path = "codegen/lir/mod.rs"]
+mod lir;
+#[path = "codegen/regalloc/mod.rs"]
+mod regalloc;
 #[path = "codegen/runtime/mod.rs"]
 mod runtime;
 mod text;
@@ -17,6 +21,8 @@ const MODULES: &[fn() -> Vec<Trial>] = &[
     filecheck::tests,
     fuzz::tests,
     harness::lit::tests, //
+    lir::tests,
+    regalloc::tests,
     runtime::tests,
     text::tests,
     wasm::tests,

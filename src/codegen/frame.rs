@@ -25,7 +25,8 @@ impl Frame {
     pub fn new<O>(mir: &Mir<O>, func: &Func, stack_align: Align, least_outgoing: u32) -> Frame {
         let (mut written, mut has_calls) = (RegSet::EMPTY, false);
         for inst in mir.order.iter().flat_map(|&block| mir.insts_of(block)) {
-            has_calls |= inst.is_call || matches!(inst.kind, Kind::Asm(index) if func.asms[index as usize].aligns_stack);
+            has_calls |=
+                inst.is_call || matches!(inst.kind, Kind::Asm(index) if func.asms[index as usize].aligns_stack);
             written |= written_by(mir, inst);
         }
         let outgoing = mir.slots[Slot::OUTGOING].size.max(if has_calls { least_outgoing } else { 0 });

@@ -27,6 +27,7 @@ pub fn run(func: Func, isa: &dyn Isa, enabled: bool, timer: &mut Timer) -> (Func
     branches::separate_early_returns(&mut b);
     let flow = Flow::new(&b.func);
     timer.lap("analyze control flow");
+    extensions::narrow_params(&mut b.func, &flow);
     common::share_and_hoist(&mut b.func, &flow, isa);
     if induction::reduce_strength(&mut b, &flow) {
         dead::sweep(&mut b.func);

@@ -3,7 +3,7 @@
 use hashbrown::HashMap;
 
 use super::Mips;
-use super::expand::Code;
+use super::code::Code;
 use super::inst::Opcode::*;
 use super::inst::{Form, Imm, Instr, Op, Place, Reloc};
 use super::registers::*;

@@ -6,7 +6,7 @@
 use cranelift_entity::SecondaryMap;
 
 use super::Mips;
-use super::expand::{Chunk, Code};
+use super::code::{Chunk, Code};
 use super::inst::{FRAME, Form, Imm, Instr, LATE, MEMORY, Op, Opcode, Place};
 use super::registers::*;
 use crate::codegen::lir::Block;
@@ -31,7 +31,7 @@ pub fn fill_slots(mips: &Mips, mir: &Mir<Op>, code: &mut Code) {
         for index in chunk.body.range() {
             let instr = code.instrs[index];
             if !(instr.opcode == Opcode::Sw && instr.regs[0] == GP && !restores_gp) {
-                uses_gp |= instr.reads.contains(GP) && instr.opcode != Opcode::Asm;
+                uses_gp |= instr.reads.contains(GP);
                 code.instrs[end] = instr;
                 end += 1;
             }

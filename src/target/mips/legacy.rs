@@ -1,6 +1,6 @@
 //! Replaces the instructions that older processors and the simulators lack, after allocation.
 
-use super::expand::Code;
+use super::code::Code;
 use super::inst::Opcode::{self, *};
 use super::inst::{CONDITION, Imm, Instr, LATE, Place, is_short};
 use super::registers::*;

@@ -9,6 +9,7 @@
 mod abi;
 mod asm;
 mod branches;
+mod code;
 mod delay;
 mod emit;
 mod expand;

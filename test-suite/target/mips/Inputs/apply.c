@@ -1,0 +1,1 @@
+int apply_twice(int (*function)(int), int value) { return function(function(value)); }
