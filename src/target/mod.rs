@@ -8,9 +8,9 @@ pub use triple::Arch;
 
 use crate::codegen::lir::Ty;
 use crate::codegen::object::{self, FunctionText, Symbols};
-use crate::codegen::{Dialect, Options, Unit, compile};
+use crate::codegen::{Dialect, Options, Unit, compile, library, runtime};
 use crate::diagnostic::{Diagnostic, Severity, Timer};
-use crate::ir::{Function, Module};
+use crate::ir::{Function, Module, Name, Symbol};
 
 enum Target {
     Mips(mips::Mips),
@@ -67,21 +67,57 @@ impl Backend {
         }
     }
 
-    /// The whole file, as pieces to write in order, around `functions` in source order.
-    pub fn finish(&self, module: &Module, functions: Vec<FunctionText>) -> Result<Vec<Vec<u8>>, Diagnostic> {
-        if self.options.dialect == Dialect::Spim {
-            let image = object::Image::new(module, &self.symbols)?;
-            let stub = mips::start::stub(module, &self.symbols, &image)?;
-            let code = functions.into_iter().map(|function| function.text);
-            return Ok([stub].into_iter().chain(code).chain([image.text]).collect());
-        }
-        let preamble = match &self.target {
+    /// The lines that open the file.
+    pub fn preamble(&self) -> String {
+        match &self.target {
             Target::Mips(machine) => machine.preamble(),
             Target::X86(_) => String::new(),
+        }
+    }
+
+    /// The module's assembly, as pieces to write in order, around `functions` in source order.
+    pub fn finish(
+        &self,
+        module: &Module,
+        functions: Vec<FunctionText>,
+        warnings: &mut Vec<Diagnostic>,
+    ) -> Result<Vec<Vec<u8>>, Diagnostic> {
+        let (start, end) = match self.options.dialect {
+            Dialect::Gnu => (object::module_start(module, &self.symbols), object::module_end(module, &self.symbols)?),
+            Dialect::Spim => {
+                let image = object::Image::new(module, &self.symbols)?;
+                let stub = self.symbols.is_first().then(|| mips::start::stub(module, &self.symbols, &image, warnings));
+                (stub.transpose()?.unwrap_or_default(), image.text)
+            }
         };
-        let mut pieces = vec![preamble.into_bytes(), object::module_start(module, &self.symbols)];
-        pieces.extend(functions.into_iter().map(|function| function.text));
-        pieces.push(object::module_end(module, &self.symbols)?);
-        Ok(pieces)
+        Ok([start].into_iter().chain(functions.into_iter().map(|function| function.text)).chain([end]).collect())
+    }
+
+    /// The names that the finished module's data needs of the simulators' library, beside those that its code does.
+    pub fn wanted_by_data(&self, module: &Module) -> Vec<Symbol> {
+        let used = module.order.iter().filter(|&&id| self.options.dialect == Dialect::Spim && self.symbols.is_used(id));
+        used.filter_map(|&id| if let Name::Text(name) = module.global(id).name { Some(name) } else { None }).collect()
+    }
+
+    /// A module that defines those of `names` that irc supplies, and what they call, unless they are `defined`.
+    pub fn routines<'a>(&self, names: impl Iterator<Item = &'a str>, defined: impl Fn(&str) -> bool) -> String {
+        match self.options.dialect {
+            Dialect::Gnu => runtime::source(names.filter(|name| name.starts_with(runtime::PREFIX)), defined),
+            Dialect::Spim => library::simulator_source(names, defined),
+        }
+    }
+
+    /// Moves on to a module of routines, whose assembly will follow that of the finished one.
+    pub fn append(&mut self, module: &mut Module) -> Result<(), Diagnostic> {
+        module.types.set_layout(self.arch.layout());
+        // Nobody debugs these, and the simulators have little room.
+        (self.options.optimize, self.options.verbose) = (true, false);
+        self.symbols = self.symbols.followed_by(module, &self.options)?;
+        Ok(())
+    }
+
+    /// Says so if the whole file is more than its simulator loads by default.
+    pub fn size_warning(&self, text: &[Vec<u8>]) -> Option<Diagnostic> {
+        (self.options.dialect == Dialect::Spim).then(|| mips::start::code_size_warning(text))?
     }
 }

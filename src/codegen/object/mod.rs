@@ -20,7 +20,7 @@ mod writer;
 pub use data::Patch;
 pub use exceptions::TypeTable;
 pub use module::{module_end, module_start};
-pub use simulator::{Image, listed_functions};
+pub use simulator::{DATA_START, Image, listed_functions};
 pub use style::Style;
 pub use symbols::{Binding, Symbols, is_external};
 pub use text::Text;

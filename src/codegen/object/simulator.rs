@@ -13,7 +13,7 @@ use crate::diagnostic::Diagnostic;
 use crate::ir::{Align, Const, GlobalId, GlobalKind, Module};
 
 /// Where both simulators start to put data.
-const DATA_START: u64 = 0x1001_0000;
+pub const DATA_START: u64 = 0x1001_0000;
 
 /// The variables stay together up to this size, which leaves room for jump tables and the library's own.
 const ROOMY: u64 = 48 << 10;

@@ -56,6 +56,8 @@ pub struct Symbols {
     pub pic: bool,
     pub(super) sections: Sections,
     pub(super) files: Files,
+    /// How many globals the modules before this one in the file have.
+    earlier_globals: u32,
     entries: Vec<Entry>,
     names: Vec<u8>,
     labels: HashMap<(GlobalId, Name), u32>,
@@ -128,7 +130,17 @@ impl Symbols {
         }
         let files = if style.dialect == Dialect::Gnu { Files::new(module) } else { Files::default() };
         let constant_bytes = AtomicU64::new(0);
-        let mut symbols = Symbols { style, pic: options.pic, sections, files, entries, names, labels, constant_bytes };
+        let mut symbols = Symbols {
+            style,
+            pic: options.pic,
+            sections,
+            files,
+            earlier_globals: 0,
+            entries,
+            names,
+            labels,
+            constant_bytes,
+        };
         if style.dialect == Dialect::Spim {
             for (alias, target) in super::simulator::aliases(module, &symbols)? {
                 symbols.entries[alias.as_u32() as usize].operand = symbols.entry(target).operand;
@@ -136,6 +148,22 @@ impl Symbols {
         }
         super::module::check_functions(module, &symbols)?;
         Ok(symbols)
+    }
+
+    /// The symbols of a module of routines that follows this one in the same file.
+    pub fn followed_by(&self, module: &Module, options: &Options) -> Result<Symbols, Diagnostic> {
+        let earlier_globals = self.earlier_globals + self.entries.len() as u32;
+        Ok(Symbols { earlier_globals, ..Symbols::new(module, options, self.style)? })
+    }
+
+    /// Whether the module is the first of its file.
+    pub fn is_first(&self) -> bool {
+        self.earlier_globals == 0
+    }
+
+    /// The number in a function's labels, which no other function of the file has.
+    pub(super) fn function_number(&self, id: GlobalId) -> u32 {
+        self.earlier_globals + id.as_u32()
     }
 
     fn entry(&self, id: GlobalId) -> &Entry {

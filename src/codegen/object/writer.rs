@@ -56,7 +56,7 @@ impl<'a> Writer<'a> {
         source: &'a [u8],
     ) -> Writer<'a> {
         let mut prefix = Vec::new();
-        prefix.put(symbols.style.private_prefix()).number(function.id.as_u32()).put("_");
+        prefix.put(symbols.style.private_prefix()).number(symbols.function_number(function.id)).put("_");
         let location = symbols.files.of_function(module, function.id);
         let gnu = symbols.style.dialect == Dialect::Gnu;
         let personality = module.global(function.id).signature().and_then(|signature| signature.personality);
@@ -167,7 +167,12 @@ impl<'a> Writer<'a> {
 
     /// The label that `function` defines as `local(tag, 0)`.
     pub fn local_of(&mut self, function: GlobalId, tag: &str) -> &mut Self {
-        self.out.put(self.symbols.style.private_prefix()).number(function.as_u32()).put("_").put(tag).put("0");
+        self.out
+            .put(self.symbols.style.private_prefix())
+            .number(self.symbols.function_number(function))
+            .put("_")
+            .put(tag)
+            .put("0");
         self
     }
 

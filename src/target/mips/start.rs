@@ -5,13 +5,39 @@
 
 use super::spim::EXIT;
 use crate::codegen::lir::{Func, Op, Sym, Value};
-use crate::codegen::object::{Image, Patch, Symbols, Text, is_external, listed_functions};
+use crate::codegen::object::{DATA_START, Image, Patch, Symbols, Text, is_external, listed_functions};
 use crate::codegen::{library, runtime};
 use crate::diagnostic::{Diagnostic, Severity, Span};
 use crate::ir::{Function, GlobalId, Module, Name, Type};
 
 /// The system call that grows the heap by `$a0` bytes, and gives its old end.
 const SBRK: i32 = 9;
+
+/// Where SPIM measures the size of data from.
+const DATA_SEGMENT: u64 = 0x1000_0000;
+
+/// The sizes that SPIM has by default. Its own start-up code takes a little of the first.
+const DEFAULT_TEXT: u64 = (64 << 10) - 64;
+const DEFAULT_DATA: u64 = 128 << 10;
+const DEFAULT_DATA_LIMIT: u64 = 1 << 20;
+
+fn past_default(what: &str, flag: &str, bytes: u64, default: u64) -> Option<Diagnostic> {
+    let ample = (2 * bytes).next_power_of_two();
+    let message =
+        format!("this program may have more {what} than SPIM loads by default; run it with `spim {flag} {ample}`");
+    (bytes > default).then(|| Diagnostic::new(Severity::Warning, message))
+}
+
+/// Says so if the finished `text` has too many instructions for SPIM.
+pub fn code_size_warning(text: &[Vec<u8>]) -> Option<Diagnostic> {
+    let size = |line: &[u8]| match line {
+        [b'\t', b'l', b'a', b'\t', ..] => 8,
+        [b'\t', b'a'..=b'z', ..] => 4,
+        _ => 0,
+    };
+    let bytes = text.iter().flat_map(|piece| piece.split(|&byte| byte == b'\n')).map(size).sum();
+    past_default("code", "-stext", bytes, DEFAULT_TEXT)
+}
 
 fn undefined(span: Span, name: &[u8]) -> Diagnostic {
     Diagnostic::error(span, format!("`{}` is not defined, and the simulators have no linker", name.escape_ascii()))
@@ -50,7 +76,12 @@ pub fn check_uses(module: &Module, function: &Function, func: &Func) -> Result<(
 }
 
 /// The text that starts the file. Every function must have been printed, and `image` made.
-pub fn stub(module: &Module, symbols: &Symbols, image: &Image) -> Result<Vec<u8>, Diagnostic> {
+pub fn stub(
+    module: &Module,
+    symbols: &Symbols,
+    image: &Image,
+    warnings: &mut Vec<Diagnostic>,
+) -> Result<Vec<u8>, Diagnostic> {
     let main = module.find_named(b"main").filter(|&id| !is_external(module.global(id)));
     let Some((main, signature)) =
         main.and_then(|id| Some((id, module.types.as_function(module.global(id).value_type)?)))
@@ -59,6 +90,9 @@ pub fn stub(module: &Module, symbols: &Symbols, image: &Image) -> Result<Vec<u8>
     };
     let mut out = Vec::new();
     let end = image.write_deferred(symbols, &mut out);
+    let placed = DATA_START + image.placed_bytes(symbols);
+    warnings.extend(past_default("initialised data", "-sdata", placed - DATA_SEGMENT, DEFAULT_DATA));
+    warnings.extend(past_default("data", "-ldata", end.unwrap_or(placed) - DATA_SEGMENT, DEFAULT_DATA_LIMIT));
     out.put("\t.text\n\t.globl\tmain\nmain:\n");
     out.put("\tli\t$t0, -8\n\tand\t$sp, $sp, $t0\n\taddiu\t$sp, $sp, -24\n");
     if let Some(end) = end {
