@@ -38,6 +38,9 @@ pub fn sink(func: &mut Func, flow: &Flow) {
             if needed_in[node].is_none() && !op.has_effect() {
                 continue;
             }
+            // An increment that comes after the last use of the old value can take over its register.
+            let is_increment = func.as_binary_int(node, Op::Add).is_some_and(|(old, _)| func[old].op == Op::Param);
+            let limit = if is_increment { 1.01 } else { 0.9 };
             let can_move = |to: Block| {
                 op.is_pure()
                     || matches!(op, Op::Load(mem) if !mem.volatile)
@@ -45,7 +48,7 @@ pub fn sink(func: &mut Func, flow: &Flow) {
                         && flow.predecessors(to).eq([block])
             };
             let target = needed_in[node]
-                .filter(|&to| to != block && flow.frequency(to) < 0.9 * flow.frequency(block) && can_move(to));
+                .filter(|&to| to != block && flow.frequency(to) < limit * flow.frequency(block) && can_move(to));
             let target = target.filter(|&to| {
                 flow.loops.contains(flow.loop_of(to), block.as_u32())
                     == flow.loops.contains(flow.loop_of(block), to.as_u32())

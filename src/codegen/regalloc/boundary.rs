@@ -233,6 +233,7 @@ impl<O: MachineOp> Walker<'_, O> {
         for ((index, arg), share) in params.range().zip(self.edge(hottest).args.range()).zip(param_shares) {
             let vreg = self.mir.values[index];
             self.live.life_mut(vreg).next = self.live.param_next[index];
+            self.track(vreg).is_param = true;
             if self.live.param_next[index] != DEAD {
                 candidates.push(Candidate {
                     vreg,

@@ -14,6 +14,9 @@ use crate::ir::Run;
 impl<O: MachineOp> Walker<'_, O> {
     /// Returns each edge that needs code, with its run of the output, sorted by the order of the sources.
     pub fn connect_blocks(&mut self) -> Vec<(EdgeId, Run)> {
+        for (vreg, _) in self.mir.vregs.keys().zip(&self.tracks).filter(|(_, track)| track.store_cost > 0.0) {
+            self.bundles.of(vreg).into_iter().for_each(|bundle| self.is_spilled[bundle as usize] = true);
+        }
         let mut connections = Vec::new();
         for block in self.setting.flow.order() {
             if !self.is_meeting(block) {
@@ -80,6 +83,16 @@ impl<O: MachineOp> Walker<'_, O> {
         }
         if !transfers.is_empty() {
             self.transfer_all(&mut transfers, self.cheap() - expected);
+        }
+        for (index, arg) in params.range().zip(args.range()) {
+            let (param, arg) = (self.mir.values[index], self.mir.values[arg]);
+            if let (Some((reg, _)), Some(bundle)) = (self.track(param).born, self.bundles.of(param))
+                && self.is_spilled[bundle as usize]
+                && self.bundles.of(arg) != Some(bundle)
+            {
+                self.optional_stores.push((bundle, self.out.len() as u32, frequency));
+                self.push(Kind::Spill(self.slot_of(param)), &[(Role::Use, reg, VReg::NONE)]);
+            }
         }
     }
 }

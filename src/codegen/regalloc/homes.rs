@@ -179,9 +179,10 @@ impl<O> Planner<'_, O> {
         {
             return None;
         }
-        if let Some(reg) =
-            sibling.filter(|&reg| free.contains(reg) && (piece.crossings == 0.0 || file.callee_saved.contains(reg)))
-        {
+        if let Some(reg) = sibling.filter(|&reg| {
+            free.prefer(RegSet::ALL - whole.unsuited).contains(reg)
+                && (piece.crossings == 0.0 || file.callee_saved.contains(reg))
+        }) {
             return Some(reg);
         }
         let savings =
@@ -210,7 +211,10 @@ impl<O> Planner<'_, O> {
         {
             return Some(wanted);
         }
-        let calm = candidates.prefer(self.homes.open).prefer(RegSet::ALL - self.live.fixed.across(ranges));
+        let calm = candidates
+            .prefer(RegSet::ALL - whole.unsuited)
+            .prefer(self.homes.open)
+            .prefer(RegSet::ALL - self.live.fixed.across(ranges));
         // The low registers carry arguments and results, so long-lived values take the high ones.
         let best = calm.prefer(everywhere);
         if best.intersects(file.callee_saved) { best.first() } else { best.last() }

@@ -154,8 +154,11 @@ impl<O: MachineOp> Walker<'_, O> {
                 // Making room may have moved the value itself.
                 let source = self.reg_of(vreg).or(current).map_or(source, Location::Reg);
                 self.copy_to_reg(source, reg);
-                let clean = self.reg_of(vreg).is_none_or(|old| self.clean.contains(old));
-                self.bind(vreg, reg, clean);
+                match self.reg_of(vreg) {
+                    // A value that is at home stays there, and the instruction reads a copy.
+                    Some(old) if self.home(vreg) == Some(old) && next != DEAD => self.release(reg),
+                    old => self.bind(vreg, reg, old.is_none_or(|old| self.clean.contains(old))),
+                }
                 reg
             }
         };

@@ -6,7 +6,7 @@ use super::bundles::Bundles;
 use super::occupancy::Occupancy;
 use crate::codegen::lir::Block;
 use crate::codegen::mir::*;
-use crate::codegen::{Flow, Reg};
+use crate::codegen::{Flow, Reg, RegSet};
 use crate::ir::Run;
 
 /// In place of a next use: there is none.
@@ -26,8 +26,18 @@ pub struct Life {
     pub heir: VReg,
     /// The register that its first fixed use wants.
     pub wanted: Option<Reg>,
+    /// Which of the first 16 registers suit all its other uses.
+    pub suited: u16,
     /// Whether it leaves its block, or is a parameter.
     pub global: bool,
+}
+
+impl Life {
+    /// The registers from which its uses can read it without a copy.
+    #[inline]
+    pub fn suited(&self) -> RegSet {
+        RegSet(u64::MAX << 16 | u64::from(self.suited))
+    }
 }
 
 /// The most values of each class that are live at once in a block.
@@ -54,7 +64,7 @@ pub struct Liveness {
 }
 
 pub fn analyze<O>(mir: &Mir<O>, flow: &Flow) -> (Liveness, Bundles) {
-    let life = |heir: VReg| Life { next: DEAD, start: 0, end: 0, heir, wanted: None, global: false };
+    let life = |heir: VReg| Life { next: DEAD, start: 0, end: 0, heir, wanted: None, suited: u16::MAX, global: false };
     let mut live = Liveness {
         lives: mir.vregs.keys().map(life).collect(),
         operand_next: vec![DEAD; mir.operands.len()],
@@ -244,6 +254,7 @@ impl<O> Scan<'_, O> {
                     self.touch(operand.vreg, position, position);
                     let life = self.live.life_mut(operand.vreg);
                     life.wanted = fixed.or(life.wanted);
+                    life.suited &= if fixed.is_none() { operand.allowed.0 as u16 } else { u16::MAX };
                 }
                 Role::Tied(source) | Role::TiedEither(source) | Role::DefNear(source) => {
                     let source = inst.operands.start as usize + usize::from(source);

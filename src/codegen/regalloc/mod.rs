@@ -19,6 +19,7 @@ mod moves;
 mod occupancy;
 mod pieces;
 mod rewrite;
+mod stores;
 mod walker;
 
 use super::lir::{Func, Origin};

@@ -6,10 +6,10 @@ use cranelift_entity::SecondaryMap;
 
 use super::Setting;
 use super::bundles::Bundles;
-use crate::codegen::Reg;
 use crate::codegen::frame::{always_needs_frame, framed_blocks};
 use crate::codegen::lir::Block;
 use crate::codegen::mir::*;
+use crate::codegen::{Reg, RegSet};
 use crate::ir::Run;
 
 /// The part of a bundle that lies in one region.
@@ -35,6 +35,8 @@ pub struct Whole {
     pub writes: f32,
     /// The register that its most frequent fixed operand wants, and that frequency.
     pub wanted: Option<(Reg, f32)>,
+    /// The registers that some operand cannot be in.
+    pub unsuited: RegSet,
 }
 
 pub struct Pieces {
@@ -159,6 +161,9 @@ impl Pieces {
                         data.frequency * if operand.role == Role::UseOrSlot { 0.6 } else { 1.0 },
                     );
                     let whole = &mut self.wholes[bundle as usize];
+                    if operand.fixed().is_none() {
+                        whole.unsuited |= RegSet::ALL - operand.allowed;
+                    }
                     whole.writes += if operand.role.is_use() { 0.0 } else { data.frequency };
                     if let Some(reg) =
                         operand.fixed().filter(|_| whole.wanted.is_none_or(|(_, best)| best < data.frequency))

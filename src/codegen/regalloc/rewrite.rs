@@ -1,17 +1,14 @@
-//! Assembles the allocated code: decides where each value is stored, gives out slots, and places the edges' copies.
+//! Assembles the allocated code: places the stores and the edges' copies, and gives out slots.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use super::boundary::EdgeId;
+use super::stores::BirthStore;
 use super::walker::Walker;
-use crate::codegen::Reg;
 use crate::codegen::lir::{Slot, SlotData};
 use crate::codegen::mir::*;
 use crate::ir::{Align, Run};
-
-/// A store right after a definition: the index in the output that it goes before, the value and its register.
-type BirthStore = (u32, VReg, Reg);
 
 impl<O: MachineOp> Walker<'_, O> {
     /// Replaces the function's code.
@@ -44,26 +41,6 @@ impl<O: MachineOp> Walker<'_, O> {
         self.assign_slots();
     }
 
-    /// One store after the definition replaces a value's stores at evictions, unless those run less often.
-    fn choose_stores(&mut self) -> Vec<BirthStore> {
-        let pieces = &self.homes.pieces;
-        let mut stores = Vec::new();
-        for ((track, life), vreg) in self.tracks.iter_mut().zip(&self.live.lives).zip(self.mir.vregs.keys()) {
-            if track.store_cost > 0.0 {
-                let block = pieces.block_at[life.start as usize];
-                let is_cheaper = self.mir.blocks[block].frequency < 0.99 * track.store_cost
-                    || track.store_cost >= self.mir.blocks[block].frequency && !life.global;
-                match track.born.filter(|_| is_cheaper && pieces.regions[block] != pieces.bare) {
-                    Some((reg, at)) => stores.push((at, vreg, reg)),
-                    None => track.store_cost = 0.0,
-                }
-            }
-        }
-        stores.sort_unstable();
-        stores
-    }
-
-    /// From here on a nonzero `store_cost` means that the value is stored at birth.
     fn copy_out(&mut self, run: Run, stores: &mut &[BirthStore], code: &mut Vec<Inst<O>>) {
         for index in run.range() {
             let inst = self.out[index];
@@ -75,7 +52,7 @@ impl<O: MachineOp> Walker<'_, O> {
             }
             let is_redundant = matches!(inst.kind, Kind::Spill(_)) && {
                 let vreg = self.mir.operands_of(&inst)[0].vreg;
-                vreg != VReg::NONE && self.track(vreg).store_cost > 0.0
+                vreg != VReg::NONE && self.track(vreg).is_stored_early
             };
             if !is_redundant {
                 code.push(inst);

@@ -28,6 +28,10 @@ pub struct Track {
     pub born: Option<(Reg, u32)>,
     /// The summed frequency of the stores that evictions have made.
     pub store_cost: f32,
+    /// Whether those stores can go, because an earlier one has done their work.
+    pub is_stored_early: bool,
+    /// Whether it is a parameter.
+    pub is_param: bool,
 }
 
 pub struct Walker<'a, O> {
@@ -41,6 +45,11 @@ pub struct Walker<'a, O> {
     /// The allocated code, and each block's run of it.
     pub out: Vec<Inst<O>>,
     pub out_runs: SecondaryMap<Block, Run>,
+
+    /// For each bundle, whether the walk stored any member.
+    pub is_spilled: Vec<bool>,
+    /// The stores on edges that only [`stores`](super::stores) may want: the bundle, the index in `out`, the frequency.
+    pub optional_stores: Vec<(u32, u32, f32)>,
 
     pub holder: [VReg; Reg::COUNT],
     /// The registers that hold live values.
@@ -83,6 +92,8 @@ impl<'a, O: MachineOp> Walker<'a, O> {
             live,
             bundles,
             homes,
+            is_spilled: vec![false; bundles.all.len()],
+            optional_stores: Vec::new(),
             holder: [VReg::NONE; Reg::COUNT],
             occupied: RegSet::EMPTY,
             cached: RegSet::EMPTY,
@@ -232,6 +243,7 @@ impl<'a, O: MachineOp> Walker<'a, O> {
             self.evict(victim);
             return Some(victim);
         }
+        let free = free.prefer(self.live.life(vreg).suited() & self.cheap());
         let until = until.min(self.position + LOOKAHEAD).min(self.mir.insts.len() as u32);
         let calm = free - self.homes.taken.during(self.position, until);
         let life = self.live.life(vreg);
