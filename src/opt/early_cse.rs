@@ -9,7 +9,7 @@ use hashbrown::HashTable;
 
 use super::aliases::Aliases;
 use super::{Context, cfg};
-use crate::analysis::{Dominators, Effect, Graph};
+use crate::analysis::{Dominators, Effect};
 use crate::ir::*;
 
 /// What two instructions must share to have one value.
@@ -39,15 +39,10 @@ fn key(function: &Function, inst: Inst, epoch: u32) -> Key<'_> {
 
 pub fn run(cx: &mut Context) {
     let graph = cfg::remove_unreachable(cx, false);
-    reuse(cx, &graph, |op| op != Op::Phi);
-}
-
-/// Replaces each instruction that is `wanted` by an earlier one with its value. Returns how many it replaced.
-pub fn reuse(cx: &mut Context, graph: &Graph, wanted: impl Fn(Op) -> bool) -> usize {
-    let dominators = Dominators::new(graph);
+let dominators = Dominators::new(&graph);
     let (mut seen, mut aliases) = (HashTable::<(u64, Inst, u32)>::new(), Aliases::default());
     let (mut final_epochs, mut newest, mut replaced) = (vec![0; graph.node_count()], 0, 0);
-    for node in cfg::dominator_order(graph, &dominators) {
+    for node in cfg::dominator_order(&graph, &dominators) {
         newest += 1;
         let mut epoch = if let &[only] = graph.predecessors(node) { final_epochs[only as usize] } else { newest };
         let mut next = cx.function.first(Block::from_u32(node));
@@ -58,7 +53,7 @@ pub fn reuse(cx: &mut Context, graph: &Graph, wanted: impl Fn(Op) -> bool) -> us
                 newest += 1;
                 epoch = newest;
             }
-            if !wanted(op) || effect != Effect::None && !cx.facts().is_plain_access(inst) {
+            if op == Op::Phi || effect != Effect::None && !cx.facts().is_plain_access(inst) {
                 continue;
             }
             aliases.update(cx.function, inst);
@@ -79,7 +74,6 @@ pub fn reuse(cx: &mut Context, graph: &Graph, wanted: impl Fn(Op) -> bool) -> us
     }
     aliases.apply(cx.function);
     cx.count("Number of instructions replaced by an earlier one", replaced);
-    replaced
 }
 
 /// The value that `earlier` gives to `later`. It keeps only those ways of being poison that both had.

@@ -117,6 +117,16 @@ impl Folder<'_> {
         Some(self.function.constants.intern(node.ty, Constant::Expr(Box::new(expr))).into())
     }
 
+    /// A vector constant with its undef lanes set to its first number, if it has both.
+    pub fn without_undef_lanes(&mut self, vector: Value) -> Option<Value> {
+        let Constant::Aggregate(lanes) = self.function.constant(vector)? else { return None };
+        let pool = &self.function.constants;
+        let number = *lanes.iter().find(|&&lane| matches!(pool.get(lane), Constant::Int(_) | Constant::Float(_)))?;
+        let filled: Vec<Const> = lanes.iter().map(|&lane| if *pool.get(lane) == Constant::Undef { number } else { lane }).collect();
+        let ty = self.ty(vector);
+(filled[..] != lanes[..]).then(|| self.function.constants.aggregate(ty, &filled).into())
+    }
+
     /// The integer or float, or the vector of them, whose lanes are encoded as `bits`.
     pub fn number(&mut self, ty: Type, bits: ApInt) -> Value {
         self.function.constants.number(ty, bits).into()

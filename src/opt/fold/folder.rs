@@ -104,9 +104,9 @@ impl<'a> Folder<'a> {
         self.ty(value).scalar_bits().unwrap_or(0)
     }
 
-    /// Whether replacing one use of `value` would leave it unused. It says nothing of what the value is.
+    /// Whether replacing one user of `value` would leave it unused. It says nothing of what the value is.
     pub fn has_one_use(&self, value: Value) -> bool {
-        value.as_inst().is_some_and(|inst| self.uses.count(inst) <= 1)
+        value.as_inst().is_some_and(|inst| self.uses.has_one_user(self.function, inst))
     }
 
     /// Whether the running rule built `value`.

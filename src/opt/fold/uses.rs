@@ -57,6 +57,18 @@ impl Uses {
         self.entries.get(inst.as_u32() as usize).map_or(0, |entry| entry.count)
     }
 
+    /// Whether `inst` has no use but as one or both operands of a single instruction.
+    #[inline]
+    pub fn has_one_user(&self, function: &Function, inst: Inst) -> bool {
+        let both = || {
+            let first = self.links.get(self.entries[inst.as_u32() as usize].first as usize);
+            let links = std::iter::successors(first, |link| self.links.get(link.next as usize));
+            let is_use = |link: &&Link| function.block_of(link.user).is_some() && !matches!(function[link.user].op, Op::Debug(_));
+            links.into_iter().find(is_use).is_some_and(|link| function.operands(link.user) == [inst.into(); 2])
+        };
+        self.count(inst) <= 1 || self.count(inst) == 2 && both()
+    }
+
     #[inline]
     fn add_use(&mut self, function: &Function, used: Inst, user: Inst, operand: u32) {
         let link = self.links.len() as u32;

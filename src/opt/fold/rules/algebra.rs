@@ -19,6 +19,7 @@ pub const RULES: &[Rule] = &[
     rule!(negated_compare, on::XOR, Smaller, "not (x < y) = x >= y, and so on"),
     rule!(unsigned_operation, on::ASHR | on::SIGNED_DIVISION, Level, "sdiv, srem and ashr of operands >= 0 are udiv, urem and lshr"),
     rule!(power_of_two_division, on::UNSIGNED_DIVISION, Level, "x / 2^n = x >> n, x % 2^n = x & (2^n - 1), unsigned"),
+    rule!(power_of_two_product, on::MUL, Merge, "x * 2^n = x << n"),
     rule!(join_masks, on::OR | on::XOR | on::ADD, Smaller, "(x & C) | (x & D) = x & (C | D)"),
     rule!(select_as_min_max, on::SELECT, Smaller, "select (x < y), x, y = min(x, y), and so on"),
 ];
@@ -128,6 +129,13 @@ fn unsigned_operation(cx: &mut Folder, node: Node) -> Option<Value> {
 fn power_of_two_division(cx: &mut Folder, node: Node) -> Option<Value> {
     let log = cx.as_int(node.args[1]).filter(ApInt::is_power_of_two)?.trailing_zeros();
     Some(if node.binary()? == UDiv { cx.shift(LShr, node.args[0], log) } else { cx.low_bits(node.args[0], log) })
+}
+
+fn power_of_two_product(cx: &mut Folder, mul: Node) -> Option<Value> {
+    let factor = cx.as_int(mul.args[1]).filter(ApInt::is_power_of_two)?;
+    let flags = if factor.is_negative() { mul.flags & Flags::NUW } else { mul.flags };
+    let count = cx.int(mul.ty, factor.trailing_zeros().into());
+    Some(cx.flagged_binary(Shl, flags, mul.args[0], count))
 }
 
 fn join_masks(cx: &mut Folder, node: Node) -> Option<Value> {

@@ -12,6 +12,11 @@ pub const RULES: &[Rule] = &[
     rule!(bitcast_of_shuffle, on::BITCAST, Smaller, "bitcast (shufflevector (bitcast v), (bitcast w)) = shufflevector v, w, with the mask rescaled"),
     rule!(all_lanes_equal, on::ICMP, Smaller, "bitcast (ext v) == 0 = bitcast v == 0"),
     rule!(sign_of_resized_float, on::ICMP, Smaller, "bitcast (fpext f) < 0 = bitcast f < 0; likewise fptrunc"),
+    rule!(whole_of_single_lane, on::EXTRACT_ELEMENT, Smaller, "extractelement (bitcast x to <1 x T>), 0 = bitcast x to T"),
+    rule!(reversed_bytes, on::BITCAST, Smaller, "bitcast (shufflevector (bitcast x), <..., 1, 0>) = bswap x, over lanes of i8"),
+    rule!(sign_from_other_float, on::BITCAST, Smaller, "bitcast ((bitcast f & ~SIGN) | (bitcast g & SIGN)) = copysign(f, g)"),
+    rule!(constant_with_sign, on::SELECT, Smaller, "select (bitcast f < 0), -C, C = copysign(C, f)"),
+    rule!(compare_of_splat, on::ICMP, Smaller, "bitcast (a splat of x) == C = x == part of C, if C repeats that part"),
 ];
 
 /// Whether lanes of type `to` are each within a lane of `from`, so that poison in one spreads no further than before.
@@ -43,9 +48,8 @@ fn bitcast_of_logic(cx: &mut Folder, cast: Node) -> Option<Value> {
 
 fn sign_bit_logic(cx: &mut Folder, cast: Node) -> Option<Value> {
     let Op::Binary(op @ (And | Or | Xor)) = cx.op(cast.args[0])? else { return None };
-    let (bits, mask) = cx.as_binary_int(cast.args[0], op).filter(|&(bits, _)| cx.ty(bits).same_shape(cast.ty))?;
-    let float = cx.as_cast(bits, BitCast).filter(|&float| cx.ty(float) == cast.ty)?;
-    let sign = ApInt::signed_min(super::floats::format_of(cast.ty)?.bits());
+    let (bits, mask) = cx.as_binary_int(cast.args[0], op)?;
+    let (float, sign) = (as_encoding(cx, bits, cast.ty)?, ApInt::signed_min(mask.width()));
     (mask == if op == And { sign.not() } else { sign }).then_some(())?;
     let magnitude = if op == Xor { float } else { cx.intrinsic(Intrinsic::Fabs, Flags::empty(), &[float]) };
     Some(if op == And { magnitude } else { cx.build(Op::FNeg, Flags::empty(), cast.ty, &[magnitude]) })
@@ -112,4 +116,50 @@ fn sign_of_resized_float(cx: &mut Folder, compare: Node) -> Option<Value> {
     let bits = super::floats::format_of(cx.ty(source))?.bits();
     let integer = cx.cast(BitCast, source, compare.ty.with_scalar(Type::int(bits)));
     Some(is_negative(cx, integer, negative))
+}
+
+fn whole_of_single_lane(cx: &mut Folder, extract: Node) -> Option<Value> {
+    let source = cx.as_cast(extract.args[0], BitCast).filter(|_| cx.ty(extract.args[0]) == Type::vector(extract.ty, 1))?;
+    Some(cx.cast(BitCast, source, extract.ty))
+}
+
+fn reversed_bytes(cx: &mut Folder, cast: Node) -> Option<Value> {
+    let [bytes, _, mask] = cx.as_op(cast.args[0], Op::ShuffleVector).filter(|_| cast.ty.is_int())?.args;
+    let len = cx.ty(bytes).vector_len().filter(|len| len.is_multiple_of(2) && cx.ty(bytes).scalar() == Type::I8)?;
+    cx.as_mask(mask)?.into_iter().eq((0..len).rev().map(Some)).then_some(())?;
+    let whole = cx.cast(BitCast, bytes, cast.ty);
+    Some(cx.intrinsic(Intrinsic::Bswap, Flags::empty(), &[whole]))
+}
+
+/// The float of type `ty` whose lanes `bits` are the encodings of.
+fn as_encoding(cx: &Folder, bits: Value, ty: Type) -> Option<Value> {
+    super::floats::format_of(ty)?;
+    cx.as_cast(bits, BitCast).filter(|&float| cx.ty(float) == ty && cx.ty(bits).same_shape(ty))
+}
+
+fn sign_from_other_float(cx: &mut Folder, cast: Node) -> Option<Value> {
+    let or = cx.as_op(cast.args[0], Op::Binary(Or))?;
+    let part = |value, mask: ApInt| as_encoding(cx, cx.as_binary_int(value, And).filter(|found| found.1 == mask)?.0, cast.ty);
+    let width = cx.width(or.value);
+    let parts = |(magnitude, sign)| Some([part(magnitude, ApInt::signed_max(width))?, part(sign, ApInt::signed_min(width))?]);
+    let args = or.both_orders().into_iter().find_map(parts)?;
+    Some(cx.intrinsic(Intrinsic::Copysign, Flags::empty(), &args))
+}
+
+fn constant_with_sign(cx: &mut Folder, select: Node) -> Option<Value> {
+    let (yes, no) = (cx.as_float(select.args[1])?, cx.as_float(select.args[2])?);
+    let (predicate, bits, bound) = cx.as_icmp_int(select.args[0])?;
+    let float = as_encoding(cx, bits, select.ty)?;
+    (yes == no.neg() && yes.is_negative() == sign_test(predicate, &bound)?).then_some(())?;
+    let magnitude = cx.number(select.ty, if yes.is_negative() { no } else { yes }.encoding());
+    Some(cx.intrinsic(Intrinsic::Copysign, Flags::empty(), &[magnitude, float]))
+}
+
+fn compare_of_splat(cx: &mut Folder, compare: Node) -> Option<Value> {
+    let splat = cx.as_op(cx.as_cast(compare.args[0], BitCast).filter(|_| !compare.ty.is_vector())?, Op::ShuffleVector)?;
+    let (bound, lane, width) = (cx.as_int(compare.args[1])?, cx.as_index(splat.args[2])?, splat.ty.int_bits()?);
+    let repeats = bound.lshr(width) == bound.and(&ApInt::low_bits(bound.width(), bound.width() - width));
+    (repeats && Some(lane) < cx.ty(splat.args[0]).vector_len()).then_some(())?;
+    let element = cx.extract_lane(splat.args[0], lane);
+    Some(cx.icmp_int(compare.predicate()?, element, bound.zext_or_trunc(width)))
 }

@@ -11,6 +11,8 @@ pub const RULES: &[Rule] = &[
     rule!(sum_of_same_bool, on::ADD | on::SUB | on::LOGIC | on::MUL, Smaller, "ext b op ext b = select b, (1 op 1), 0"),
     rule!(arm_is_condition, on::SELECT, Smaller, "select b, (ext b), x = select b, 1, x; likewise the other arm, with 0"),
     rule!(compare_of_two_bools, on::ICMP, Smaller, "a compare of sums of two extended booleans is logic on them"),
+    rule!(division_by_bool, on::UNSIGNED_DIVISION | on::SIGNED_DIVISION, Smaller, "x / ext b = x / 1 or x / -1, since b cannot be false"),
+    rule!(conditional_negation, on::SUB, Smaller, "(x ^ sext b) - sext b = select b, -x, x"),
 ];
 
 /// A condition, and the constants that `value` is when that is true and when it is false.
@@ -59,13 +61,14 @@ fn operator_of_bool(cx: &mut Folder, node: Node) -> Option<Value> {
 
 fn mask_by_bool(cx: &mut Folder, node: Node) -> Option<Value> {
     let op = node.binary()?;
-    let (ext, bit, other) = node.both_orders().into_iter().find_map(|(mask, other)| {
-        let (ext, bit) = cx.as_ext(mask).filter(|&(ext, bit)| cx.width(bit) == 1 && (op != Or || ext == SExt))?;
-        other.as_const().is_none().then_some((ext, bit, other))
-    })?;
-    let [set, clear] = [if ext == ZExt { 1 } else { -1 }, 0].map(|mask| cx.int(node.ty, mask));
-    let [yes, no] = [set, clear].map(|mask| cx.binary(op, other, mask));
-    Some(cx.select(bit, yes, no))
+    node.both_orders().into_iter().find_map(|(mask, other)| {
+        let inverted = cx.as_not(mask);
+        let (ext, bit) = cx.as_ext(inverted.unwrap_or(mask)).filter(|&(_, bit)| cx.width(bit) == 1)?;
+        (other.as_const().is_none() && (ext == SExt || op != Or && inverted.is_none())).then_some(())?;
+        let masks = if inverted.is_some() { [0, -1] } else { [if ext == ZExt { 1 } else { -1 }, 0] };
+        let [yes, no] = masks.map(|mask| cx.binary_int(op, other, ApInt::signed(cx.width(other), mask)));
+        Some(cx.select(bit, yes, no))
+    })
 }
 
 fn blend_by_bool(cx: &mut Folder, node: Node) -> Option<Value> {
@@ -133,4 +136,17 @@ fn compare_of_two_bools(cx: &mut Folder, compare: Node) -> Option<Value> {
         _ => cx.icmp(Ult, first, second),
     };
     Some(if negate { cx.not(positive) } else { positive })
+}
+
+fn division_by_bool(cx: &mut Folder, division: Node) -> Option<Value> {
+    cx.as_ext(division.args[1])?;
+    let [_, divisor, _] = as_choice(cx, division.args[1])?;
+    Some(cx.binary(division.binary()?, division.args[0], divisor))
+}
+
+fn conditional_negation(cx: &mut Folder, sub: Node) -> Option<Value> {
+    let bit = cx.as_cast(sub.args[1], SExt).filter(|&bit| cx.width(bit) == 1)?;
+    let (value, zero) = (super::identities::other_operand(cx, sub.args[0], Xor, sub.args[1])?, cx.int(sub.ty, 0));
+    let negated = cx.binary(Sub, zero, value);
+    Some(cx.select(bit, negated, value))
 }

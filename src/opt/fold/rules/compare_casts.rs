@@ -5,6 +5,7 @@ use super::ext::{as_lossless_trunc, extended};
 use super::ext_operands::any_narrow_pair;
 use super::prelude::*;
 use super::trunc::{narrowed, suits_target};
+use crate::analysis::Interval;
 
 #[rustfmt::skip]
 pub const RULES: &[Rule] = &[
@@ -15,6 +16,8 @@ pub const RULES: &[Rule] = &[
     rule!(sign_of_trunc, on::ICMP, Smaller, "trunc x < 0 = (x & bit) != 0"),
     rule!(compare_of_trunc, on::ICMP, Smaller, "trunc x u< C = (x & mask) u< zext C; likewise ==, and through a tree"),
     rule!(carry_of_widened_sum, on::ICMP, Smaller, "zext x + zext y u> MAX = x u> ~y"),
+    rule!(sign_of_difference, on::ICMP, Smaller, "ext x - ext y < 0 = x < y"),
+    rule!(compare_of_scaled_ext, on::ICMP, Smaller, "(zext x << n) u< C = x u< C / 2^n, rounded up, if no bit is lost"),
     rule!(switch_on_ext, on::SWITCH, Level, "switch (ext x) = switch x, if every case fits"),
 ];
 
@@ -124,4 +127,30 @@ fn switch_on_ext(cx: &mut Folder, switch: Node) -> Option<Value> {
         *label = cx.cast(Trunc, *label, ty);
     }
     Some(cx.rebuild(switch, switch.flags, switch.ty, &operands))
+}
+
+fn sign_of_difference(cx: &mut Folder, compare: Node) -> Option<Value> {
+    let (left, right) = cx.as_binary(compare.args[0], Sub)?;
+    let (predicate, bound) = (compare.predicate()?, cx.as_int(compare.args[1])?.to_i64()?);
+    let predicate = match (predicate, bound) {
+        (Slt | Sgt, 0) => predicate,
+        (Slt, 1) => Sle,
+        (Sgt, -1) => Sge,
+        _ => return None,
+    };
+    let (ext, [left, right]) = any_narrow_pair(cx, left, right)?;
+    Some(cx.icmp(before_ext(predicate, ext), left, right))
+}
+
+fn compare_of_scaled_ext(cx: &mut Folder, compare: Node) -> Option<Value> {
+    let (extended, count) = cx.as_shift(compare.args[0], Shl)?;
+    let source = cx.as_cast(extended, ZExt).filter(|&source| cx.width(source) + count < cx.width(extended))?;
+    let set = Interval::satisfying(compare.predicate()?, &cx.as_int(compare.args[1])?);
+    let width = cx.width(source);
+    let Interval::Span(start, end) = set.before_extending(width + count, false) else { return None };
+    let step = ApInt::low_bits(width + count, count);
+    let rounded_up = |bound: &ApInt| bound.add(&step).lshr(count).zext_or_trunc(width);
+    let holds_for_zero = Interval::Span(start.clone(), end.clone()).contains(&ApInt::zero(width + count));
+    let all_or_none = if holds_for_zero { Interval::Full } else { Interval::Empty };
+    Some(is_within(cx, source, Interval::new(rounded_up(&start), rounded_up(&end), all_or_none)))
 }

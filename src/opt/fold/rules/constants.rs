@@ -11,6 +11,7 @@ pub const RULES: &[Rule] = &[
     rule!(constant_operands, VALUES, Simplify, "an operation on constants is a constant"),
     rule!(constant_arguments, on::INTRINSIC, Simplify, "an integer intrinsic of constants is a constant"),
     rule!(constant_address, ADDRESSES, Smaller, "a cast or offset of a constant address is a constant expression"),
+    rule!(undef_lanes, on::BINARY | on::ICMP | on::FCMP, Merge, "an undef lane of a constant operand may be taken to equal another lane"),
 ];
 
 /// A constant expression is never nested deeper than this by folding, however long a chain of instructions is.
@@ -54,4 +55,12 @@ fn constant_address(cx: &mut Folder, node: Node) -> Option<Value> {
     let plain_indices = cx.operands(node)[1..].iter().all(|&index| cx.as_int(index).is_some());
     (!node.ty.is_vector() && plain_indices && bases.take(MAX_NESTING).count() < MAX_NESTING).then_some(())?;
     cx.expression(node)
+}
+
+fn undef_lanes(cx: &mut Folder, node: Node) -> Option<Value> {
+    node.ty.is_vector().then_some(())?;
+    let (index, filled) = (0..2).find_map(|index| Some((index, cx.without_undef_lanes(node.args[index])?)))?;
+    let mut operands = [node.args[0], node.args[1]];
+    operands[index] = filled;
+    Some(cx.rebuild(node, node.flags, node.ty, &operands))
 }

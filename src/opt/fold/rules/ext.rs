@@ -8,7 +8,7 @@ pub const RULES: &[Rule] = &[
     rule!(ext_of_lossless_trunc, on::EXT, Merge, "ext (trunc x) = x, resized, if the trunc loses nothing"),
     rule!(zext_of_trunc, on::ZEXT, Smaller, "zext (trunc x) = x & mask, resized"),
     rule!(sext_of_top_bits, on::SEXT, Smaller, "sext (trunc (x >> n)) = x >>s n, resized, if the trunc keeps the top bit of x"),
-    rule!(sext_of_trunc, on::SEXT, Smaller, "sext (trunc x) = (x << n) >>s n, to the type of x"),
+    rule!(sext_of_trunc, on::SEXT, FewerCasts, "sext (trunc x) = (x << n) >>s n, resized"),
     rule!(ext_of_expression, on::EXT, Smaller, "ext (trunc x op trunc y) = x op y with its high bits mended, through a whole tree"),
     rule!(ext_of_exact_operator, on::EXT, Smaller, "zext (zext x +nuw C) = zext x + zext C; likewise sext with nsw"),
     rule!(offset_of_extended_offset, on::ADD, Smaller, "sext (x +nsw C) + D = sext x + (C + D); likewise zext with nuw"),
@@ -48,8 +48,11 @@ fn sext_of_top_bits(cx: &mut Folder, ext: Node) -> Option<Value> {
 }
 
 fn sext_of_trunc(cx: &mut Folder, ext: Node) -> Option<Value> {
-    let source = cx.as_cast(ext.args[0], Trunc).filter(|&source| cx.ty(source) == ext.ty)?;
-    Some(mended(cx, SExt, source, cx.width(ext.args[0])))
+    let source = cx.as_cast(ext.args[0], Trunc).filter(|_| cx.has_one_use(ext.args[0]))?;
+    let is_native = cx.layout().native_ints.contains(&cx.width(ext.value)) && !ext.ty.is_vector();
+    (cx.ty(source) == ext.ty || is_native).then_some(())?;
+    let resized = cx.resize(ZExt, source, ext.ty);
+    Some(mended(cx, SExt, resized, cx.width(ext.args[0])))
 }
 
 /// The low `kept` bits of `value`, extended in place.
@@ -96,8 +99,9 @@ fn widened_operation(cx: &mut Folder, ext: CastOp, node: Node, to: Type, depth: 
         }
         _ if !suits_target(cx, node.ty, to) => return None,
         Op::Binary(op @ (Add | Sub | Mul | And | Or | Xor)) => {
-            let (left, right) = (widen(cx, left), widen(cx, right));
-            cx.binary(op, left, right)
+            let first = widen(cx, left);
+            let second = if right == left { first } else { widen(cx, right) };
+            cx.binary(op, first, second)
         }
         Op::Binary(op @ (Shl | LShr | AShr)) => {
             let (count, mut shifted) = (cx.as_count(right)?, widen(cx, left));

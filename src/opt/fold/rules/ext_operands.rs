@@ -18,7 +18,9 @@ pub const RULES: &[Rule] = &[
     rule!(division_of_exts, on::UNSIGNED_DIVISION | on::SIGNED_DIVISION, Level, "zext x / zext y = zext (x / y); likewise %, and signed where it cannot overflow"),
     rule!(arithmetic_of_exts, on::ADD | on::SUB | on::MUL, Level, "ext x + ext y = ext (x + y), if that cannot overflow; likewise - and *"),
     rule!(masked_arithmetic, on::AND, Smaller, "(zext x + zext y) & C = zext ((x + y) & C), if C fits the narrow type"),
-    rule!(intrinsic_of_exts, on::INTRINSIC, Level, "min(ext x, ext y) = ext (min(x, y)); likewise max, abs and ctpop"),
+    rule!(intrinsic_of_exts, on::INTRINSIC, Level, "min(ext x, ext y) = ext (min(x, y)); likewise max, abs, ctpop and cttz"),
+    rule!(swap_of_zext, on::LSHR, Level, "bswap (zext x) >> the added width = zext (bswap x); likewise bitreverse"),
+    rule!(carry_by_shift, on::LSHR, Smaller, "(zext x + zext y) >> the narrow width = zext (x u> ~y)"),
 ];
 
 /// The source of an extension that `ext` could have made, which for `nneg` is either.
@@ -151,6 +153,10 @@ fn intrinsic_of_exts(cx: &mut Folder, call: Node) -> Option<Value> {
         Intrinsic::Ctpop => {
             (ZExt, cx.as_cast(call.args[0], ZExt).map(|source| cx.intrinsic(intrinsic, none, &[source]))?)
         }
+        Intrinsic::Cttz if cx.is_int(call.args[1], 1) => {
+            let args = [cx.as_cast(call.args[0], ZExt).filter(|&source| cx.width(source) > 1)?, call.args[1]];
+            (ZExt, cx.intrinsic(intrinsic, none, &args))
+        }
         Intrinsic::Abs => {
             let args = [cx.as_cast(call.args[0], SExt)?, cx.int(Type::I1, 0)];
             (ZExt, cx.intrinsic(intrinsic, none, &args))
@@ -167,4 +173,22 @@ fn intrinsic_of_exts(cx: &mut Folder, call: Node) -> Option<Value> {
         }
     };
     Some(cx.cast(ext, narrow, call.ty))
+}
+
+fn swap_of_zext(cx: &mut Folder, shift: Node) -> Option<Value> {
+    let kinds = [(Intrinsic::Bswap, 16), (Intrinsic::Bitreverse, 1)];
+    let (intrinsic, unit, args) = kinds.into_iter().find_map(|(kind, unit)| Some((kind, unit, cx.as_intrinsic(shift.args[0], kind)?)))?;
+    let source = cx.as_cast(args[0], ZExt).filter(|&source| cx.width(source).is_multiple_of(unit))?;
+    let further = (cx.as_count(shift.args[1])? + cx.width(source)).checked_sub(cx.width(shift.value))?;
+    let swapped = cx.intrinsic(intrinsic, Flags::empty(), &[source]);
+    let lowered = cx.shift(LShr, swapped, further);
+    Some(cx.cast(ZExt, lowered, shift.ty))
+}
+
+fn carry_by_shift(cx: &mut Folder, shift: Node) -> Option<Value> {
+    let (left, right) = cx.as_binary(shift.args[0], Add)?;
+    let [left, right] = narrow_pair(cx, ZExt, left, right).filter(|pair| cx.as_count(shift.args[1]) == Some(cx.width(pair[0])))?;
+    let room = cx.not(right);
+    let carry = cx.icmp(Ugt, left, room);
+    Some(cx.cast(ZExt, carry, shift.ty))
 }

@@ -79,13 +79,14 @@ fn shrink_arithmetic(cx: &mut Folder, trunc: Node) -> Option<Value> {
         FDiv => reaches && wide.precision() >= 2 * narrow.precision(),
         _ => true,
     };
-    let working = [narrow, left, right].into_iter().find(|format| format.contains(left) && format.contains(right))?;
-    (same_result && wide.contains(working) && (working == narrow || op == FRem)).then_some(())?;
+    // A remainder is exact in the format of its operands, whatever it is then converted to.
+    let wider = if left.contains(right) { left } else { right };
+    let working = if op == FRem && wider.bits() != narrow.bits() { wider } else { narrow };
+    (same_result && wide.contains(working) && working.contains(left) && working.contains(right)).then_some(())?;
     let ty = trunc.ty.with_scalar(Type::float(working));
-    crate::ir::cast_is_valid(FpTrunc, ty, trunc.ty).then_some(()).or((working == narrow).then_some(()))?;
     let [left, right] = [0, 1].map(|index| shrunk(cx, operation.args[index], ty));
     let result = cx.flagged_binary(op, flags_after_shrinking(operation, trunc), left, right);
-    Some(cx.cast(FpTrunc, result, trunc.ty))
+    Some(cx.cast(if working.bits() < narrow.bits() { FpExt } else { FpTrunc }, result, trunc.ty))
 }
 
 /// How many operands an operation has, if its result is always a value of the operands' format.
@@ -94,7 +95,7 @@ fn exact_arity(operation: Node) -> Option<usize> {
     match operation.intrinsic {
         None => (operation.op == Op::FNeg).then_some(1),
         Some(Fabs | Ceil | Floor | Trunc | Rint | Nearbyint | Round | Roundeven) => Some(1),
-        Some(Minnum | Maxnum | Minimum | Maximum) => Some(2),
+        Some(Minnum | Maxnum | Minimum | Maximum | Copysign) => Some(2),
         Some(_) => None,
     }
 }
@@ -122,9 +123,9 @@ fn shrink_exact_operation(cx: &mut Folder, trunc: Node) -> Option<Value> {
     in_narrow_format(cx, operation, arity, trunc.ty)
 }
 
-/// `fneg` and `fabs` decide the sign even of a NaN, which `fpext` need not keep; so they move only under `nnan`.
+/// `fabs` and `copysign` decide the sign even of a NaN, which `fpext` need not keep; so they move only under `nnan`.
 fn exact_operation_of_fpext(cx: &mut Folder, operation: Node) -> Option<Value> {
-    let sets_sign = operation.op == Op::FNeg || operation.intrinsic == Some(Intrinsic::Fabs);
+    let sets_sign = matches!(operation.intrinsic, Some(Intrinsic::Fabs | Intrinsic::Copysign));
     let arity = exact_arity(operation).filter(|_| !sets_sign || operation.flags.contains(Flags::NNAN))?;
     let ty = cx.ty(cx.as_cast(operation.args[0], FpExt)?);
     let result = in_narrow_format(cx, operation, arity, ty)?;
@@ -133,7 +134,7 @@ fn exact_operation_of_fpext(cx: &mut Folder, operation: Node) -> Option<Value> {
 
 fn resize_of_exact_conversion(cx: &mut Folder, resize: Node) -> Option<Value> {
     let (source, signed) = as_from_int(cx, resize.args[0])?;
-    let (middle, result) = (format_of(cx.ty(resize.args[0]))?, format_of(resize.ty)?);
+    let (middle, result) = (format_of(cx.ty(resize.args[0]))?, resize.ty.float_type()?);
     let exact = converts_exactly(cx, source, signed, middle) && (resize.cast()? == FpTrunc || result.contains(middle));
     exact.then(|| cx.cast(if signed { SiToFp } else { UiToFp }, source, resize.ty))
 }

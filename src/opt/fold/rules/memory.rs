@@ -1,7 +1,7 @@
 //! Bitcasts that a load or a store can absorb, since a `bitcast` is defined as a trip through memory.
 
 use super::prelude::*;
-use crate::ir::{Access, FloatType};
+use crate::ir::{Access, AtomicOrdering, FloatType};
 
 #[rustfmt::skip]
 pub const RULES: &[Rule] = &[
@@ -15,7 +15,8 @@ fn retyped_access(cx: &Folder, access: Access, flags: Flags, from: Type, to: Typ
     let is_plain =
         |ty: Type| ty.scalar_bits().is_some_and(|bits| bits % 8 == 0) && ty.float_type() != Some(FloatType::PpcFp128);
     let align = access.align.unwrap_or_else(|| cx.types().align(from));
-    let is_simple = access.ordering.is_none() && !flags.contains(Flags::VOLATILE);
+    let unordered = access.ordering == Some(AtomicOrdering::Unordered) && !to.is_vector();
+    let is_simple = (access.ordering.is_none() || unordered) && !flags.contains(Flags::VOLATILE);
     (is_simple && is_plain(from) && is_plain(to)).then_some(Access { align: Some(align), ..access })
 }
 

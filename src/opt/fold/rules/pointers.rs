@@ -14,6 +14,8 @@ pub const RULES: &[Rule] = &[
     rule!(pointer_difference, on::SUB, FewerCasts, "ptrtoint (getelementptr p, i) - ptrtoint p = i * size"),
     rule!(compare_of_addresses, on::ICMP, Level, "ptrtoint p < ptrtoint q = p < q, at the width of a pointer"),
     rule!(compare_of_integer_pointers, on::ICMP, Level, "inttoptr x < inttoptr y = x < y, at the width of a pointer"),
+    rule!(compare_of_offsets, on::ICMP, Smaller, "getelementptr p, i == p = i * size == 0"),
+    rule!(both_addresses_null, on::ICMP, Smaller, "(ptrtoint p | ptrtoint q) == 0 = p == null & q == null"),
     rule!(index_at_pointer_width, on::GEP, Smaller, "an index need not be wider than an address"),
     rule!(pointer_of_wide_expression, on::INTTOPTR, Smaller, "inttoptr x = inttoptr (trunc x), to the width of a pointer"),
 ];
@@ -56,7 +58,7 @@ fn add_offset(cx: &mut Folder, start: Value, gep: Node) -> Option<Value> {
 }
 
 /// `pointer`, and the bases that it is an offset from.
-fn bases(cx: &Folder, pointer: Value) -> Vec<Value> {
+fn bases(cx: &Folder, pointer: Value) -> smallvec::SmallVec<[Value; MAX_STEPS]> {
     std::iter::successors(Some(pointer), |&inner| as_offset(cx, inner).map(|gep| gep.args[0])).take(MAX_STEPS).collect()
 }
 
@@ -91,12 +93,35 @@ fn pointer_difference(cx: &mut Folder, sub: Node) -> Option<Value> {
         cx.as_cast_among(sub.args[1], &[PtrToInt, PtrToAddr])?,
     ];
     (address_type(cx, cx.ty(left))?.int_bits() >= sub.ty.int_bits()).then_some(())?;
+    let [ahead, behind] = offsets_from_common_base(cx, left, right, sub.ty)?;
+    Some(cx.binary(Sub, ahead, behind))
+}
+
+/// How far each of two pointers is, in type `ty`, from one that both are offsets from.
+fn offsets_from_common_base(cx: &mut Folder, left: Value, right: Value, ty: Type) -> Option<[Value; 2]> {
     let (left, right) = (bases(cx, left), bases(cx, right));
     let common = |(steps, base): (usize, &Value)| Some((steps, right.iter().position(|other| other == base)?));
     let (left_steps, right_steps) = left.iter().enumerate().find_map(common)?;
-    let zero = cx.int(sub.ty, 0);
-    let (ahead, behind) = (add_offsets(cx, zero, &left[..left_steps])?, add_offsets(cx, zero, &right[..right_steps])?);
-    Some(cx.binary(Sub, ahead, behind))
+    let zero = cx.int(ty, 0);
+    Some([add_offsets(cx, zero, &left[..left_steps])?, add_offsets(cx, zero, &right[..right_steps])?])
+}
+
+fn compare_of_offsets(cx: &mut Folder, compare: Node) -> Option<Value> {
+    let predicate = compare.predicate().filter(|predicate| predicate.is_equality())?;
+    let gep = as_offset(cx, compare.args[0]).or_else(|| as_offset(cx, compare.args[1]))?;
+    let [left, right] = offsets_from_common_base(cx, compare.args[0], compare.args[1], address_type(cx, gep.ty)?)?;
+    Some(cx.icmp(predicate, left, right))
+}
+
+fn both_addresses_null(cx: &mut Folder, compare: Node) -> Option<Value> {
+    let predicate = compare.predicate().filter(|predicate| predicate.is_equality())?;
+    let (left, right) = cx.as_binary(compare.args[0], Or).filter(|_| cx.is_int(compare.args[1], 0))?;
+    let [left, right] = [left, right].map(|side| {
+        let pointer = cx.as_cast(side, PtrToInt).filter(|&pointer| address_type(cx, cx.ty(pointer)) == Some(cx.ty(side)))?;
+        let null = cx.null(cx.ty(pointer));
+        Some(cx.icmp(predicate, pointer, null))
+    });
+    Some(cx.binary(if predicate == Eq { And } else { Or }, left?, right?))
 }
 
 /// A compare of the sources of `op`, if that cast goes between a pointer and an integer of its width.

@@ -66,8 +66,9 @@ fn narrowed_operation(cx: &mut Folder, node: Node, to: Type, depth: u32) -> Opti
             let op = narrow_operator(cx, op, left, right, width)?;
             let shifts_all = op == AShr && cx.as_count(right).is_some_and(|count| count >= width);
             let count = if shifts_all { cx.int(node.ty, (width - 1).into()) } else { right };
-            let (left, right) = (narrow(cx, left), narrow(cx, count));
-            cx.binary(op, left, right)
+            let first = narrow(cx, left);
+            let second = if count == left { first } else { narrow(cx, count) };
+            cx.binary(op, first, second)
         }
         Op::Select => {
             let operands = [left, narrow(cx, right), narrow(cx, third)];
@@ -144,11 +145,10 @@ fn trunc_of_shifted_ext(cx: &mut Folder, trunc: Node) -> Option<Value> {
     let (op, extended, count, most) = as_right_shift(cx, trunc.args[0])?;
     let source = cx.as_cast(extended, SExt)?;
     (op == AShr || most + cx.width(trunc.value) <= cx.width(extended)).then_some(())?;
-    let last = cx.width(source) - 1;
-    let count = match cx.as_count(count) {
-        Some(count) => cx.int(cx.ty(source), count.min(last).into()),
-        None => (most <= last).then(|| cx.cast(Trunc, count, cx.ty(source)))?,
-    };
+    let last = cx.int(cx.ty(count), (cx.width(source) - 1).into());
+    let fits = cx.icmp(Ult, count, last);
+    let count = cx.select(fits, count, last);
+    let count = cx.cast(Trunc, count, cx.ty(source));
     let shifted = cx.binary(AShr, source, count);
     Some(cx.resize(SExt, shifted, trunc.ty))
 }
