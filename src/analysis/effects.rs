@@ -27,7 +27,11 @@ impl Facts<'_> {
             Op::ExtractElement | Op::InsertElement | Op::ShuffleVector => Effect::None,
             Op::Alloca { .. } if !data.flags.contains(Flags::INALLOCA) => Effect::Reads,
             Op::Load(_) if self.is_plain_access(inst) => Effect::Reads,
-            Op::Load(Access { ordering: Some(AtomicOrdering::Unordered), .. }) if !data.flags.contains(Flags::VOLATILE) => Effect::Reads,
+            Op::Load(Access { ordering: Some(AtomicOrdering::Unordered), .. })
+                if !data.flags.contains(Flags::VOLATILE) =>
+            {
+                Effect::Reads
+            }
             Op::Debug(_) | Op::Br | Op::CondBr | Op::Switch | Op::IndirectBr | Op::Ret | Op::Unreachable => {
                 Effect::Control
             }

@@ -39,7 +39,7 @@ fn key(function: &Function, inst: Inst, epoch: u32) -> Key<'_> {
 
 pub fn run(cx: &mut Context) {
     let graph = cfg::remove_unreachable(cx, false);
-let dominators = Dominators::new(&graph);
+    let dominators = Dominators::new(&graph);
     let (mut seen, mut aliases) = (HashTable::<(u64, Inst, u32)>::new(), Aliases::default());
     let (mut final_epochs, mut newest, mut replaced) = (vec![0; graph.node_count()], 0, 0);
     for node in cfg::dominator_order(&graph, &dominators) {

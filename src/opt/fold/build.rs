@@ -122,9 +122,10 @@ impl Folder<'_> {
         let Constant::Aggregate(lanes) = self.function.constant(vector)? else { return None };
         let pool = &self.function.constants;
         let number = *lanes.iter().find(|&&lane| matches!(pool.get(lane), Constant::Int(_) | Constant::Float(_)))?;
-        let filled: Vec<Const> = lanes.iter().map(|&lane| if *pool.get(lane) == Constant::Undef { number } else { lane }).collect();
+        let filled: Vec<Const> =
+            lanes.iter().map(|&lane| if *pool.get(lane) == Constant::Undef { number } else { lane }).collect();
         let ty = self.ty(vector);
-(filled[..] != lanes[..]).then(|| self.function.constants.aggregate(ty, &filled).into())
+        (filled[..] != lanes[..]).then(|| self.function.constants.aggregate(ty, &filled).into())
     }
 
     /// The integer or float, or the vector of them, whose lanes are encoded as `bits`.

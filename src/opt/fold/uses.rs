@@ -63,7 +63,9 @@ impl Uses {
         let both = || {
             let first = self.links.get(self.entries[inst.as_u32() as usize].first as usize);
             let links = std::iter::successors(first, |link| self.links.get(link.next as usize));
-            let is_use = |link: &&Link| function.block_of(link.user).is_some() && !matches!(function[link.user].op, Op::Debug(_));
+            let is_use = |link: &&Link| {
+                function.block_of(link.user).is_some() && !matches!(function[link.user].op, Op::Debug(_))
+            };
             links.into_iter().find(is_use).is_some_and(|link| function.operands(link.user) == [inst.into(); 2])
         };
         self.count(inst) <= 1 || self.count(inst) == 2 && both()

@@ -119,7 +119,8 @@ fn sign_of_resized_float(cx: &mut Folder, compare: Node) -> Option<Value> {
 }
 
 fn whole_of_single_lane(cx: &mut Folder, extract: Node) -> Option<Value> {
-    let source = cx.as_cast(extract.args[0], BitCast).filter(|_| cx.ty(extract.args[0]) == Type::vector(extract.ty, 1))?;
+    let source =
+        cx.as_cast(extract.args[0], BitCast).filter(|_| cx.ty(extract.args[0]) == Type::vector(extract.ty, 1))?;
     Some(cx.cast(BitCast, source, extract.ty))
 }
 
@@ -139,9 +140,11 @@ fn as_encoding(cx: &Folder, bits: Value, ty: Type) -> Option<Value> {
 
 fn sign_from_other_float(cx: &mut Folder, cast: Node) -> Option<Value> {
     let or = cx.as_op(cast.args[0], Op::Binary(Or))?;
-    let part = |value, mask: ApInt| as_encoding(cx, cx.as_binary_int(value, And).filter(|found| found.1 == mask)?.0, cast.ty);
+    let part =
+        |value, mask: ApInt| as_encoding(cx, cx.as_binary_int(value, And).filter(|found| found.1 == mask)?.0, cast.ty);
     let width = cx.width(or.value);
-    let parts = |(magnitude, sign)| Some([part(magnitude, ApInt::signed_max(width))?, part(sign, ApInt::signed_min(width))?]);
+    let parts =
+        |(magnitude, sign)| Some([part(magnitude, ApInt::signed_max(width))?, part(sign, ApInt::signed_min(width))?]);
     let args = or.both_orders().into_iter().find_map(parts)?;
     Some(cx.intrinsic(Intrinsic::Copysign, Flags::empty(), &args))
 }
@@ -156,7 +159,8 @@ fn constant_with_sign(cx: &mut Folder, select: Node) -> Option<Value> {
 }
 
 fn compare_of_splat(cx: &mut Folder, compare: Node) -> Option<Value> {
-    let splat = cx.as_op(cx.as_cast(compare.args[0], BitCast).filter(|_| !compare.ty.is_vector())?, Op::ShuffleVector)?;
+    let splat =
+        cx.as_op(cx.as_cast(compare.args[0], BitCast).filter(|_| !compare.ty.is_vector())?, Op::ShuffleVector)?;
     let (bound, lane, width) = (cx.as_int(compare.args[1])?, cx.as_index(splat.args[2])?, splat.ty.int_bits()?);
     let repeats = bound.lshr(width) == bound.and(&ApInt::low_bits(bound.width(), bound.width() - width));
     (repeats && Some(lane) < cx.ty(splat.args[0]).vector_len()).then_some(())?;

@@ -140,12 +140,14 @@ fn sign_of_shift(cx: &mut Folder, compare: Node) -> Option<Value> {
 fn join_compares(cx: &mut Folder, logic: Node) -> Option<Value> {
     let (is_and, [first, second, _]) = (logic.binary()? == And, logic.args);
     let ((one, left, right), (two, other_left, other_right)) = (cx.as_icmp(first)?, cx.as_icmp(second)?);
-    if let (Some((tested, set)), Some((other, other_set))) = (as_range_test(cx, first), as_range_test(cx, second)) {
+    if let (Some((tested, set)), Some((other, other_set))) = (as_range_test(cx, first), as_range_test(cx, second))
+        && tested == other
+    {
         let joined = match is_and {
             true => set.intersection(&other_set)?,
             false => set.complement().intersection(&other_set.complement())?.complement(),
         };
-        return (tested == other).then(|| is_within(cx, tested, joined));
+        return Some(is_within(cx, tested, joined));
     }
     let two = if (other_left, other_right) == (right, left) { two.swapped() } else { two };
     let comparable = one.is_equality() || two.is_equality() || one.is_signed() == two.is_signed();

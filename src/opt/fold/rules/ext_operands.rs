@@ -177,7 +177,8 @@ fn intrinsic_of_exts(cx: &mut Folder, call: Node) -> Option<Value> {
 
 fn swap_of_zext(cx: &mut Folder, shift: Node) -> Option<Value> {
     let kinds = [(Intrinsic::Bswap, 16), (Intrinsic::Bitreverse, 1)];
-    let (intrinsic, unit, args) = kinds.into_iter().find_map(|(kind, unit)| Some((kind, unit, cx.as_intrinsic(shift.args[0], kind)?)))?;
+    let (intrinsic, unit, args) =
+        kinds.into_iter().find_map(|(kind, unit)| Some((kind, unit, cx.as_intrinsic(shift.args[0], kind)?)))?;
     let source = cx.as_cast(args[0], ZExt).filter(|&source| cx.width(source).is_multiple_of(unit))?;
     let further = (cx.as_count(shift.args[1])? + cx.width(source)).checked_sub(cx.width(shift.value))?;
     let swapped = cx.intrinsic(intrinsic, Flags::empty(), &[source]);
@@ -187,7 +188,8 @@ fn swap_of_zext(cx: &mut Folder, shift: Node) -> Option<Value> {
 
 fn carry_by_shift(cx: &mut Folder, shift: Node) -> Option<Value> {
     let (left, right) = cx.as_binary(shift.args[0], Add)?;
-    let [left, right] = narrow_pair(cx, ZExt, left, right).filter(|pair| cx.as_count(shift.args[1]) == Some(cx.width(pair[0])))?;
+    let [left, right] =
+        narrow_pair(cx, ZExt, left, right).filter(|pair| cx.as_count(shift.args[1]) == Some(cx.width(pair[0])))?;
     let room = cx.not(right);
     let carry = cx.icmp(Ugt, left, room);
     Some(cx.cast(ZExt, carry, shift.ty))

@@ -117,7 +117,8 @@ fn both_addresses_null(cx: &mut Folder, compare: Node) -> Option<Value> {
     let predicate = compare.predicate().filter(|predicate| predicate.is_equality())?;
     let (left, right) = cx.as_binary(compare.args[0], Or).filter(|_| cx.is_int(compare.args[1], 0))?;
     let [left, right] = [left, right].map(|side| {
-        let pointer = cx.as_cast(side, PtrToInt).filter(|&pointer| address_type(cx, cx.ty(pointer)) == Some(cx.ty(side)))?;
+        let pointer =
+            cx.as_cast(side, PtrToInt).filter(|&pointer| address_type(cx, cx.ty(pointer)) == Some(cx.ty(side)))?;
         let null = cx.null(cx.ty(pointer));
         Some(cx.icmp(predicate, pointer, null))
     });
