@@ -14,8 +14,8 @@ const TRIPLES: [&str; 4] = ["mips-linux-gnu", "mipsel-linux-gnu", "i686-linux-gn
 /// A tool that uses this many seconds of CPU on a small file has hung.
 const CPU_SECONDS: u32 = 20;
 
-/// What went wrong with one mutant.
-type Verdict<T = ()> = Result<T, String>;
+/// Whether the tool accepted a mutant, or what went wrong with it.
+type Verdict<T = bool> = Result<T, String>;
 
 pub fn tests() -> Vec<Trial> {
     vec![
@@ -41,11 +41,14 @@ fn campaign(
     let originals: Vec<_> = files.map(|path| fs::read(path).unwrap()).collect();
     assert!(!originals.is_empty(), "{} holds no .{extension} file", folder.display());
     let mut faults = BTreeMap::<String, (u64, Vec<u8>, String)>::new();
+    let mut accepted = 0;
     for seed in seeds(count) {
         let mut rng = Rng::with_seed(seed);
         let original = &originals[rng.usize(..originals.len())];
         let mutant = mutate(&mut rng, original);
-        if let Err(fault) = try_input(&mut rng, &mutant) {
+        let verdict = try_input(&mut rng, &mutant);
+        accepted += usize::from(verdict == Ok(true));
+        if let Err(fault) = verdict {
             let kind = fault.lines().skip(1).flat_map(str::chars).filter(char::is_ascii_alphabetic).take(60).collect();
             if faults.get(&kind).is_none_or(|(_, known, _)| mutant.len() < known.len()) {
                 faults.insert(kind, (seed, mutant, fault));
@@ -58,6 +61,8 @@ fn campaign(
         format!("seed {seed}, saved as {}\n{fault}\n\n", path.display())
     };
     assert!(faults.is_empty(), "{}", faults.values().map(describe).collect::<String>());
+    let tried = seeds(count).count();
+    assert!(accepted * 100 >= tried, "only {accepted} of {tried} mutants got past the first checks");
 }
 
 /// What the command line `tool` prints for `input`, or the message with which it refuses it.
@@ -81,17 +86,18 @@ fn accept(tool: &str, input: &[u8]) -> Verdict<Vec<u8>> {
 
 fn reader(_: &mut Rng, input: &[u8]) -> Verdict {
     match attempt("irc-opt -passes=verify", input)? {
-        Ok(printed) => accept("irc-opt -passes=verify", &printed).map(drop),
-        Err(_) => Ok(()),
+        Ok(printed) => accept("irc-opt -passes=verify", &printed).map(|_| true),
+        Err(_) => Ok(false),
     }
 }
 
 fn passes(rng: &mut Rng, input: &[u8]) -> Verdict {
-    if attempt("irc-opt -passes=verify", input)?.is_ok() {
+    let is_valid = attempt("irc-opt -passes=verify", input)?.is_ok();
+    if is_valid {
         let folded = accept(if rng.bool() { "irc-opt -verify-each" } else { "irc-opt -O2 -verify-each" }, input)?;
         accept("irc-opt -passes=verify", &folded)?;
     }
-    Ok(())
+    Ok(is_valid)
 }
 
 fn back_end(rng: &mut Rng, input: &[u8]) -> Verdict {
@@ -101,16 +107,16 @@ fn back_end(rng: &mut Rng, input: &[u8]) -> Verdict {
         // Inline assembly is the module's own, and may well be wrong.
         Ok(assembly) if memchr::memmem::find(input, b" asm ").is_none() => {
             let assembled = accept(&format!("{triple}-gcc -c -x assembler - -o /dev/null"), &assembly);
-            assembled.map(drop).map_err(|fault| format!("{llc} | {fault}"))
+            assembled.map(|_| true).map_err(|fault| format!("{llc} | {fault}"))
         }
-        _ => Ok(()),
+        _ => Ok(false),
     }
 }
 
 fn translator(rng: &mut Rng, input: &[u8]) -> Verdict {
     match attempt(&format!("irc-wasm -mtriple={}", TRIPLES[rng.usize(..TRIPLES.len())]), input)? {
-        Ok(module) => accept("irc-opt -passes=verify", &module).map(drop),
-        Err(_) => Ok(()),
+        Ok(module) => accept("irc-opt -passes=verify", &module).map(|_| true),
+        Err(_) => Ok(false),
     }
 }
 
@@ -118,5 +124,5 @@ fn translator(rng: &mut Rng, input: &[u8]) -> Verdict {
 fn filecheck(rng: &mut Rng, input: &[u8]) -> Verdict {
     let flags = ["", "--match-full-lines", "--strict-whitespace", "--ignore-case", "--enable-var-scope"];
     let flag = flags[rng.usize(..flags.len())];
-    attempt(&format!("irc-filecheck /dev/stdin --input-file /dev/stdin {flag}"), input).map(drop)
+    attempt(&format!("irc-filecheck /dev/stdin --input-file /dev/stdin {flag}"), input).map(|result| result.is_ok())
 }
