@@ -8,6 +8,8 @@ mod harness;
 mod lir;
 #[path = "codegen/regalloc/mod.rs"]
 mod regalloc;
+#[path = "codegen/random/mod.rs"]
+mod random;
 #[path = "codegen/runtime/mod.rs"]
 mod runtime;
 mod text;
@@ -23,6 +25,7 @@ const MODULES: &[fn() -> Vec<Trial>] = &[
     harness::lit::tests, //
     lir::tests,
     regalloc::tests,
+    random::tests,
     runtime::tests,
     text::tests,
     wasm::tests,
