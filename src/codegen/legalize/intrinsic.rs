@@ -10,7 +10,7 @@ use crate::ir::Intrinsic::{self, *};
 /// Whether an intrinsic only informs an optimiser, and has no result.
 fn is_hint(intrinsic: Intrinsic) -> bool {
     matches!(intrinsic, Assume | Donothing | ExperimentalNoaliasScopeDecl | FakeUse | InvariantEnd | Sideeffect | VaEnd)
-        || matches!(intrinsic, LifetimeStart | LifetimeEnd)
+        || matches!(intrinsic, LifetimeStart | LifetimeEnd | CodeviewAnnotation | Pseudoprobe | VarAnnotation)
 }
 
 impl Legalizer<'_> {
@@ -31,6 +31,15 @@ impl Legalizer<'_> {
             Expect | ExpectWithProbability | LaunderInvariantGroup | StripInvariantGroup | ThreadlocalAddress => {
                 Some(args[0])
             }
+            Annotation | PtrAnnotation | ArithmeticFence => args.first().copied().filter(|arg| arg.ty == ty),
+            AllowRuntimeCheck | AllowUbsanCheck => (ty == Type::I1).then(|| self.int(ty, 1)),
+            MaskedLoad | MaskedStore | MaskedGather | MaskedScatter | MaskedExpandload | MaskedCompressstore => {
+                self.masked_access(inst, intrinsic, &args)
+            }
+            VectorReverse => args.first().filter(|arg| arg.ty == ty && ty.is_vector()).map(|&vector| {
+                let lanes: Vec<Val> = self.lanes(vector).into_iter().rev().collect();
+                self.vector(ty, &lanes)
+            }),
             InvariantStart => Some(self.undef(ty)),
             IsConstant => {
                 let is_number = matches!(
@@ -60,10 +69,14 @@ impl Legalizer<'_> {
         self.as_u64(flag) != Some(0)
     }
 
+    /// The `align` attribute of argument `index` of a call.
+    pub(super) fn stated_align(&self, inst: Inst, index: usize) -> Option<Align> {
+        self.module.attr_align(self.function.arg_attrs[self.site(inst).arg_attrs.range()][index], AttrKind::Align)
+    }
+
     /// The memory that argument `index` of a memory intrinsic points to.
     fn block_argument(&mut self, inst: Inst, args: &[Val], index: usize) -> Pointer {
-        let site = self.site(inst);
-        let align = self.module.attr_align(self.function.arg_attrs[site.arg_attrs.range()][index], AttrKind::Align);
+        let align = self.stated_align(inst, index);
         let base = self.address_in(args[index]);
         Pointer { volatile: self.is_set(args[args.len() - 1]), ..self.memory(base, align.unwrap_or(Align::ONE)) }
     }
@@ -121,6 +134,7 @@ impl Legalizer<'_> {
         let address = match intrinsic {
             Stacksave => self.b.append(Op::StackPointer, self.b.word, &[]),
             Frameaddress | Returnaddress => self.caller_frame(self.as_u64(args[0])?, intrinsic == Returnaddress),
+            EhDwarfCfa => self.b.slot_address(Slot::INCOMING, self.as_u64(args[0])? as i16 as i32),
             LoadRelative => {
                 let (base, offset) = (self.address_in(args[0]), self.as_register(args[1], self.b.word, true));
                 let entry = self.b.binary(Op::Add, base, offset);

@@ -21,6 +21,7 @@ mod indirect;
 mod integer;
 mod intrinsic;
 mod limbs;
+mod masked;
 mod math;
 mod memory;
 mod overflow;

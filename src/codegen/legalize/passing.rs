@@ -114,7 +114,8 @@ impl Legalizer<'_> {
         args: impl Iterator<Item = (Type, Passing)>,
     ) -> Layout {
         if !self.cx.abi.supports(conv) {
-            self.refuse(format_args!("calling convention {} for this target", conv.0));
+            let name = conv.name().map_or_else(|| format!("cc {}", conv.0), str::to_owned);
+            self.refuse(format_args!("the calling convention `{name}` for this target"));
         }
         let mut layout = Layout::default();
         let ignored = !self.cx.abi.extends_short_results() && self.bits(result.0) <= 16;
