@@ -29,6 +29,8 @@ pub struct Place {
     pub regs: &'static [Reg],
     /// Where the other parts start in the stack arguments.
     pub offset: u32,
+    /// Whether a narrow integer is in the top of its word, as the tail of a big-endian struct is.
+    pub high: bool,
     /// Whether a result is on the x87 stack instead.
     pub x87: bool,
 }

@@ -20,6 +20,7 @@ mod float;
 mod indirect;
 mod integer;
 mod intrinsic;
+mod lifetime;
 mod limbs;
 mod masked;
 mod math;
@@ -122,6 +123,9 @@ impl<'a> Legalizer<'a> {
         let graph = Graph::of(self.function);
         self.receive_params();
         self.begin_frame();
+        if self.cx.options.optimize && !self.frame.is_guarded() {
+            self.share_slots(&graph);
+        }
         self.create_blocks(&graph);
         self.check()?;
         for &block in graph.order() {

@@ -179,6 +179,8 @@ impl Legalizer<'_> {
         let mut val = self.recarry(val, item.carrier);
         if self.b.ty(self.part(val, 0)) != item.part {
             val = self.encoding(val);
+        } else if item.place.high {
+            val = Val::single(val.ty, self.b.binary_int(Op::Shl, val.one(), (32 - self.bits(val.ty)).into()));
         } else if item.marks.intersects(Marks::SIGN_EXT | Marks::ZERO_EXT) && item.part.is_int() {
             val = self.extended(val, item.marks.contains(Marks::SIGN_EXT));
         }
@@ -197,6 +199,8 @@ impl Legalizer<'_> {
         let mut val = self.val(item.carrier, &parts);
         if self.shape(item.carrier).0 != item.part {
             val = self.decode(val, item.carrier);
+        } else if item.place.high {
+            val = Val::single(val.ty, self.b.binary_int(Op::LShr, val.one(), (32 - self.bits(val.ty)).into()));
         } else if item.marks.intersects(Marks::SIGN_EXT | Marks::ZERO_EXT)
             && item.part.is_int()
             && item.is_in_registers()
@@ -263,7 +267,7 @@ impl Legalizer<'_> {
     /// The value of `item`, whose first `parts` came in registers, and the rest in the stack arguments at `area`.
     pub(super) fn take(&mut self, item: &Item, mut parts: Parts, area: Pointer) -> Val {
         let (from, size) = (area.at(item.place.offset), item.part.bytes());
-        if parts.is_empty() && matches!(item.carrier, Type::I8 | Type::I16) {
+        if parts.is_empty() && !item.place.high && matches!(item.carrier, Type::I8 | Type::I16) {
             let bytes = self.bits(item.carrier) / 8;
             let mem = from.at(if self.big_endian { size - bytes } else { 0 }).mem(bytes);
             parts.push(self.b.load(item.part, Mem { signed: item.marks.contains(Marks::SIGN_EXT), ..mem }, from.base));

@@ -15,6 +15,8 @@ pub(super) struct Frame {
     scratch_in_use: usize,
     static_bytes: u64,
     guarded: Option<Guarded>,
+    /// The slots of the allocas that may share one.
+    pub shared: HashMap<Inst, Slot>,
     pub has_calls: bool,
 }
 
@@ -57,7 +59,7 @@ impl Legalizer<'_> {
     }
 
     /// The size of an `alloca`, with room to align it, if it runs once and can be part of the frame.
-    fn static_size(&self, inst: Inst) -> Option<u64> {
+    pub(super) fn static_size(&self, inst: Inst) -> Option<u64> {
         let ir::Op::Alloca { element, align } = self.function[inst].op else { return None };
         let count =
             self.function.operands(inst).first().map_or(Some(1), |&count| self.function.as_int(count)?.to_u64())?;
@@ -94,6 +96,11 @@ impl Legalizer<'_> {
             return self.undef(ty);
         }
         let align = align.unwrap_or_else(|| self.types.preferred_align(element));
+        if let Some(&slot) = self.frame.shared.get(&inst) {
+            let start = self.b.slot_address(slot, 0);
+            let address = self.align_up(start, align);
+            return self.pointer(ty, address);
+        }
         let Some(size) = self.static_size(inst).filter(|size| self.frame.static_bytes + size <= MAX_STATIC_BYTES)
         else {
             let address = self.grow_stack(inst, element, align);

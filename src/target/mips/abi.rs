@@ -80,7 +80,14 @@ impl Abi for O32 {
     }
 
     fn place_arguments(&self, conv: CallingConv, variadic: bool, items: &mut [Item]) -> Usage {
-        if conv == CallingConv::FAST && !variadic { place_fast(items) } else { place_standard(variadic, items) }
+        if conv == CallingConv::FAST && !variadic {
+            return place_fast(items);
+        }
+        // Front ends mark the pieces of a struct `inreg`.
+        for item in items.iter_mut().filter(|item| self.big_endian && item.marks.contains(Marks::IN_REG)) {
+            item.place.high = item.ty.is_int() && item.ty.int_bits() < Some(32);
+        }
+        place_standard(variadic, items)
     }
 
     fn place_results(&self, _: CallingConv, items: &mut [Item]) -> bool {

@@ -77,13 +77,15 @@ impl Legalizer<'_> {
             CastOp::Trunc | CastOp::ZExt | CastOp::SExt | CastOp::PtrToInt | CastOp::IntToPtr => {
                 Some(self.resize_lanes(vector, self.bits(ty), extension).retyped(ty))
             }
-            CastOp::SiToFp | CastOp::UiToFp => {
+            CastOp::SiToFp | CastOp::UiToFp if to >= Ty::F32x4 => {
                 let is_signed = op == CastOp::SiToFp || flags.contains(Flags::NNEG);
                 let integers = (from < Ty::I32x4 || from == Ty::I32x4 && is_signed)
                     .then(|| self.resize_lanes(vector, 32, extension))?;
                 Some(self.convert_lanes(V::IntToFloat, integers, ty))
             }
-            CastOp::FpToSi | CastOp::FpToUi if to < Ty::I32x4 || to == Ty::I32x4 && op == CastOp::FpToSi => {
+            CastOp::FpToSi | CastOp::FpToUi
+                if from >= Ty::F32x4 && (to < Ty::I32x4 || to == Ty::I32x4 && op == CastOp::FpToSi) =>
+            {
                 let integers = self.convert_lanes(V::FloatToInt, vector, ty.with_scalar(Type::I32));
                 Some(self.resize_lanes(integers, self.bits(ty), extension))
             }
