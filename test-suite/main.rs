@@ -6,10 +6,10 @@ mod fuzz;
 mod harness;
 #[path = "codegen/lir/mod.rs"]
 mod lir;
-#[path = "codegen/regalloc/mod.rs"]
-mod regalloc;
 #[path = "codegen/random/mod.rs"]
 mod random;
+#[path = "codegen/regalloc/mod.rs"]
+mod regalloc;
 #[path = "codegen/runtime/mod.rs"]
 mod runtime;
 mod text;
