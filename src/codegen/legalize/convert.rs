@@ -5,6 +5,7 @@
 
 use super::float::{FP80, Unit, format_of, mode};
 use super::*;
+use crate::codegen::lir::VectorOp;
 use crate::ir::{ApFloat, ApInt, FloatPredicate, FloatType};
 
 /// The fields of a format's encoding, with the leading one of the significand left implicit.
@@ -120,6 +121,9 @@ impl Legalizer<'_> {
         let unit = self.unit(val.ty);
         let native = match unit {
             Unit::Hardware if bits + u32::from(!signed) <= 32 || bits == 32 && self.b.word == Ty::I32 => Type::I32,
+            Unit::Hardware if bits <= 64 && self.b.word == Ty::I32 && self.has_vectors => {
+                return self.truncate_in_vector(val, ty, signed);
+            }
             Unit::Hardware | Unit::X87 if bits <= 64 && (self.b.word == Ty::I64 || self.has_x87()) => Type::I64,
             _ => return self.truncate_encoding(val, ty, signed),
         };
@@ -165,6 +169,28 @@ impl Legalizer<'_> {
         }
         let sign = self.resize(Val::flag(negative), ty, true);
         self.negate_if(sign, whole)
+    }
+
+    /// Like [`Legalizer::truncate_encoding`], with the 64-bit shifts of a vector register, which give zero for a large
+    /// count. The x87 unit could do it only between two changes of rounding mode, which take far longer.
+    fn truncate_in_vector(&mut self, val: Val, ty: Type, signed: bool) -> Val {
+        let (double, longs) = (self.float_convert(val, Type::DOUBLE), Type::vector(Type::I64, 2));
+        let (register, encoding) = (self.pack(Ty::F64x2, &[double]), self.encoding(double));
+        let [eleven, zero, top] = [11, 0, i32::MIN.into()].map(|value| self.b.int(Ty::I32, value));
+        let (high, leading_one) = (self.top(encoding), self.pack_words(Ty::I64x2, &[zero, top]));
+        let b = &mut self.b;
+        let (exponent, unshifted) = (b.binary_int(Op::LShr, high, 20), b.int(Ty::I32, 1023 + 63));
+        let exponent = b.zero_extend(exponent, 11);
+        let count = b.binary(Op::Sub, unshifted, exponent);
+        let fraction = b.op(Op::Vector(VectorOp::Shl), Ty::I64x2, &[register, eleven]);
+        let significand = b.binary(Op::Vector(VectorOp::Or), fraction, leading_one);
+        let whole = b.binary(Op::Vector(VectorOp::LShr), significand, count);
+        let mut whole = self.lane(Val::single(longs, whole), 0);
+        if signed {
+            let sign = self.shift_by(Op::AShr, encoding, 63);
+            whole = self.negate_if(sign, whole);
+        }
+        self.resize(whole, ty, signed)
     }
 
     /// `llvm.fptosi.sat` or `llvm.fptoui.sat`.
@@ -223,8 +249,14 @@ impl Legalizer<'_> {
         let half = b.binary(Op::Or, half, sticky);
         let fitting = b.select(is_large, half, val.one());
         let converted = b.op(Op::IntToFloat, part, &[fitting]);
-        let doubled = b.binary(Op::FAdd, converted, converted);
-        Val::single(ty, b.select(is_large, doubled, converted))
+        // Unlike a choice between floats, one between their encodings needs no branch.
+        let [one, two] = [0, 1].map(|log2| {
+            let power = self.power_of_two(ty, log2, false);
+            self.encoding(power)
+        });
+        let scale = self.choose(is_large, two, one);
+        let scale = self.decode(scale, ty);
+        self.float_binary(BinaryOp::FMul, Val::single(ty, converted), scale)
     }
 
     /// Converts two 32-bit limbs: each is exact as a `double`, so their sum rounds once.

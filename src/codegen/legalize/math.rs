@@ -58,6 +58,12 @@ impl Legalizer<'_> {
                 let one = self.float(ty, 1.0);
                 self.float_binary(BinaryOp::FMul, args[0], one)
             }
+            // -a * b + c = c - a * b
+            Fmuladd if args[0].count == 1 && self.b.func[args[0].one()].op == Op::FNeg => {
+                let positive = Val::single(args[0].ty, self.b.func.arg(args[0].one(), 0));
+                let product = self.float_binary(BinaryOp::FMul, positive, args[1]);
+                self.float_binary(BinaryOp::FSub, args[2], product)
+            }
             Fmuladd => {
                 let product = self.float_binary(BinaryOp::FMul, args[0], args[1]);
                 self.float_binary(BinaryOp::FAdd, product, args[2])

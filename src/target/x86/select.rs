@@ -75,7 +75,7 @@ impl<'a, 'f> Select<'a, 'f> {
 
             Op::FAdd => self.commutative(Opcode::Add, node),
             Op::FSub => self.binary(Opcode::Sub, node, arg(0), arg(1)),
-            Op::FMul => self.commutative(Opcode::Mul, node),
+            Op::FMul => self.multiply_floats(node),
             Op::FDiv => self.binary(Opcode::Div, node, arg(0), arg(1)),
             Op::FSqrt => self.unary(Opcode::Sqrt, node, arg(0)),
             Op::FNeg | Op::FAbs => self.change_sign(node),

@@ -98,6 +98,17 @@ impl Select<'_, '_> {
         true
     }
 
+    pub(super) fn multiply_floats(&mut self, node: Value) {
+        let two = Op::Float(if self.ty(node) == Ty::F32 { 2f32.to_bits().into() } else { 2f64.to_bits() });
+        match self.pair(node) {
+            (value, factor) | (factor, value) if self.func[factor].op == two => {
+                let (value, size) = (self.register(value), self.size(node));
+                self.update(Opcode::Add, size, node.into(), value, self.input(Role::Use, value, size));
+            }
+            _ => self.commutative(Opcode::Mul, node),
+        }
+    }
+
     pub(super) fn change_sign(&mut self, node: Value) {
         let (lane, sign) =
             if matches!(self.ty(node), Ty::F32 | Ty::F32x4) { (Size::Dword, 31) } else { (Size::Quad, 63) };
