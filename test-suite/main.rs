@@ -14,6 +14,8 @@ mod regalloc;
 mod runtime;
 mod text;
 mod wasm;
+#[path = "target/x86/vectors.rs"]
+mod x86_vectors;
 
 use libtest_mimic::{Arguments, Trial};
 
@@ -29,6 +31,7 @@ const MODULES: &[fn() -> Vec<Trial>] = &[
     runtime::tests,
     text::tests,
     wasm::tests,
+    x86_vectors::tests,
 ];
 
 fn main() {

@@ -3,10 +3,12 @@
 //! A node is needed if it has an effect, or if an instruction selected earlier in the walk asked for its register.
 //! So a target folds a node into its user simply by reading that node's arguments instead of its register.
 
+use std::cell::OnceCell;
+
 use hashbrown::HashMap;
 use smallvec::SmallVec;
 
-use super::lir::{Block, CallId, Func, Op, Origin, Ty, Value};
+use super::lir::{Block, CallId, Func, Op, Origin, Slot, Ty, Value};
 use super::mir::*;
 use super::object::Symbols;
 use super::{Flow, Machine, RegSet};
@@ -39,6 +41,8 @@ pub struct Selector<'a, O> {
     /// Values computed once for all their uses, and the block that dominates those.
     shared: Vec<(O, VReg, Block)>,
     aliases: Vec<(VReg, VReg)>,
+    /// Whether the incoming stack arguments are only ever loaded, once that has been asked.
+    arguments_are_fixed: OnceCell<bool>,
 }
 
 /// Selects instructions for all of `func`.
@@ -68,6 +72,7 @@ pub fn select<M: Machine>(machine: &M, func: &Func, flow: &Flow, symbols: &Symbo
         constants: HashMap::new(),
         shared: Vec::new(),
         aliases: Vec::new(),
+        arguments_are_fixed: OnceCell::new(),
     };
     for block in flow.order().rev() {
         cx.select_block(machine, block);
@@ -180,6 +185,24 @@ impl<O: MachineOp> Selector<'_, O> {
         matches!(self.func[value].op, Op::Load(mem) if !mem.volatile)
             && self.use_count(value) == 1
             && self.usage(value).epoch == self.usage(self.node).epoch
+    }
+
+    /// Whether `value` loads a stack argument that never changes, so that it may be loaded again anywhere.
+    #[inline]
+    pub fn is_fixed_argument(&self, value: Value) -> bool {
+        let func = self.func;
+        let is_incoming = |&address: &Value| matches!(func[address].op, Op::Slot(Slot::INCOMING, _));
+        let only_loads = |block: Block| {
+            let data = &func.blocks[block];
+            let others = data.nodes.iter().filter(|&&node| !matches!(func[node].op, Op::Load(_)));
+            !others
+                .flat_map(|&node| func.args(node))
+                .chain(data.edges.iter().flat_map(|edge| &edge.args))
+                .any(is_incoming)
+        };
+        matches!(func[value].op, Op::Load(mem) if !mem.volatile)
+            && is_incoming(&func.arg(value, 0))
+            && *self.arguments_are_fixed.get_or_init(|| func.asms.is_empty() && self.flow.order().all(only_loads))
     }
 
     /// Appends an instruction to those of the node being selected, which are given in forward order.

@@ -46,6 +46,12 @@ impl Legalizer<'_> {
     pub(super) fn packed_instruction(&mut self, inst: Inst) -> Option<Val> {
         let (data, operands) = (&self.function[inst], self.function.operands(inst));
         let from_conditions = operands.first().is_some_and(|&first| self.function.type_of(first).scalar() == Type::I1);
+        // A 16-bit float is packed as its encoding, which can be moved but not computed with.
+        let is_encoded = |ty: Type| ty.scalar().is_float() && self.bits(ty) == 16;
+        let computes = !matches!(data.op, ir::Op::Select | ir::Op::ShuffleVector | ir::Op::InsertElement);
+        if computes && (is_encoded(data.ty) || operands.iter().any(|&each| is_encoded(self.function.type_of(each)))) {
+            return None;
+        }
         match (data.op, operands) {
             (ir::Op::Call(_), _) => {
                 let (intrinsic, operands) =

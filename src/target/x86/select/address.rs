@@ -1,6 +1,7 @@
 //! Address modes: base + index * scale + displacement, and how symbols and constants are reached.
 
 use super::*;
+use crate::analysis::Loops;
 use crate::codegen::lir::{Mem, Sym};
 use crate::codegen::object::Binding;
 
@@ -232,7 +233,8 @@ impl Select<'_, '_> {
     /// The access of a load that may happen at the node being selected instead.
     pub(super) fn foldable_load(&self, value: Value) -> Option<Mem> {
         let Op::Load(mem) = self.func[value].op else { return None };
-        self.cx.can_fold_load(value).then_some(mem)
+        let is_repeatable = || self.cx.is_fixed_argument(value) && self.cx.flow.loop_of(self.cx.block) == Loops::ROOT;
+        (self.cx.can_fold_load(value) || self.cx.use_count(value) == 1 && is_repeatable()).then_some(mem)
     }
 
     /// Whether an instruction of this size can read `value` straight from memory.

@@ -16,8 +16,12 @@ fn sse_move(mem: Mem) -> (Opcode, Size) {
 
 impl Select<'_, '_> {
     pub(super) fn load(&mut self, node: Value, mem: Mem) {
-        let (ty, source) = (self.ty(node), Input::Memory(self.address(self.func.arg(node, 0), mem.offset)));
-        if ty.is_int() {
+        let (ty, address) = (self.ty(node), self.address(self.func.arg(node, 0), mem.offset));
+        let source = Input::Memory(address);
+        if u32::from(mem.bytes) == ty.bytes() && !ty.is_vector() && self.cx.is_fixed_argument(node) {
+            let argument = self.computed(Opcode::Mov, ty, address);
+            self.cx.alias(node, argument);
+        } else if ty.is_int() {
             self.extend_input(node.into(), ty, source, mem.bytes, mem.signed);
         } else if mem.bytes < 4 {
             let bits = self.cx.temp(Ty::I32);

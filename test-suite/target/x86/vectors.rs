@@ -1,0 +1,193 @@
+//! Every operation that has an SSE2 form, at each lane type and several lengths, beside MIPS's lane-by-lane code.
+
+use crate::harness::{Rng, Trial, command, seeds, stdout_of, test};
+
+pub fn tests() -> Vec<Trial> {
+    let of_lane = |lane: &'static str| {
+        test(format!("target/x86/vectors/{lane}"), &["mipsel", "i686", "x86-64"], move |_| {
+            for seed in seeds(1) {
+                let (module, count) = program(lane, &mut Rng::with_seed(seed));
+                let printed = stdout_of(command("run-on").args(["mipsel,i686,x86-64", "-"]), module);
+                assert_eq!(printed.lines().count(), count, "seed {seed}");
+            }
+        })
+    };
+    ["i8", "i16", "i32", "i64", "half", "float", "double"].map(of_lane).into()
+}
+
+const INTEGERS: [&str; 4] = ["i8", "i16", "i32", "i64"];
+
+/// Cases are instructions with `;` between them that compute `%r` from `%a` and `%b`, after the type of `%r`.
+/// `T` is the operands' type, `E` their lanes', `N` their length, `W` one less than a lane's width, and `B` `<N x i1>`.
+const INTEGER_CASES: &str = "\
+T: %r = {add|sub|mul|and|or|xor} T %a, %b
+T: %r = {shl|lshr|ashr} T %a, splat (E {1|5|W})
+T: %c = extractelement T %b, i32 0; %d = and E %c, W; %e = insertelement T poison, E %d, i32 0; \
+   %f = shufflevector T %e, T poison, <N x i32> zeroinitializer; %r = {shl|lshr|ashr} T %a, %f
+T: %r = call T @llvm.{smax|smin|umax|umin|sadd.sat|uadd.sat|ssub.sat|usub.sat}(T %a, T %b)
+T: %r = call T @llvm.abs(T %a, i1 false)
+T: %r = call T @llvm.{fshl|fshr}(T %a, T %b, T splat (E 3))
+E: %r = call E @llvm.vector.reduce.{add|mul|and|or|xor|smax|smin|umax|umin}(T %a)
+T: %c = icmp {eq|ne|sgt|sge|slt|sle|ugt|uge|ult|ule} T %a, %b; %r = sext B %c to T
+T: %c = icmp slt T %a, zeroinitializer; %r = select B %c, T {%a|zeroinitializer}, T {%b|zeroinitializer}
+i64: %c = icmp sgt T %a, %b; %d = icmp ne T %a, zeroinitializer; %e = {and|or|xor} B %c, %d; \
+     %f = bitcast B %e to iN; %r = zext iN %f to i64
+i8: %c = icmp uge T %a, %b; %d = call i1 @llvm.vector.reduce.{and|or}(B %c); %r = zext i1 %d to i8
+i8: %c = icmp ult T %a, %b; %d = extractelement B %c, i32 1; %r = zext i1 %d to i8
+<N x float>: %r = {sitofp|uitofp} T %a to <N x float>
+<N x double>: %r = {sitofp|uitofp} T %a to <N x double>";
+
+/// For each other integer lane type `O`.
+const RESIZING_CASES: &str = "\
+<N x O>: %c = icmp sgt T %a, %b; %r = {sext|zext} B %c to <N x O>
+<N x O>: %c = icmp eq T %a, %b; %r = select B %c, <N x O> splat (O 7), <N x O> splat (O -9)";
+
+/// A NaN's bits differ among processors, so none is kept.
+const FLOAT_CASES: &str = "\
+T: %c = {fadd|fsub|fmul|fdiv} T %a, %b; %n = fcmp uno T %c, %c; %r = select B %n, T zeroinitializer, T %c
+T: %c = call T @llvm.{fabs|sqrt}(T %a); %d = fneg T %c; %n = fcmp ord T %d, %d; %r = select B %n, T %d, T zeroinitializer
+<N x i32>: %c = fcmp {oeq|ogt|oge|olt|ole|one|ord|uno|ueq|ugt|uge|ult|ule|une} T %a, %b; %r = sext B %c to <N x i32>
+<N x i16>: %c = call T @llvm.fabs(T %a); %d = fcmp olt T %c, splat (E 1024.0); %e = select B %d, T %c, T zeroinitializer; \
+           %r = {fptosi|fptoui} T %e to <N x i16>
+<N x i32>: %c = call T @llvm.fabs(T %a); %d = fcmp olt T %c, splat (E 1024.0); %e = select B %d, T %a, T zeroinitializer; \
+           %r = fptosi T %e to <N x i32>";
+
+fn bits(lane: &str) -> usize {
+    lane[1..].parse().unwrap_or(16 << ["half", "float", "double"].iter().position(|&name| name == lane).unwrap_or(0))
+}
+
+/// `text` with each choice out of every `{this|that}`.
+fn choices(text: &str) -> Vec<String> {
+    let Some((before, rest)) = text.split_once('{') else { return vec![text.into()] };
+    let (options, after) = rest.split_once('}').expect("a brace is closed");
+    options.split('|').flat_map(|option| choices(&format!("{before}{option}{after}"))).collect()
+}
+
+fn shuffles(len: usize, rng: &mut Rng) -> Vec<String> {
+    let (step, start) = (1 << rng.usize(..3), rng.usize(..len));
+    let mut random = |limit: usize| (0..len).map(|_| rng.usize(..limit)).collect();
+    let masks: [Vec<usize>; 9] = [
+        random(len),
+        random(2 * len),
+        (0..len).rev().collect(),
+        vec![start; len],
+        (0..len).map(|lane| lane + start).collect(),
+        (0..len).map(|lane| lane + lane % 2 * len).collect(),
+        (0..len).map(|lane| (lane / step % 2 * len + lane / step / 2 * step + lane % step) % (2 * len)).collect(),
+        (0..2 * len).map(|lane| lane / 2 + lane % 2 * len).collect(),
+        (len / 2..len).collect(),
+    ];
+    let case = |mask: Vec<usize>| {
+        let (count, entries) = (mask.len(), mask.iter().map(|lane| format!("i32 {lane}")).collect::<Vec<_>>());
+        format!("<{count} x E>: %r = shufflevector T %a, T %b, <{count} x i32> <{}>", entries.join(", "))
+    };
+    let insertion = format!("T: %c = extractelement T %b, i32 1; %r = insertelement T %a, E %c, i32 {{0|{start}}}");
+    masks.into_iter().map(case).chain([insertion]).collect()
+}
+
+fn cases(lane: &str, len: usize, rng: &mut Rng) -> Vec<String> {
+    let mut cases: Vec<String> = shuffles(len, rng);
+    if INTEGERS.contains(&lane) {
+        let counts: Vec<String> = (0..len).map(|_| format!("E {}", rng.usize(..bits(lane)))).collect();
+        cases.push(format!("T: %r = shl T %a, <{}>", counts.join(", ")));
+        cases.extend(INTEGER_CASES.lines().map(String::from));
+        for other in INTEGERS.into_iter().filter(|&other| other != lane) {
+            let cast = if bits(other) < bits(lane) { "trunc" } else { "{sext|zext}" };
+            cases.push(format!("<N x {other}>: %r = {cast} T %a to <N x {other}>"));
+            cases.extend(RESIZING_CASES.lines().map(|case| case.replace('O', other)));
+        }
+    } else {
+        let (cast, other) = if lane == "double" { ("fptrunc", "<N x float>") } else { ("fpext", "<N x double>") };
+        cases.push(format!(
+            "{other}: %n = fcmp ord T %a, %a; %c = select B %n, T %a, T zeroinitializer; %r = {cast} T %c to {other}"
+        ));
+        cases.extend(FLOAT_CASES.lines().map(String::from));
+    }
+    let spell = |case: String| {
+        let case = case.replace('T', "<N x E>").replace('B', "<N x i1>").replace('E', lane);
+        case.replace('N', &len.to_string()).replace('W', &(bits(lane) - 1).to_string())
+    };
+    cases.iter().flat_map(|case| choices(case)).map(spell).collect()
+}
+
+/// Few enough different numbers that lanes are often equal.
+fn number(lane: &str, rng: &mut Rng) -> String {
+    if !INTEGERS.contains(&lane) {
+        let special =
+            if lane == "half" { ["0xH7E00", "0xH7C00"] } else { ["0x7FF8000000000000", "0x7FF0000000000000"] };
+        return rng
+            .choice(
+                ["0.0", "-0.0", "1.0", "2.75", "-3.5", "1000.5", "-4096.0"].iter().chain(&special).collect::<Vec<_>>(),
+            )
+            .unwrap()
+            .to_string();
+    }
+    let spare = 64 - bits(lane);
+    let edges = [0, 1, -1, i64::MIN >> spare, i64::MAX >> spare, 0x8000_0000, 0x7fff_ffff, rng.i64(..), rng.i64(..)];
+    (edges[rng.usize(..edges.len())] << spare >> spare).to_string()
+}
+
+/// Runs a case on 40 pairs of places in `@data`, and prints its text and a hash of its results.
+const DRIVER: &str = r#"
+@format = private constant [7 x i8] c"%s %x\0A\00"
+declare i32 @printf(ptr, ...)
+define void @run(ptr %case, ptr %text) {
+entry:
+  %out = alloca [512 x i8], align 64
+  call void @llvm.memset(ptr %out, i8 0, i32 512, i1 false)
+  br label %turn
+turn:
+  %index = phi i32 [0, %entry], [%next, %turned]
+  %before = phi i32 [0, %entry], [%mixed, %turned]
+  %other = mul i32 %index, 3
+  call void %case(i32 %index, i32 %other, ptr %out)
+  br label %word
+word:
+  %place = phi i32 [0, %turn], [%later, %word]
+  %hash = phi i32 [%before, %turn], [%mixed, %word]
+  %address = getelementptr i32, ptr %out, i32 %place
+  %bits = load i32, ptr %address
+  %sum = add i32 %hash, %bits
+  %product = mul i32 %sum, 16777619
+  %mixed = call i32 @llvm.fshl(i32 %product, i32 %product, i32 13)
+  %later = add i32 %place, 1
+  %hashed = icmp eq i32 %later, 128
+  br i1 %hashed, label %turned, label %word
+turned:
+  %next = add i32 %index, 1
+  %done = icmp eq i32 %next, 40
+  br i1 %done, label %exit, label %turn
+exit:
+  call i32 (ptr, ...) @printf(ptr @format, ptr %text, i32 %mixed)
+  ret void
+}
+"#;
+
+/// A module, and how many lines it prints.
+fn program(lane: &str, rng: &mut Rng) -> (String, usize) {
+    let data: Vec<String> = (0..160).map(|_| format!("{lane} {}", number(lane, rng))).collect();
+    let mut module = format!("@data = global [160 x {lane}] [{}]{DRIVER}", data.join(", "));
+    let (mut calls, full) = (Vec::new(), 128 / bits(lane));
+    for len in [3, (full / 2).max(2), full, 2 * full] {
+        for case in cases(lane, len, rng) {
+            let ((result, body), number) = (case.split_once(':').expect("a case has a type"), calls.len());
+            module += &format!(
+                "@text{number} = private constant [{} x i8] c\"{case}\\00\"
+                define void @case{number}(i32 %i, i32 %j, ptr %out) {{
+                  %p = getelementptr {lane}, ptr @data, i32 %i
+                  %q = getelementptr {lane}, ptr @data, i32 %j
+                  %a = load <{len} x {lane}>, ptr %p, align {align}
+                  %b = load <{len} x {lane}>, ptr %q, align {align}
+                  {}
+                  store {result} %r, ptr %out, align 16
+                  ret void
+                }}\n",
+                case.len() + 1,
+                body.replace(';', "\n"),
+                align = bits(lane) / 8,
+            );
+            calls.push(format!("call void @run(ptr @case{number}, ptr @text{number})"));
+        }
+    }
+    (format!("{module}define i32 @main() {{\n{}\nret i32 0\n}}\n", calls.join("\n")), calls.len())
+}
