@@ -6,6 +6,7 @@ mod fuzz;
 mod harness;
 #[path = "codegen/lir/mod.rs"]
 mod lir;
+mod opt;
 #[path = "codegen/random/mod.rs"]
 mod random;
 #[path = "codegen/regalloc/mod.rs"]
@@ -28,6 +29,7 @@ const MODULES: &[fn() -> Vec<Trial>] = &[
     lir::tests,
     regalloc::tests,
     random::tests,
+    opt::tests,
     runtime::tests,
     text::tests,
     wasm::tests,

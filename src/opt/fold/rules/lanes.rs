@@ -9,7 +9,6 @@ use super::prelude::*;
 pub const RULES: &[Rule] = &[
     rule!(field_of_vector, on::TRUNC, Smaller, "trunc (bitcast v >> n) = extractelement v, the lane at bit n"),
     rule!(field_of_bitcast_lane, on::TRUNC, Smaller, "trunc (extractelement (bitcast v), i >> n) = extractelement v, the lane at that bit"),
-    rule!(float_field_of_vector, on::BITCAST, Smaller, "bitcast (trunc (bitcast v >> n)) = extractelement (bitcast v), the lane at bit n"),
     rule!(lane_of_integer, on::EXTRACT_ELEMENT, Smaller, "extractelement (bitcast x), i = trunc (x >> n), and likewise from an inserted lane"),
     rule!(vector_of_fields, on::BITCAST, Smaller, "bitcast (zext x | zext y << n) = insertelement x and y"),
     rule!(resized_vector, on::BITCAST, Smaller, "bitcast (trunc or zext (bitcast v)) = shufflevector v, zeroinitializer"),
@@ -56,12 +55,6 @@ fn field_of_bitcast_lane(cx: &mut Folder, trunc: Node) -> Option<Value> {
     let [whole, index, _] = cx.as_op(lane, Op::ExtractElement)?.args;
     let index = cx.as_index(index).filter(|&index| Some(index) < fixed_len(cx.ty(whole)))?;
     extract_field(cx, whole, index, start, trunc.ty)
-}
-
-fn float_field_of_vector(cx: &mut Folder, cast: Node) -> Option<Value> {
-    let field = cx.as_cast(cast.args[0], Trunc).filter(|&field| cx.ty(field).is_int())?;
-    let (whole, start) = as_shifted_down(cx, field);
-    extract_field(cx, whole, 0, start, cast.ty)
 }
 
 fn lane_of_integer(cx: &mut Folder, extract: Node) -> Option<Value> {
