@@ -99,6 +99,13 @@ impl Constants {
         self.entries.keys()
     }
 
+    /// Makes room for `count` constants in an empty pool.
+    pub(super) fn reserve(&mut self, count: usize) {
+        if self.entries.is_empty() {
+            *self = Constants { entries: PrimaryMap::with_capacity(count), index: HashTable::with_capacity(count) };
+        }
+    }
+
     /// Empties the pool, keeping its memory.
     pub fn clear(&mut self) {
         self.entries.clear();

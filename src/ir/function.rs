@@ -294,6 +294,11 @@ impl Function {
     /// Makes room for `count` more instructions of typical size.
     pub fn reserve(&mut self, count: usize) {
         self.insts.reserve(count);
+        self.blocks.reserve(count / 6);
+        self.order.reserve(count / 6);
+        self.calls.reserve(count / 12);
+        self.arg_attrs.reserve(count / 4);
+        self.constants.reserve((count / 4).min(64));
         self.operands.reserve(2 * count);
         self.operand_offsets.reserve(2 * count);
     }

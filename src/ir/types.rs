@@ -79,6 +79,17 @@ const TARGET: u32 = 11;
 const PAYLOAD: u32 = (1 << 24) - 1;
 const SCALABLE: u32 = 1 << 31;
 
+/// A [`Type`] as one integer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct PackedType(u64);
+
+impl PackedType {
+    #[inline]
+    pub fn unpack(self) -> Type {
+        Type { head: self.0 as u32, lanes: (self.0 >> 32) as u32 }
+    }
+}
+
 /// What a [`Type`] is, for matching. [`Types`] holds the parts of the last four.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum TypeKind {
@@ -145,6 +156,11 @@ impl Type {
     /// `<vscale x len x element>`.
     pub const fn scalable_vector(element: Type, len: u32) -> Type {
         Type { head: element.head, lanes: len | SCALABLE }
+    }
+
+    #[inline]
+    pub const fn pack(self) -> PackedType {
+        PackedType((self.lanes as u64) << 32 | self.head as u64)
     }
 
     fn tag(self) -> u32 {

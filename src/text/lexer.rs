@@ -9,10 +9,10 @@ use std::cell::Cell;
 use logos::{Filter, Logos};
 use memchr::{memchr, memchr2, memchr3, memmem, memrchr3};
 
-use super::token::{Flaw, Ident, Qualifier, Token};
+use super::token::{Flaw, Ident, Token};
 use super::{keywords, limits};
 use crate::diagnostic::Span;
-use crate::ir::{AttrKind, CallingConv, DebugKind, Type};
+use crate::ir::{AttrKind, DebugKind, Type};
 
 type Lexer<'a> = logos::Lexer<'a, Token>;
 
@@ -33,12 +33,17 @@ impl<'a> Tokens<'a> {
 
     /// The tokens of a module. When `skip` is set, the body that the next `{` opens is passed over.
     pub fn skipping_bodies(mut self, skip: &'a Cell<bool>) -> impl Iterator<Item = (u32, Token, u32)> + 'a {
+        let mut is_damaged = false;
         std::iter::from_fn(move || {
             if skip.take() {
                 let rest = self.lexer.remainder();
-                let Some(length) = body_length(rest).or_else(|| broken_body_length(rest)) else {
+                // Once one search has run to the end of the file, the next ones should not.
+                let quick = if is_damaged { broken_body_length(rest) } else { None };
+                let found = quick.or_else(|| body_length(rest));
+                is_damaged |= found.is_none();
+                let Some(length) = found.or_else(|| broken_body_length(rest)) else {
                     let open = self.lexer.span();
-                    return Some((open.start as u32, Token::Bad(Flaw::OpenBody), open.end as u32));
+                    return Some((open.start as u32, Token::Bad(&Flaw::OpenBody), open.end as u32));
                 };
                 self.lexer.bump(length);
             }
@@ -52,7 +57,9 @@ impl Iterator for Tokens<'_> {
 
     #[inline]
     fn next(&mut self) -> Option<Self::Item> {
-        let token = self.lexer.next()?.unwrap_or(Token::Bad(Flaw::Character));
+        // Most tokens follow one space. Stepping over it here saves the automaton a round.
+        self.lexer.bump(usize::from(self.lexer.remainder().first() == Some(&b' ')));
+        let token = self.lexer.next()?.unwrap_or(Token::Bad(&Flaw::Character));
         let span = self.lexer.span();
         Some((span.start as u32, token, span.end as u32))
     }
@@ -61,7 +68,7 @@ impl Iterator for Tokens<'_> {
 /// The token that starts at `offset`, and its text.
 pub fn token_at(source: &[u8], offset: u32) -> (Token, &[u8]) {
     let first = Tokens::new(source, Span::new(offset, source.len() as u32)).next();
-    first.map_or((Token::Bad(Flaw::Character), &[]), |(start, token, end)| {
+    first.map_or((Token::Bad(&Flaw::Character), &[]), |(start, token, end)| {
         (token, &source[start as usize..end as usize])
     })
 }
@@ -101,7 +108,9 @@ pub(super) fn line_comment(lex: &mut Lexer) {
 }
 
 pub(super) fn block_comment(lex: &mut Lexer) -> Filter<Token> {
-    let Some(length) = memmem::find(lex.remainder(), b"*/") else { return Filter::Emit(Token::Bad(Flaw::OpenComment)) };
+    let Some(length) = memmem::find(lex.remainder(), b"*/") else {
+        return Filter::Emit(Token::Bad(&Flaw::OpenComment));
+    };
     lex.bump(length + 2);
     Filter::Skip
 }
@@ -109,7 +118,7 @@ pub(super) fn block_comment(lex: &mut Lexer) -> Filter<Token> {
 #[inline]
 pub(super) fn open(lex: &mut Lexer, token: Token) -> Token {
     lex.extras += 1;
-    if lex.extras > limits::NESTING { Token::Bad(Flaw::Depth) } else { token }
+    if lex.extras > limits::NESTING { Token::Bad(&Flaw::Depth) } else { token }
 }
 
 #[inline]
@@ -141,8 +150,13 @@ fn take_equals(lex: &mut Lexer) -> bool {
 
 /// The value of a run of digits, if it fits.
 #[inline]
-pub(super) fn decimal(digits: &[u8]) -> Option<u32> {
-    digits.iter().try_fold(0u32, |value, digit| value.checked_mul(10)?.checked_add(u32::from(digit - b'0')))
+fn long_decimal(digits: &[u8]) -> Option<u64> {
+    digits.iter().try_fold(0u64, |value, digit| value.checked_mul(10)?.checked_add(u64::from(digit - b'0')))
+}
+
+#[inline]
+fn decimal(digits: &[u8]) -> Option<u32> {
+    long_decimal(digits)?.try_into().ok()
 }
 
 type Wrap = fn(Ident) -> Token;
@@ -150,7 +164,7 @@ type Wrap = fn(Ident) -> Token;
 #[inline(always)]
 pub(super) fn numbered(lex: &mut Lexer, used: Wrap, defined: Wrap) -> Token {
     let Some(number) = decimal(&lex.slice()[1..]).filter(|&number| number < u32::MAX) else {
-        return Token::Bad(Flaw::Number);
+        return Token::Bad(&Flaw::Number);
     };
     if take_equals(lex) { defined(Ident::numbered(number)) } else { used(Ident::numbered(number)) }
 }
@@ -166,12 +180,12 @@ fn close_quote(lex: &mut Lexer) -> bool {
 }
 
 pub(super) fn quoted(lex: &mut Lexer, used: Wrap, defined: Wrap) -> Token {
-    if close_quote(lex) { named(lex, used, defined) } else { Token::Bad(Flaw::OpenString) }
+    if close_quote(lex) { named(lex, used, defined) } else { Token::Bad(&Flaw::OpenString) }
 }
 
 pub(super) fn string(lex: &mut Lexer) -> Token {
     if !close_quote(lex) {
-        return Token::Bad(Flaw::OpenString);
+        return Token::Bad(&Flaw::OpenString);
     }
     if lex.remainder().first() != Some(&b':') {
         return Token::String;
@@ -188,15 +202,15 @@ pub(super) fn metadata_name(lex: &mut Lexer) -> Token {
 #[inline]
 pub(super) fn node(lex: &mut Lexer) -> Token {
     match decimal(&lex.slice()[1..]) {
-        Some(number) if take_equals(lex) => Token::NodeDefinition(number),
-        Some(number) => Token::Node(number),
-        None => Token::Bad(Flaw::Number),
+        Some(number) if take_equals(lex) => Token::NodeDefinition(number.into()),
+        Some(number) => Token::Node(number.into()),
+        None => Token::Bad(&Flaw::Number),
     }
 }
 
 pub(super) fn record(lex: &mut Lexer) -> Token {
     let kind = DebugKind::ALL.iter().find(|kind| kind.name().as_bytes() == &lex.slice()[1..]);
-    kind.map_or(Token::Word, |&kind| Token::Record(kind))
+    kind.map_or(Token::Word, Token::Record)
 }
 
 pub(super) fn label(lex: &mut Lexer) -> Token {
@@ -205,7 +219,7 @@ pub(super) fn label(lex: &mut Lexer) -> Token {
         return Token::Label(Ident::text(lex.span().start..lex.span().end - 1));
     }
     let number = decimal(name).filter(|&number| number < u32::MAX);
-    number.map_or(Token::Bad(Flaw::Number), |number| Token::Label(Ident::numbered(number)))
+    number.map_or(Token::Bad(&Flaw::Number), |number| Token::Label(Ident::numbered(number)))
 }
 
 #[inline]
@@ -219,20 +233,21 @@ pub(super) fn integer(lex: &mut Lexer) -> Token {
 #[inline]
 pub(super) fn integer_type(lex: &mut Lexer) -> Token {
     let bits = decimal(&lex.slice()[1..]).filter(|bits| (1..=limits::INTEGER_BITS).contains(bits));
-    bits.map_or(Token::Bad(Flaw::Width), |bits| Token::Primitive(Type::int(bits)))
+    bits.map_or(Token::Bad(&Flaw::Width), |bits| Token::Primitive(Type::int(bits).pack()))
 }
 
-/// An alignment of 2^32 does not fit the token, and stands there as `u32::MAX`; anything greater stands as 0.
+/// An alignment too great for any integer stands as 0, which is as wrong.
 #[inline]
 pub(super) fn comma_align(lex: &mut Lexer) -> Token {
-    let digits = &lex.slice()[", align ".len()..];
-    let fitted = decimal(digits).filter(|&bytes| bytes != u32::MAX);
-    Token::CommaAlign(fitted.unwrap_or(if digits == b"4294967296" { u32::MAX } else { 0 }))
+    Token::CommaAlign(long_decimal(&lex.slice()[", align ".len()..]).unwrap_or(0))
+}
+
+pub(super) fn group(lex: &mut Lexer) -> Token {
+    decimal(&lex.slice()[1..]).map_or(Token::Bad(&Flaw::Number), |number| Token::Group(number.into()))
 }
 
 pub(super) fn convention(lex: &mut Lexer) -> Token {
-    let number = decimal(&lex.slice()[2..]);
-    number.map_or(Token::Bad(Flaw::Number), |number| Token::Qualifier(Qualifier::Convention(CallingConv(number))))
+    long_decimal(&lex.slice()[2..]).map_or(Token::Bad(&Flaw::Number), Token::Convention)
 }
 
 /// Takes the bracketed text that comes next, if any does. Returns false if its bracket is never closed.
@@ -260,7 +275,7 @@ fn take_brackets(lex: &mut Lexer) -> bool {
 #[inline]
 pub(super) fn word(lex: &mut Lexer) -> Token {
     match keywords::token(lex.slice()) {
-        Token::Attribute(kind) if kind != AttrKind::NoUndef && !take_brackets(lex) => Token::Bad(Flaw::OpenBracket),
+        Token::Attribute(kind) if *kind != AttrKind::NoUndef && !take_brackets(lex) => Token::Bad(&Flaw::OpenBracket),
         token => token,
     }
 }
@@ -269,12 +284,17 @@ pub(super) fn word(lex: &mut Lexer) -> Token {
 pub(super) fn summary(lex: &mut Lexer) -> Token {
     let name = take_equals(lex).then(|| memchr2(b':', b'\n', lex.remainder())).flatten();
     let Some(length) = name.filter(|&length| lex.remainder()[length] == b':') else {
-        return Token::Bad(Flaw::Character);
+        return Token::Bad(&Flaw::Summary);
     };
     lex.bump(length + 1);
     lex.bump(blank_length(lex.remainder()));
-    lex.bump(lex.remainder().iter().take_while(|byte| byte.is_ascii_digit()).count());
-    if take_brackets(lex) { Token::Summary } else { Token::Bad(Flaw::OpenBracket) }
+    let digits = lex.remainder().iter().take_while(|byte| byte.is_ascii_digit()).count();
+    lex.bump(digits);
+    if digits > 0 || lex.remainder().starts_with(b"(") && take_brackets(lex) {
+        Token::Summary
+    } else {
+        Token::Bad(&Flaw::Summary)
+    }
 }
 
 /// The bytes that a name or string stands for: without its quotes, and with `\\` and `\4A` replaced.

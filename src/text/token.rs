@@ -7,25 +7,21 @@ use crate::ir::*;
 
 /// A name after its sigil: a number, or a place in the source, quotes included.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Ident {
-    start: u32,
-    len: u32,
-}
+pub struct Ident(u64);
 
 impl Ident {
-    const NUMBER: u32 = u32::MAX;
-
+    /// A number is kept as itself. A place has its length, which is never 0, above its start.
     pub fn numbered(number: u32) -> Ident {
-        Ident { start: number, len: Ident::NUMBER }
+        Ident(number.into())
     }
 
     pub fn text(range: std::ops::Range<usize>) -> Ident {
-        Ident { start: range.start as u32, len: range.len() as u32 }
+        Ident((range.len() as u64) << 32 | range.start as u64)
     }
 
     #[inline]
     pub fn number(self) -> Option<u32> {
-        (self.len == Ident::NUMBER).then_some(self.start)
+        u32::try_from(self.0).ok()
     }
 
     /// The name's bytes, without quotes and escapes; empty for a number.
@@ -33,7 +29,7 @@ impl Ident {
     pub fn bytes(self, source: &[u8]) -> std::borrow::Cow<'_, [u8]> {
         match self.number() {
             Some(_) => (&[][..]).into(),
-            None => lexer::unquote(&source[self.start as usize..][..self.len as usize]),
+            None => lexer::unquote(&source[self.0 as u32 as usize..][..(self.0 >> 32) as usize]),
         }
     }
 }
@@ -76,9 +72,8 @@ pub enum Qualifier {
 }
 
 /// Why some text is no token.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Flaw {
-    #[default]
     Character,
     OpenString,
     OpenComment,
@@ -87,12 +82,16 @@ pub enum Flaw {
     Number,
     Width,
     Depth,
+    Summary,
 }
 
 /// `atomic`, which is written among an access's flags but kept as its ordering.
 pub const ATOMIC: Flags = Flags::from_bits_retain(1 << 31);
 
 /// A token. The commonest keywords are matched here, and the rest are looked up as words.
+///
+/// Every payload is one machine word, so that a token is passed in two registers. Mixed sizes would have it written
+/// to memory in pieces and read back whole, which stalls the processor on each token.
 #[derive(Logos, Clone, Copy, Debug, PartialEq)]
 #[logos(utf8 = false, extras = Nesting)]
 #[logos(skip br"[ \t\r\n\x00]+")]
@@ -109,7 +108,7 @@ pub enum Token {
     #[token(b"$\"", |lex| lexer::quoted(lex, Token::Comdat, Token::ComdatDefinition))]
     #[regex(br"![-a-zA-Z$._\\][-a-zA-Z$._0-9\\]*", lexer::metadata_name)]
     #[regex(br"![0-9]+", lexer::node)]
-    #[regex(br"#[0-9]+", |lex| lexer::decimal(&lex.slice()[1..]).map_or(Token::Bad(Flaw::Number), Token::Group))]
+    #[regex(br"#[0-9]+", lexer::group)]
     #[regex(br"#[a-z_]+", lexer::record)]
     #[regex(br"[-a-zA-Z$._0-9]+:", lexer::label)]
     #[regex(br"-?[0-9]+", lexer::integer)]
@@ -118,8 +117,8 @@ pub enum Token {
     #[regex(br"[a-zA-Z_][a-zA-Z_0-9]*", lexer::word)]
     #[regex(br"cc[0-9]+", lexer::convention, priority = 7)]
     #[token(b"/*", lexer::block_comment)]
-    #[token(b"i32", |_| Token::Primitive(Type::I32))]
-    #[token(b"label", |_| Token::Primitive(Type::LABEL))]
+    #[token(b"i32", |_| Token::Primitive(Type::I32.pack()))]
+    #[token(b"label", |_| Token::Primitive(Type::LABEL.pack()))]
     #[token(b"br", |_| Token::Opcode(&Op::Br))]
     Word,
     #[regex(br"[us]0x[0-9a-fA-F]+", priority = 9)]
@@ -171,7 +170,7 @@ pub enum Token {
     /// The first token, which tells the parser what it is to read.
     ModuleStart,
     BodyStart,
-    Bad(Flaw),
+    Bad(&'static Flaw),
     Local(Ident),
     LocalDefinition(Ident),
     Global(Ident),
@@ -180,39 +179,41 @@ pub enum Token {
     ComdatDefinition(Ident),
     MetadataName(Ident),
     MetadataNameDefinition(Ident),
-    Node(u32),
-    NodeDefinition(u32),
-    Group(u32),
-    Record(DebugKind),
+    Node(u64),
+    NodeDefinition(u64),
+    Group(u64),
+    Record(&'static DebugKind),
     Label(Ident),
     Int(i64),
     /// `, align 4`, in its usual spacing.
-    CommaAlign(u32),
-    Primitive(Type),
-    Literal(Literal),
-    Qualifier(Qualifier),
+    CommaAlign(u64),
+    Primitive(PackedType),
+    /// `cc10`, written as one word.
+    Convention(u64),
+    Literal(&'static Literal),
+    Qualifier(&'static Qualifier),
     /// The token includes any bracketed argument.
-    Attribute(AttrKind),
-    TypeAttribute(AttrKind),
-    Flag(Flags),
-    Binary(BinaryOp),
-    Cast(CastOp),
+    Attribute(&'static AttrKind),
+    TypeAttribute(&'static AttrKind),
+    Flag(&'static Flags),
+    Binary(&'static BinaryOp),
+    Cast(&'static CastOp),
     /// An opcode that is followed by nothing but flags and a list.
     Opcode(&'static Op),
     Pad(&'static Op),
     /// Whether it is `fcmp`.
-    Compare(bool),
-    Predicate(Predicate),
-    Ordering(AtomicOrdering),
-    Tail(TailKind),
+    Compare(&'static bool),
+    Predicate(&'static Predicate),
+    Ordering(&'static AtomicOrdering),
+    Tail(&'static TailKind),
     /// Whether it is `constant`.
-    Variable(bool),
+    Variable(&'static bool),
     /// Whether it is `ifunc`.
-    Alias(bool),
+    Alias(&'static bool),
     /// Whether it is `filter`.
-    Clause(bool),
+    Clause(&'static bool),
     /// Whether it is `no_cfi`.
-    FunctionAlias(bool),
+    FunctionAlias(&'static bool),
     Placement,
     FunctionConstant,
     AsmFlag,

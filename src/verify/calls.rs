@@ -1,7 +1,7 @@
 //! Calls: arguments against the call's type, and that against the callee's.
 
 use super::attributes::Slot;
-use super::signatures::{is_for_intrinsics, is_kernel};
+use super::signatures::is_kernel;
 use super::*;
 use crate::text::{cast_advice, global_text};
 
@@ -25,9 +25,12 @@ impl Checker<'_> {
             _ => {}
         }
         if !is_intrinsic {
-            let takes_special =
-                ty.params.iter().chain([&ty.result]).any(|&ty| is_for_intrinsics(ty) && ty != Type::X86_AMX);
-            self.require(!takes_special, inst, "only an intrinsic can take or return metadata or a token");
+            let takes_special = ty
+                .params
+                .iter()
+                .chain([&ty.result])
+                .any(|&ty| matches!(ty, Type::TOKEN | Type::METADATA | Type::LABEL));
+            self.require(!takes_special, inst, "only an intrinsic can take or return metadata, a label or a token");
             self.require(
                 is_asm || !matches!(function[inst].op, Op::CallBr(_)),
                 inst,
@@ -55,6 +58,7 @@ impl Checker<'_> {
             span: function.operand_span(inst, 1 + index),
         });
         let on_arguments = self.report.parameter_attributes(ty, slots);
+        self.has_error_slots |= on_arguments.has(AttrKind::SwiftError);
         if !is_built_in && (on_arguments.has(AttrKind::ImmArg) || on_arguments.has(AttrKind::ElementType)) {
             self.report.error(span, "`immarg` and `elementtype` are only for intrinsics and inline assembly");
         }
@@ -97,6 +101,10 @@ impl Checker<'_> {
             for (index, value) in self.function.operands(inst).iter().enumerate().skip(site.operand_count()) {
                 self.require_of(value.as_block().is_some(), inst, index, "`callbr` needs a label here");
             }
+        }
+        if let Op::Invoke(_) = self.function[inst].op {
+            let has_only_targets = self.function.operands(inst).len() == site.operand_count() + 2;
+            self.require(has_only_targets, inst, "only a `call` can pass a local value as metadata");
         }
         let mut seen = [false; SINGLE.len()];
         for &(tag, count) in &site.bundles {
@@ -143,7 +151,9 @@ impl Checker<'_> {
             self.mismatch(inst, site, callee);
         } else if let Some(intrinsic) = signature.intrinsic {
             self.intrinsic_call(inst, callee, intrinsic, ty);
-        } else if signature.conv != site.conv && !self.module.is_reserved(global) {
+        } else if self.module.is_reserved(global) {
+            self.unknown_intrinsic_call(inst, global, signature);
+        } else if signature.conv != site.conv {
             let message =
                 format!("this call's calling convention is not that of `{}`", global_text(self.module, callee));
             let warning =

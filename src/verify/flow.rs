@@ -95,6 +95,7 @@ impl Checker<'_> {
 
     fn entry(&mut self) {
         let (function, (global, signature, _)) = (self.function, self.own());
+        self.has_error_slots = signature.param_attrs.iter().any(|&set| self.module.has_attr(set, AttrKind::SwiftError));
         let label = function.blocks[function.entry()].address_label;
         if let Some((_, &span)) =
             signature.labels.iter().zip(&signature.label_spans).find(|(known, _)| Some(**known) == label)

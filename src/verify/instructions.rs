@@ -31,6 +31,7 @@ impl Checker<'_> {
             Op::Store(access) => self.access(inst, self.operand_type(inst, 0), access, AtomicOrdering::Acquire),
             Op::Alloca { element, .. } => {
                 self.sized(inst, element);
+                self.has_error_slots |= flags.contains(Flags::SWIFTERROR);
                 let is_one_pointer = element.is_ptr()
                     && function.operands(inst).iter().all(|&count| function.as_int(count).is_some_and(ApInt::is_one));
                 self.require(

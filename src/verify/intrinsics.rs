@@ -128,13 +128,41 @@ impl Checker<'_> {
             });
         }
         for (operand, _) in shape.split(' ').enumerate().filter(|(_, word)| word.ends_with('!')) {
-            let is_number = matches!(
-                function.constant(function.operands(inst)[operand]),
-                Some(Constant::Int(_) | Constant::Float(_))
-            );
-            self.require_of(is_number, inst, operand, "this argument of the intrinsic must be a constant");
+            self.immediate(inst, operand);
         }
         self.intrinsic_arguments(inst, intrinsic, ty);
+    }
+
+    fn immediate(&mut self, inst: Inst, operand: usize) {
+        let constant = self.function.constant(self.function.operands(inst)[operand]);
+        let is_number = matches!(constant, Some(Constant::Int(_) | Constant::Float(_)));
+        self.require_of(is_number, inst, operand, "this argument of the intrinsic must be a constant");
+    }
+
+    /// Of an intrinsic that irc does not know, there is only its declaration to go by.
+    pub(super) fn unknown_intrinsic_call(&mut self, inst: Inst, global: &Global, signature: &Signature) {
+        for (index, &set) in signature.param_attrs.iter().enumerate() {
+            if self.module.has_attr(set, AttrKind::ImmArg) && !self.operand_type(inst, 1 + index).is_vector() {
+                self.immediate(inst, 1 + index);
+            }
+        }
+        let Name::Text(name) = global.name else { return };
+        let name = String::from_utf8_lossy(self.module.symbols.get(name));
+        let is_suffix = |part: &str| {
+            part.starts_with(['i', 'f', 'p', 'v']) && part[1..].starts_with(|next: char| next.is_ascii_digit())
+        };
+        let stem = name.split('.').skip(1).take_while(|part| !is_suffix(part)).collect::<Vec<_>>().join(".");
+        let is_slip = |known: &&Intrinsic| {
+            known.name().len().abs_diff(stem.len()) <= 1 && strsim::osa_distance(known.name(), &stem) == 1
+        };
+        // The names of target-specific intrinsics have many parts, and none is a slip for a known one.
+        if let Some(near) = Intrinsic::ALL.iter().filter(|_| !stem.contains('.')).find(is_slip) {
+            let warning = Diagnostic::warning(
+                self.function.operand_span(inst, 0),
+                format!("irc knows no intrinsic `llvm.{stem}`"),
+            );
+            self.report.add(warning.note(format!("did you mean `llvm.{}`?", near.name())));
+        }
     }
 
     fn intrinsic_arguments(&mut self, inst: Inst, intrinsic: Intrinsic, ty: &FunctionType) {

@@ -15,6 +15,7 @@ mod instructions;
 mod intrinsics;
 mod metadata;
 mod signatures;
+mod swift;
 mod tail;
 
 use constants::Misfits;
@@ -34,9 +35,12 @@ pub fn verify_module(module: &Module) -> Vec<Diagnostic> {
 /// The mistakes of one body, and the warnings about it, in text order.
 pub fn verify_function(module: &Module, function: &Function) -> Vec<Diagnostic> {
     let (report, misfits) = (Report { module, found: Vec::new(), errors: 0 }, Misfits::of(module, &function.constants));
-    let mut checker = Checker { module, function, report, misfits, exception: None };
+    let mut checker = Checker { module, function, report, misfits, exception: None, has_error_slots: false };
     if checker.blocks_are_terminated() {
         checker.body();
+    }
+    if checker.has_error_slots {
+        checker.error_slots();
     }
     checker.report.finish()
 }
@@ -98,6 +102,8 @@ struct Checker<'a> {
     misfits: Misfits,
     /// The first `landingpad` or `resume`, and the type of its exception.
     exception: Option<(Inst, Type)>,
+    /// Whether anything so far is marked `swifterror`.
+    has_error_slots: bool,
 }
 
 impl<'a> Checker<'a> {

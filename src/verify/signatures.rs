@@ -4,7 +4,7 @@ use super::attributes::Slot;
 use super::*;
 
 /// Types that only intrinsics may take or return.
-pub(super) fn is_for_intrinsics(ty: Type) -> bool {
+fn is_for_intrinsics(ty: Type) -> bool {
     matches!(ty, Type::TOKEN | Type::METADATA | Type::X86_AMX)
 }
 

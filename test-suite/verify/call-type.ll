@@ -9,6 +9,7 @@ define void @f(ptr %format) {
   call i32 @printf(ptr %format)
   call void @wide(i8 1, i32 2)
   call void @fast()
+  call float @llvm.sqtr.f32(float 1.0)
   ret void
 }
 ; CHECK: warning: `@printf` is called as `i32 (ptr)`, which is not its type
@@ -18,3 +19,5 @@ define void @f(ptr %format) {
 ; CHECK: call-type.ll:10:29
 ; CHECK: it takes `i64` here, not `i32`
 ; CHECK: warning: this call's calling convention is not that of `@fast`
+; CHECK: warning: irc knows no intrinsic `llvm.sqtr`
+; CHECK: did you mean `llvm.sqrt`?

@@ -149,6 +149,7 @@ impl Reader<'_> {
             Flaw::OpenBracket => Diagnostic::error(Span::token_at(span.start), "the `(` after this is never closed"),
             Flaw::OpenBody => Diagnostic::error(span, "this function's body is never closed")
                 .note("a `}` is missing after its last instruction"),
+            Flaw::Summary => Diagnostic::error(first, "a summary entry is written `^0 = kind: (...)`"),
             Flaw::Number => Diagnostic::error(span, "this number does not fit in 32 bits"),
             Flaw::Width => Diagnostic::error(
                 span,

@@ -207,6 +207,10 @@ impl Reader<'_> {
         if self.call.is_debug && name.is_none() {
             return self.end_debug_call(span);
         }
+        if let Some(stray) = self.metadata.values.pop() {
+            self.metadata.values.clear();
+            self.error(stray.at, "only a call's argument or a debug record can hold a local value as metadata");
+        }
         let Statement { op, flags, ty, .. } = self.statement;
         let ty = self.check_operation(op, flags, ty, 0, span).filter(|_| !self.failed);
         let inst = self.append(op, ty.unwrap_or(Type::VOID), span);

@@ -74,7 +74,7 @@ impl Locals {
         if number >= self.dense_limit {
             return self.sparse.entry(number).or_default();
         }
-        self.numbered.resize((2 * number + 16).min(self.dense_limit) as usize, Slot::default());
+        self.numbered.resize((number + 32).min(self.dense_limit) as usize, Slot::default());
         &mut self.numbered[number as usize]
     }
 
@@ -104,7 +104,10 @@ impl Reader<'_> {
     pub(super) fn start_body(&mut self, body: &Body) {
         const BYTES_PER_INSTRUCTION: u32 = 40;
         let length = body.span.end - body.span.start;
-        self.function.reserve((length / BYTES_PER_INSTRUCTION) as usize);
+        let instructions = (length / BYTES_PER_INSTRUCTION) as usize;
+        self.function.reserve(instructions);
+        self.operands.reserve(16);
+        self.locals.numbered.reserve(instructions + 16);
         self.locals.dense_limit = length / 4 + 16;
         self.top.body_start = body.span.start;
         let ModuleRef::Shared(module) = self.module else { unreachable!("a body's reader shares the module") };

@@ -168,7 +168,8 @@ impl Reader<'_> {
             self.error(at, "this kind of node must be marked `distinct`");
         }
         if self.module.edit().metadata.insert(number, *node).is_some() {
-            let first = self.top.node_places.iter().find(|&&(other, _)| other == number && self.is_listening());
+            let first =
+                self.top.node_places.iter().take_while(|_| self.is_listening()).find(|&&(other, _)| other == number);
             self.redefined("the metadata node ", at, first.map_or(at, |&(_, place)| place));
         }
         self.top.node_places.push((number, at));
@@ -211,6 +212,15 @@ impl Reader<'_> {
         if args.len() != kind.argument_count() {
             self.error(span.start, format!("`#{}` takes {} arguments", kind.name(), kind.argument_count()));
         }
+        let holds_value =
+            |index: usize| kind != DebugKind::Label && index == 0 || kind == DebugKind::Assign && index == 4;
+        if args
+            .iter()
+            .enumerate()
+            .any(|(index, arg)| !holds_value(index) && !matches!(arg, Metadata::Ref(_) | Metadata::Node(_)))
+        {
+            self.error(span.start, "a debug record describes its value with metadata nodes, such as `!7`");
+        }
         self.operands.append(&mut self.metadata.values);
         self.append_record(DebugRecord { kind, args, callee: None }, span);
     }
@@ -218,7 +228,9 @@ impl Reader<'_> {
     /// Ends a call to a debug intrinsic, as the record that it stands for if its arguments allow.
     pub(super) fn end_debug_call(&mut self, span: Span) {
         self.call.is_debug = false;
-        let Some(mut record) = self.as_record() else { return self.end_instruction(None, span) };
+        let Some(mut record) = self.as_record().filter(|_| self.metadata.values.is_empty()) else {
+            return self.end_instruction(None, span);
+        };
         let dbg = self.module.symbols.intern(b"dbg");
         let location = (self.metadata.attached..self.function.attachments.len())
             .rfind(|&index| self.function.attachments[index].kind == dbg);

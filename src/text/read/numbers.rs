@@ -28,13 +28,6 @@ impl Reader<'_> {
         })
     }
 
-    /// The alignment that a `, align N` token holds.
-    #[inline]
-    pub(in crate::text) fn joined_alignment(&mut self, bytes: u32, span: Span) -> Option<Align> {
-        let bytes = if bytes == u32::MAX { limits::ALIGNMENT } else { bytes.into() };
-        self.alignment(bytes, Span::new(span.start + 2, span.end))
-    }
-
     #[inline]
     pub(in crate::text) fn alignment(&mut self, bytes: u64, span: Span) -> Option<Align> {
         let align = Align::new(bytes).filter(|_| bytes <= limits::ALIGNMENT);

@@ -152,7 +152,10 @@ impl Reader<'_> {
                     Metadata::Const(_) | Metadata::Operand(_) => kind == b"DIArgList",
                     Metadata::Word(word) => {
                         kind != b"DIArgList"
-                            && matches!(self.module.symbols.get(*word), [b'D', b'W', ..] | [b'0'..=b'9', ..])
+                            && matches!(
+                                self.module.symbols.get(*word),
+                                [b'D', b'W', b'_', b'O' | b'A', b'P' | b'T', ..] | [b'0'..=b'9', ..]
+                            )
                     }
                     _ => kind != b"DIArgList" && matches!(value, Metadata::Int(0..)),
                 };

@@ -6,7 +6,6 @@
 use lalrpop_util::ParseError;
 
 use super::*;
-use crate::diagnostic::Severity;
 use crate::text::{keywords, nearest};
 
 /// Refuses a file that is not text at all.
@@ -23,7 +22,7 @@ pub(super) fn check_is_text(source: &[u8]) -> Result<(), Diagnostic> {
 
         _ => return Ok(()),
     };
-    Err(Diagnostic::new(Severity::Error, message).note(note))
+    Err(Diagnostic::error(Span::new(0, 1), message).note(note))
 }
 
 /// The terminals that could have come next, by their names in the grammar.
@@ -80,8 +79,7 @@ impl Expected {
 
     /// The keyword that could have come next, and that `word` is likely a slip for.
     pub fn near_keyword(&self, word: &str) -> Option<&'static str> {
-        let fitting =
-            keywords::all().into_iter().filter(|&(keyword, token)| self.has(family(token).unwrap_or(keyword)));
+        let fitting = keywords::all().filter(|&(keyword, token)| self.has(family(token).unwrap_or(keyword)));
         nearest(
             word,
             fitting
@@ -136,7 +134,7 @@ impl Reader<'_> {
             return self.report_also(error);
         }
         let error = match found {
-            Some(Token::Bad(flaw)) => self.bad_token(flaw, span),
+            Some(Token::Bad(&flaw)) => self.bad_token(flaw, span),
             _ => self.unexpected(found, span, &Expected(expected)),
         };
         self.report(error);
