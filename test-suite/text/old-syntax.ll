@@ -38,6 +38,7 @@ define void @calls(%node* %n, i8* %p) !dbg !0 {
   %size = call i32 @llvm.objectsize.i32.p0i8(i8* %p, i1 true)
   call void asm "", "=*m,r"(i8* %p, i8* %p)
   tail call void @llvm.dbg.value(metadata i32 %size, i64 0, metadata !1, metadata !DIExpression()), !dbg !2
+  call void @llvm.dbg.value(metadata i32 %size, i64 4, metadata !1, metadata !DIExpression()), !dbg !2
   fence singlethread seq_cst
   ret void
 }

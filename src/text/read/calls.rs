@@ -17,6 +17,8 @@ pub(super) struct Pending {
     undeclared: Option<Ident>,
     /// Whether it calls a debug intrinsic.
     pub is_debug: bool,
+    /// Whether it is an `llvm.dbg.value` at an offset, which no record can say.
+    pub is_obsolete: bool,
     /// Whether its arguments end in `...`.
     forwards: bool,
 }

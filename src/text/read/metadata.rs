@@ -228,6 +228,10 @@ impl Reader<'_> {
     /// Ends a call to a debug intrinsic, as the record that it stands for if its arguments allow.
     pub(super) fn end_debug_call(&mut self, span: Span) {
         self.call.is_debug = false;
+        if std::mem::take(&mut self.call.is_obsolete) {
+            self.operands.clear();
+            return self.function.attachments.truncate(self.metadata.attached);
+        }
         let Some(mut record) = self.as_record().filter(|_| self.metadata.values.is_empty()) else {
             return self.end_instruction(None, span);
         };

@@ -165,6 +165,13 @@ impl Reader<'_> {
             .tokens_before(span.start + u32::from(found.is_none()))
             .last()
             .map(|(start, token, end)| (token, Span::new(start, end)));
+        // `%p` was taken for a named type, so its value seems to be missing.
+        if let Some((Token::Local(name), before)) = previous
+            && expected.has("blockaddress")
+            && !self.module.type_names.contains_key(&self.name(name))
+        {
+            return self.undefined_type(before.start);
+        }
         let word = match found {
             None => "the end of the text".into(),
             Some(Token::String) => "a string".into(),

@@ -166,7 +166,7 @@ impl Reader<'_> {
         let global = module.global(id);
         let (Name::Text(name), Some(old)) = (global.name, module.types.as_function(call.ty)) else { return };
         let name = module.symbols.get(name);
-        self.call.is_debug = metadata::debug_kind(name).is_some();
+        (self.call.is_debug, self.call.is_obsolete) = (metadata::debug_kind(name).is_some(), false);
         let intrinsic = global.signature().and_then(|signature| signature.intrinsic);
         let Some(change) = change(name, intrinsic, old.params.len()) else { return };
         if old.params.len() != call.arg_attrs.len as usize
@@ -181,6 +181,8 @@ impl Reader<'_> {
                 self.function.arg_attrs.remove(first + index);
                 let removed = self.operands.remove(1 + index).value;
                 let align = self.function.as_int(removed).map_or(0, |align| align.word(0));
+                self.call.is_obsolete =
+                    intrinsic.is_none() && !self.function.as_int(removed).is_some_and(ApInt::is_zero);
                 if intrinsic.is_some() && align.is_power_of_two() {
                     self.align_arguments(
                         first..first + if intrinsic == Some(Intrinsic::Memset) { 1 } else { 2 },
