@@ -11,11 +11,11 @@ use crate::ir::{ApInt, Const, Constant, Constants, FloatType, GlobalId, GlobalKi
 
 const PER_LINE: u32 = 16;
 
-/// Writes `.byte` lines.
+/// Writes `.byte` lines. MARS warns of a byte that is not in the signed range.
 pub(super) fn write_bytes(bytes: &[u8], out: &mut Vec<u8>) {
     for line in bytes.chunks(PER_LINE as usize) {
         for (index, &byte) in line.iter().enumerate() {
-            out.put(if index == 0 { "\t.byte\t" } else { ", " }).number(byte);
+            out.put(if index == 0 { "\t.byte\t" } else { ", " }).number(byte as i8);
         }
         out.put("\n");
     }

@@ -16,6 +16,9 @@ const SBRK: i32 = 9;
 /// Where SPIM measures the size of data from.
 const DATA_SEGMENT: u64 = 0x1000_0000;
 
+/// Where MARS starts the heap, however much data there is.
+const MARS_HEAP: u64 = 0x1004_0000;
+
 /// The sizes that SPIM has by default. Its own start-up code takes a little of the first.
 const DEFAULT_TEXT: u64 = (64 << 10) - 64;
 const DEFAULT_DATA: u64 = 128 << 10;
@@ -95,7 +98,7 @@ pub fn stub(
     warnings.extend(past_default("data", "-ldata", end.unwrap_or(placed) - DATA_SEGMENT, DEFAULT_DATA_LIMIT));
     out.put("\t.text\n\t.globl\tmain\nmain:\n");
     out.put("\tli\t$t0, -8\n\tand\t$sp, $sp, $t0\n\taddiu\t$sp, $sp, -24\n");
-    if let Some(end) = end {
+    if let Some(end) = end.or((placed > MARS_HEAP).then(|| placed.next_multiple_of(8))) {
         out.put(format!("\tli\t$a0, 0\n\tli\t$v0, {SBRK}\n\tsyscall\n\tli\t$t0, {end:#x}\n\tsubu\t$a0, $t0, $v0\n"));
         out.put(format!("\tblez\t$a0, start.reserved\n\tli\t$v0, {SBRK}\n\tsyscall\nstart.reserved:\n"));
     }
@@ -115,6 +118,7 @@ pub fn stub(
         out.put("\tmove\t$a0, $s0\n");
     }
     out.put(format!("\tli\t$v0, {EXIT}\n\tsyscall\n"));
+    module.asm.iter().for_each(|&line| _ = out.put(module.symbols.get(line)).put("\n"));
     for &id in module.order.iter().filter(|&&id| symbols.is_used(id)) {
         if let Some(name) = missing_name(module, Sym::Global(id)) {
             return Err(undefined(module.global(id).span, &name));
@@ -125,7 +129,10 @@ pub fn stub(
 
 fn store_address(symbols: &Symbols, patch: &Patch, out: &mut Vec<u8>) {
     let (variable, offset) = patch.at;
-    out.put("\tla\t$t0, ").put(&patch.plus).offset(patch.offset.into()).put("\n");
+    out.put("\tla\t$t0, ").put(&patch.plus).offset(patch.offset.max(0).into()).put("\n");
+    if patch.offset < 0 {
+        out.put("\tli\t$t1, ").number(patch.offset).put("\n\taddu\t$t0, $t0, $t1\n");
+    }
     if let Some(minus) = &patch.minus {
         out.put("\tla\t$t1, ").put(minus).put("\n\tsubu\t$t0, $t0, $t1\n");
     }

@@ -42,7 +42,9 @@ impl Expander<'_> {
 
     pub(super) fn load_address(&mut self, reg: Reg, place: Place, offset: i32) {
         if self.mips.dialect != Dialect::Gnu {
-            self.push(La, &[reg], Imm::Address(Reloc::Whole, place, offset));
+            // The simulators take only `+` after a label.
+            self.push(La, &[reg], Imm::Address(Reloc::Whole, place, offset.max(0)));
+            self.add_offset(reg, reg, offset.min(0));
         } else if !self.mips.pic || !matches!(place, Place::Symbol(sym) if self.symbols.binding(sym) != Binding::Local)
         {
             self.load_page(reg, place, offset);

@@ -8,8 +8,14 @@
 ; CHECK-NEXT: 5
 ; CHECK-NEXT: last
 
+module asm "_newline:"
+module asm "\09li $a0, 10"
+module asm "\09li $v0, 11"
+module asm "\09syscall"
+module asm "\09jr $ra"
+
 @b = constant [4 x i8] c"\22#\5C\00"
-@add = global <{ i8, ptr, ptr }> <{ i8 1, ptr @b, ptr getelementptr (i8, ptr @b, i32 1) }>
+@add = global <{ i8, ptr, ptr }> <{ i8 1, ptr @b, ptr getelementptr (i8, ptr @b, i32 -3) }>
 @_start = global ptr @putint
 @large = global [150000 x i32] zeroinitializer
 @end = alias [150000 x i32], ptr @large
@@ -20,7 +26,6 @@
 
 declare i32 @puts(ptr)
 declare void @putint(i32)
-declare void @putch(i32)
 declare ptr @calloc(i32, i32)
 declare void @exit(i32)
 
@@ -37,7 +42,9 @@ define internal void @last() {
 define void @main() {
   %whole = load volatile ptr, ptr getelementptr (i8, ptr @add, i32 1), align 1
   call i32 @puts(ptr %whole)
-  %rest = load volatile ptr, ptr getelementptr (i8, ptr @add, i32 5), align 1
+  %before = load volatile ptr, ptr getelementptr (i8, ptr @add, i32 5), align 1
+  %distance = sub i32 ptrtoint (ptr @b to i32), ptrtoint (ptr getelementptr (i8, ptr @b, i32 -4) to i32)
+  %rest = getelementptr i8, ptr %before, i32 %distance
   call i32 @puts(ptr %rest)
   store i32 5, ptr getelementptr (i32, ptr @large, i32 20000)
   call ptr @calloc(i32 1000, i32 100)
@@ -45,7 +52,7 @@ define void @main() {
   store i32 %kept, ptr getelementptr (i32, ptr @large, i32 149999)
   %print = load ptr, ptr @_start
   call void %print(i32 %kept)
-  call void @putch(i32 10)
+  call void asm sideeffect "jal _newline", "~{$2},~{$4},~{$31}"()
   call void @exit(i32 9)
   unreachable
 }
