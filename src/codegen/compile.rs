@@ -54,8 +54,7 @@ pub fn compile<M: Machine>(
         flow: &flow,
         file,
         word_bytes: machine.word().bytes(),
-        shrink_wrap,
-        verify: options.verify,
+        optimize: options.optimize, shrink_wrap, verify: options.verify,
     };
     regalloc::allocate(&mut mir, setting, timer).map_err(|origin| {
         Diagnostic::error(

@@ -87,12 +87,19 @@ const MAX_PROLOGUES: usize = 4;
 /// Sets `framed` and `opens_frame`. With `shrink`, paths that return without needing the frame never set it up.
 /// `saved` holds the registers that the prologue would have to save.
 pub(super) fn place_prologues<O: MachineOp>(mir: &mut Mir<O>, saved: RegSet, shrink: bool) {
-    let needs = |inst: &Inst<O>| {
+    let frame_all = |mir: &mut Mir<O>| {
+        mir.blocks.values_mut().for_each(|block| block.framed = true);
+        mir.blocks[Block::ENTRY].opens_frame = true;
+    };
+    if !shrink {
+        return frame_all(mir);
+    }
+let needs = |inst: &Inst<O>| {
         always_needs_frame(inst)
             || written_by(mir, inst).intersects(saved)
             || mir.operands_of(inst).iter().any(|operand| matches!(operand.role, Role::InSlot(_)))
     };
-    let framed = framed_blocks(mir, |block| !shrink || mir.insts_of(block).iter().any(needs));
+    let framed = framed_blocks(mir, |block| mir.insts_of(block).iter().any(needs));
     let bare = || mir.order.iter().copied().filter(|&block| !framed[block]);
     let returns = |block: Block| mir.blocks[block].successors.is_empty();
     let mut openings: Vec<(Block, Block, usize)> = Vec::new();
@@ -102,11 +109,7 @@ pub(super) fn place_prologues<O: MachineOp>(mir: &mut Mir<O>, saved: RegSet, shr
     }
     openings.sort_unstable();
     let same_target = |a: &(Block, Block, usize), b: &(Block, Block, usize)| a.0 == b.0;
-    if !bare().any(returns) || openings.chunk_by(same_target).count() > MAX_PROLOGUES || !mir.labels.is_empty() {
-        mir.blocks.values_mut().for_each(|block| block.framed = true);
-        mir.blocks[Block::ENTRY].opens_frame = true;
-        return;
-    }
+    if !bare().any(returns) || openings.chunk_by(same_target).count() > MAX_PROLOGUES || !mir.labels.is_empty() { return frame_all(mir); }
     mir.blocks.iter_mut().for_each(|(block, data)| data.framed = framed[block]);
     for edges in openings.chunk_by(same_target) {
         let opener = mir.blocks.next_key();

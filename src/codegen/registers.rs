@@ -112,3 +112,10 @@ pub struct RegisterFile {
     /// What a function must save before it writes them.
     pub callee_saved: RegSet,
 }
+
+impl RegisterFile {
+    /// The registers that a function may write without saving them.
+    pub fn caller_saved(&self) -> RegSet {
+        (self.classes[0] | self.classes[1]) - self.callee_saved
+    }
+}

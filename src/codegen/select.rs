@@ -5,6 +5,7 @@
 
 use std::cell::OnceCell;
 
+use cranelift_entity::PrimaryMap;
 use hashbrown::HashMap;
 use smallvec::SmallVec;
 
@@ -48,13 +49,15 @@ pub struct Selector<'a, O> {
 /// Selects instructions for all of `func`.
 pub fn select<M: Machine>(machine: &M, func: &Func, flow: &Flow, symbols: &Symbols) -> Mir<M::Op> {
     let source = |op: Op| if op == Op::Undef { Source::Undefined } else { Source::Defined };
+    let mut vregs = PrimaryMap::with_capacity(func.nodes.len() * 5 / 4 + 8);
+    func.nodes.values().for_each(|node| _ = vregs.push(VRegData { ty: node.ty, source: source(node.op) }));
     let mir = Mir {
         insts: Vec::with_capacity(func.nodes.len() + func.blocks.len()),
-        operands: Vec::with_capacity(2 * func.nodes.len()),
+        operands: Vec::with_capacity(3 * func.nodes.len()),
         blocks: func.blocks.keys().map(|_| MirBlock::default()).collect(),
         order: flow.order().collect(),
-        vregs: func.nodes.values().map(|node| VRegData { ty: node.ty, source: source(node.op) }).collect(),
-        constants: Vec::new(),
+        vregs,
+        constants: Vec::with_capacity(func.nodes.len() / 16),
         values: Vec::new(),
         slots: func.slots.clone(),
         tables: Vec::new(),
@@ -69,7 +72,7 @@ pub fn select<M: Machine>(machine: &M, func: &Func, flow: &Flow, symbols: &Symbo
         mir,
         usage: count_uses(func, flow),
         origin: None.into(),
-        constants: HashMap::new(),
+        constants: HashMap::with_capacity(func.nodes.len() / 16),
         shared: Vec::new(),
         aliases: Vec::new(),
         arguments_are_fixed: OnceCell::new(),

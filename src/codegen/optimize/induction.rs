@@ -7,10 +7,13 @@ use super::{PerValue, has_open_end};
 use crate::codegen::Flow;
 use crate::codegen::lir::{Block, Builder, Func, Mem, Op, Value};
 
+use crate::ir::IntPredicate;
+
 /// The most variables that one counter may turn into.
 const MAX_NEW_VARIABLES: usize = 5;
 /// Larger loops are short of registers, and gain little.
 const MAX_LOOP_BLOCKS: usize = 48;
+const MAX_USES: usize = 256;
 
 /// An edge, by its source and its index there.
 type EdgeId = (Block, usize);
@@ -80,7 +83,7 @@ pub fn reduce_strength(b: &mut Builder, flow: &Flow) -> bool {
             let counter = b.func.blocks[shape.header].params[position];
             if let Some((next, step)) = increment(&b.func, &shape, position).filter(|_| b.ty(counter) == b.word) {
                 let family = Family::find(b, flow, id, counter);
-                if family.cost > 0.0 {
+                if family.cost > 0.0 && family.uses.len() <= MAX_USES {
                     let escapes = escapes.get_or_insert_with(|| escaping_values(&b.func, flow));
                     let escapes = |value: Value| escapes[value] > u8::from(value == next);
                     changed |= family.reduce(b, flow, &shape, argument(&b.func, shape.entry, position), step, &escapes);
@@ -179,7 +182,12 @@ impl Family {
                 && flow.loop_of(block) == shape.id
                 && !func.blocks[block].nodes.iter().any(|&node| matches!(func[node].op, Op::Call(_) | Op::Asm(_)))
         };
-        let ends_loop = func.args(func.terminator(shape.latch.0)) == [test];
+        let on_equal = usize::from(func[test].op != Op::Cmp(IntPredicate::Eq));
+        let ends_loop = func.args(func.terminator(shape.latch.0)) == [test]
+            && func.blocks[shape.latch.0]
+                .edges
+                .get(on_equal)
+                .is_some_and(|edge| !flow.loops.contains(shape.id, edge.to.as_u32()));
         let is_dense = line.scale.checked_mul(step).is_some_and(|stride| stride != 0 && stride.unsigned_abs() <= 4096);
         let sweeps =
             ends_loop && is_dense && self.uses.iter().any(is_access) && flow.blocks_of(shape.id).all(is_closed);

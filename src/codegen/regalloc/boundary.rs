@@ -80,7 +80,7 @@ impl Boundaries {
         }
         let tallies =
             vec![Tally { block: None, in_register: 0.0, dirty: false }; if total == 0 { 0 } else { mir.vregs.len() }];
-        Boundaries { ends, edges: sorted, states: Vec::new(), tallies, loops: Vec::new() }
+        Boundaries { ends, edges: sorted, states: Vec::with_capacity(4 * total as usize), tallies, loops: Vec::new() }
     }
 
     /// The edges into `block`, in the order of their sources.

@@ -9,6 +9,8 @@ use super::liveness::{DEAD, Liveness};
 use crate::codegen::mir::*;
 
 const NONE: u32 = u32::MAX;
+/// Joining takes time in proportion to the ranges, so a bundle with this many grows no more.
+const MAX_RANGES: usize = 4096;
 
 pub struct Bundle {
     /// A member, which names the spill slot.
@@ -119,7 +121,7 @@ impl Bundles {
         let place = |ranges: &[(u32, u32)], start: u32| ranges.partition_point(|&(_, end)| end <= start);
         let overlaps =
             |&(start, end): &(u32, u32)| large.ranges.get(place(&large.ranges, start)).is_some_and(|next| next.0 < end);
-        if small.ranges.iter().any(overlaps) {
+        if large.ranges.len() > MAX_RANGES || small.ranges.iter().any(overlaps) {
             return;
         }
         small.parent = large.parent;

@@ -32,6 +32,12 @@ struct Planner<'a, O> {
     opening_cost: f32,
 }
 
+/// The plan in which nothing has a home.
+pub fn none<O>(mir: &Mir<O>, setting: Setting) -> Homes {
+    let pieces = Pieces { bare: u32::MAX, ..Pieces::default() };
+    Homes { pieces, taken: Occupancy::new(mir.insts.len()), open: setting.file.caller_saved(), constants: Vec::new() }
+}
+
 pub fn plan<O: MachineOp>(mir: &Mir<O>, setting: Setting, live: &Liveness, bundles: &Bundles) -> Homes {
     let pieces = Pieces::new(mir, setting, bundles);
     let mut peaks = vec![Peak::default(); pieces.bare as usize + 1];
@@ -54,7 +60,7 @@ pub fn plan<O: MachineOp>(mir: &Mir<O>, setting: Setting, live: &Liveness, bundl
         });
         if is_needed { left.collect() } else { Vec::new() }
     });
-    let open = (setting.file.classes[0] | setting.file.classes[1]) - setting.file.callee_saved;
+    let open = setting.file.caller_saved();
     let homes = Homes { pieces, taken: Occupancy::new(mir.insts.len()), open, constants: Vec::new() };
     let mut planner = Planner { mir, setting, live, bundles, homes, peaks, room, opening_cost: 1.9 * prologues };
     planner.house_pieces();

@@ -35,7 +35,9 @@ pub struct Setting<'a> {
     pub file: RegisterFile,
     /// The size of an integer's spill slot.
     pub word_bytes: u32,
-    /// Whether to keep callee-saved registers and spills off the paths that need no frame.
+    /// Whether to plan homes. Without them a value keeps its register only until a call or a loop.
+pub optimize: bool,
+/// Whether to keep callee-saved registers and spills off the paths that need no frame.
     pub shrink_wrap: bool,
     /// Whether to check the result, and panic if it is wrong.
     pub verify: bool,
@@ -45,10 +47,10 @@ pub struct Setting<'a> {
 /// needs more registers than there are, which only inline assembly can.
 pub fn allocate<O: MachineOp>(mir: &mut Mir<O>, setting: Setting, timer: &mut Timer) -> Result<(), Origin> {
     let (live, mut bundles) = liveness::analyze(mir, setting.flow);
-    if !setting.func.returns_twice {
+    if setting.optimize && !setting.func.returns_twice {
         bundles.coalesce(mir, &live);
     }
-    let homes = homes::plan(mir, setting, &live, &bundles);
+    let homes = if setting.optimize { homes::plan(mir, setting, &live, &bundles) } else { homes::none(mir, setting) };
     timer.lap("plan registers");
     let mut walker = walker::Walker::new(mir, setting, live, &bundles, &homes);
     for block in setting.flow.order() {

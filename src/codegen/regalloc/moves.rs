@@ -119,14 +119,8 @@ impl<O: MachineOp> Walker<'_, O> {
             (Location::Slot(_), _, None) => {
                 let borrowed = self.setting.file.classes[ty.class()].first().expect("a class in use has registers");
                 // The borrowed register may hold a value of any type of its class.
-                let widest = self
-                    .mir
-                    .vregs
-                    .values()
-                    .map(|data| data.ty)
-                    .filter(|other| other.class() == ty.class())
-                    .max_by_key(|other| other.bytes());
-                let keep = self.spare_slot(widest.unwrap_or(ty), 1);
+                let widest = if ty.is_int() { ty } else { self.widest_float() };
+let keep = self.spare_slot(widest, 1);
                 store(self, keep, borrowed);
                 self.transfer(Transfer { to, from, ty }, Some(borrowed));
                 self.copy_to_reg(Location::Slot(keep), borrowed);
@@ -134,6 +128,11 @@ impl<O: MachineOp> Walker<'_, O> {
             (Location::Constant(_) | Location::Nowhere, ..) => unreachable!("a copy writes a register or a slot"),
         }
         RegSet::EMPTY
+    }
+
+    fn widest_float(&mut self) -> Ty {
+        let floats = self.mir.vregs.values().map(|data| data.ty).filter(|ty| ty.class() == 1);
+        *self.widest_float.get_or_insert_with(|| floats.max_by_key(|ty| ty.bytes()).unwrap_or(Ty::F64))
     }
 
     fn spare_slot(&mut self, ty: Ty, number: usize) -> Slot {

@@ -39,6 +39,7 @@ pub struct Whole {
     pub unsuited: RegSet,
 }
 
+#[derive(Default)]
 pub struct Pieces {
     pub all: Vec<Piece>,
     pub wholes: Vec<Whole>,
@@ -75,7 +76,7 @@ impl Pieces {
     /// The index of the piece of `bundle` in `region`.
     #[inline]
     pub fn find(&self, bundle: u32, region: u32) -> Option<usize> {
-        let run = self.wholes[bundle as usize].pieces;
+        let run = self.wholes.get(bundle as usize)?.pieces;
         let index = self.all[run.range()].binary_search_by_key(&region, |piece| piece.region).ok()?;
         Some(run.start as usize + index)
     }

@@ -13,7 +13,7 @@ use crate::ir::{Align, Run};
 impl<O: MachineOp> Walker<'_, O> {
     /// Replaces the function's code.
     pub fn rewrite(mut self, connections: &[(EdgeId, Run)]) {
-        let birth_stores = self.choose_stores();
+        let birth_stores = if self.setting.optimize { self.choose_stores() } else { Vec::new() };
         let mut code = Vec::with_capacity(self.out.len() + birth_stores.len() + connections.len());
         let (mut stores, mut connections) = (&birth_stores[..], connections);
         for block in self.setting.flow.order() {

@@ -12,7 +12,7 @@ use super::homes::Homes;
 use super::liveness::{FAR, Liveness};
 use super::moves::Location;
 use super::pieces::Piece;
-use crate::codegen::lir::{Block, Origin, Slot};
+use crate::codegen::lir::{Block, Origin, Slot, Ty};
 use crate::codegen::mir::*;
 use crate::codegen::{Reg, RegSet};
 use crate::ir::Run;
@@ -71,6 +71,8 @@ pub struct Walker<'a, O> {
     pub origin: Origin,
     /// The values that name the two slots of last resort, for each size of value.
     pub spare_slots: [[Option<VReg>; 2]; 4],
+    /// The widest type that a float register holds in this function, once that has been asked.
+    pub widest_float: Option<Ty>,
 }
 
 impl<'a, O: MachineOp> Walker<'a, O> {
@@ -106,6 +108,7 @@ impl<'a, O: MachineOp> Walker<'a, O> {
             frequency: 1.0,
             origin: None.into(),
             spare_slots: [[None; 2]; 4],
+            widest_float: None,
         }
     }
 

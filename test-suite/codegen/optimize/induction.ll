@@ -1,10 +1,10 @@
 ; REQUIRES: all-targets
 ; RUN: irc-llc -march=mips32 %s -o - | irc-filecheck %s --check-prefix=MIPS
 ; RUN: run-on all %s | irc-filecheck %s
-; CHECK: 31 5
+; CHECK: 31 5 3
 
 @numbers = constant [8 x i32] [i32 3, i32 1, i32 4, i32 1, i32 5, i32 0, i32 11, i32 6]
-@format = private constant [7 x i8] c"%d %d\0A\00"
+@format = private constant [10 x i8] c"%d %d %d\0A\00"
 declare i32 @printf(ptr, ...)
 
 ; A pointer replaces the counter, in the exit test too.
@@ -54,9 +54,25 @@ done:
   ret i32 %result
 }
 
+; Nor can a pointer stand in where equality keeps the loop going.
+define i32 @while_equal(ptr %items, i32 %bound) {
+entry:
+  br label %loop
+loop:
+  %index = phi i32 [0, %entry], [%next, %loop]
+  %address = getelementptr i32, ptr %items, i32 %index
+  %item = load volatile i32, ptr %address
+  %next = add i32 %index, 1
+  %again = icmp eq i32 %next, %bound
+  br i1 %again, label %loop, label %done
+done:
+  ret i32 %item
+}
+
 define i32 @main() {
   %sum = call i32 @sum(ptr @numbers, i32 8)
   %length = call i32 @length(ptr @numbers, i32 1073741826)
-  call i32 (ptr, ...) @printf(ptr @format, i32 %sum, i32 %length)
+  %once = call i32 @while_equal(ptr @numbers, i32 1073741825)
+  call i32 (ptr, ...) @printf(ptr @format, i32 %sum, i32 %length, i32 %once)
   ret i32 0
 }
