@@ -63,7 +63,7 @@ impl Graph {
     /// Visits later successors first, so that a block's first successor follows it where it can.
     fn number_from(&mut self, entry: u32) {
         let mut stack = Vec::with_capacity(self.rank.len());
-stack.push((entry, self.successors.row(entry)));
+        stack.push((entry, self.successors.row(entry)));
         self.rank[entry as usize] = 0;
         while let Some((node, pending)) = stack.last_mut() {
             if let Some(&next) = pending.split_off_last() {

@@ -54,7 +54,9 @@ pub fn compile<M: Machine>(
         flow: &flow,
         file,
         word_bytes: machine.word().bytes(),
-        optimize: options.optimize, shrink_wrap, verify: options.verify,
+        optimize: options.optimize,
+        shrink_wrap,
+        verify: options.verify,
     };
     regalloc::allocate(&mut mir, setting, timer).map_err(|origin| {
         Diagnostic::error(

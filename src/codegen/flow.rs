@@ -31,7 +31,14 @@ impl Flow {
         let dominators = Dominators::new(&graph);
         let loops = Loops::new(&graph, &dominators);
         let (frequency, edges) = (vec![0.0; func.blocks.len()], vec![Run::default(); func.blocks.len()]);
-        let mut flow = Flow { graph, dominators, loops, frequency, edges, edge_frequency: Vec::with_capacity(2 * func.blocks.len()) };
+        let mut flow = Flow {
+            graph,
+            dominators,
+            loops,
+            frequency,
+            edges,
+            edge_frequency: Vec::with_capacity(2 * func.blocks.len()),
+        };
         flow.estimate(func);
         flow
     }

@@ -94,7 +94,7 @@ pub(super) fn place_prologues<O: MachineOp>(mir: &mut Mir<O>, saved: RegSet, shr
     if !shrink {
         return frame_all(mir);
     }
-let needs = |inst: &Inst<O>| {
+    let needs = |inst: &Inst<O>| {
         always_needs_frame(inst)
             || written_by(mir, inst).intersects(saved)
             || mir.operands_of(inst).iter().any(|operand| matches!(operand.role, Role::InSlot(_)))
@@ -109,7 +109,9 @@ let needs = |inst: &Inst<O>| {
     }
     openings.sort_unstable();
     let same_target = |a: &(Block, Block, usize), b: &(Block, Block, usize)| a.0 == b.0;
-    if !bare().any(returns) || openings.chunk_by(same_target).count() > MAX_PROLOGUES || !mir.labels.is_empty() { return frame_all(mir); }
+    if !bare().any(returns) || openings.chunk_by(same_target).count() > MAX_PROLOGUES || !mir.labels.is_empty() {
+        return frame_all(mir);
+    }
     mir.blocks.iter_mut().for_each(|(block, data)| data.framed = framed[block]);
     for edges in openings.chunk_by(same_target) {
         let opener = mir.blocks.next_key();

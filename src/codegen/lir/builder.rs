@@ -32,10 +32,10 @@ impl<'a> Builder<'a> {
         func.nodes.reserve(expected_nodes);
         func.args.reserve(2 * expected_nodes);
         func.slots.reserve(16);
-func.slots.push(SlotData::default());
+        func.slots.push(SlotData::default());
         func.slots.push(SlotData::default());
         func.blocks.reserve(expected_nodes / 8);
-func.blocks.push(BlockData::default());
+        func.blocks.push(BlockData::default());
         Builder { floating: HashMap::with_capacity(expected_nodes / 8), ..Builder::resume(func, isa) }
     }
 

@@ -36,8 +36,8 @@ pub struct Setting<'a> {
     /// The size of an integer's spill slot.
     pub word_bytes: u32,
     /// Whether to plan homes. Without them a value keeps its register only until a call or a loop.
-pub optimize: bool,
-/// Whether to keep callee-saved registers and spills off the paths that need no frame.
+    pub optimize: bool,
+    /// Whether to keep callee-saved registers and spills off the paths that need no frame.
     pub shrink_wrap: bool,
     /// Whether to check the result, and panic if it is wrong.
     pub verify: bool,

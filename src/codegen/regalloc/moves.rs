@@ -120,7 +120,7 @@ impl<O: MachineOp> Walker<'_, O> {
                 let borrowed = self.setting.file.classes[ty.class()].first().expect("a class in use has registers");
                 // The borrowed register may hold a value of any type of its class.
                 let widest = if ty.is_int() { ty } else { self.widest_float() };
-let keep = self.spare_slot(widest, 1);
+                let keep = self.spare_slot(widest, 1);
                 store(self, keep, borrowed);
                 self.transfer(Transfer { to, from, ty }, Some(borrowed));
                 self.copy_to_reg(Location::Slot(keep), borrowed);

@@ -11,13 +11,19 @@ pub struct Occupancy {
     /// Per chunk of positions: the registers held anywhere in it, and those held throughout, which `cells` omits.
     anywhere: Vec<u64>,
     throughout: Vec<u64>,
-/// The registers held anywhere in each stretch of chunks.
-stretches: Vec<u64>, }
+    /// The registers held anywhere in each stretch of chunks.
+    stretches: Vec<u64>,
+}
 
 impl Occupancy {
     pub fn new(positions: usize) -> Occupancy {
         let chunks = positions / CHUNK + 1;
-        Occupancy { cells: vec![0; chunks * CHUNK], anywhere: vec![0; chunks], throughout: vec![0; chunks], stretches: vec![0; positions / STRETCH + 1] }
+        Occupancy {
+            cells: vec![0; chunks * CHUNK],
+            anywhere: vec![0; chunks],
+            throughout: vec![0; chunks],
+            stretches: vec![0; positions / STRETCH + 1],
+        }
     }
 
     pub fn add(&mut self, start: u32, end: u32, regs: RegSet) {
@@ -25,7 +31,7 @@ impl Occupancy {
         while at < end {
             let (chunk, stop) = (at / CHUNK, end.min((at / CHUNK + 1) * CHUNK));
             self.anywhere[chunk] |= regs.0;
-self.stretches[at / STRETCH] |= regs.0;
+            self.stretches[at / STRETCH] |= regs.0;
             if stop - at == CHUNK {
                 self.throughout[chunk] |= regs.0;
             } else {
@@ -38,12 +44,13 @@ self.stretches[at / STRETCH] |= regs.0;
     /// The registers held at any position from `start` to before `end`.
     #[inline]
     pub fn during(&self, start: u32, end: u32) -> RegSet {
-        let (mut at, end, mut regs) = (start as usize, end as usize, 0); while at < end {
+        let (mut at, end, mut regs) = (start as usize, end as usize, 0);
+        while at < end {
             if at.is_multiple_of(STRETCH) && at + STRETCH <= end {
                 (regs, at) = (regs | self.stretches[at / STRETCH], at + STRETCH);
                 continue;
             }
-let (chunk, stop) = (at / CHUNK, end.min((at / CHUNK + 1) * CHUNK));
+            let (chunk, stop) = (at / CHUNK, end.min((at / CHUNK + 1) * CHUNK));
             if stop - at == CHUNK {
                 regs |= self.anywhere[chunk];
             } else if self.anywhere[chunk] & !regs != 0 {

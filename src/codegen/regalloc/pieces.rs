@@ -50,7 +50,7 @@ pub struct Pieces {
     /// The block at each position.
     pub block_at: Vec<Block>,
     /// The summed frequency of the calls before each position.
-    calls_before: Vec<f64>,
+    pub calls_before: Vec<f64>,
     /// Each use of a constant inside a loop: the loop, the constant and the frequency.
     pub constant_uses: Vec<(u32, VReg, f32)>,
 }
