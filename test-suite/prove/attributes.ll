@@ -1,6 +1,6 @@
 ; Promises about values make poison when broken, and `noundef` makes that undefined behaviour.
 ; REQUIRES: z3
-; RUN: exits 1 irc-prove %s | irc-filecheck %s
+; RUN: exits 1 irc-prove --timeout=100 %s | irc-filecheck %s
 
 ; CHECK: @tgt_range: proved
 define i1 @src_range(i8 range(i8 -2, 3) %x) {

@@ -1,6 +1,6 @@
 ; Branches and phis, and what is beyond the model.
 ; REQUIRES: z3
-; RUN: exits 1 irc-prove %s | irc-filecheck %s
+; RUN: exits 1 irc-prove --timeout=100 %s | irc-filecheck %s
 
 ; CHECK: @tgt_branch_to_select: proved
 define i8 @src_branch_to_select(i1 %c, i8 %x) {

@@ -1,6 +1,6 @@
 ; Rounding, signed zeros, the choice of NaN and the fast-math flags.
 ; REQUIRES: z3
-; RUN: exits 1 irc-prove %s | irc-filecheck %s
+; RUN: exits 1 irc-prove --timeout=100 %s | irc-filecheck %s
 
 ; CHECK: @tgt_commute: proved
 define float @src_commute(float %x, float %y) {

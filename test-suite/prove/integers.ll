@@ -1,6 +1,6 @@
 ; Each flag makes poison exactly when it should, and division has undefined behaviour.
 ; REQUIRES: z3
-; RUN: exits 1 irc-prove %s | irc-filecheck %s
+; RUN: exits 1 irc-prove --timeout=100 %s | irc-filecheck %s
 
 ; CHECK: @tgt_drop_nsw: proved
 define i8 @src_drop_nsw(i8 %x, i8 %y) {

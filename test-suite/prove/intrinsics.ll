@@ -1,6 +1,6 @@
 ; The intrinsics on integers, against their definitions and on known values.
 ; REQUIRES: z3
-; RUN: exits 1 irc-prove %s | irc-filecheck %s
+; RUN: exits 1 irc-prove --timeout=100 %s | irc-filecheck %s
 
 ; CHECK: @tgt_abs: proved
 define i8 @src_abs(i8 %x) {

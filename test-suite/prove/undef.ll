@@ -1,6 +1,6 @@
 ; Undef takes a value at each use, poison is worse than undef, and freeze ends both.
 ; REQUIRES: z3
-; RUN: exits 1 irc-prove %s | irc-filecheck %s
+; RUN: exits 1 irc-prove --timeout=100 %s | irc-filecheck %s
 
 ; CHECK: @tgt_sum_reaches_all: proved
 define i64 @src_sum_reaches_all(i64 %x) {

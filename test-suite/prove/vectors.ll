@@ -1,6 +1,6 @@
 ; Poison is per lane, and a bitcast follows the byte order. Pointers are addresses.
 ; REQUIRES: z3
-; RUN: exits 1 irc-prove %s | irc-filecheck %s
+; RUN: exits 1 irc-prove --timeout=100 %s | irc-filecheck %s
 
 target datalayout = "E-p:32:32"
 

@@ -87,14 +87,16 @@ impl<'t> Encoder<'_, 't> {
     /// A NaN of either sign, whose payload is zero or comes from one of `operands`, quieted or not. It is packed.
     pub(super) fn choose_nan(&self, from: Format, to: Format, operands: &[Term<'t>]) -> Term<'t> {
         let preferred = self.terms.constant(ApInt::signed_min(to.fraction_bits));
+        // Telling the kinds of operation apart helps the search to pair the source's choices with the target's.
+        let [passing, quieting] = if from == to { ["passing over", "quieting"] } else { ["resetting", "converting"] };
         let mut fraction = preferred;
         for &operand in operands.iter().rev() {
             let payload =
                 from.fraction(operand).concat(preferred.like(0)).extract(from.fraction_bits, to.fraction_bits);
-            let taken = from.is_nan(operand) & !payload.is(0) & !self.either("passing over a payload");
+            let taken = from.is_nan(operand) & !payload.is(0) & !self.either(passing);
             fraction = taken.select(payload, fraction);
         }
-        let fraction = self.either("quieting").select(fraction | preferred, fraction);
+        let fraction = self.either(quieting).select(fraction | preferred, fraction);
         let sign = self.choose(Marks::LOOSE, "the sign of a NaN", Sort::Bits(1));
         sign.concat(self.terms.int(to.exponent_bits, -1)).concat(fraction)
     }

@@ -2,6 +2,7 @@
 
 mod guess;
 mod operators;
+mod rounding;
 mod script;
 mod search;
 mod simplify;

@@ -1,28 +1,43 @@
 //! Identities applied as terms are built. They drop choices that cannot matter, and make the two sides share costly
 //! operations. Arithmetic on constants is left to the solver, so that no fold is checked by the code that made it.
 
-use super::term::{Head, Sort, Term, Terms};
-use crate::ir::ApInt;
+use super::rounding;
+use super::term::{Head, Node, Sort, Term, Terms};
 
+/// How deep one identity may lead to others.
+const MAX_DEPTH: u32 = 32;
 const COMMUTATIVE: [&str; 12] =
     ["=", "and", "or", "xor", "bvand", "bvor", "bvxor", "bvadd", "bvmul", "fp.eq", "fp.add RNE", "fp.mul RNE"];
 
 impl Terms {
+    /// The term, or a simpler one that equals it.
     pub(super) fn make<'t>(&'t self, head: Head, operands: &[Term<'t>], sort: Sort) -> Term<'t> {
-        let simpler = match (&head, operands) {
-            // Constants go last, and otherwise the older operand first.
-            (&Head::Apply(name), &[a, b]) if rank(a) > rank(b) && COMMUTATIVE.contains(&name) => {
-                return self.make(head, &[b, a], sort);
-            }
-            (&Head::Apply(name), &[a]) => unary(name, a),
-            (&Head::Apply(name), &[a, b]) => binary(name, a, b),
-            (Head::Apply("ite"), &[condition, a, b]) => select(condition, a, b),
-            (&Head::Extract(low), &[a]) => extract(a, low, sort),
-            (Head::Decode, &[a]) => decode(a, sort),
-            (Head::Round, &[a]) => round(a, sort),
-            _ => None,
-        };
-        simpler.unwrap_or_else(|| self.intern(head, operands, sort))
+        let node = Node::new(head, operands, sort);
+        if let Some(&id) = self.simplified.borrow().get(&node) {
+            return Term { terms: self, id };
+        }
+        self.depth.update(|depth| depth + 1);
+        let simpler = (self.depth.get() <= MAX_DEPTH).then(|| simplify(&node.head, operands, sort)).flatten();
+        self.depth.update(|depth| depth - 1);
+        let Some(simpler) = simpler else { return self.add(node) };
+        self.simplified.borrow_mut().insert(node, simpler.id);
+        simpler
+    }
+}
+
+fn simplify<'t>(head: &Head, operands: &[Term<'t>], sort: Sort) -> Option<Term<'t>> {
+    match (head, operands) {
+        // Constants go last, and otherwise the older operand first.
+        (&Head::Apply(name), &[a, b]) if rank(a) > rank(b) && COMMUTATIVE.contains(&name) => {
+            Some(a.terms.make(head.clone(), &[b, a], sort))
+        }
+        (&Head::Apply(name), &[a]) => unary(name, a),
+        (&Head::Apply(name), &[a, b]) => binary(name, a, b),
+        (Head::Apply("ite"), &[condition, a, b]) => select(condition, a, b),
+        (&Head::Extract(low), &[a]) => extract(a, low, sort),
+        (Head::Decode, &[a]) => rounding::decode(a, sort),
+        (Head::Round, &[a]) => rounding::round(a, sort),
+        _ => None,
     }
 }
 
@@ -39,11 +54,7 @@ fn unary<'t>(name: &'static str, a: Term<'t>) -> Option<Term<'t>> {
     match name {
         "not" => a.as_bool().map(|value| a.terms.bool(!value)).or_else(|| inner(a, name)),
         "fp.neg" => inner(a, name),
-        "fp.isNaN" => match a.head() {
-            Head::Round if matches!(a.operand(0).sort(), Sort::Float(..)) => Some(a.operand(0).test(name, &[])),
-            Head::Round | Head::RoundUnsigned => Some(a.terms.bool(false)),
-            _ => inner(a, "fp.neg").map(|a| a.test(name, &[])),
-        },
+        "fp.isNaN" => rounding::is_nan(a),
         _ => None,
     }
 }
@@ -65,12 +76,7 @@ fn binary<'t>(name: &'static str, a: Term<'t>, b: Term<'t>) -> Option<Term<'t>> 
             Some(terms.constant(high.zext_or_trunc(width).shl(low.width()).or(&low.zext_or_trunc(width))))
         }
         "bvult" => Some(terms.bool(a.as_constant()?.unsigned_cmp(b.as_constant()?).is_lt())),
-        // Rounding to nearest is symmetric, so a sign can leave a product or a quotient.
-        "fp.mul RNE" | "fp.div RNE" => match (inner(a, "fp.neg"), inner(b, "fp.neg")) {
-            (Some(a), _) => Some(-a.apply(name, &[b])),
-            (_, Some(b)) => Some(-a.apply(name, &[b])),
-            _ => None,
-        },
+        "fp.mul RNE" | "fp.div RNE" => rounding::product(name, a, b),
         _ => None,
     }
 }
@@ -113,18 +119,4 @@ fn extract(a: Term, low: u32, sort: Sort) -> Option<Term> {
         Head::Extract(start) => Some(a.operand(0).extract(start + low, width)),
         _ => None,
     }
-}
-
-fn decode(a: Term, sort: Sort) -> Option<Term> {
-    match a.head() {
-        Head::Encode if a.operand(0).sort() == sort => Some(a.operand(0)),
-        Head::Apply("bvxor") if *a.operand(1).as_constant()? == ApInt::signed_min(a.width()) => {
-            Some(-a.operand(0).decode(sort))
-        }
-        _ => None,
-    }
-}
-
-fn round(a: Term, sort: Sort) -> Option<Term> {
-    if a.sort() == sort { Some(a) } else { inner(a, "fp.neg").map(|a| -a.round(sort)) }
 }

@@ -1,6 +1,6 @@
 //! Terms, shared in one arena so that equal terms have one id. A term's operands have smaller ids than it has.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 
 use bitflags::bitflags;
 use hashbrown::{HashMap, HashSet};
@@ -79,11 +79,24 @@ pub(super) enum Head {
 }
 
 #[derive(Clone, PartialEq, Eq, Hash)]
-struct Node {
-    head: Head,
+pub(super) struct Node {
+    pub head: Head,
     operands: SmallVec<[u32; 3]>,
     sort: Sort,
     marks: Marks,
+}
+
+impl Node {
+    pub fn new(head: Head, operands: &[Term], sort: Sort) -> Node {
+        let mut marks = match &head {
+            Head::Variable(_, choice) => Marks::VARIABLE | choice.map_or(Marks::empty(), |choice| choice.marks),
+            Head::Opaque(_) => Marks::OPAQUE,
+            _ if matches!(sort, Sort::Float(..)) => Marks::FLOAT,
+            _ => Marks::empty(),
+        };
+        marks.extend(operands.iter().map(|operand| operand.node().marks));
+        Node { head, operands: operands.iter().map(|operand| operand.id).collect(), sort, marks }
+    }
 }
 
 /// The arena of one proof.
@@ -91,6 +104,9 @@ struct Node {
 pub struct Terms {
     nodes: boxcar::Vec<Node>,
     ids: RefCell<HashMap<Node, u32>>,
+    /// What each node that an identity applies to came to, and how many identities are being applied.
+    pub(super) simplified: RefCell<HashMap<Node, u32>>,
+    pub(super) depth: Cell<u32>,
 }
 
 /// A term of some [`Terms`]. `==` compares identity; [`Term::equals`] builds the equation.
@@ -113,14 +129,10 @@ impl Terms {
 
     /// The term exactly as given; [`Terms::make`] simplifies first.
     pub(super) fn intern(&self, head: Head, operands: &[Term], sort: Sort) -> Term<'_> {
-        let mut marks = match &head {
-            Head::Variable(_, choice) => Marks::VARIABLE | choice.map_or(Marks::empty(), |choice| choice.marks),
-            Head::Opaque(_) => Marks::OPAQUE,
-            _ if matches!(sort, Sort::Float(..)) => Marks::FLOAT,
-            _ => Marks::empty(),
-        };
-        marks.extend(operands.iter().map(|operand| operand.node().marks));
-        let node = Node { head, operands: operands.iter().map(|operand| operand.id).collect(), sort, marks };
+        self.add(Node::new(head, operands, sort))
+    }
+
+    pub(super) fn add(&self, node: Node) -> Term<'_> {
         let id = *self.ids.borrow_mut().entry(node).or_insert_with_key(|node| self.nodes.push(node.clone()) as u32);
         Term { terms: self, id }
     }
