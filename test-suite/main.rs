@@ -11,6 +11,7 @@ mod opt;
 mod random;
 #[path = "codegen/regalloc/mod.rs"]
 mod regalloc;
+mod prove;
 #[path = "codegen/runtime/mod.rs"]
 mod runtime;
 mod text;
@@ -30,6 +31,7 @@ const MODULES: &[fn() -> Vec<Trial>] = &[
     regalloc::tests,
     random::tests,
     opt::tests,
+    prove::tests,
     runtime::tests,
     text::tests,
     wasm::tests,

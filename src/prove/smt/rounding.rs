@@ -19,9 +19,7 @@ fn widened(term: Term) -> Option<Term> {
 /// The same number as `term` in the narrower `sort`, if it plainly has one.
 fn narrowed(term: Term, sort: Sort) -> Option<Term> {
     match term.head() {
-        Head::Apply(name @ ("fp.neg" | "fp.abs")) => {
-            Some(narrowed_plain(term.operand(0), sort)?.apply(name, &[]))
-        }
+        Head::Apply(name @ ("fp.neg" | "fp.abs")) => Some(narrowed_plain(term.operand(0), sort)?.apply(name, &[])),
         _ => narrowed_plain(term, sort),
     }
 }
@@ -44,7 +42,11 @@ fn narrowed_plain(term: Term, sort: Sort) -> Option<Term> {
 }
 
 /// `operate` on both arms of `term`, if it is a selection and `wanted` holds of one.
-fn on_arms<'t>(term: Term<'t>, wanted: impl Fn(Term) -> bool, operate: impl Fn(Term<'t>) -> Term<'t>) -> Option<Term<'t>> {
+fn on_arms<'t>(
+    term: Term<'t>,
+    wanted: impl Fn(Term) -> bool,
+    operate: impl Fn(Term<'t>) -> Term<'t>,
+) -> Option<Term<'t>> {
     let [condition, a, b] = (*term.head() == Head::Apply("ite")).then(|| [0, 1, 2].map(|index| term.operand(index)))?;
     (wanted(a) || wanted(b)).then(|| condition.select(operate(a), operate(b)))
 }
@@ -67,7 +69,8 @@ pub fn round(term: Term, sort: Sort) -> Option<Term> {
         Head::Apply("fp.neg") => Some(-term.operand(0).round(sort)),
         // With over twice the precision, and range to spare, rounding twice gives what rounding once does.
         Head::Apply(name) if ROUNDED_ONCE.contains(name) && p >= 2 * q + 2 && e >= f + 3 => {
-            let operands: Vec<_> = term.operands().iter().map(|&operand| narrowed(operand, sort)).collect::<Option<_>>()?;
+            let operands: Vec<_> =
+                term.operands().iter().map(|&operand| narrowed(operand, sort)).collect::<Option<_>>()?;
             Some(operands[0].apply(name, &operands[1..]))
         }
         _ => on_arms(term, |arm| widened(arm).is_some(), |arm| arm.round(sort)),
@@ -93,7 +96,9 @@ pub fn is_nan(term: Term) -> Option<Term> {
             return Some(term.terms.bool(false));
         }
         Head::Round | Head::Apply("fp.neg" | "fp.abs") => term.terms.bool(false),
-        Head::Apply("fp.add RNE") => is(infinite, 0) & is(infinite, 1) & is("fp.isNegative", 0).differs(is("fp.isNegative", 1)),
+        Head::Apply("fp.add RNE") => {
+            is(infinite, 0) & is(infinite, 1) & is("fp.isNegative", 0).differs(is("fp.isNegative", 1))
+        }
         Head::Apply("fp.mul RNE") => is(infinite, 0) & is(zero, 1) | is(zero, 0) & is(infinite, 1),
         Head::Apply("fp.div RNE") => is(infinite, 0) & is(infinite, 1) | is(zero, 0) & is(zero, 1),
         Head::Apply("fp.sqrt RNE") => is("fp.isNegative", 0) & !is(zero, 0),
@@ -120,7 +125,8 @@ mod tests {
         let (terms, mut solver) = (Terms::default(), Solver::default());
         let mut check = |head: Head, operands: &[Term], sort| {
             let operands: Vec<_> = operands.iter().map(|operand| Term { terms: &terms, id: operand.id }).collect();
-            let (plain, simple) = (terms.intern(head.clone(), &operands, sort), terms.make(head.clone(), &operands, sort));
+            let (plain, simple) =
+                (terms.intern(head.clone(), &operands, sort), terms.make(head.clone(), &operands, sort));
             assert!(plain != simple, "no identity applies to {head:?}");
             let outcome = search(&mut solver, plain.differs(simple), Instant::now() + Duration::from_secs(600));
             assert!(matches!(outcome, Ok(Outcome::Impossible)), "an identity of {head:?} is not proved");
