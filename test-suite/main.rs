@@ -7,11 +7,11 @@ mod harness;
 #[path = "codegen/lir/mod.rs"]
 mod lir;
 mod opt;
+mod prove;
 #[path = "codegen/random/mod.rs"]
 mod random;
 #[path = "codegen/regalloc/mod.rs"]
 mod regalloc;
-mod prove;
 #[path = "codegen/runtime/mod.rs"]
 mod runtime;
 mod text;

@@ -36,7 +36,7 @@ impl<'t> Encoder<'_, 't> {
     }
 
     /// The bits of `number`, where it does not matter which NaN stands for NaN.
-    fn bits_of(&self, format: Format, number: Term<'t>) -> Term<'t> {
+    pub(super) fn bits_of(&self, format: Format, number: Term<'t>) -> Term<'t> {
         format.unpacked(number.encode(self.terms.int(1 + format.exponent_bits + format.fraction_bits, -1)))
     }
 

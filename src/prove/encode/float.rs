@@ -91,8 +91,11 @@ impl<'t> Encoder<'_, 't> {
         let [passing, quieting] = if from == to { ["passing over", "quieting"] } else { ["resetting", "converting"] };
         let mut fraction = preferred;
         for &operand in operands.iter().rev() {
-            let payload =
-                from.fraction(operand).concat(preferred.like(0)).extract(from.fraction_bits, to.fraction_bits);
+            let nan = operand
+                .as_encoded()
+                .filter(|(number, _)| number.sort() == from.sort())
+                .map_or(operand, |parts| parts.1);
+            let payload = from.fraction(nan).concat(preferred.like(0)).extract(from.fraction_bits, to.fraction_bits);
             let taken = from.is_nan(operand) & !payload.is(0) & !self.either(passing);
             fraction = taken.select(payload, fraction);
         }
@@ -115,7 +118,8 @@ impl<'t> Encoder<'_, 't> {
         let result = self.relaxed(to, flags, bits).poisoned_if(self.terms.any(inputs.iter().map(|input| input.poison)));
         let mut bits = self.flushed(to, result.bits, false)?;
         for (_, licence) in LICENCES.into_iter().filter(|&(flag, _)| flags.contains(flag)) {
-            bits = self.either(licence).select(self.terms.opaque(licence.to_owned(), &[bits], bits.sort()), bits);
+            let is_used = self.choose(Marks::LOOSE | Marks::OPAQUE, licence, Sort::Bool);
+            bits = is_used.select(self.terms.opaque(licence.to_owned(), &[bits], bits.sort()), bits);
         }
         Ok(Lane { bits, ..result })
     }
@@ -129,7 +133,7 @@ impl<'t> Encoder<'_, 't> {
                 BinaryOp::FSub => a.apply("fp.add RNE", &[-b]),
                 BinaryOp::FMul => a.apply("fp.mul RNE", &[b]),
                 BinaryOp::FDiv => a.apply("fp.div RNE", &[b]),
-                _ => this.remainder(format, x[0], x[1]),
+                _ => this.remainder(format, a, b),
             }
         })
     }
@@ -138,8 +142,17 @@ impl<'t> Encoder<'_, 't> {
         format.decode(self.terms.int(format.ty.bits(), -1))
     }
 
-    /// C's `fmod`. The remainder is exact, so it is found on the numbers as multiples of the smallest subnormal.
+    /// C's `fmod`. It is exact, so it is the same in the narrowest format that holds both numbers.
     fn remainder(&self, format: Format, a: Term<'t>, b: Term<'t>) -> Term<'t> {
+        let numbers = [a, b].map(|number| number.as_widened().unwrap_or(number));
+        let holds_both = |narrow: &Format| numbers.iter().all(|number| narrow.sort().contains(number.sort()));
+        let narrow = FloatType::ALL.iter().filter_map(|&ty| Format::new(ty).ok()).find(holds_both).unwrap_or(format);
+        let [a, b] = numbers.map(|number| self.bits_of(narrow, number.round(narrow.sort())));
+        self.remainder_of_bits(narrow, a, b).round(format.sort())
+    }
+
+    /// Works on the numbers as multiples of the smallest subnormal.
+    fn remainder_of_bits(&self, format: Format, a: Term<'t>, b: Term<'t>) -> Term<'t> {
         if format.exponent_bits > FloatType::Double.exponent_bits() {
             return self.function_of("the result of a wide `frem`".to_owned(), format, &[a, b]);
         }

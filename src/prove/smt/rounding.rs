@@ -6,16 +6,6 @@ use crate::ir::ApInt;
 
 const ROUNDED_ONCE: [&str; 4] = ["fp.add RNE", "fp.mul RNE", "fp.div RNE", "fp.sqrt RNE"];
 
-/// Whether both are float sorts, and every number of `narrow` is one of `wide`.
-fn contains(wide: Sort, narrow: Sort) -> bool {
-    matches!((wide, narrow), (Sort::Float(e, p), Sort::Float(f, q)) if e >= f && p >= q)
-}
-
-/// The narrower float that `term` is an exact copy of.
-fn widened(term: Term) -> Option<Term> {
-    (*term.head() == Head::Round).then(|| term.operand(0)).filter(|source| contains(term.sort(), source.sort()))
-}
-
 /// The same number as `term` in the narrower `sort`, if it plainly has one.
 fn narrowed(term: Term, sort: Sort) -> Option<Term> {
     match term.head() {
@@ -26,7 +16,7 @@ fn narrowed(term: Term, sort: Sort) -> Option<Term> {
 
 fn narrowed_plain(term: Term, sort: Sort) -> Option<Term> {
     if *term.head() != Head::Decode {
-        return widened(term).filter(|source| contains(sort, source.sort())).map(|source| source.round(sort));
+        return term.as_widened().filter(|source| sort.contains(source.sort())).map(|source| source.round(sort));
     }
     let (bits, Sort::Float(e, p), Sort::Float(f, q)) = (term.operand(0).as_constant()?, term.sort(), sort) else {
         return None;
@@ -65,7 +55,7 @@ pub fn round(term: Term, sort: Sort) -> Option<Term> {
     let (Sort::Float(e, p), Sort::Float(f, q)) = (term.sort(), sort) else { return None };
     match term.head() {
         _ if term.sort() == sort => Some(term),
-        Head::Round => widened(term).map(|source| source.round(sort)),
+        Head::Round => term.as_widened().map(|source| source.round(sort)),
         Head::Apply("fp.neg") => Some(-term.operand(0).round(sort)),
         // With over twice the precision, and range to spare, rounding twice gives what rounding once does.
         Head::Apply(name) if ROUNDED_ONCE.contains(name) && p >= 2 * q + 2 && e >= f + 3 => {
@@ -73,7 +63,7 @@ pub fn round(term: Term, sort: Sort) -> Option<Term> {
                 term.operands().iter().map(|&operand| narrowed(operand, sort)).collect::<Option<_>>()?;
             Some(operands[0].apply(name, &operands[1..]))
         }
-        _ => on_arms(term, |arm| widened(arm).is_some(), |arm| arm.round(sort)),
+        _ => on_arms(term, |arm| arm.as_widened().is_some(), |arm| arm.round(sort)),
     }
 }
 

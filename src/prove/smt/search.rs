@@ -17,6 +17,7 @@ use super::term::{Marks, Term};
 /// The round at which z3's own handling of quantifiers gets a try.
 const QUANTIFIER_ROUND: usize = 16;
 const MAX_ROUNDS: usize = 400;
+const COUNT_BITS: u32 = 8;
 
 /// A term for each of some variables.
 #[derive(Clone, Default)]
@@ -75,6 +76,9 @@ struct Search<'a, 't> {
 /// Searches for a way to make `formula` hold for all of the source's choices.
 pub fn search<'t>(solver: &mut Solver, formula: Term<'t>, deadline: Instant) -> Result<Outcome<'t>, SolverError> {
     let terms = formula.terms;
+    // Whether to use an unknown function is no choice worth searching: the source does as the target does.
+    let pinned = terms.variables(&[formula], Marks::SOURCE | Marks::OPAQUE);
+    let formula = Guesses::new(formula, &pinned).openings()[0].apply(formula);
     let choices = terms.variables(&[formula], Marks::SOURCE);
     let guesses = Guesses::new(formula, &choices);
     let mut beaten: Vec<_> = guesses.openings().iter().map(|strategy| strategy.apply(formula)).collect();
@@ -129,17 +133,22 @@ impl<'t> Search<'_, 't> {
         let terms = self.formula.terms;
         let escapes = !model.apply(self.formula);
         let mut wanted = self.choices.clone();
-        let mut guessed = terms.bool(true);
+        let (mut guessed, mut departures) = (terms.bool(true), terms.int(COUNT_BITS, 0));
         for (&choice, guesses) in self.choices.iter().zip(self.guesses.lists()) {
             let matches: Vec<_> = model.apply_all(guesses).into_iter().map(|guess| choice.equals(guess)).collect();
             guessed = guessed & terms.any(matches.iter().copied());
+            departures = departures + (!matches[0]).to_bit().resize(COUNT_BITS, false);
             wanted.extend(matches);
         }
         let mut check =
             |formula| self.solver.check(&Script { formula, quantified: false, wanted: &wanted }, self.deadline);
-        let mut answer = check(escapes & guessed)?;
-        if let Answer::Unsat = answer {
-            answer = check(escapes)?;
+        // An answer that stays near the best guesses is the likeliest to serve other inputs too.
+        let limits = [2, 4].into_iter().filter(|&limit| limit < self.choices.len() as u64);
+        let mut answer = Answer::Unsat;
+        for wish in limits.map(|limit| guessed & departures.is_below(limit)).chain([guessed, terms.bool(true)]) {
+            if let Answer::Unsat = answer {
+                answer = check(escapes & wish)?;
+            }
         }
         let Answer::Sat(values) = answer else { return Ok(answer) };
         let (constants, mut matches) = values.split_at(self.choices.len());

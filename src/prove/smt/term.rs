@@ -17,6 +17,13 @@ pub enum Sort {
     Float(u32, u32),
 }
 
+impl Sort {
+    /// Whether both are float sorts, and every number of `narrow` is one of this sort.
+    pub fn contains(self, narrow: Sort) -> bool {
+        matches!((self, narrow), (Sort::Float(e, p), Sort::Float(f, q)) if e >= f && p >= q)
+    }
+}
+
 bitflags! {
     /// What a term contains, at any depth.
     #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -32,7 +39,7 @@ bitflags! {
         const FROZEN = 1 << 4;
         /// A choice that floating-point arithmetic leaves open, such as a NaN's sign.
         const LOOSE = 1 << 5;
-        /// A function of which only the name is known.
+        /// A function of which only the name is known, or the choice of whether to use one.
         const OPAQUE = 1 << 6;
         const FLOAT = 1 << 7;
     }
@@ -266,6 +273,12 @@ impl<'t> Term<'t> {
     /// The float and the NaN that [`Term::encode`] made these bits from.
     pub fn as_encoded(self) -> Option<(Term<'t>, Term<'t>)> {
         (*self.head() == Head::Encode).then(|| (self.operand(0), self.operand(1)))
+    }
+
+    /// The narrower float that this float is an exact copy of.
+    pub fn as_widened(self) -> Option<Term<'t>> {
+        let source = (*self.head() == Head::Round).then(|| self.operand(0))?;
+        self.sort().contains(source.sort()).then_some(source)
     }
 
     /// One value that this choice can take, made of inputs and constants.
