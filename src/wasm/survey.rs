@@ -9,6 +9,9 @@ use super::decode::{Body, Fault, Program};
 use super::runtime::WASI;
 use crate::driver::run_jobs;
 
+/// With the limit of 50,000 locals, this keeps a frame far smaller than the stack that the runtime holds in reserve.
+const MAX_OPERANDS: u32 = 50_000;
+
 /// Facts about one body. Places are offsets in the module.
 #[derive(Default)]
 pub struct Survey {
@@ -26,8 +29,8 @@ pub struct Survey {
 pub fn survey_all(program: &Program, threads: usize) -> Result<Vec<Survey>, Fault> {
     let weight = |body: &Body| body.code.as_bytes().len() * EXPANSION;
     let work = |allocations: &mut FuncValidatorAllocations, body: &Body| {
-        survey(body, allocations).map_err(|error| {
-            let (Fault { message, offset }, index) = (error.into(), body.validator.index);
+        survey(body, allocations).map_err(|Fault { message, offset }| {
+            let index = body.validator.index;
             let name = program.names.functions.get(&index).map_or(index.to_string(), |name| format!("${name}"));
             Fault { message: format!("in function {name}: {message}"), offset }
         })
@@ -35,7 +38,7 @@ pub fn survey_all(program: &Program, threads: usize) -> Result<Vec<Survey>, Faul
     run_jobs(&program.bodies, threads, weight, FuncValidatorAllocations::default, work).0.into_iter().collect()
 }
 
-fn survey(body: &Body, allocations: &mut FuncValidatorAllocations) -> wasmparser::Result<Survey> {
+fn survey(body: &Body, allocations: &mut FuncValidatorAllocations) -> Result<Survey, Fault> {
     let FuncToValidate { ref resources, index, ty, features } = body.validator;
     let mut validator = FuncToValidate { resources, index, ty, features }.into_validator(std::mem::take(allocations));
     let mut reader = body.code.get_binary_reader();
@@ -47,6 +50,9 @@ fn survey(body: &Body, allocations: &mut FuncValidatorAllocations) -> wasmparser
     while !operators.eof() {
         let (operator, offset) = operators.read_with_offset()?;
         validator.op(offset, &operator)?;
+        if validator.operand_stack_height() > MAX_OPERANDS {
+            return Err(Fault { message: format!("more than {MAX_OPERANDS} values are on the operand stack"), offset });
+        }
         survey.note(&operator, offset as u32, &mut open);
     }
     operators.finish()?;

@@ -1,6 +1,7 @@
 ;; A NaN keeps its bits when it is moved, and is quiet after arithmetic, on x87 and legacy MIPS too.
 ;; REQUIRES: all-targets
 ;; RUN: run-wasm all %s %S/Inputs/cases.c | irc-filecheck %s --match-full-lines
+;; RUN: run-wasm mips %s %S/Inputs/cases.c -float-abi=soft | irc-filecheck %s --match-full-lines
 (module
   (memory 1)
   (global $signalling (mut f32) (f32.const nan:0x200001))

@@ -36,7 +36,8 @@ void irc_wasm_find_stack_limit(void) {
     struct rlimit stack;
     if (irc_wasm_stack_limit) return;
     if (getrlimit(RLIMIT_STACK, &stack) || stack.rlim_cur == RLIM_INFINITY) stack.rlim_cur = USUAL_STACK_BYTES;
-    irc_wasm_stack_limit = (uintptr_t)&stack - (stack.rlim_cur < MAX_STACK_BYTES ? stack.rlim_cur : MAX_STACK_BYTES) / 2;
+    if (stack.rlim_cur > MAX_STACK_BYTES) stack.rlim_cur = MAX_STACK_BYTES;
+    irc_wasm_stack_limit = (uintptr_t)&stack - stack.rlim_cur / 2;
 }
 
 static int fits(size_t start, size_t count, size_t size) { return count <= size && start <= size - count; }

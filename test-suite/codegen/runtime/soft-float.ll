@@ -1,6 +1,7 @@
 ; Soft-float code holds no FPU instruction, and computes the same bits as the FPU, NaNs included.
 ; REQUIRES: mips, mipsel
-; RUN: irc-llc -mtriple=mipsel-linux-gnu -float-abi=soft -O2 %s -o - | irc-filecheck %s --implicit-check-not='{{[$]f[0-9]}}'
+; RUN: irc-llc -mtriple=mipsel-linux-gnu -float-abi=soft -O2 %s -o %t.s
+; RUN: irc-filecheck %s < %t.s --implicit-check-not='{{[$]f[0-9]}}'
 ; RUN: run-on mips,mipsel %s > %t.hard
 ; RUN: run-on mips,mipsel -float-abi=soft %s > %t.soft
 ; RUN: diff %t.hard %t.soft
