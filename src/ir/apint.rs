@@ -25,13 +25,19 @@ impl ApInt {
     #[inline]
     pub fn new(width: u32, value: u128) -> ApInt {
         if width > 128 {
-            return ApInt { width, bits: Bits::Big(Box::new(value.into())) };
+            return ApInt::wide(width, value);
         }
         let value = value & u128::MAX.unbounded_shr(128 - width);
         ApInt { width, bits: Bits::Small([value as u64, (value >> 64) as u64]) }
     }
 
+    #[cold]
+    fn wide(width: u32, value: u128) -> ApInt {
+        ApInt { width, bits: Bits::Big(Box::new(value.into())) }
+    }
+
     /// The low `width` bits of `value`, or `value` sign-extended.
+    #[inline]
     pub fn signed(width: u32, value: i128) -> ApInt {
         if width > 128 { ApInt::from_big(width, &value.into()) } else { ApInt::new(width, value as u128) }
     }
@@ -46,10 +52,12 @@ impl ApInt {
         }
     }
 
+    #[inline]
     pub fn zero(width: u32) -> ApInt {
         ApInt::new(width, 0)
     }
 
+    #[inline]
     pub fn all_ones(width: u32) -> ApInt {
         ApInt::signed(width, -1)
     }
@@ -134,6 +142,7 @@ impl ApInt {
         self.word(index as usize / 64) >> (index % 64) & 1 != 0
     }
 
+    #[inline]
     pub fn is_zero(&self) -> bool {
         self.active_bits() == 0
     }
@@ -155,6 +164,7 @@ impl ApInt {
     }
 
     /// The least width that holds the unsigned value.
+    #[inline]
     pub fn active_bits(&self) -> u32 {
         match &self.bits {
             Bits::Small(_) => 128 - self.small().unwrap_or_default().leading_zeros(),
@@ -209,14 +219,21 @@ impl ApInt {
         debug_assert_eq!(self.width, other.width, "operands have one width");
         match (self.small(), other.small()) {
             (Some(a), Some(b)) => ApInt::new(self.width, small(a, b)),
-            _ => ApInt::from_big(self.width, &big(self.to_big(), other.to_big())),
+            _ => self.combine_wide(other, big),
         }
     }
 
+    #[cold]
+    fn combine_wide(&self, other: &ApInt, big: fn(BigInt, BigInt) -> BigInt) -> ApInt {
+        ApInt::from_big(self.width, &big(self.to_big(), other.to_big()))
+    }
+
+    #[inline]
     pub fn add(&self, other: &ApInt) -> ApInt {
         self.combine(other, u128::wrapping_add, |a, b| a + b)
     }
 
+    #[inline]
     pub fn sub(&self, other: &ApInt) -> ApInt {
         self.combine(other, u128::wrapping_sub, |a, b| a - b)
     }
@@ -225,18 +242,22 @@ impl ApInt {
         self.combine(other, u128::wrapping_mul, |a, b| a * b)
     }
 
+    #[inline]
     pub fn and(&self, other: &ApInt) -> ApInt {
         self.combine(other, |a, b| a & b, |a, b| a & b)
     }
 
+    #[inline]
     pub fn or(&self, other: &ApInt) -> ApInt {
         self.combine(other, |a, b| a | b, |a, b| a | b)
     }
 
+    #[inline]
     pub fn xor(&self, other: &ApInt) -> ApInt {
         self.combine(other, |a, b| a ^ b, |a, b| a ^ b)
     }
 
+    #[inline]
     pub fn not(&self) -> ApInt {
         self.xor(&ApInt::all_ones(self.width))
     }

@@ -7,6 +7,12 @@ use crate::ir::*;
 
 /// Makes branches that can go only one way plain, and removes unreachable code. Returns the graph that is left.
 pub fn prune(cx: &mut Context) -> Graph {
+    let decided = decide_branches(cx);
+    remove_unreachable(cx, decided)
+}
+
+/// The first half of [`prune`]. If it finds any branch, the caller must go on to the second.
+pub fn decide_branches(cx: &mut Context) -> bool {
     let mut decided = 0;
     for index in 0..cx.function.order.len() {
         let terminator = terminator(cx.function, cx.function.order[index]);
@@ -16,7 +22,7 @@ pub fn prune(cx: &mut Context) -> Graph {
         }
     }
     cx.count("Number of branches decided", decided);
-    remove_unreachable(cx, decided > 0)
+    decided > 0
 }
 
 /// Removes unreachable code, and returns the graph that is left. Phis are mended even without any if `edges_changed`.

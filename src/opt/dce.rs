@@ -5,6 +5,11 @@ use super::aliases::Aliases;
 use crate::ir::{Inst, Op};
 
 pub fn run(cx: &mut Context) {
+    remove_dead_code(cx);
+}
+
+/// Tells whether there was any.
+pub fn remove_dead_code(cx: &mut Context) -> bool {
     let (facts, function) = (cx.facts(), &*cx.function);
     let mut live = vec![false; function.insts.len()];
     let mut unproven = Vec::new();
@@ -32,4 +37,5 @@ pub fn run(cx: &mut Context) {
     unproven.iter().for_each(|&dead| aliases.discard(cx.function, dead));
     aliases.apply(cx.function);
     cx.count("Number of dead instructions removed", unproven.len());
+    !unproven.is_empty()
 }

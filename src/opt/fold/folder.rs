@@ -81,6 +81,18 @@ impl<'a> Folder<'a> {
         self.node(root.into())
     }
 
+    /// Whether `root` is one of the commonest instructions, on operands that no rule past `Merge` looks inside.
+    #[inline]
+    pub(super) fn has_nothing_to_match(&self, root: Node) -> bool {
+        let is_opaque = |operand| matches!(self.op(operand), None | Some(Op::Load(_) | Op::Alloca { .. }));
+        match root.op {
+            Op::ICmp(_) | Op::Binary(BinaryOp::Add | BinaryOp::Sub | BinaryOp::Mul) => {
+                is_opaque(root.args[0]) && is_opaque(root.args[1])
+            }
+            _ => false,
+        }
+    }
+
     pub(super) fn facts(&self) -> Facts<'_> {
         Facts { module: self.module, function: self.function }
     }
@@ -286,7 +298,8 @@ impl<'a> Folder<'a> {
     /// Whether `value` is the integer constant `number`, wrapped to its width.
     #[inline]
     pub fn is_int(&self, value: Value, number: i128) -> bool {
-        self.as_int(value).is_some_and(|int| int == ApInt::signed(int.width(), number))
+        let int = self.uniform(value).and_then(|constant| self.function.constants.as_int(constant));
+        int.is_some_and(|int| (int.word(0) ^ number as u64) & 1 == 0 && *int == ApInt::signed(int.width(), number))
     }
 
     /// A constant by which its own type can be shifted.

@@ -25,9 +25,9 @@ use super::{Context, cfg, dce};
 use crate::analysis::Graph;
 use crate::ir::Block;
 
-/// A fold requeues only its neighbours, so a sweep can miss what a change further off allows. Sweeps repeat until
-/// one changes nothing, but no more often than this.
-const MAX_SWEEPS: usize = 12;
+/// A fold queues only its neighbours at once. What it changes further off waits for another wave of visits, and a
+/// branch that it decides for another sweep. There are no more of either than this.
+const MAX_ROUNDS: usize = 12;
 /// A sweep applies at most this many folds for each instruction, so that it ends even if rules undo each other.
 const FOLDS_PER_INSTRUCTION: usize = 16;
 
@@ -42,33 +42,44 @@ pub(super) fn simplify(cx: &mut Context) {
 }
 
 fn run(cx: &mut Context, dispatch: &Dispatch) {
-    for _ in 0..MAX_SWEEPS {
-        let graph = cfg::prune(cx);
-        dce::run(cx);
+    let mut graph = cfg::prune(cx);
+    dce::run(cx);
+    for _ in 0..MAX_ROUNDS {
         if !sweep(cx, &graph, dispatch) {
+            break;
+        }
+        let decided = cfg::decide_branches(cx);
+        if decided {
+            graph = cfg::remove_unreachable(cx, true);
+        }
+        if !dce::remove_dead_code(cx) && !decided {
             break;
         }
     }
 }
 
-/// Visits each instruction, definitions before uses, and again whenever a fold touches it. Tells whether any fired.
+/// Visits each instruction, definitions before uses, and again whenever a fold affects it. Tells whether any fired.
 fn sweep(cx: &mut Context, graph: &Graph, dispatch: &Dispatch) -> bool {
     let blocks = graph.order().iter().map(|&node| Block::from_u32(node));
     let mut folder = Folder::new(cx.module, cx.function, blocks, cx.record_folds);
     let budget = FOLDS_PER_INSTRUCTION * folder.uses.queue_len();
     let mut applied = 0;
-    while applied < budget
-        && let Some(root) = folder.uses.next_to_visit(folder.function)
-    {
-        let Some(node) = folder.start(root) else { continue };
-        for &rule in dispatch.rules_for(&node) {
-            let Some(result) = folder.propose(rule, node) else { continue };
+    for _ in 0..MAX_ROUNDS {
+        while applied < budget
+            && let Some(root) = folder.uses.next_to_visit(folder.function)
+        {
+            let Some(node) = folder.start(root) else { continue };
+            let last = if folder.has_nothing_to_match(node) { Payoff::Merge } else { Payoff::FewerCasts };
+            let mut rules = dispatch.rules_for(&node).iter().take_while(|rule| rule.payoff <= last);
+            let Some((rule, result)) = rules.find_map(|&rule| Some((rule, folder.propose(rule, node)?))) else {
+                continue;
+            };
             cx.report.folds.extend(folder.record(rule, result));
             cx.report.count(cx.pass, rule.name, 1);
             folder.commit(result);
             applied += 1;
-            break;
         }
+        folder.uses.queue_affected(folder.function);
     }
     applied > 0
 }

@@ -16,9 +16,11 @@ struct Entry {
     count: u32,
     first: u32,
     queued: bool,
+    /// The clock when it was last visited.
+    visited: u32,
 }
 
-const UNUSED: Entry = Entry { count: 0, first: END, queued: false };
+const UNUSED: Entry = Entry { count: 0, first: END, queued: false, visited: 0 };
 
 #[derive(Clone, Copy)]
 struct Link {
@@ -27,11 +29,20 @@ struct Link {
     next: u32,
 }
 
+/// The instructions in the list that starts at `first`, removed ones included.
+fn users(links: &[Link], first: u32) -> impl Iterator<Item = Inst> {
+    std::iter::successors(links.get(first as usize), |link| links.get(link.next as usize)).map(|link| link.user)
+}
+
 /// Use counts, lists of users, and the queue of instructions to visit.
 pub struct Uses {
     entries: Vec<Entry>,
     links: Vec<Link>,
     queue: VecDeque<Inst>,
+    /// How many visits there have been.
+    clock: u32,
+    /// The instructions whose operands or use counts have changed, and when.
+    changed: Vec<(Inst, u32)>,
 }
 
 impl Uses {
@@ -39,7 +50,7 @@ impl Uses {
     pub fn new(function: &Function, blocks: impl Iterator<Item = Block>) -> Uses {
         let len = function.insts.len();
         let (links, queue) = (Vec::with_capacity(len + len / 2), VecDeque::with_capacity(len));
-        let mut uses = Uses { entries: vec![UNUSED; len], links, queue };
+        let mut uses = Uses { entries: vec![UNUSED; len], links, queue, clock: 0, changed: Vec::new() };
         for inst in blocks.flat_map(|block| function.insts_of(block)) {
             uses.add_operands(function, inst);
             uses.visit_later(function, inst);
@@ -61,12 +72,9 @@ impl Uses {
     #[inline]
     pub fn has_one_user(&self, function: &Function, inst: Inst) -> bool {
         let both = || {
-            let first = self.links.get(self.entries[inst.as_u32() as usize].first as usize);
-            let links = std::iter::successors(first, |link| self.links.get(link.next as usize));
-            let is_use = |link: &&Link| {
-                function.block_of(link.user).is_some() && !matches!(function[link.user].op, Op::Debug(_))
-            };
-            links.into_iter().find(is_use).is_some_and(|link| function.operands(link.user) == [inst.into(); 2])
+            let is_use = |&user: &Inst| function.block_of(user).is_some() && !matches!(function[user].op, Op::Debug(_));
+            let user = users(&self.links, self.entries[inst.as_u32() as usize].first).find(is_use);
+            user.is_some_and(|user| function.operands(user) == [inst.into(); 2])
         };
         self.count(inst) <= 1 || self.count(inst) == 2 && both()
     }
@@ -112,7 +120,8 @@ impl Uses {
     pub fn next_to_visit(&mut self, function: &Function) -> Option<Inst> {
         loop {
             let inst = self.queue.pop_front()?;
-            self.entry(inst).queued = false;
+            self.clock += 1;
+            (self.entry(inst).queued, self.entry(inst).visited) = (false, self.clock);
             if function.block_of(inst).is_some() {
                 return Some(inst);
             }
@@ -139,6 +148,7 @@ impl Uses {
                 self.add_use(function, used, link.user, link.operand);
             }
             self.visit_later(function, link.user);
+            self.changed.push((link.user, self.clock));
         }
         self.entry(old).count = 0;
     }
@@ -157,11 +167,31 @@ impl Uses {
                     continue;
                 }
                 self.entry(used).count -= 1;
+                self.changed.push((used, self.clock));
                 match self.count(used) {
                     0 if Facts { module, function }.is_removable(used) => dead.push(used),
                     1 => self.visit_last_users(function, used),
                     _ => {}
                 }
+            }
+        }
+    }
+
+    /// Queues each instruction that has not been visited since something that it is computed from changed.
+    ///
+    /// The latest changes go first, so that each instruction is reached once, with the time that matters.
+    pub fn queue_affected(&mut self, function: &Function) {
+        let mut reached = vec![false; if self.changed.is_empty() { 0 } else { self.entries.len() }];
+        while let Some((inst, time)) = self.changed.pop() {
+            let is_gone = function.block_of(inst).is_none();
+            if is_gone || std::mem::replace(&mut reached[inst.as_u32() as usize], true) {
+                continue;
+            }
+            let users = users(&self.links, self.entries[inst.as_u32() as usize].first);
+            let sees_operands = |user: &Inst| !matches!(function[*user].op, Op::Load(_) | Op::Debug(_));
+            self.changed.extend(users.filter(sees_operands).map(|user| (user, time)));
+            if self.entry(inst).visited <= time {
+                self.visit_later(function, inst);
             }
         }
     }
