@@ -14,7 +14,7 @@ mod token;
 lalrpop_util::lalrpop_mod!(
     #[allow(clippy::all, unused)]
     parser,
-    "/ir.rs"
+    "/parser.rs"
 );
 
 pub use explain::*;
