@@ -21,7 +21,6 @@
 //! | Fold casts, or run other passes | [`Module::fold`], [`Module::run_passes`] |
 //! | Compile to assembly | [`Module::compile`] |
 //! | Ask about casts | [`cast_is_valid`], [`cast_is_no_op`], [`cast_is_lossless`], [`cast_pair`] |
-#![allow(dead_code)]
 
 mod analysis;
 mod api;

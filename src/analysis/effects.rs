@@ -68,10 +68,10 @@ impl Facts<'_> {
                 Attribute::Flag(AttrKind::NoUnwind) => promises[0] = true,
                 Attribute::Flag(AttrKind::WillReturn) => promises[1] = true,
                 Attribute::Flag(AttrKind::ReadNone | AttrKind::ReadOnly) => memory = Effect::Reads,
-                Attribute::Text(AttrKind::Memory, text) => {
-                    if memchr::memmem::find(self.module.symbols.get(text), b"write").is_none() {
-                        memory = Effect::Reads;
-                    }
+                Attribute::Text(AttrKind::Memory, text)
+                    if memchr::memmem::find(self.module.symbols.get(text), b"write").is_none() =>
+                {
+                    memory = Effect::Reads;
                 }
                 _ => {}
             }

@@ -120,7 +120,8 @@ impl Checker<'_> {
         for (index, value) in function.operands(inst).iter().enumerate() {
             match value.kind() {
                 ValueKind::Inst(source) if function.block_of(source) == Some(block) => {
-                    if !passed[source.as_u32() as usize] && flow.graph().is_reachable(block.as_u32()) {
+                    let is_early = !passed[source.as_u32() as usize];
+                    if is_early && flow.graph().is_reachable(block.as_u32()) {
                         self.not_dominated(flow, inst, index, source, block);
                     }
                 }

@@ -1,7 +1,5 @@
 //! What tests are written with: trials that name the tools they need, commands, and seeded random numbers.
 
-#![allow(dead_code, unused_imports)]
-
 pub mod lit;
 
 use std::ffi::OsString;

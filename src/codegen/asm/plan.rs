@@ -180,7 +180,7 @@ impl Planner<'_> {
                 }
                 Class::Memory { .. } | Class::Address => Operand::Memory(port),
                 Class::Number(_) => Operand::Number(self.facts[index].number.map_or(0, |(signed, _)| signed)),
-                Class::Symbol => Operand::Symbol(crate::codegen::lir::Sym::Literal(0), 0),
+                Class::Symbol => Operand::Symbol(crate::codegen::lir::Sym::Label(0), 0),
                 Class::Staged(_) => Operand::Name { text: String::new(), unique: false },
             };
             let allowed = self.syntax.modifier(modifier, &sample);

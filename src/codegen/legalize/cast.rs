@@ -125,7 +125,7 @@ impl Legalizer<'_> {
         let mut offset = 0;
         for &field in fields {
             let end = offset + self.bits(field.ty);
-            let at_top = end % width == 0 && field.count == 1 || end == self.bits(ty);
+            let at_top = end.is_multiple_of(width) && field.count == 1 || end == self.bits(ty);
             let clean = if at_top && self.bits(field.ty) <= width - offset % width {
                 field
             } else {

@@ -162,17 +162,6 @@ impl<'a> Builder<'a> {
         self.floating(Op::Slot(slot, offset), self.word)
     }
 
-    /// Read-only data that holds `bytes`, whose length is a power of two.
-    pub fn literal(&mut self, bytes: &[u8]) -> Sym {
-        let literals = &mut self.func.literals;
-        let recent =
-            literals.iter().enumerate().rev().take(64).find(|(_, old)| ***old == *bytes).map(|(index, _)| index);
-        Sym::Literal(recent.unwrap_or_else(|| {
-            literals.push(bytes.into());
-            literals.len() - 1
-        }) as u32)
-    }
-
     /// An operation whose result has the type of `left`.
     #[inline]
     pub fn binary(&mut self, op: Op, left: Value, right: Value) -> Value {

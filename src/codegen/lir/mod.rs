@@ -147,8 +147,6 @@ pub struct Func {
     pub calls: PrimaryMap<CallId, Call>,
     pub asms: Vec<Asm>,
     pub slots: PrimaryMap<Slot, SlotData>,
-    /// Read-only data in the target's byte order, each aligned to its size, which is a power of two.
-    pub literals: Vec<Box<[u8]>>,
     /// The entries of jump tables, as indices into their block's edges.
     pub tables: Vec<u32>,
     /// Each [`Sym::Label`] of this function, and the block that it leads to, which may be unreachable.

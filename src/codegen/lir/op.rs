@@ -70,8 +70,6 @@ pub enum Sym {
     Global(GlobalId),
     /// A library routine or variable that the module does not mention.
     Runtime(Symbol),
-    /// An entry of [`Func::literals`](super::Func::literals).
-    Literal(u32),
     /// A block whose address is taken, by its module-wide number.
     Label(u32),
 }

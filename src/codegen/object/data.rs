@@ -59,17 +59,6 @@ impl<'a> Data<'a> {
         Ok(self.patches)
     }
 
-    /// Prints bytes that are already in the target's order, as words where they divide into them.
-    pub fn write_literal(mut self, bytes: &[u8]) {
-        let (words, rest) = bytes.as_chunks();
-        for &word in words {
-            let read = if self.symbols.style.big_endian { u32::from_be_bytes } else { u32::from_le_bytes };
-            self.number(read(word).into(), 4);
-        }
-        rest.iter().for_each(|&byte| self.number(byte.into(), 1));
-        self.flush();
-    }
-
     fn is_gnu(&self) -> bool {
         self.symbols.style.dialect == Dialect::Gnu
     }
@@ -102,7 +91,7 @@ impl<'a> Data<'a> {
         self.position += size;
         match &mut self.line {
             Some((open, count))
-                if *open == size && *count < PER_LINE && self.zeros % size == 0 && self.zeros <= 4 * size =>
+                if *open == size && *count < PER_LINE && self.zeros.is_multiple_of(size) && self.zeros <= 4 * size =>
             {
                 let zeros = std::mem::take(&mut self.zeros) / size;
                 *count += 1 + zeros as u32;
@@ -118,7 +107,8 @@ impl<'a> Data<'a> {
 
     /// Whether one directive can place `size` bytes here. The simulators align `.half` and `.word` themselves.
     fn fits(&self, size: u64) -> bool {
-        size.is_power_of_two() && if self.is_gnu() { size <= 8 } else { size <= 4 && self.position % size == 0 }
+        size.is_power_of_two()
+            && if self.is_gnu() { size <= 8 } else { size <= 4 && self.position.is_multiple_of(size) }
     }
 
     fn number(&mut self, value: u64, size: u64) {
@@ -194,7 +184,7 @@ impl<'a> Data<'a> {
         };
         let (len, start) = (len as usize, self.position);
         let width = self.module.types.layout().scalar_bits(ty) as usize;
-        if width % 8 == 0 {
+        if width.is_multiple_of(8) {
             for index in 0..len {
                 self.pad_to(start + (index * width / 8) as u64);
                 self.constant(pool, lane(index))?;

@@ -61,7 +61,7 @@ pub struct Symbols {
     entries: Vec<Entry>,
     names: Vec<u8>,
     labels: HashMap<(GlobalId, Name), u32>,
-    /// At least the size of the literals and jump tables printed so far.
+    /// At least the size of the jump tables printed so far.
     constant_bytes: AtomicU64,
 }
 
@@ -73,7 +73,7 @@ pub fn is_external(global: &Global) -> bool {
 fn binding_of(global: &Global, pic: bool) -> Binding {
     let linked = global.dso_local || global.visibility != Visibility::Default;
     // Without PIC the linker makes copies and PLT entries, but it cannot copy another object's thread-local variable.
-    let linked = linked || !pic && !(global.thread_local.is_some() && is_external(global));
+    let linked = linked || !(pic || global.thread_local.is_some() && is_external(global));
     match global.kind {
         GlobalKind::IFunc(_) if pic => Binding::Dynamic,
         GlobalKind::IFunc(_) => Binding::Linked,
@@ -180,7 +180,7 @@ impl Symbols {
             Sym::Global(id) => self.entry(id).binding,
             Sym::Runtime(_) if self.pic => Binding::Dynamic,
             Sym::Runtime(_) => Binding::Linked,
-            Sym::Literal(_) | Sym::Label(_) => Binding::Local,
+            Sym::Label(_) => Binding::Local,
         }
     }
 

@@ -126,7 +126,7 @@ impl<'a> Writer<'a> {
                 let name = self.module.symbols.get(name);
                 self.text(if self.is_gnu() { "" } else { "_" }).bytes(name)
             }
-            Sym::Literal(number) => self.local("literal", number),
+
             Sym::Label(number) => {
                 self.symbols.address_label(number, &mut self.out);
                 self
@@ -283,34 +283,23 @@ impl<'a> Writer<'a> {
             self.text("\t.size\t").bytes(name).text(", .-").bytes(operand).text("\n");
         }
         self.exception_table();
-        for (number, bytes) in (0..).zip(&self.lir.literals) {
-            let align = Align::new(bytes.len() as u64).expect("a literal's size is a power of two");
-            self.enter_constants(Kind::ReadOnly, align);
-            self.local("literal", number).text(":\n");
-            Data::new(self.module, self.symbols, id, &mut self.out).write_literal(bytes);
-        }
     }
 
     /// Starts the jump table `local("table", number)`, after [`Writer::end`]. With PIC, its entries must need no
     /// relocation at load time.
     pub fn begin_table(&mut self, number: u32) {
-        self.enter_constants(Kind::ReadOnly, self.symbols.style.word_align());
-        self.local("table", number).text(":\n");
-    }
-
-    fn enter_constants(&mut self, kind: Kind, align: Align) {
         if self.is_gnu() {
-            self.symbols.sections.beside(self.module, self.function.id, kind).enter(&mut self.out);
-            self.out.align(align);
+            self.symbols.sections.beside(self.module, self.function.id, Kind::ReadOnly).enter(&mut self.out);
+            self.out.align(self.symbols.style.word_align());
         } else {
-            self.out.put("\t.data\n\t.align\t").number(align.log2().max(2)).put("\n");
+            self.text("\t.data\n\t.align\t2\n");
         }
+        self.local("table", number).text(":\n");
     }
 
     pub fn finish(mut self) -> FunctionText {
         if !self.is_gnu() {
-            let literals: usize = self.lir.literals.iter().map(|bytes| 2 * bytes.len().max(4)).sum();
-            self.symbols.add_constant_bytes((literals + 4 * self.lir.tables.len()) as u64);
+            self.symbols.add_constant_bytes(4 * self.lir.tables.len() as u64);
         }
         let mut seen = HashSet::new();
         self.runtime.retain(|&name| seen.insert(name));

@@ -136,9 +136,8 @@ pub fn strip<O: MachineOp>(mir: &mut Mir<O>) {
         for index in block.insts.range() {
             let inst = mir.insts[index];
             let operands = &mir.operands[inst.operands.range()];
-            if !matches!(inst.kind, Kind::Marker)
-                && !(matches!(inst.kind, Kind::Move) && operands[0].reg == operands[1].reg)
-            {
+            let is_idle = inst.kind == Kind::Marker || inst.kind == Kind::Move && operands[0].reg == operands[1].reg;
+            if !is_idle {
                 mir.insts[kept] = inst;
                 kept += 1;
             }

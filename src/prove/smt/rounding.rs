@@ -23,7 +23,7 @@ fn narrowed_plain(term: Term, sort: Sort) -> Option<Term> {
     };
     let exponent = bits.lshr(p - 1).zext_or_trunc(e).to_u64()? as i128 - (1 << (e - 1)) + (1 << (f - 1));
     let is_zero = bits.shl(1).is_zero();
-    if !is_zero && !((1..(1 << f) - 1).contains(&exponent) && bits.trailing_zeros() >= p - q) {
+    if !(is_zero || (1..(1 << f) - 1).contains(&exponent) && bits.trailing_zeros() >= p - q) {
         return None;
     }
     let [sign, exponent] = [(1, bits.is_negative().into()), (f, if is_zero { 0 } else { exponent })]

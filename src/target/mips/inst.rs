@@ -80,7 +80,7 @@ opcodes! {
     Form::StoreIndexed => { Swxc1 "swxc1", Sdxc1 "sdxc1", }
     Form::Consume(0) => { Nop "nop", Sync "sync", Break "break", Syscall "syscall", Rdhwr "rdhwr\t$v1, $29", }
     Form::Consume(2) => { Mult "mult", Multu "multu", Div "div", Divu "divu", Teq "teq", CompareS "c.s", CompareD "c.d", Ctc1 "ctc1", }
-    Form::Transfer(0) => { B "b", J "j", Jal "jal", Bal "bal", Bc1t "bc1t", Bc1f "bc1f", }
+    Form::Transfer(0) => { B "b", J "j", Jal "jal",  Bc1t "bc1t", Bc1f "bc1f", }
     Form::Transfer(1) => { Bltz "bltz", Bgez "bgez", Blez "blez", Bgtz "bgtz", Jr "jr", Jalr "jalr", }
     Form::Transfer(2) => { Beq "beq", Bne "bne", }
     Form::Note => { Label "", Cfi "", BeginCall "", EndCall "", Asm "", }
@@ -256,7 +256,7 @@ impl Instr {
             CompareS | CompareD | Ctc1 => writes |= CONDITION,
             Sc => writes |= regs[0],
             Rdhwr => writes |= V1,
-            Jal | Jalr | Bal => writes |= RA,
+            Jal | Jalr => writes |= RA,
             Lw if regs[1] == GP => reads -= MEMORY,
             _ => {}
         }

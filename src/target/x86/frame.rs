@@ -34,7 +34,7 @@ impl Layout {
     pub fn new(x86: &X86, mir: &Mir<Instruction>, func: &Func) -> Layout {
         let slots = Frame::new(mir, func, x86.stack_align(), 0);
         let (word, frame_pointer) = (i64::from(x86.word.bytes()), func.frame_pointer);
-        let saved = slots.written & x86.callee_saved() - if frame_pointer { BP.into() } else { RegSet::EMPTY };
+        let saved = (slots.written & x86.callee_saved()) - if frame_pointer { BP.into() } else { RegSet::EMPTY };
         let pushed = word * i64::from(1 + saved.len() + u32::from(frame_pointer));
         let is_leaf = !slots.has_calls && !frame_pointer && func.asms.is_empty();
         let needed = mir.slots.values().map(|slot| slot.align).max().filter(|_| is_leaf);

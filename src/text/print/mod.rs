@@ -78,11 +78,6 @@ pub fn float_text(value: ApFloat) -> String {
     text_of(|out| constants::write_float(out, value))
 }
 
-/// A constant of the pool `constants`, without its type.
-pub fn constant_text(module: &Module, constants: &Constants, constant: Const) -> String {
-    text_of(|out| _ = Printer { constants, ..Printer::new(module, out) }.constant(constant))
-}
-
 /// Prints the values and instructions of one function, for messages. Making it takes time linear in the function.
 pub struct FunctionText<'a> {
     module: &'a Module,

@@ -68,11 +68,11 @@ fn single_lane(cx: &mut Folder, cast: Node) -> Option<Value> {
 
 /// The mask over lanes of another width that moves the same bits.
 fn rescaled_mask(lanes: &[Option<u32>], from_bits: u32, to_bits: u32) -> Option<Vec<Option<u32>>> {
-    if from_bits % to_bits == 0 {
+    if from_bits.is_multiple_of(to_bits) {
         let parts = from_bits / to_bits;
         return Some(lanes.iter().flat_map(|lane| (0..parts).map(move |part| Some((*lane)? * parts + part))).collect());
     }
-    let parts = (to_bits % from_bits == 0).then_some(to_bits / from_bits)?;
+    let parts = (to_bits.is_multiple_of(from_bits)).then_some(to_bits / from_bits)?;
     let joined = |group: &[Option<u32>]| {
         let Some(first) = group.iter().flatten().next() else { return Some(None) };
         let whole = first / parts;

@@ -37,7 +37,7 @@ fn as_shifted_down(cx: &Folder, value: Value) -> (Value, u32) {
 fn extract_field(cx: &mut Folder, whole: Value, lane: u32, start: u32, ty: Type) -> Option<Value> {
     let vector = cx.as_cast(whole, BitCast).filter(|&vector| fixed_len(cx.ty(vector)).is_some() && !ty.is_vector())?;
     let (field_bits, lane_bits) = (ty.scalar_bits()?, cx.width(whole));
-    (lane_bits % field_bits == 0 && start % field_bits == 0).then_some(())?;
+    (lane_bits % field_bits == 0 && start.is_multiple_of(field_bits)).then_some(())?;
     let per_lane = lane_bits / field_bits;
     let index = lane.checked_mul(per_lane)? + by_byte_order(cx, start / field_bits, per_lane)?;
     let len = cx.ty(whole).vector_len().unwrap_or(1).checked_mul(per_lane)?;

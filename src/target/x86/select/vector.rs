@@ -243,7 +243,7 @@ impl Select<'_, '_> {
             Ty::I8x16 => {
                 let word = self.cx.temp(Ty::I32);
                 self.extract_word(word, vector, lane / 2);
-                let (opcode, operand) = if lane % 2 == 0 { (Opcode::And, 0xff) } else { (Opcode::Shr, 8) };
+                let (opcode, operand) = if lane.is_multiple_of(2) { (Opcode::And, 0xff) } else { (Opcode::Shr, 8) };
                 self.update(opcode, Size::Long, node.into(), word, Input::Immediate(operand));
             }
             Ty::I16x8 => self.extract_word(node.into(), vector, lane),
