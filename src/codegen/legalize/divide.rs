@@ -21,6 +21,13 @@ impl Legalizer<'_> {
         }
         // With the sign bits clear, or no sign, only the bits that can be set matter.
         let active = self.active_bits(left).max(self.active_bits(right));
+        if !signed
+            && active > self.b.word.bits()
+            && let Some(quotient) = self.divide_by_limb_sum(left, right)
+        {
+            let multiple = self.arith(BinaryOp::Mul, quotient, right);
+            return if remainder { self.arith(BinaryOp::Sub, left, multiple) } else { quotient };
+        }
         let (signed, bits) = if active <= sign_bit { (false, active) } else { (signed, sign_bit + 1) };
         let work = Type::int(if bits <= 128 { bits.next_power_of_two().max(32) } else { bits });
         let (a, b) = (self.resize(left, work, signed), self.resize(right, work, signed));
@@ -35,6 +42,34 @@ impl Legalizer<'_> {
             self.divide_in_loop(remainder, a, b)
         };
         self.resize(result, ty, signed)
+    }
+
+    /// The unsigned quotient of two limbs by a constant, such as 10, whose odd part divides a word of ones. Modulo that
+    /// part a number is the sum of its limbs, and with the remainder taken off the division is exact.
+    fn divide_by_limb_sum(&mut self, dividend: Val, divisor: Val) -> Option<Val> {
+        let divisor = self.as_u64(divisor).filter(|&divisor| divisor != 0 && dividend.count == 2)?;
+        let (twos, odd) = (divisor.trailing_zeros(), divisor >> divisor.trailing_zeros());
+        if odd == 1 || !self.b.word.mask().is_multiple_of(odd) {
+            return None;
+        }
+        let shifted = self.shift_by(Op::LShr, dividend, twos);
+        let [low, high] = [0, 1].map(|index| Val::single(self.word_type(), self.part(shifted, index)));
+        let (sum, carry) = self.overflowing(BinaryOp::Add, false, low, high);
+        let carry = self.unsigned(sum.ty, carry);
+        let sum = self.arith(BinaryOp::Add, sum, carry);
+        let rest = self.arith_int(BinaryOp::URem, sum, odd as i64);
+        let rest = self.resize(rest, dividend.ty, false);
+        let multiple = self.arith(BinaryOp::Sub, shifted, rest);
+        Some(self.divide_multiple(multiple, odd))
+    }
+
+    /// Divides a multiple of `odd`, of up to 128 bits, by multiplying it by the inverse.
+    fn divide_multiple(&mut self, multiple: Val, odd: u64) -> Val {
+        // Each Newton step doubles the correct low bits, of which `odd` itself has three.
+        let odd = u128::from(odd);
+        let inverse = (0..6).fold(odd, |x, _| x.wrapping_mul(2u128.wrapping_sub(odd.wrapping_mul(x))));
+        let inverse = self.number(multiple.ty, &ApInt::new(self.bits(multiple.ty), inverse));
+        self.arith(BinaryOp::Mul, multiple, inverse)
     }
 
     /// The width of the largest value that the parts of an integer can hold, read as unsigned.
@@ -63,12 +98,9 @@ impl Legalizer<'_> {
         let bits = self.bits(left.ty);
         let divisor = self.as_u64(right).filter(|&divisor| bits <= 64 && divisor != 0 && divisor >> (bits - 1) == 0);
         let Some(divisor) = divisor else { return self.divide(op, left, right) };
-        let odd = divisor >> divisor.trailing_zeros();
-        // Each Newton step doubles the correct low bits, of which `odd` itself has three.
-        let inverse = (0..5).fold(odd, |x, _| x.wrapping_mul(2u64.wrapping_sub(odd.wrapping_mul(x))));
         let shift = if op == BinaryOp::SDiv { Op::AShr } else { Op::LShr };
         let shifted = self.shift_by(shift, left, divisor.trailing_zeros());
-        self.arith_int(BinaryOp::Mul, shifted, inverse as i64)
+        self.divide_multiple(shifted, divisor >> divisor.trailing_zeros())
     }
 
     fn divide_signed(&mut self, remainder: bool, left: Val, right: Val) -> Val {

@@ -42,6 +42,8 @@ impl Legalizer<'_> {
             return val.retyped(ty);
         }
         let (part, count) = self.shape(ty);
+        // Copies of an undefined sign could disagree.
+        let val = if signed && val.count == 1 { self.freeze(val) } else { val };
         let source = if to > from { self.extended(val, signed) } else { val };
         let low = self.b.resize(self.part(source, 0), part, signed);
         if count == 1 {

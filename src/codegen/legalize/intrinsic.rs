@@ -154,6 +154,8 @@ impl Legalizer<'_> {
     /// An intrinsic that works on scalars, or on each lane of vectors.
     fn elementwise(&mut self, intrinsic: Intrinsic, flags: Flags, ty: Type, args: &[Val]) -> Option<Val> {
         if !args.first()?.ty.is_vector() {
+            // An expansion may read an argument twice.
+            let args = &args.iter().map(|&arg| self.freeze(arg)).collect::<SmallVec<[Val; 3]>>();
             return self
                 .int_intrinsic(intrinsic, ty, args)
                 .or_else(|| self.float_intrinsic(intrinsic, flags, ty, args));

@@ -55,13 +55,18 @@ impl Legalizer<'_> {
     pub(super) fn store_instruction(&mut self, inst: Inst, access: Access) {
         let operands = self.function.operands(inst);
         let ty = self.function.type_of(operands[0]);
+        let constant = self.function.constant(operands[0]);
+        if constant.is_some() && !self.admit_sized(ty) {
+            return;
+        }
         let to = self.accessed(inst, operands[1], ty, access);
-        match self.function.constant(operands[0]) {
+        match constant {
             Some(Constant::Undef | Constant::Poison) if !to.volatile => {}
             Some(Constant::Zero) if ty.is_aggregate() => {
                 let (byte, size) = (self.zero(Type::I8), self.int(self.word_type(), self.types.store_size(ty) as i64));
                 self.set_memory(to, byte, size, copy::Expansion::Always);
             }
+            Some(_) if !self.admit(ty) => {}
             _ => match (self.get(operands[0]), access.ordering) {
                 (val, Some(ordering)) => self.atomic_store(val, to, ordering),
                 (val, None) => self.store(val, to),
@@ -176,7 +181,7 @@ impl Legalizer<'_> {
 
     /// `getelementptr`.
     pub(super) fn element_pointer(&mut self, source: Type, ty: Type, operands: &[ir::Value]) -> Val {
-        if source.is_scalable() {
+        if source != Type::I8 && self.types.holds_scalable(source) {
             return self.refuse_value("a scalable vector", ty);
         }
         if !ty.is_vector() {

@@ -133,7 +133,7 @@ impl<'a> Legalizer<'a> {
             self.b.switch_to(self.blocks[block].start);
             for inst in self.function.insts_of(block) {
                 self.b.origin = inst.into();
-                self.frame.release_scratch();
+                self.frame.scratch_in_use = 0;
                 let goes_on = self.instruction(inst);
                 self.check()?;
                 if !goes_on {
@@ -179,6 +179,10 @@ impl<'a> Legalizer<'a> {
         if matches!(data.op, ir::Op::Phi | ir::Op::LandingPad | ir::Op::Debug(_)) {
             return true;
         }
+        if let ir::Op::Store(access) = data.op {
+            self.store_instruction(inst, access);
+            return true;
+        }
         if !self.admit(data.ty) || !operands.iter().all(|&operand| self.admit_operand(operand)) {
             return false;
         }
@@ -191,10 +195,6 @@ impl<'a> Legalizer<'a> {
         }
         self.results[inst.index()] = match data.op {
             ir::Op::Load(access) => self.load_instruction(inst, access),
-            ir::Op::Store(access) => {
-                self.store_instruction(inst, access);
-                Val::VOID
-            }
             ir::Op::Call(_) => match self.call(inst) {
                 Some(result) => result,
                 None => return false,

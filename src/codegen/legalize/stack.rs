@@ -12,7 +12,7 @@ const PAGE: i64 = 4096;
 pub(super) struct Frame {
     /// Slots for values that live only within one instruction.
     scratch: Vec<Slot>,
-    scratch_in_use: usize,
+    pub scratch_in_use: usize,
     static_bytes: u64,
     guarded: Option<Guarded>,
     /// The slots of the allocas that may share one.
@@ -30,10 +30,6 @@ struct Guarded {
 }
 
 impl Frame {
-    pub fn release_scratch(&mut self) {
-        self.scratch_in_use = 0;
-    }
-
     pub fn is_guarded(&self) -> bool {
         self.guarded.is_some()
     }

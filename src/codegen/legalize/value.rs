@@ -212,7 +212,9 @@ impl<'a> Legalizer<'a> {
     /// Whether values of `ty` can be held. If not, the type is refused.
     #[inline]
     pub(super) fn admit(&mut self, ty: Type) -> bool {
-        matches!(ty, Type::PTR | Type::VOID | Type::I32 | Type::I64 | Type::I8 | Type::I1) || self.admit_unusual(ty)
+        matches!(ty, Type::PTR | Type::VOID | Type::DOUBLE)
+            || ty.is_int() && self.bits(ty) <= 128
+            || self.admit_unusual(ty)
     }
 
     /// Like [`Legalizer::admit`] for a constant operand. Any other was admitted where it was defined.
@@ -223,9 +225,9 @@ impl<'a> Legalizer<'a> {
 
     /// Whether `ty` has a size that is known now. If not, it is refused.
     pub(super) fn admit_sized(&mut self, ty: Type) -> bool {
-        if self.contains(ty, &Type::is_scalable) {
+        if self.types.holds_scalable(ty) {
             self.refuse("a scalable vector");
-        } else if self.contains(ty, &|inner| matches!(inner.kind(), TypeKind::Target | TypeKind::X86Amx)) {
+        } else if matches!(ty.kind(), TypeKind::Target | TypeKind::X86Amx) {
             self.refuse("a value of a machine-specific type");
         }
         self.error.is_none()
@@ -234,6 +236,8 @@ impl<'a> Legalizer<'a> {
     fn admit_unusual(&mut self, ty: Type) -> bool {
         if self.admit_sized(ty) && u64::from(self.part_count(ty)) > MAX_PARTS {
             self.refuse(format_args!("a value that takes more than {MAX_PARTS} registers"));
+        } else if ty.is_aggregate() && self.contains(ty, &|inner| inner.kind() == TypeKind::Target) {
+            self.refuse("a value of a machine-specific type");
         }
         self.error.is_none()
     }

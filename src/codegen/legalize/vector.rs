@@ -49,8 +49,10 @@ impl Legalizer<'_> {
             .map(|index| {
                 let lane = |&arg: &Val| if arg.ty.is_vector() { self.lane(arg, index) } else { arg };
                 let lanes: SmallVec<[Val; 4]> = args.iter().map(lane).collect();
-                self.frame.release_scratch();
-                scalar(self, lane_ty, &lanes)
+                let in_use = self.frame.scratch_in_use;
+                let result = scalar(self, lane_ty, &lanes);
+                self.frame.scratch_in_use = in_use;
+                result
             })
             .collect();
         let mut start = 0;

@@ -63,6 +63,8 @@ impl Kind {
 pub(super) struct Sections {
     /// What the globals in each named section need of it, all together: the assembler takes one set of flags.
     explicit: HashMap<Symbol, Access>,
+    /// The named sections that hold something that is not thread-local.
+    ordinary: HashSet<Symbol>,
     /// The globals in `llvm.used`, which the linker must keep.
     retained: HashSet<GlobalId>,
     /// The comdats whose copies are all kept, so that they need no group.
@@ -155,7 +157,10 @@ impl Sections {
         let of_kind = |wanted: fn(ComdatKind) -> bool| -> HashSet<Symbol> {
             module.comdats.iter().filter(|(_, kind)| wanted(*kind)).map(|(name, _)| *name).collect()
         };
+        let globals = module.order.iter().map(|&id| module.global(id));
+        let ordinary = globals.filter(|global| global.thread_local.is_none() && !is_external(global));
         let mut sections = Sections {
+            ordinary: ordinary.filter_map(|global| global.section).collect(),
             explicit: HashMap::new(),
             retained: used.collect(),
             ungrouped: of_kind(|kind| kind == ComdatKind::NoDeduplicate),
@@ -173,7 +178,7 @@ impl Sections {
             if [global.section, global.comdat].iter().flatten().any(|&name| module.symbols.get(name).contains(&0)) {
                 return error("the name of a section or comdat cannot hold a zero byte");
             }
-            let Some(section) = Sections::named(module, global) else { continue };
+            let Some(section) = sections.named(module, global) else { continue };
             let (ty, least) = conventions(module.symbols.get(section));
             let blank = matches!(&global.kind, GlobalKind::Variable(variable)
                 if variable.initializer.is_some_and(|value| is_blank(&module.constants, value)));
@@ -182,18 +187,19 @@ impl Sections {
             }
             let needed = sections.kind(module, global).access() | least;
             let access = sections.explicit.entry(section).or_insert(needed);
-            if (*access | needed).contains(Access::THREAD)
-                && (global.thread_local.is_none() || !access.contains(Access::THREAD))
-            {
-                return error("a section cannot hold both thread-local variables and other globals");
+            if least.contains(Access::THREAD) && global.thread_local.is_none() {
+                return error("this global is not thread-local, but its section is");
             }
             *access |= needed;
         }
         Ok(sections)
     }
 
-    fn named(module: &Module, global: &Global) -> Option<Symbol> {
-        global.section.filter(|&name| !module.symbols.get(name).is_empty())
+    /// The section that `global` asks for. A linker cannot mix thread-local variables with other globals, so one that
+    /// would be among them stays with its own kind.
+    fn named(&self, module: &Module, global: &Global) -> Option<Symbol> {
+        let is_mixed = |name| global.thread_local.is_some() && self.ordinary.contains(&name);
+        global.section.filter(|&name| !module.symbols.get(name).is_empty() && !is_mixed(name))
     }
 
     pub fn is_explicit(&self, module: &Module, name: &[u8]) -> bool {
@@ -231,7 +237,7 @@ impl Sections {
         let mut section =
             self.beside(module, id, if retained && kind == Kind::Strings { Kind::ReadOnly } else { kind });
         section.retained = retained;
-        if let Some(name) = Sections::named(module, global) {
+        if let Some(name) = self.named(module, global) {
             let text = module.symbols.get(name);
             section = Section { name: text, suffixed: false, strings: false, ty: conventions(text).0, ..section };
             section.access = self.explicit.get(&name).copied().unwrap_or(section.access);
