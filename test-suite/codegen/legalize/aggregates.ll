@@ -9,7 +9,8 @@ declare void @show_bytes(ptr, i32)
 @text = global [3 x i8] zeroinitializer
 
 define %mixed @change(float %unused, %mixed %whole, i8 %byte) {
-  %changed = insertvalue %mixed %whole, i8 %byte, 0
+  %frozen = freeze %mixed %whole
+  %changed = insertvalue %mixed %frozen, i8 %byte, 0
   ret %mixed %changed
 }
 

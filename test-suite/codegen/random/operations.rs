@@ -185,8 +185,7 @@ impl Generator {
             }
             2 => {
                 let whole = self.emit(format!("insertvalue {{ i8, [2 x {ty}] }} zeroinitializer, {ty} {value}, 1, 1"));
-                let frozen = self.emit(format!("freeze {{ i8, [2 x {ty}] }} {whole}"));
-                self.emit(format!("extractvalue {{ i8, [2 x {ty}] }} {frozen}, 1, 1"))
+                self.emit(format!("extractvalue {{ i8, [2 x {ty}] }} {whole}, 1, 1"))
             }
             _ => {
                 let (buffer, align) = (self.emit("alloca [320 x i8], align 16".into()), self.pick(&[1, 2, 4, 16]));
