@@ -54,6 +54,15 @@ impl Interval {
         }
     }
 
+    /// The values of `x` for which `minuend - x` is in the set.
+    pub fn before_subtracting_from(self, minuend: &ApInt) -> Interval {
+        let past = minuend.add(&ApInt::new(minuend.width(), 1));
+        match self {
+            Interval::Span(start, end) => Interval::Span(past.sub(&end), past.sub(&start)),
+            other => other,
+        }
+    }
+
     /// The values of `width` bits whose extension is in the set.
     pub fn before_extending(self, width: u32, signed: bool) -> Interval {
         let Interval::Span(start, end) = &self else { return self };

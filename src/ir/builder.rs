@@ -174,15 +174,7 @@ impl<'m> Builder<'m> {
     /// Calls `pointer` as a C function of type `ty`.
     pub fn call_pointer(&mut self, ty: Type, pointer: Value, args: &[Value]) -> Value {
         let result = self.module.types.as_function(ty).expect("a call has a function type").result;
-        let site = self.function.calls.push(CallSite {
-            ty,
-            conv: CallingConv::C,
-            tail: None,
-            fn_attrs: AttrSet::EMPTY,
-            result_attrs: AttrSet::EMPTY,
-            arg_attrs: Run::push(&mut self.function.arg_attrs, args.iter().map(|_| AttrSet::EMPTY)),
-            bundles: Box::default(),
-        });
+        let site = self.function.plain_call_site(ty, args.len());
         let operands: smallvec::SmallVec<[Value; 8]> = [pointer].iter().chain(args).copied().collect();
         self.append(Op::Call(site), result, &operands)
     }

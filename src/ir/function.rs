@@ -353,6 +353,19 @@ impl Function {
             .map(|pair| (pair[0], pair[1].as_block().expect("a phi pairs values with blocks")))
     }
 
+    /// A new site for a C call of type `ty`, with `args` arguments and no attributes.
+    pub fn plain_call_site(&mut self, ty: Type, args: usize) -> CallId {
+        self.calls.push(CallSite {
+            ty,
+            conv: CallingConv::C,
+            tail: None,
+            fn_attrs: AttrSet::EMPTY,
+            result_attrs: AttrSet::EMPTY,
+            arg_attrs: Run::push(&mut self.arg_attrs, std::iter::repeat_n(AttrSet::EMPTY, args)),
+            bundles: Box::default(),
+        })
+    }
+
     /// The arguments of a `call`, `invoke` or `callbr`.
     pub fn call_args(&self, inst: Inst) -> &[Value] {
         let site = self[inst].op.call().expect("only calls have arguments");

@@ -231,15 +231,7 @@ impl Folder<'_> {
     /// A call to an intrinsic whose result and name have the type of its first argument.
     pub fn intrinsic(&mut self, intrinsic: Intrinsic, flags: Flags, args: &[Value]) -> Value {
         let params: SmallVec<[Type; 3]> = args.iter().map(|&arg| self.ty(arg)).collect();
-        let site = self.function.calls.push(CallSite {
-            ty: self.module.types.function(params[0], &params, false),
-            conv: CallingConv::C,
-            tail: None,
-            fn_attrs: AttrSet::EMPTY,
-            result_attrs: AttrSet::EMPTY,
-            arg_attrs: Run::push(&mut self.function.arg_attrs, args.iter().map(|_| AttrSet::EMPTY)),
-            bundles: Box::default(),
-        });
+        let site = self.function.plain_call_site(self.module.types.function(params[0], &params, false), args.len());
         let operands: SmallVec<[Value; 4]> = [self.poison(Type::PTR)].iter().chain(args).copied().collect();
         let call = self.create(Op::Call(site), flags, params[0], &operands);
         self.built.last_mut().expect("the call was just built").intrinsic = Some(intrinsic);

@@ -275,3 +275,26 @@ define i8 @select_as_min_max.not(i8 %x) {
   %b = select i1 %a, i8 %x, i8 8
   ret i8 %b
 }
+
+; CHECK-LABEL: @lossless_shift_pair(
+; CHECK-NEXT: %a = zext i8 %x to i16
+; CHECK-NEXT: %c = shl i16 %a, 5
+; CHECK-NEXT: ret i16 %c
+define i16 @lossless_shift_pair(i8 %x) {
+  %a = zext i8 %x to i16
+  %b = shl i16 %a, 8
+  %c = lshr i16 %b, 3
+  ret i16 %c
+}
+
+; CHECK-LABEL: @lossless_shift_pair.not(
+; CHECK-NEXT: %a = zext i8 %x to i16
+; CHECK-NEXT: %b = shl i16 %a, 9
+; CHECK-NEXT: %c = lshr i16 %b, 3
+; CHECK-NEXT: ret i16 %c
+define i16 @lossless_shift_pair.not(i8 %x) {
+  %a = zext i8 %x to i16
+  %b = shl i16 %a, 9
+  %c = lshr i16 %b, 3
+  ret i16 %c
+}

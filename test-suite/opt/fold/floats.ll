@@ -6,27 +6,26 @@ target datalayout = "e-p:64:64-p1:32:32-i64:64-n8:16:32:64"
 declare float @llvm.fabs.f32(float)
 declare float @llvm.floor.f32(float)
 declare float @llvm.sqrt.f32(float)
+declare half @llvm.fabs.f16(half)
 
 ; CHECK-LABEL: @shrink_arithmetic(
-; CHECK-NEXT: %d = fadd half %x, %y
+; CHECK-NEXT: %d = fmul half %x, 0xH3800
 ; CHECK-NEXT: ret half %d
-define half @shrink_arithmetic(half %x, half %y) {
+define half @shrink_arithmetic(half %x) {
   %a = fpext half %x to float
-  %b = fpext half %y to float
-  %c = fadd float %a, %b
+  %c = fmul float %a, 0.5
   %d = fptrunc float %c to half
   ret half %d
 }
 
 ; CHECK-LABEL: @shrink_arithmetic.not(
 ; CHECK-NEXT: %a = fpext half %x to float
-; CHECK-NEXT: %c = fadd float %a, 0x3FB99999A0000000
+; CHECK-NEXT: %c = fmul float %a, 0x3FB99999A0000000
 ; CHECK-NEXT: %d = fptrunc float %c to half
 ; CHECK-NEXT: ret half %d
-define half @shrink_arithmetic.not(half %x, half %y) {
+define half @shrink_arithmetic.not(half %x) {
   %a = fpext half %x to float
-  %b = fpext half %y to float
-  %c = fadd float %a, 0x3FB99999A0000000
+  %c = fmul float %a, 0x3FB99999A0000000
   %d = fptrunc float %c to half
   ret half %d
 }
@@ -137,4 +136,23 @@ define half @arithmetic_of_conversions.not(i8 %x, i8 %y) {
   %b = sitofp i8 %d to half
   %e = fmul half %a, %b
   ret half %e
+}
+
+; CHECK-LABEL: @already_integral(
+; CHECK-NEXT: %a = uitofp i8 %x to half
+; CHECK-NEXT: ret half %a
+define half @already_integral(i8 %x) {
+  %a = uitofp i8 %x to half
+  %b = call half @llvm.fabs.f16(half %a)
+  ret half %b
+}
+
+; CHECK-LABEL: @already_integral.not(
+; CHECK-NEXT: %a = sitofp i8 %x to half
+; CHECK-NEXT: %b = call half @llvm.fabs.f16(half %a)
+; CHECK-NEXT: ret half %b
+define half @already_integral.not(i8 %x) {
+  %a = sitofp i8 %x to half
+  %b = call half @llvm.fabs.f16(half %a)
+  ret half %b
 }

@@ -143,3 +143,31 @@ define i16 @insert_into_integer.not(i16 %x, i8 %y) {
   %c = bitcast <2 x i8> %b to i16
   ret i16 %c
 }
+
+; CHECK-LABEL: @halves_of_integer(
+; CHECK-NEXT: %e = bitcast i16 %x to <2 x i8>
+; CHECK-NEXT: ret <2 x i8> %e
+define <2 x i8> @halves_of_integer(i16 %x) {
+  %a = trunc i16 %x to i8
+  %b = lshr i16 %x, 8
+  %c = trunc i16 %b to i8
+  %d = insertelement <2 x i8> poison, i8 %a, i32 0
+  %e = insertelement <2 x i8> %d, i8 %c, i32 1
+  ret <2 x i8> %e
+}
+
+; CHECK-LABEL: @halves_of_integer.not(
+; CHECK-NEXT: %a = trunc i16 %x to i8
+; CHECK-NEXT: %b = lshr i16 %x, 7
+; CHECK-NEXT: %c = trunc i16 %b to i8
+; CHECK-NEXT: %d = insertelement <2 x i8> poison, i8 %a, i32 0
+; CHECK-NEXT: %e = insertelement <2 x i8> %d, i8 %c, i32 1
+; CHECK-NEXT: ret <2 x i8> %e
+define <2 x i8> @halves_of_integer.not(i16 %x) {
+  %a = trunc i16 %x to i8
+  %b = lshr i16 %x, 7
+  %c = trunc i16 %b to i8
+  %d = insertelement <2 x i8> poison, i8 %a, i32 0
+  %e = insertelement <2 x i8> %d, i8 %c, i32 1
+  ret <2 x i8> %e
+}

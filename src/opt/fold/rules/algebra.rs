@@ -22,6 +22,7 @@ pub const RULES: &[Rule] = &[
     rule!(power_of_two_product, on::MUL, Merge, "x * 2^n = x << n"),
     rule!(join_masks, on::OR | on::XOR | on::ADD, Smaller, "(x & C) | (x & D) = x & (C | D)"),
     rule!(select_as_min_max, on::SELECT, Smaller, "select (x < y), x, y = min(x, y), and so on"),
+    rule!(lossless_shift_pair, on::LSHR | on::ASHR, Merge, "(x << m) >> n = x << (m - n) or x >> (n - m), if no bit is lost"),
 ];
 
 fn constant_on_right(cx: &mut Folder, node: Node) -> Option<Value> {
@@ -166,4 +167,10 @@ fn select_as_min_max(cx: &mut Folder, select: Node) -> Option<Value> {
         Eq | Ne => return None,
     };
     Some(cx.intrinsic(intrinsic, Flags::empty(), &[left, other]))
+}
+
+fn lossless_shift_pair(cx: &mut Folder, outer: Node) -> Option<Value> {
+    let (op, (shifted, up), down) = (outer.binary()?, cx.as_shift(outer.args[0], Shl)?, cx.as_count(outer.args[1])?);
+    (up + cx.needed_bits(shifted, op == AShr) <= cx.width(shifted)).then_some(())?;
+    Some(cx.shift(if up > down { Shl } else { op }, shifted, up.abs_diff(down)))
 }

@@ -86,7 +86,7 @@ fn rescaled_mask(lanes: &[Option<u32>], from_bits: u32, to_bits: u32) -> Option<
 }
 
 fn bitcast_of_shuffle(cx: &mut Folder, cast: Node) -> Option<Value> {
-    let shuffle = cx.as_op(cast.args[0], Op::ShuffleVector).filter(|_| cast.ty.is_vector())?;
+    let shuffle = cx.as_op(cast.args[0], Op::ShuffleVector)?;
     let [left, right, mask] = shuffle.args;
     cx.as_cast(left, BitCast).or_else(|| cx.as_cast(right, BitCast))?;
     let (lane_bits, source_bits) = (cast.ty.scalar_bits()?, cx.ty(left).primitive_bits()?);
@@ -94,7 +94,8 @@ fn bitcast_of_shuffle(cx: &mut Folder, cast: Node) -> Option<Value> {
         u32::try_from(source_bits / u64::from(lane_bits)).ok().filter(|_| source_bits % u64::from(lane_bits) == 0)?;
     let lanes = rescaled_mask(&cx.as_mask(mask)?, cx.width(left), lane_bits)?;
     let [left, right] = [left, right].map(|side| cx.cast(BitCast, side, Type::vector(cast.ty.scalar(), len)));
-    Some(cx.shuffle(left, right, &lanes))
+    let shuffled = cx.shuffle(left, right, &lanes);
+    Some(if cast.ty.is_vector() { shuffled } else { cx.extract_lane(shuffled, 0) })
 }
 
 fn all_lanes_equal(cx: &mut Folder, compare: Node) -> Option<Value> {

@@ -5,7 +5,7 @@ use super::prelude::*;
 
 #[rustfmt::skip]
 pub const RULES: &[Rule] = &[
-    rule!(operator_of_bool, on::INT_BINARY | on::ICMP, Smaller, "ext b op C = select b, (1 op C), (0 op C); likewise a select of constants"),
+    rule!(operator_of_bool, on::INT_BINARY | on::ICMP, Level, "ext b op C = select b, (1 op C), (0 op C); likewise a select of constants"),
     rule!(mask_by_bool, on::MUL | on::AND | on::OR, Smaller, "x * zext b = x & sext b = select b, x, 0; x | sext b = select b, -1, x"),
     rule!(blend_by_bool, on::OR | on::XOR, Smaller, "(select b, x, 0) | (select b, 0, y) = select b, x, y"),
     rule!(sum_of_same_bool, on::ADD | on::SUB | on::LOGIC | on::MUL, Smaller, "ext b op ext b = select b, (1 op 1), 0"),
@@ -49,13 +49,14 @@ fn choice(cx: &mut Folder, condition: Value, yes: Value, no: Value, as_ext: bool
 
 fn operator_of_bool(cx: &mut Folder, node: Node) -> Option<Value> {
     let varying = (0..2).find(|&index| node.args[1 - index].as_const().is_some())?;
+    let frees_ext = cx.as_ext(node.args[varying]).is_some();
+    (frees_ext || node.predicate().is_some() || cx.has_one_use(node.args[varying])).then_some(())?;
     let [condition, yes, no] = as_choice(cx, node.args[varying])?;
     let [yes, no] = [yes, no].map(|arm| {
         let mut operands = [node.args[0], node.args[1]];
         operands[varying] = arm;
         cx.evaluate(node.op, Flags::empty(), node.ty, &operands)
     });
-    let frees_ext = cx.as_ext(node.args[varying]).is_some();
     Some(choice(cx, condition, yes?, no?, frees_ext))
 }
 

@@ -61,12 +61,21 @@ pub fn is_within(cx: &mut Folder, value: Value, set: Interval) -> Value {
     cx.icmp_int(Ult, offset, end.sub(&start))
 }
 
-/// The `x` and the set of a compare of `x` or of `x + C` with a constant.
+/// The `x` and the set of a compare of `x`, `x + C`, `C - x` or `~x` with a constant.
 pub fn as_range_test(cx: &Folder, compare: Value) -> Option<(Value, Interval)> {
     let (predicate, tested, bound) = cx.as_icmp_int(compare)?;
     let set = Interval::satisfying(predicate, &bound);
-    Some(match cx.as_binary_int(tested, Add) {
-        Some((base, offset)) => (base, set.before_adding(&offset)),
+    let reflected = || match cx.as_not(tested) {
+        Some(base) => Some((base, ApInt::all_ones(bound.width()))),
+        None => cx.as_binary(tested, Sub).and_then(|(start, base)| Some((base, cx.as_int(start)?))),
+    };
+    let disjoint =
+        || cx.as_binary_int(tested, Or).filter(|(base, bits)| cx.known_bits(*base).max().and(bits).is_zero());
+    if let Some((base, offset)) = cx.as_binary_int(tested, Add).or_else(disjoint) {
+        return Some((base, set.before_adding(&offset)));
+    }
+    Some(match reflected() {
+        Some((base, start)) => (base, set.before_subtracting_from(&start)),
         None => (tested, set),
     })
 }

@@ -12,9 +12,10 @@ pub const RULES: &[Rule] = &[
     rule!(shrink_arithmetic, on::FPTRUNC, Smaller, "fptrunc (fpext x op fpext y) = x op y, where rounding twice gives the same as once"),
     rule!(shrink_exact_operation, on::FPTRUNC, Smaller, "fptrunc (f (fpext x)) = f x, for fneg, fabs, sqrt, rounding to an integer, min and max"),
     rule!(exact_operation_of_fpext, on::FNEG | on::INTRINSIC, Level, "f (fpext x) = fpext (f x), for fneg, fabs, rounding to an integer, min and max"),
-    rule!(resize_of_exact_conversion, on::FPTRUNC | on::FPEXT, Level, "fpext or fptrunc (itofp x) = itofp x, if the first conversion is exact"),
+    rule!(resize_of_exact_conversion, on::FPTRUNC | on::FPEXT, Merge, "fpext or fptrunc (itofp x) = itofp x, if the first conversion is exact"),
     rule!(int_through_float, on::FP_TO_INT, Level, "fptoi (itofp x) = x, resized, if the float holds x or every result"),
     rule!(arithmetic_of_conversions, on::FLOAT_BINARY, Smaller, "itofp x + itofp y = itofp (x + y), if all is exact; likewise - and *"),
+    rule!(already_integral, on::INTRINSIC, Simplify, "floor (itofp x) = itofp x, and likewise other rounding; fabs (uitofp x) = uitofp x"),
 ];
 
 /// The format of `ty`, if it has a fixed precision.
@@ -174,4 +175,9 @@ fn arithmetic_of_conversions(cx: &mut Folder, node: Node) -> Option<Value> {
         let result = cx.flagged_binary(op, super::ext::no_wrap_flag(ext), left, right);
         Some(cx.cast(if signed { SiToFp } else { UiToFp }, result, node.ty))
     })
+}
+
+fn already_integral(cx: &mut Folder, call: Node) -> Option<Value> {
+    let (_, signed) = as_from_int(cx, call.args[0]).filter(|_| exact_arity(call) == Some(1))?;
+    (!signed || call.intrinsic != Some(Intrinsic::Fabs)).then_some(call.args[0])
 }

@@ -11,7 +11,7 @@ pub const RULES: &[Rule] = &[
     rule!(undone_operation, on::ADD | on::SUB | on::XOR, Simplify, "(x + y) - y = (x - y) + y = (x ^ y) ^ y = x"),
     rule!(absorbed_logic, on::AND | on::OR, Simplify, "(x | y) & x = (x & y) | x = x, (x & y) & x = x & y"),
     rule!(undone_shift, on::LSHR | on::ASHR, Simplify, "(x << n) >> n = x, if no bit is lost"),
-    rule!(decided_by_bits, on::AND | on::OR | on::SHIFT | on::TRUNC, Simplify, "an operation whose bits are all known, or that changes none, can go"),
+    rule!(decided_by_bits, on::AND | on::OR | on::SHIFT | on::TRUNC | on::UNSIGNED_DIVISION, Simplify, "an operation whose bits are all known, or that changes none, can go"),
     rule!(decided_select, on::SELECT, Simplify, "select true, x, y = x; select c, x, x = x; select c, true, false = c"),
     rule!(decided_phi, on::PHI, Simplify, "phi x, x, ... = x"),
     rule!(needless_freeze, on::FREEZE, Simplify, "freeze x = x, if x is neither undef nor poison"),

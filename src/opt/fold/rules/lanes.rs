@@ -13,6 +13,7 @@ pub const RULES: &[Rule] = &[
     rule!(vector_of_fields, on::BITCAST, Smaller, "bitcast (zext x | zext y << n) = insertelement x and y"),
     rule!(resized_vector, on::BITCAST, Smaller, "bitcast (trunc or zext (bitcast v)) = shufflevector v, zeroinitializer"),
     rule!(insert_into_integer, on::BITCAST, Smaller, "bitcast (insertelement (bitcast x), y, the lowest lane) = (x & ~mask) | zext y"),
+    rule!(halves_of_integer, on::INSERT_ELEMENT, Smaller, "a vector of trunc x and trunc (x >> half) = bitcast x"),
 ];
 
 /// A vector is assembled from no more fields than this.
@@ -143,4 +144,15 @@ fn insert_into_integer(cx: &mut Folder, cast: Node) -> Option<Value> {
     let rest = cx.binary_int(And, whole, ApInt::low_bits(cx.width(whole), cx.width(element)).not());
     let field = cx.cast(ZExt, element, cast.ty);
     Some(cx.flagged_binary(Or, Flags::DISJOINT, rest, field))
+}
+
+fn halves_of_integer(cx: &mut Folder, outer: Node) -> Option<Value> {
+    let inner = cx.as_op(outer.args[0], Op::InsertElement).filter(|_| fixed_len(outer.ty) == Some(2))?;
+    let half = cx.width(outer.value);
+    let [first, second] = [inner, outer].map(|insert| {
+        let (whole, start) = as_shifted_down(cx, cx.as_cast(insert.args[1], Trunc)?);
+        (start == half * by_byte_order(cx, cx.as_index(insert.args[2])?, 2)?).then_some((whole, start))
+    });
+    let ((whole, start), (other, other_start)) = (first?, second?);
+    (whole == other && start != other_start && cx.width(whole) == 2 * half).then(|| cx.cast(BitCast, whole, outer.ty))
 }
