@@ -6,7 +6,9 @@ import subprocess
 import tempfile
 import time
 from collections import namedtuple
+from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parent.parent
@@ -29,7 +31,7 @@ class CommandFailed(Exception):
     pass
 
 
-def run(*words, **options):
+def run(*words: object, **options: Any) -> subprocess.CompletedProcess[bytes]:
     """The finished process, which has succeeded."""
     words = list(map(str, words))
     try:
@@ -42,7 +44,7 @@ def run(*words, **options):
     return process
 
 
-def kept(name, make):
+def kept(name: str, make: Callable[[Path], object]) -> Path:
     """A file in the cache. If it is missing, `make` writes it to the path that it is given."""
     path = CACHE / name
     if not path.exists():
@@ -53,7 +55,7 @@ def kept(name, make):
     return path
 
 
-def usage(words, runs, one_core=False):
+def usage(words: list[object], runs: int, one_core: bool = False) -> Usage:
     """The least wall time, user time and peak memory over some runs of a command."""
     pin = ["taskset", "--cpu-list", max(os.sched_getaffinity(0))] if one_core else []
     samples = []
@@ -65,30 +67,30 @@ def usage(words, runs, one_core=False):
     return Usage(*map(min, zip(*samples)))
 
 
-def llc_flags(target, level):
+def llc_flags(target: Target, level: int) -> list[str]:
     return [f"-mtriple={target.triple}", f"-mcpu={target.cpu}", "-relocation-model=pic", f"-O{level}"]
 
 
-def assemble(target, assembly):
+def assemble(target: Target, assembly: Path) -> Path:
     run(f"{target.triple}-gcc", "-c", assembly, "-o", assembly.with_suffix(".o"))
     return assembly.with_suffix(".o")
 
 
-def link(target, program, *inputs):
+def link(target: Target, program: Path, *inputs: Path) -> Path:
     run(f"{target.triple}-gcc", "-static", "-O2", *inputs, "-o", program, "-lm", "-latomic")
     return program
 
 
-def code_bytes(object_file):
+def code_bytes(object_file: Path) -> int:
     rows = map(str.split, run("llvm-size-22", "-A", object_file).stdout.decode().splitlines())
     return sum(int(row[1]) for row in rows if row and row[0].startswith(".text"))
 
 
-def printed_by(target, program):
+def printed_by(target: Target, program: Path) -> bytes:
     return run(*filter(None, [target.qemu, program])).stdout
 
 
-def run_cost(target, program, runs):
+def run_cost(target: Target, program: Path, runs: int) -> float:
     """Millions of instructions under qemu, whose own speed says little; otherwise milliseconds of user time."""
     if not target.qemu:
         return usage([program], runs).user_seconds * 1000
@@ -98,7 +100,7 @@ def run_cost(target, program, runs):
     return int(run(target.qemu, "-plugin", plugin, program).stderr.rsplit(b"instructions:")[-1]) / 1e6
 
 
-def describe_machine():
+def describe_machine() -> str:
     processor = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
     llvm = re.search(r"LLVM version \S+", run("llc-22", "--version").stdout.decode())[0]
     return f"Measured on {processor[1] if processor else 'a processor'} with {len(os.sched_getaffinity(0))} cores; {llvm}."

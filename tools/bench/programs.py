@@ -4,7 +4,7 @@ import json
 from collections import namedtuple
 from pathlib import Path
 
-from host import HERE, kept, link, llc_flags, run
+from host import HERE, Target, kept, link, llc_flags, run
 
 Program = namedtuple("Program", "crate version folder sources defines")
 PROGRAMS = {
@@ -17,7 +17,7 @@ PROGRAMS = {
 }
 
 
-def source_folder(program):
+def source_folder(program: Program) -> Path:
     """Has cargo download the crate, through an empty package that depends on it."""
     manifest = (f'[package]\nname = "fetch"\nedition = "2021"\n[lib]\npath = "Cargo.toml"\n[workspace]\n'
                 f'[dependencies]\n{program.crate} = "={program.version}"\n')
@@ -27,7 +27,7 @@ def source_folder(program):
     return Path(found).parent / program.folder
 
 
-def clang_inputs(name):
+def clang_inputs(name: str) -> tuple[list[str], list[Path]]:
     """The flags and the C files of a program and its driver."""
     program = PROGRAMS[name]
     folder = source_folder(program)
@@ -35,10 +35,10 @@ def clang_inputs(name):
     return ["-w", f"-I{folder}", *(f"-D{name}" for name in program.defines.split())], [HERE / f"drivers/{name}.c", *files]
 
 
-def module(name, target, level):
+def module(name: str, target: Target, level: int) -> Path:
     """The program as one module of IR."""
 
-    def make(path):
+    def make(path: Path) -> None:
         flags, files = clang_inputs(name)
         flags += [f"--target={target.triple}", f"-march={target.cpu}", "-fPIE", f"-O{level}"]
         # Without this, every function of an -O0 module is closed to the passes.
@@ -48,15 +48,15 @@ def module(name, target, level):
     return kept(f"{target.name}/{name}-O{level}.ll", make)
 
 
-def ssa_module(name, target):
+def ssa_module(name: str, target: Target) -> Path:
     """The -O0 module with its variables in registers, so that the front end's casts meet."""
     return kept(f"{target.name}/{name}-ssa.ll", lambda path: run("opt-22", "-S", "-passes=sroa", module(name, target, 0), "-o", path))
 
 
-def copies(name, target, count):
+def copies(name: str, target: Target, count: int) -> Path:
     """A module that holds the program `count` times. Only the first copy is run."""
 
-    def make(path):
+    def make(path: Path) -> None:
         private = ["-passes=internalize", "-internalize-public-api-list=main"]
         text = run("opt-22", "-S", *private, module(name, target, 2)).stdout
         parts = [path.with_name(f"{index}.ll") for index in range(count)]
@@ -67,18 +67,18 @@ def copies(name, target, count):
     return kept(f"{target.name}/{name}-times-{count}.ll", make)
 
 
-def llc_object(name, target, level):
+def llc_object(name: str, target: Target, level: int) -> Path:
     """llc writes the object itself, since GNU as does not take all of its MIPS assembly."""
     flags = [*llc_flags(target, level), "-filetype=obj"]
     return kept(f"{target.name}/{name}-O{level}.o", lambda path: run("llc-22", *flags, module(name, target, level), "-o", path))
 
 
-def llc_program(name, target, level):
+def llc_program(name: str, target: Target, level: int) -> Path:
     return kept(f"{target.name}/{name}-O{level}", lambda path: link(target, path, llc_object(name, target, level)))
 
 
-def wasm_module(name):
-    def make(path):
+def wasm_module(name: str) -> Path:
+    def make(path: Path) -> None:
         flags, files = clang_inputs(name)
         features = ["-mcpu=mvp", "-mbulk-memory", "-mnontrapping-fptoint", "-msign-ext"]
         run("clang-22", "--target=wasm32-wasi", "--sysroot=/usr", *features, "-O2", *flags, *files, "-o", path)

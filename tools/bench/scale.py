@@ -4,6 +4,10 @@ As a command, `scale.py CASE SIZE FILE` writes the module and prints that number
 
 import sys
 from collections import namedtuple
+from collections.abc import Callable
+from typing import TextIO
+
+Emit = Callable[[str], object]
 
 MASK = 2**32 - 1
 # What `@work` is called with. It is loaded from a volatile variable, so that nothing folds.
@@ -21,7 +25,7 @@ define i32 @main() {{
 """
 
 
-def blocks(size, emit):
+def blocks(size: int, emit: Emit) -> int:
     """A chain of branches and joins, inside a loop whose back edge spans them all."""
     count = size // 2
     emit("define i32 @work(i32 %x) {\nentry:\n br label %top\ntop:")
@@ -38,7 +42,7 @@ def blocks(size, emit):
     return value
 
 
-def instructions(size, emit):
+def instructions(size: int, emit: Emit) -> int:
     """One block, in which each instruction uses the two before it."""
     operations = [("add", int.__add__), ("xor", int.__xor__), ("sub", int.__sub__), ("add", int.__add__), ("xor", int.__xor__)]
     emit("define i32 @work(i32 %0) {\nentry:\n %1 = mul i32 %0, %0")
@@ -52,7 +56,7 @@ def instructions(size, emit):
     return last
 
 
-def cases(size, emit):
+def cases(size: int, emit: Emit) -> int:
     """A switch with dense and sparse stretches, tried on every value in its range."""
     keys = [i if i < size // 2 else i * 5 for i in range(size)]
     emit("define i32 @work(i32 %x) {\nentry:\n br label %top\ntop:\n %i = phi i32 [0, %entry], [%next, %join]")
@@ -68,7 +72,7 @@ def cases(size, emit):
     return value
 
 
-def casts(size, emit):
+def casts(size: int, emit: Emit) -> int:
     """A chain of casts that keeps a small number as it is."""
     ring = [("zext", "i64"), ("trunc", "i16"), ("sext", "i32"), ("bitcast", "float"), ("bitcast", "i32")]
     emit("define i32 @work(i32 %0) {\nentry:")
@@ -81,7 +85,7 @@ def casts(size, emit):
     return START
 
 
-def many_globals(size, emit):
+def many_globals(size: int, emit: Emit) -> int:
     """Exported variables, each read once, by functions of a hundred loads."""
     emit("\n".join(f"@g{i} = global i32 {i}" for i in range(size)))
     starts = range(0, size, 100)
@@ -96,7 +100,7 @@ def many_globals(size, emit):
     return START + sum(range(size)) & MASK
 
 
-def live_values(size, emit):
+def live_values(size: int, emit: Emit) -> int:
     """Values that are all defined before a loop, and all used after it in the opposite order."""
     emit("define i32 @work(i32 %v0) {\nentry:")
     emit("\n".join(f" %l{i} = load volatile i32, ptr @start\n %v{i + 1} = add i32 %v{i}, %l{i}" for i in range(size)))
@@ -121,7 +125,7 @@ CASES = {
 }
 
 
-def generate(case, size, file):
+def generate(case: str, size: int, file: TextIO) -> int:
     file.write(FRAME)
     return CASES[case].write(size, lambda text: file.write(text + "\n"))
 

@@ -1,54 +1,56 @@
 """The benchmark's sections. Each prints its tables. A program that prints a wrong answer ends the run."""
 
+from argparse import Namespace
 from collections import defaultdict, namedtuple
 from itertools import product
+from pathlib import Path
 from statistics import geometric_mean
 
 import programs
 from chart import draw
-from host import TARGETS, CommandFailed, assemble, code_bytes, link, llc_flags, printed_by, run, run_cost, usage
+from host import TARGETS, CommandFailed, Target, Usage, assemble, code_bytes, link, llc_flags, printed_by, run, run_cost, usage
 from scale import CASES, generate
 
 Figures = namedtuple("Figures", "one_core all_cores memory code cost")
 
 
-def heading(title, about, columns):
+def heading(title: str, about: str, columns: list[str]) -> None:
     print(f"\n### {title}\n\n{about}\n")
     row(*columns)
     row(*["---"] * len(columns))
 
 
-def row(*cells):
+def row(*cells: object) -> None:
     print("|", " | ".join(map(str, cells)), "|", flush=True)
 
 
-def number(value):
+def number(value: float) -> str:
     return f"{value:.0f}" if value >= 100 else f"{value:#.3g}".rstrip(".")
 
 
-def pair(ours, theirs):
+def pair(ours: float, theirs: float) -> str:
     return f"{number(ours)} / {number(theirs)}"
 
 
-def speed(ours, theirs):
+def speed(ours: float, theirs: float) -> str:
     return f"{pair(ours, theirs)} ({theirs / ours:.1f}x)"
 
 
-def share(ours, theirs):
+def share(ours: float, theirs: float) -> str:
     return f"{pair(ours, theirs)} ({ours / theirs:.2f})"
 
 
-def expect(target, program, wanted, what):
+def expect(target: Target, program: Path, wanted: bytes, what: str) -> None:
     if printed_by(target, program) != wanted:
         raise CommandFailed(f"wrong output from {what} on {target.name}")
 
 
-def race(flags, ours, theirs):
+def race(flags: Namespace, ours: list[object], theirs: list[object]) -> tuple[Usage, Usage, Usage]:
     """irc on one core and on all, then LLVM, whose tools use one."""
     return usage(ours, flags.runs, one_core=True), usage(ours, flags.runs), usage(theirs, flags.runs, one_core=True)
 
 
-def compare_back_ends(flags, scratch, name, target, level):
+def compare_back_ends(flags: Namespace, scratch: Path, name: str, target: Target, level: int) -> tuple[Figures, Figures]:
     arguments = [*llc_flags(target, level), programs.module(name, target, level), "-o"]
     one, every, llc = race(flags, [flags.bin / "irc-llc", *arguments, scratch / "irc.s"], ["llc-22", *arguments, scratch / "llc.s"])
     code = assemble(target, scratch / "irc.s")
@@ -59,14 +61,14 @@ def compare_back_ends(flags, scratch, name, target, level):
                     run_cost(target, reference, flags.runs)))
 
 
-def back_end(flags, scratch):
+def back_end(flags: Namespace, scratch: Path) -> None:
     points = defaultdict(dict)
     for target, level in product(map(TARGETS.get, flags.targets), flags.levels):
         unit = "million instructions" if target.qemu else "ms of user time"
         heading(f"{target.name} at -O{level}", "Each cell is irc-llc / llc, then the speed-up or irc's share.",
                 ["Program", "Seconds, one core", "Seconds, all cores", "Peak MiB", "Code KiB", f"Run, {unit}"])
 
-        def show(title, ours, theirs):
+        def show(title: str, ours: Figures, theirs: Figures) -> None:
             row(title, *(cell(a, b) for cell, a, b in zip([speed, speed, share, share, share], ours, theirs)))
 
         results = []
@@ -80,7 +82,7 @@ def back_end(flags, scratch):
     flags.chart.write_text(draw(points))
 
 
-def middle_end(flags, scratch):
+def middle_end(flags: Namespace, scratch: Path) -> None:
     heading("Reading and folding", "Each cell is irc-opt / opt. Folding races InstCombine, which does more than casts.",
             ["Program", "Job", "Input MB", "Seconds, one core", "Seconds, all cores", "Peak MiB"])
     for target, name in product(map(TARGETS.get, flags.targets), flags.programs):
@@ -93,7 +95,7 @@ def middle_end(flags, scratch):
                 speed(every.seconds, opt.seconds), share(every.mebibytes, opt.mebibytes))
 
 
-def wasm(flags, scratch):
+def wasm(flags: Namespace, scratch: Path) -> None:
     heading("zlib through WebAssembly", "The run cost is the translated program's / that of irc's native -O2 build.",
             ["Target", "irc-wasm, seconds", "irc-opt, seconds", "irc-llc -O2, seconds", "Run cost"])
     run(flags.bin / "irc-wasm", "-emit-runtime", "-o", scratch / "wasi.c")
@@ -109,7 +111,7 @@ def wasm(flags, scratch):
         row(target.name, *times, share(*(run_cost(target, program, flags.runs) for program in built)))
 
 
-def scale_inputs(flags, scratch, case, target):
+def scale_inputs(flags: Namespace, scratch: Path, case: str, target: Target) -> list[tuple[int, Path, bytes]]:
     """The size, module and right output of a case, at one size and at ten times that."""
     if case == "sqlite":
         wanted = printed_by(target, programs.llc_program(case, target, 2))
@@ -122,7 +124,7 @@ def scale_inputs(flags, scratch, case, target):
     return inputs
 
 
-def scale(flags, scratch):
+def scale(flags: Namespace, scratch: Path) -> None:
     heading("Scale", "Each cell is the small input's figure / the large one's, on one core. Linear growth is 10x or less.",
             ["Case", "Sizes", "Tool", "Seconds", "Peak MiB"])
     for case, (index, target) in product(flags.cases, enumerate(map(TARGETS.get, flags.targets))):
