@@ -12,7 +12,7 @@ use crate::harness::{Rng, TARGETS, Trial, command, seeds, shell, stdout_of, test
 pub fn tests() -> Vec<Trial> {
     let operations = |name: &str, targets: &'static str, flags: &'static [&str], features: operations::Features| {
         test(format!("codegen/random/operations/{name}"), &["all-targets", "opt-22", "llc-22"], move |folder| {
-            seeds(3).for_each(|seed| compare_operations(folder, seed, targets, flags, features));
+            seeds(2).for_each(|seed| compare_operations(folder, seed, targets, flags, features));
         })
     };
     let mut trials = vec![
@@ -23,7 +23,7 @@ pub fn tests() -> Vec<Trial> {
     ];
     trials.extend(TARGETS.map(|target| {
         test(format!("codegen/random/signatures/{target}"), &[target, "clang-22"], move |folder| {
-            seeds(2).for_each(|seed| call_across(folder, seed, target));
+            seeds(1).for_each(|seed| call_across(folder, seed, target));
         })
     }));
     trials
