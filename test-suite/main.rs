@@ -26,7 +26,7 @@ const MODULES: &[fn() -> Vec<Trial>] = &[
     driver::tests,
     filecheck::tests,
     fuzz::tests,
-    harness::lit::tests, //
+    harness::lit::tests,
     lir::tests,
     regalloc::tests,
     random::tests,
