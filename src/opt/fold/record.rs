@@ -221,22 +221,41 @@ impl Cutter<'_> {
         let pool = &self.folder.function.constants;
         let ty = pool.type_of(id);
         let mut parts = |parts: &[Const]| -> Vec<Value> { parts.iter().map(|&part| self.copy(part.into())).collect() };
-        let constants = |parts: Vec<Value>| parts.iter().map(|part| part.as_const()).collect::<Option<Box<[Const]>>>();
+        let constants = |parts: &[Value]| parts.iter().map(|part| part.as_const()).collect::<Option<Box<[Const]>>>();
         let copy = match pool.get(id) {
             Constant::Expr(expr) => {
                 let operands = parts(&expr.operands);
                 return self.append(expr.op, expr.flags, ty, &operands);
             }
-            Constant::Splat(lane) => constants(parts(&[*lane])).map(|lanes| Constant::Splat(lanes[0])),
-            Constant::Aggregate(elements) => constants(parts(elements)).map(Constant::Aggregate),
-            plain @ (Constant::Int(_) | Constant::Float(_) | Constant::Bytes(_)) => Some(plain.clone()),
-            plain @ (Constant::Zero | Constant::Undef | Constant::Poison) => Some(plain.clone()),
-            _ => None,
+            Constant::Splat(lane) => {
+                let lane = parts(&[*lane]);
+                let Some(constant) = lane[0].as_const() else {
+                    let (first, mask) = (self.assemble(ty, &lane), self.out.constants.zero(ty.with_scalar(Type::I32)));
+                    return self.append(Op::ShuffleVector, Flags::empty(), ty, &[first, first, mask.into()]);
+                };
+                Constant::Splat(constant)
+            }
+            Constant::Aggregate(elements) => {
+                let elements = parts(elements);
+                let Some(elements) = constants(&elements) else { return self.assemble(ty, &elements) };
+                Constant::Aggregate(elements)
+            }
+            plain @ (Constant::Int(_) | Constant::Float(_) | Constant::Bytes(_)) => plain.clone(),
+            plain @ (Constant::Zero | Constant::Undef | Constant::Poison) => plain.clone(),
+            _ => return self.free(id.into()),
         };
-        match copy {
-            Some(constant) => self.out.constants.intern(ty, constant).into(),
-            None => self.free(id.into()),
+        self.out.constants.intern(ty, copy).into()
+    }
+
+    /// A vector or aggregate that starts with `elements`, as instructions.
+    fn assemble(&mut self, ty: Type, elements: &[Value]) -> Value {
+        let op = if ty.is_vector() { Op::InsertElement } else { Op::InsertValue };
+        let mut whole = self.out.constants.intern(ty, Constant::Poison).into();
+        for (&element, index) in elements.iter().zip(0..) {
+            let index = self.out.constants.int(Type::I32, index).into();
+            whole = self.append(op, Flags::empty(), ty, &[whole, element, index]);
         }
+        whole
     }
 
     fn copy_inst(&mut self, inst: Inst) -> Value {

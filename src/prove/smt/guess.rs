@@ -11,7 +11,7 @@ const PER_KIND: usize = 6;
 
 /// The guesses for the source's choices in one formula. None of them contains such a choice.
 pub struct Guesses<'t> {
-    openings: [Model<'t>; 2],
+    openings: [Model<'t>; 3],
     lists: Vec<Vec<Term<'t>>>,
 }
 
@@ -39,10 +39,15 @@ impl<'t> Guesses<'t> {
             }
             lists.push(list);
         }
-        Guesses { openings: [mirror, Model::new(choices, lists.iter().map(|list| list[0]))], lists }
+        // Each wish takes the other choices to be mirrored, so two wishes about one sum spoil each other.
+        let last = choices.iter().rposition(|choice| wishes.contains_key(&choice.id));
+        let one_wish =
+            (0..choices.len()).map(|index| if Some(index) == last { lists[index][0] } else { mirrored[index] });
+        let openings = [mirror, Model::new(choices, lists.iter().map(|list| list[0])), Model::new(choices, one_wish)];
+        Guesses { openings, lists }
     }
 
-    /// The strategies to start with: copy the target, and aim at its result.
+    /// The strategies to start with: copy the target, and aim at its result with every choice or with one.
     pub fn openings(&self) -> &[Model<'t>] {
         &self.openings
     }
