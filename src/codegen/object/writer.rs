@@ -205,7 +205,7 @@ impl<'a> Writer<'a> {
         let (id, symbols) = (self.function.id, self.symbols);
         let global = self.module.global(id);
         if self.is_gnu() {
-            let small = !self.options.optimize || self.has_attr(AttrKind::OptSize) || self.has_attr(AttrKind::MinSize);
+            let small = self.has_attr(AttrKind::OptSize) || self.has_attr(AttrKind::MinSize);
             let align = if small { symbols.style.code_align } else { symbols.style.function_align };
             symbols.sections.of(self.module, id).enter(&mut self.out);
             symbols.declare(id, global, self.out.align(align.max(global.align.unwrap_or(Align::ONE))));

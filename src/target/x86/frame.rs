@@ -1,14 +1,14 @@
 //! The stack frame: its layout, the code that sets it up and takes it down, and the unwind directives for both.
 //!
 //! From the top: the return address, the frame pointer if there is one, the saved registers, then the slots.
-//! Nothing is pushed after the prologue, so slots are addressed from the stack pointer unless it moves.
+//! Nothing is pushed after the prologue, so without a frame pointer slots are addressed from the stack pointer.
 
 use super::X86;
 use super::emit::Printer;
 use super::inst::*;
 use super::registers::*;
 use crate::codegen::lir::{Func, Slot};
-use crate::codegen::mir::Mir;
+use crate::codegen::mir::{Inst, Kind, Mir};
 use crate::codegen::{Frame, Isa, Reg, RegSet};
 
 /// What a function that calls nothing may use below the stack pointer, on x86-64.
@@ -22,6 +22,8 @@ pub struct Layout {
     /// The registers that the prologue pushes, besides the frame pointer.
     saved: RegSet,
     frame_pointer: bool,
+    /// Whether the stack pointer may be elsewhere than where the prologue left it.
+    stack_moves: bool,
     /// The bytes from the incoming arguments down to the last pushed register.
     pushed: i64,
     /// The bytes below those that the slots take, with padding.
@@ -36,12 +38,25 @@ impl Layout {
         let (word, frame_pointer) = (i64::from(x86.word.bytes()), func.frame_pointer);
         let saved = (slots.written & x86.callee_saved()) - if frame_pointer { BP.into() } else { RegSet::EMPTY };
         let pushed = word * i64::from(1 + saved.len() + u32::from(frame_pointer));
-        let is_leaf = !slots.has_calls && !frame_pointer && func.asms.is_empty();
+        let moves = |inst: &Inst<Instruction>| {
+            matches!(inst.kind, Kind::Machine(Instruction::Alloca | Instruction::SetStackPointer) | Kind::Asm(_))
+        };
+        let stack_moves = frame_pointer && mir.insts.iter().any(moves);
+        let is_leaf = !slots.has_calls && !stack_moves && func.asms.is_empty();
         let needed = mir.slots.values().map(|slot| slot.align).max().filter(|_| is_leaf);
         let align = needed.unwrap_or(x86.stack_align()).bytes().max(word as u64);
         let slot_area = (pushed as u64 + u64::from(slots.size)).next_multiple_of(align) as i64 - pushed;
         let red_zone = if is_leaf && x86.is_64_bit() && !func.no_red_zone { RED_ZONE } else { 0 };
-        Layout { slots, word, saved, frame_pointer, pushed, slot_area, allocated: (slot_area - red_zone).max(0) }
+        Layout {
+            slots,
+            word,
+            saved,
+            frame_pointer,
+            stack_moves,
+            pushed,
+            slot_area,
+            allocated: (slot_area - red_zone).max(0),
+        }
     }
 
     /// A slot's base register and offset, with the frame set up or not.
@@ -206,8 +221,8 @@ impl Printer<'_, '_> {
         if !self.mir.blocks[self.block].framed {
             return;
         }
-        let Layout { word, frame_pointer, pushed, allocated, .. } = self.layout;
-        if frame_pointer {
+        let Layout { word, stack_moves, pushed, allocated, .. } = self.layout;
+        if stack_moves {
             self.start(Opcode::Lea, self.word).based(BP, 2 * word - pushed).comma().whole(SP).end();
         } else {
             self.grow(-allocated);

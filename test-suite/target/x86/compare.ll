@@ -101,7 +101,8 @@ define i64 @wide_equal(i64 %a, i64 %b) nounwind {
 ; CHECK: jmp *%r
 ; CHECK: .long {{.*}}-{{.*}}table
 ; I686-LABEL: chosen:
-; I686: table0@GOTOFF(%e{{..}},%e{{..}},4)
+; I686: leal {{.*}}table0@GOTOFF(%e{{..}}), [[TABLE:%e..]]
+; I686-NEXT: addl ([[TABLE]],%e{{..}},4), [[TABLE]]
 define i32 @chosen(i32 %a, i32 %b) nounwind {
   switch i32 %a, label %other [i32 0, label %zero  i32 1, label %one  i32 2, label %two  i32 7, label %seven]
 zero:

@@ -19,6 +19,21 @@ define i32 @red_zone(i32 %a, i32 %b) {
   ret i32 %r
 }
 
+; CHECK-LABEL: framed_leaf:
+; CHECK: movq %rsp, %rbp
+; CHECK-NOT: , %rsp
+; CHECK: popq %rbp
+define i32 @framed_leaf(i32 %a, i32 %b) "frame-pointer"="all" {
+  %slot = alloca i32
+  store volatile i32 %b, ptr %slot
+  %r = load volatile i32, ptr %slot
+  ret i32 %r
+}
+
+; A stack argument is read where it lies, and is not copied to survive the call.
+; I686-LABEL: early_exit:
+; I686: call inspect
+; I686-NEXT: {{xorl|movl}} 36(%esp),
 ; CHECK-LABEL: early_exit:
 ; CHECK-NOT: %rsp
 ; CHECK: testl %edi, %edi

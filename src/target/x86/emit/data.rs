@@ -9,8 +9,7 @@ impl Printer<'_, '_> {
             self.out.begin_table(number);
             for block in entries {
                 match (self.x86.pic, self.x86.is_64_bit()) {
-                    (true, true) => self.out.text("\t.long\t").label(block).byte(b'-').local("table", number),
-                    (true, false) => self.out.text("\t.long\t").label(block).text(Relocation::GotOff.name()),
+                    (true, _) => self.out.text("\t.long\t").label(block).byte(b'-').local("table", number),
                     (false, true) => self.out.text("\t.quad\t").label(block),
                     (false, false) => self.out.text("\t.long\t").label(block),
                 };

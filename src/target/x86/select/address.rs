@@ -2,11 +2,13 @@
 
 use super::*;
 use crate::analysis::Loops;
-use crate::codegen::lir::{Mem, Sym};
+use crate::codegen::lir::{Block, Mem, Sym};
 use crate::codegen::object::Binding;
 
 /// How many additions deep an address is searched for its terms.
 const MAX_DEPTH: u32 = 3;
+/// With sixteen registers, a sum with this few users is taken apart even in other blocks.
+const MAX_FAR_USES: u8 = 2;
 /// Leaves room in a displacement for a slot's or a symbol's own place.
 const MAX_ANCHORED_OFFSET: u32 = 1 << 29;
 
@@ -97,8 +99,12 @@ impl Select<'_, '_> {
     /// Whether to take `value` apart. That trades its register for its operands', so it must not lengthen their
     /// lives by much.
     fn dissolves(&self, value: Value, purpose: Purpose) -> bool {
+        let is_near = |block: Block| {
+            let same_loop = || self.cx.flow.loop_of(block) == self.cx.flow.loop_of(self.cx.block);
+            block == self.cx.block || self.x86.is_64_bit() && self.cx.use_count(value) <= MAX_FAR_USES && same_loop()
+        };
         self.cx.can_fold(value)
-            || purpose == Purpose::Access && !self.cx.is_needed(value) && self.func[value].block == self.cx.block
+            || purpose == Purpose::Access && !self.cx.is_needed(value) && is_near(self.func[value].block)
     }
 
     /// `terms` plus both of `sides`, if one mode holds them all.

@@ -61,18 +61,23 @@ impl Select<'_, '_> {
         self.cx.emit(Instruction::Jump(Target::Operand), &[address]);
     }
 
-    /// In position-independent code an entry counts from the table's base register: its own address, or the GOT's.
+    /// In position-independent code an entry counts from the table's own address.
     pub(super) fn table_jump(&mut self, number: u32, index: Value) {
-        let (word, index) = (self.x86.word, self.register(index));
-        let table = self.local(Anchor::Table(number), true);
-        let Some(base) = table.operands().next() else {
+        let (word, index, table) = (self.x86.word, self.register(index), self.local(Anchor::Table(number), false));
+        if !self.x86.pic {
             let (target, operands) = through(table.indexed(index, word.bytes() as u8));
             self.cx.emit(Instruction::Jump(target), &operands);
             return;
+        }
+        let table = self.computed(Opcode::Lea, word, table);
+        let entry = Input::Memory(Address::based(table, 0).indexed(index, 4));
+        let address = if self.x86.is_64_bit() {
+            let distance = self.cx.temp(word);
+            self.extend_input(distance, word, entry, 4, true);
+            self.updated(Opcode::Add, word, distance, self.input(Role::Use, table, Size::Quad))
+        } else {
+            self.updated(Opcode::Add, word, table, entry)
         };
-        let distance = self.cx.temp(word);
-        self.extend_input(distance, word, Input::Memory(table.indexed(index, 4)), 4, true);
-        let address = self.updated(Opcode::Add, word, distance, self.input(Role::UseOrSlot, base.vreg, Size::of(word)));
         self.cx.emit(Instruction::Jump(Target::Operand), &[Operand::read(address)]);
     }
 }

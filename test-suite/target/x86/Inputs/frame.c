@@ -17,6 +17,7 @@ u32 inspect(u32 value) {
 
 int main(void) {
     INTEGERS(u32, red_zone, u32, a)
+    INTEGERS(u32, framed_leaf, u32, b)
     INTEGERS(u32, early_exit, u32, a ? a + 1 ^ b : b)
     INTEGERS(u32, large_frame, u32, a - b - 1)
     INTEGERS(u32, growing_frame, u32, a - b - 1)
