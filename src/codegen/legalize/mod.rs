@@ -186,8 +186,9 @@ impl<'a> Legalizer<'a> {
         if !self.admit(data.ty) || !operands.iter().all(|&operand| self.admit_operand(operand)) {
             return false;
         }
+        let first = operands.get(usize::from(matches!(data.op, ir::Op::Call(_))));
         if self.has_vectors
-            && (data.ty.is_vector() || operands.first().is_some_and(|&first| self.function.type_of(first).is_vector()))
+            && (data.ty.is_vector() || first.is_some_and(|&first| self.function.type_of(first).is_vector()))
             && let Some(result) = self.packed_instruction(inst)
         {
             self.results[inst.index()] = result;
