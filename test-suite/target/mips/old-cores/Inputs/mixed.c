@@ -15,8 +15,12 @@ __attribute__((noinline)) static double blend(double a, float b, int choice) {
     return choice & 1 ? (a < b ? a : b) : (a != a || a > 0 ? a * b : -a);
 }
 
+__attribute__((noinline)) static int second_of(volatile struct record *pair) {
+    return pair[0].value, pair[1].value;
+}
+
 int main(void) {
-    unsigned hash = 1;
+    unsigned hash = second_of(records);
     long long wide = 1;
     for (volatile int round = 0; round < 24; round++) {
         int i = round, value = records[i % 3].value++;
