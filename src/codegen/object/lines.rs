@@ -1,7 +1,6 @@
 //! Source lines, from debug metadata.
 //!
-//! The output has `.file` and `.loc` lines only. From those and the symbols' types and sizes, GNU as writes the line
-//! table and a compile unit that lists the functions.
+//! GNU as makes the line table from the `.file` and `.loc` lines.
 
 use hashbrown::HashMap;
 
@@ -83,7 +82,7 @@ impl Files {
             column: key("column"),
             scope: key("scope"),
         };
-        // The compile unit's file comes first, since the assembler names its own unit after file 1.
+        // The compile unit's file comes first, since the unit that irc writes is named after file 1.
         for kinds in [&["DICompileUnit"][..], &["DISubprogram", "DILexicalBlock", "DILexicalBlockFile"]] {
             let kinds: Vec<_> = kinds.iter().map(|kind| Some(key(kind))).collect();
             let scopes = module.metadata.values().filter(|node| kinds.contains(&node.kind));
@@ -98,23 +97,21 @@ impl Files {
         files
     }
 
-    /// Writes a `.file` line for each.
-    pub fn write(&self, module: &Module, out: &mut Vec<u8>) {
-        for (index, &(directory, name)) in self.paths.iter().enumerate() {
+    /// Each file's path, in the order of their numbers.
+    pub fn paths(&self, module: &Module) -> impl Iterator<Item = Vec<u8>> {
+        self.paths.iter().map(|&(directory, name)| {
             let name = module.symbols.get(name);
             let directory = directory.map_or(&[][..], |directory| module.symbols.get(directory));
-            let mut path = if directory.is_empty() || name.starts_with(b"/") {
-                name.to_vec()
-            } else {
-                [directory, name].join(&b'/')
-            };
+            let is_whole = directory.is_empty() || name.starts_with(b"/");
+            let mut path = if is_whole { name.to_vec() } else { [directory, name].join(&b'/') };
             path.retain(|&byte| byte != 0);
-            out.put("\t.file\t")
-                .number(index + 1)
-                .put(" ")
-                .quoted(if path.is_empty() { b"-" } else { &path })
-                .put("\n");
-        }
+            if path.is_empty() { b"-".to_vec() } else { path }
+        })
+    }
+
+    pub fn subprogram<'a>(&self, module: &'a Module, id: GlobalId) -> Option<&'a MetadataNode> {
+        let dbg = self.keys.as_ref()?.dbg;
+        node(module, &module.global(id).attachments.iter().find(|attachment| attachment.kind == dbg)?.node)
     }
 
     fn file(&self, module: &Module, scope: &MetadataNode) -> Option<u32> {
@@ -123,9 +120,7 @@ impl Files {
 
     /// Where the body of a function opens.
     pub fn of_function(&self, module: &Module, id: GlobalId) -> Option<Location> {
-        let keys = self.keys.as_ref()?;
-        let attached = module.global(id).attachments.iter().find(|attachment| attachment.kind == keys.dbg)?;
-        let subprogram = node(module, &attached.node)?;
+        let (keys, subprogram) = (self.keys.as_ref()?, self.subprogram(module, id)?);
         let line = number(subprogram, keys.scope_line).or(number(subprogram, keys.line)).unwrap_or(1);
         Some(Location { file: self.file(module, subprogram)?, line, column: 0 })
     }

@@ -15,6 +15,7 @@ mod simulator;
 mod style;
 mod symbols;
 mod text;
+mod unit;
 mod writer;
 
 pub use data::Patch;

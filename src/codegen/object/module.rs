@@ -33,7 +33,9 @@ pub fn module_start(module: &Module, symbols: &Symbols) -> Vec<u8> {
     if let Some(name) = module.source_filename.map(|name| module.symbols.get(name)).filter(|name| !name.contains(&0)) {
         out.put("\t.file\t").quoted(name).put("\n");
     }
-    symbols.files.write(module, &mut out);
+    for (path, number) in symbols.files.paths(module).zip(1u32..) {
+        out.put("\t.file\t").number(number).put(" ").quoted(&path).put("\n");
+    }
     for &id in module.order.iter().filter(|&&id| symbols.handle(id) == Handle::WeakRef) {
         out.put("\t.weakref\t").put(symbols.handle_name(id)).put(", ").put(symbols.name(id)).put("\n");
     }
@@ -61,6 +63,7 @@ pub fn module_end(module: &Module, symbols: &Symbols) -> Result<Vec<u8>, Diagnos
     for &id in module.order.iter().filter(|&&id| is_external(module.global(id)) && symbols.is_used(id)) {
         printer.declaration(id, module.global(id));
     }
+    super::unit::write(module, symbols, &mut printer.out);
     printer.out.put("\t.section\t.note.GNU-stack,\"\",@progbits\n");
     Ok(printer.out)
 }

@@ -218,7 +218,7 @@ impl<'a> Writer<'a> {
         self.inline_data(self.signature().prefix);
         symbols.define(id, &mut self.out);
         if let Some(location) = self.location {
-            location.write(false, &mut self.out);
+            location.write(false, &mut self.local("body", 0).text(":\n").out);
         }
         if self.wants_cfi() {
             self.text("\t.cfi_startproc\n").name_personality();
@@ -275,6 +275,9 @@ impl<'a> Writer<'a> {
     /// Everything after the last instruction, but for the tables.
     pub fn end(&mut self) {
         let id = self.function.id;
+        if self.location.is_some() {
+            self.local("body", 1).text(":\n");
+        }
         if self.wants_cfi() {
             self.text("\t.cfi_endproc\n");
         }

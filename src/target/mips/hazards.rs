@@ -40,8 +40,8 @@ impl Pending {
             instr
         };
         // `lwl` merges into its register, even where the old value is not wanted.
-let reads = if own.opcode == Lwl { own.reads | own.regs[0] } else { own.reads };
-let for_result = later == 0 && reads.intersects(self.unready);
+        let reads = if own.opcode == Lwl { own.reads | own.regs[0] } else { own.reads };
+        let for_result = later == 0 && reads.intersects(self.unready);
         let for_hi_lo =
             if own.writes.contains(HI_LO) || own.opcode == Asm { self.hi_lo.saturating_sub(later) } else { 0 };
         for_hi_lo.max(for_result.into())
