@@ -119,14 +119,14 @@ impl Checker<'_> {
         let function = self.function;
         for (index, value) in function.operands(inst).iter().enumerate() {
             match value.kind() {
-                ValueKind::Inst(source) if function.block_of(source) == Some(block) => {
-                    let is_early = !passed[source.as_u32() as usize];
-                    if is_early && flow.graph().is_reachable(block.as_u32()) {
+                ValueKind::Inst(source) => {
+                    let is_ready = match function.block_of(source) == Some(block) {
+                        true => passed[source.as_u32() as usize] || !flow.graph().is_reachable(block.as_u32()),
+                        false => self.reaches(flow, source, block),
+                    };
+                    if !is_ready {
                         self.not_dominated(flow, inst, index, source, block);
                     }
-                }
-                ValueKind::Inst(source) if !self.reaches(flow, source, block) => {
-                    self.not_dominated(flow, inst, index, source, block)
                 }
                 ValueKind::Block(target) => self.jump(inst, index, target),
                 ValueKind::Const(constant) => self.constant(inst, index, constant),
