@@ -49,6 +49,13 @@ fn write_file(path: &Path, chunks: &[impl AsRef<[u8]>]) -> io::Result<()> {
     if let Some(permissions) = permissions {
         temporary.as_file().set_permissions(permissions)?;
     }
+    // Reserving the blocks spares ext4 from allocating them, and starting to write them out, during the rename.
+    // A file system that cannot reserve still takes the writes, which report a full disk themselves.
+    #[cfg(target_os = "linux")]
+    {
+        let size = chunks.iter().map(|chunk| chunk.as_ref().len() as u64).sum();
+        let _ = rustix::fs::fallocate(temporary.as_file(), rustix::fs::FallocateFlags::empty(), 0, size);
+    }
     write_chunks(temporary.as_file(), chunks)?;
     temporary.persist(&path).map(drop).map_err(|failure| failure.error)
 }

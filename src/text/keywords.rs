@@ -114,3 +114,21 @@ pub fn all() -> impl Iterator<Item = (&'static str, Token)> {
 pub fn token(word: &[u8]) -> Token {
     TABLE.get(word).copied().unwrap_or(Token::Word)
 }
+
+/// The keywords of up to eight bytes, each as a little-endian number, which compares without a call.
+static SHORT: LazyLock<HashMap<u64, Token, FixedState>> = LazyLock::new(|| {
+    let packed = |word: &[u8]| word.iter().rev().fold(0, |number, &byte| number << 8 | u64::from(byte));
+    TABLE.iter().filter(|(word, _)| word.len() <= 8).map(|(word, &token)| (packed(word), token)).collect()
+});
+
+/// Like [`token`], for the word of `length` bytes that `text` starts with.
+#[inline]
+pub fn leading_token(text: &[u8], length: usize) -> Token {
+    match text.first_chunk().filter(|_| length <= 8) {
+        Some(&bytes) => {
+            let word = u64::from_le_bytes(bytes) & u64::MAX >> (64 - 8 * length);
+            SHORT.get(&word).copied().unwrap_or(Token::Word)
+        }
+        None => token(&text[..length]),
+    }
+}

@@ -57,8 +57,12 @@ impl Iterator for Tokens<'_> {
 
     #[inline]
     fn next(&mut self) -> Option<Self::Item> {
-        // Most tokens follow one space. Stepping over it here saves the automaton a round.
-        self.lexer.bump(usize::from(self.lexer.remainder().first() == Some(&b' ')));
+        // Most tokens follow one space or start an indented line. Stepping over that saves the automaton a round.
+        self.lexer.bump(match self.lexer.remainder() {
+            [b' ', ..] => 1,
+            [b'\n', b' ', b' ', ..] => 3,
+            _ => 0,
+        });
         let token = self.lexer.next()?.unwrap_or(Token::Bad(&Flaw::Character));
         let span = self.lexer.span();
         Some((span.start as u32, token, span.end as u32))
@@ -274,7 +278,7 @@ fn take_brackets(lex: &mut Lexer) -> bool {
 
 #[inline]
 pub(super) fn word(lex: &mut Lexer) -> Token {
-    match keywords::token(lex.slice()) {
+    match keywords::leading_token(&lex.source()[lex.span().start..], lex.span().len()) {
         Token::Attribute(kind) if *kind != AttrKind::NoUndef && !take_brackets(lex) => Token::Bad(&Flaw::OpenBracket),
         token => token,
     }
