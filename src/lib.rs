@@ -24,6 +24,7 @@
 
 mod analysis;
 mod api;
+mod buffer;
 mod codegen;
 mod diagnostic;
 mod driver;

@@ -120,6 +120,7 @@ fn work(flags: &Flags, session: &mut Session) -> Result<(), Stop> {
     let mut passes = flags.passes.0.clone();
     passes.verifier = flags.verify_each.then_some(verify_function);
     passes.record_folds = flags.explain || flags.prove;
+    passes.keep_counts = flags.stats;
     let result = optimize(session, &passes, !flags.disable_output);
     // Freeing a large module takes time, and the process is about to end.
     let done = std::mem::ManuallyDrop::new(session.report(result)?);

@@ -17,6 +17,7 @@ pub enum Effect {
 }
 
 impl Facts<'_> {
+    #[inline]
     pub fn effect(self, inst: Inst) -> Effect {
         let data = &self.function[inst];
         match data.op {
@@ -52,6 +53,7 @@ impl Facts<'_> {
             && !data.flags.contains(Flags::VOLATILE)
     }
 
+    #[inline(never)]
     fn call_effect(self, inst: Inst, site: &CallSite) -> Effect {
         if !site.bundles.is_empty() || site.tail == Some(TailKind::MustTail) {
             return Effect::Writes;
@@ -62,21 +64,20 @@ impl Facts<'_> {
         if let Some(intrinsic) = callee.intrinsic {
             return intrinsic_effect(intrinsic);
         }
-        let (mut memory, mut promises) = (Effect::Writes, [false; 2]);
-        for attribute in self.module.attrs(site.fn_attrs).chain(self.module.attrs(callee.fn_attrs)) {
-            match attribute {
-                Attribute::Flag(AttrKind::NoUnwind) => promises[0] = true,
-                Attribute::Flag(AttrKind::WillReturn) => promises[1] = true,
-                Attribute::Flag(AttrKind::ReadNone | AttrKind::ReadOnly) => memory = Effect::Reads,
-                Attribute::Text(AttrKind::Memory, text)
-                    if memchr::memmem::find(self.module.symbols.get(text), b"write").is_none() =>
-                {
-                    memory = Effect::Reads;
-                }
-                _ => {}
-            }
+        let kinds = self.module.attr_kinds(site.fn_attrs).union(self.module.attr_kinds(callee.fn_attrs));
+        let rules_out_writes = |attribute: Attribute| match attribute {
+            Attribute::Text(AttrKind::Memory, text) => !self.module.symbols.get(text).windows(5).any(|w| w == b"write"),
+            _ => false,
+        };
+        let only_reads = kinds.has(AttrKind::ReadNone)
+            || kinds.has(AttrKind::ReadOnly)
+            || kinds.has(AttrKind::Memory)
+                && self.module.attrs(site.fn_attrs).chain(self.module.attrs(callee.fn_attrs)).any(rules_out_writes);
+        match (only_reads, kinds.has(AttrKind::NoUnwind) && kinds.has(AttrKind::WillReturn)) {
+            (false, _) => Effect::Writes,
+            (true, false) => Effect::Control,
+            (true, true) => Effect::Reads,
         }
-        if promises == [true; 2] { memory } else { memory.max(Effect::Control) }
     }
 }
 

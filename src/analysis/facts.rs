@@ -25,6 +25,7 @@ impl Facts<'_> {
         self.bits_at(value, 0)
     }
 
+    #[inline]
     pub(super) fn width(self, value: Value) -> u32 {
         self.function.type_of(value).int_bits().expect("only integers have known bits")
     }
@@ -52,6 +53,9 @@ impl Facts<'_> {
     }
 
     fn constant_bits(self, constant: Const) -> Option<KnownBits> {
+        if let Some(value) = self.function.constants.as_int(constant) {
+            return Some(KnownBits::constant(value));
+        }
         self.lanes(constant).map(|lane| lane.map(KnownBits::constant)).reduce(|all, lane| Some(all?.either(&lane?)))?
     }
 
@@ -60,12 +64,14 @@ impl Facts<'_> {
         signature.and_then(|signature| signature.param_attrs.get(index as usize).copied()).unwrap_or_default()
     }
 
+    #[inline(never)]
     fn range_bits(self, attrs: AttrSet) -> Option<KnownBits> {
         let Attribute::Range(width, low, end) = self.module.attr(attrs, AttrKind::Range)? else { return None };
         let bound = |text| Some(ApInt::from_big(width, &BigInt::parse_bytes(self.module.symbols.get(text), 10)?));
         half_open_bits(&bound(low)?, &bound(end)?)
     }
 
+    #[inline(never)]
     fn range_metadata_bits(self, inst: Inst, width: u32) -> Option<KnownBits> {
         let attachments = &self.function.attachments[self.function[inst].attachments.range()];
         let range = attachments.iter().find(|pair| self.module.symbols.get(pair.kind) == b"range")?;
@@ -83,6 +89,10 @@ impl Facts<'_> {
         let (data, operands) = (&self.function[inst], self.function.operands(inst));
         let operand = |index: usize| self.bits_at(operands[index], depth);
         Some(match data.op {
+            Op::Binary(op @ (BinaryOp::Add | BinaryOp::Sub | BinaryOp::Xor)) => {
+                let left = Some(operand(0)).filter(|left| !left.is_unknown())?;
+                left.binary(op, data.flags, &operand(1))
+            }
             Op::Binary(op) => operand(0).binary(op, data.flags, &operand(1)),
             Op::Cast(CastOp::ZExt) if data.flags.contains(Flags::NNEG) => {
                 operand(0).non_negative().zext_or_trunc(width)
@@ -93,6 +103,7 @@ impl Facts<'_> {
             Op::InsertElement | Op::ShuffleVector => self.either_bits(&operands[..2], depth)?,
             Op::ExtractElement => operand(0),
             Op::Phi if operands.len() <= 2 * MAX_EDGES => self.either_bits(operands, depth.max(MAX_DEPTH - 2))?,
+            Op::Load(_) if data.attachments.len == 0 => return None,
             Op::Load(_) => self.range_metadata_bits(inst, width)?,
             Op::Call(site) | Op::Invoke(site) => self
                 .intrinsic_bits(inst, width, depth)
@@ -108,6 +119,7 @@ impl Facts<'_> {
         operands.iter().copied().filter(|value| value.as_block().is_none()).filter(supplies)
     }
 
+    #[inline(never)]
     fn either_bits(self, operands: &[Value], depth: u32) -> Option<KnownBits> {
         let mut each = self.choices(operands).map(|value| self.bits_at(value, depth));
         let mut all = each.next()?;
@@ -119,6 +131,7 @@ impl Facts<'_> {
         Some(all)
     }
 
+    #[inline(never)]
     fn intrinsic_bits(self, inst: Inst, width: u32, depth: u32) -> Option<KnownBits> {
         let intrinsic = self.function.intrinsic(self.module, inst)?;
         let args = self.function.call_args(inst);

@@ -12,10 +12,12 @@ pub struct KnownBits {
 }
 
 impl KnownBits {
+    #[inline]
     pub fn unknown(width: u32) -> KnownBits {
         KnownBits { zeros: ApInt::zero(width), ones: ApInt::zero(width) }
     }
 
+    #[inline]
     pub fn constant(value: &ApInt) -> KnownBits {
         KnownBits { zeros: value.not(), ones: value.clone() }
     }
@@ -36,31 +38,38 @@ impl KnownBits {
     }
 
     /// The bits whose value is known.
+    #[inline]
     pub fn mask(&self) -> ApInt {
         self.zeros.or(&self.ones)
     }
 
+    #[inline]
     pub fn is_unknown(&self) -> bool {
         self.zeros.is_zero() && self.ones.is_zero()
     }
 
+    #[inline]
     pub fn as_constant(&self) -> Option<&ApInt> {
         self.mask().is_all_ones().then_some(&self.ones)
     }
 
+    #[inline]
     pub fn is_non_negative(&self) -> bool {
         self.zeros.is_negative()
     }
 
+    #[inline]
     pub fn is_negative(&self) -> bool {
         self.ones.is_negative()
     }
 
     /// The greatest unsigned value, which is also the set of bits that may be one.
+    #[inline]
     pub fn max(&self) -> ApInt {
         self.zeros.not()
     }
 
+    #[inline]
     pub fn leading_zeros(&self) -> u32 {
         self.zeros.leading_ones()
     }
@@ -75,6 +84,7 @@ impl KnownBits {
     }
 
     /// What is known of a value that is either of two.
+    #[inline]
     pub fn either(&self, other: &KnownBits) -> KnownBits {
         KnownBits { zeros: self.zeros.and(&other.zeros), ones: self.ones.and(&other.ones) }
     }

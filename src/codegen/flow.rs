@@ -162,7 +162,7 @@ impl Flow {
 /// Values tend not to be zero, minus one or negative.
 fn unlikely_edge(func: &Func, block: Block) -> Option<usize> {
     let terminator = func.terminator(block);
-    let condition = (func[terminator].op == Op::Branch).then(|| func.arg(terminator, 0))?;
+    let condition = (func[terminator].op.is(Op::Branch)).then(|| func.arg(terminator, 0))?;
     let Op::Cmp(predicate) = func[condition].op else { return None };
     match (predicate, func.as_int(func.arg(condition, 1))?) {
         (IntPredicate::Eq, 0 | -1) | (IntPredicate::Slt, 0 | 1) => Some(0),

@@ -1,5 +1,6 @@
 //! Where the stack slots go, and which blocks need the frame at all.
 
+use crate::codegen::table;
 use cranelift_entity::SecondaryMap;
 
 use super::RegSet;
@@ -34,7 +35,7 @@ impl Frame {
         let mut slots: Vec<Slot> =
             mir.slots.keys().filter(|&slot| slot != Slot::OUTGOING && slot != Slot::INCOMING).collect();
         slots.sort_by_key(|&slot| (func.guard_slot == Some(slot), func.slots.is_valid(slot), mir.slots[slot].size));
-        let (mut offsets, mut size) = (SecondaryMap::with_capacity(mir.slots.len()), outgoing);
+        let (mut offsets, mut size) = (table(mir.slots.len()), outgoing);
         for slot in slots {
             offsets[slot] = mir.slots[slot].align.round_up(size.into()) as u32;
             size = offsets[slot] + mir.slots[slot].size;
@@ -66,7 +67,7 @@ pub(super) fn always_needs_frame<O: MachineOp>(inst: &Inst<O>) -> bool {
 
 /// The blocks for which `needs` holds, and all that can follow them.
 pub(super) fn framed_blocks<O>(mir: &Mir<O>, needs: impl Fn(Block) -> bool) -> SecondaryMap<Block, bool> {
-    let mut framed = SecondaryMap::<Block, bool>::with_capacity(mir.blocks.len());
+    let mut framed = table::<Block, bool>(mir.blocks.len());
     let mut pending = Vec::new();
     for &block in &mir.order {
         if !framed[block] && needs(block) {

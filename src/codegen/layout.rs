@@ -1,5 +1,6 @@
 //! Puts allocated blocks in the order of the text, so that the frequent edges need no jump.
 
+use crate::codegen::table;
 use cranelift_entity::SecondaryMap;
 
 use super::lir::{Block, Func, Op};
@@ -25,8 +26,7 @@ struct Layout<'a, O> {
 /// Sets `order`, `labels`, `is_target` and `is_loop_top`. `taken_cost` is what a taken conditional branch costs
 /// beside a jump.
 pub fn arrange<O: MachineOp>(mir: &mut Mir<O>, func: &Func, taken_cost: f32, optimize: bool) {
-    let (mut multiway, mut rank) =
-        (SecondaryMap::with_capacity(mir.blocks.len()), SecondaryMap::with_capacity(mir.blocks.len()));
+    let (mut multiway, mut rank) = (table(mir.blocks.len()), table(mir.blocks.len()));
     for &block in &mir.order {
         let original = func.blocks.is_valid(block).then(|| func[func.terminator(block)].op);
         multiway[block] = matches!(original, Some(Op::Table(_) | Op::IndirectJump));
@@ -165,7 +165,7 @@ impl<O: MachineOp> Layout<'_, O> {
     }
 
     fn drop_unreachable(&mut self) {
-        let mut reached = SecondaryMap::<Block, bool>::with_capacity(self.mir.blocks.len());
+        let mut reached = table::<Block, bool>(self.mir.blocks.len());
         let mut pending: Vec<Block> = self.mir.labels.iter().map(|&(_, block)| block).chain([Block::ENTRY]).collect();
         while let Some(block) = pending.pop() {
             if !std::mem::replace(&mut reached[block], true) {
@@ -195,8 +195,8 @@ impl<O: MachineOp> Layout<'_, O> {
             }
         }
         edges.sort_by(|a, b| b.0.total_cmp(&a.0));
-        let mut next = SecondaryMap::<Block, Option<Block>>::with_capacity(self.mir.blocks.len());
-        let mut is_linked = SecondaryMap::<Block, bool>::with_capacity(self.mir.blocks.len());
+        let mut next = table::<Block, Option<Block>>(self.mir.blocks.len());
+        let mut is_linked = table::<Block, bool>(self.mir.blocks.len());
         // For a block at either end of a chain, the other end.
         let mut far_end: Vec<Block> = self.mir.blocks.keys().collect();
         for (_, from, to) in edges {
@@ -217,7 +217,7 @@ impl<O: MachineOp> Layout<'_, O> {
     }
 
     fn mark_targets(&mut self) {
-        let mut place = SecondaryMap::<Block, u32>::with_capacity(self.mir.blocks.len());
+        let mut place = table::<Block, u32>(self.mir.blocks.len());
         self.mir.order.iter().zip(0..).for_each(|(&block, index)| place[block] = index);
         for index in 0..self.mir.order.len() {
             let from = self.mir.order[index];

@@ -29,3 +29,10 @@ pub use machine::Machine;
 pub use options::{Dialect, Options};
 pub use registers::{Reg, RegSet, RegisterFile};
 pub use select::Selector;
+
+/// A table whose first `len` entries exist from the start, so that filling it never has to grow it.
+pub fn table<K: cranelift_entity::EntityRef, V: Clone + Default>(len: usize) -> cranelift_entity::SecondaryMap<K, V> {
+    let mut table = cranelift_entity::SecondaryMap::new();
+    table.resize(len);
+    table
+}

@@ -5,7 +5,6 @@
 
 use std::cell::OnceCell;
 
-use cranelift_entity::PrimaryMap;
 use hashbrown::HashMap;
 use smallvec::SmallVec;
 
@@ -36,6 +35,8 @@ pub struct Selector<'a, O> {
     pub node: Value,
     /// Instructions are collected backward, and turned round at the end.
     mir: Mir<O>,
+    /// How many of the operands belong to an instruction.
+    emitted_operands: usize,
     usage: Vec<Usage>,
     origin: Origin,
     constants: HashMap<(O, Ty), VReg>,
@@ -48,15 +49,15 @@ pub struct Selector<'a, O> {
 
 /// Selects instructions for all of `func`.
 pub fn select<M: Machine>(machine: &M, func: &Func, flow: &Flow, symbols: &Symbols) -> Mir<M::Op> {
-    let source = |op: Op| if op == Op::Undef { Source::Undefined } else { Source::Defined };
-    let mut vregs = PrimaryMap::with_capacity(func.nodes.len() * 5 / 4 + 8);
-    func.nodes.values().for_each(|node| _ = vregs.push(VRegData { ty: node.ty, source: source(node.op) }));
+    let source = |op: Op| if op.is(Op::Undef) { Source::Undefined } else { Source::Defined };
+    let mut vregs = Vec::with_capacity(func.nodes.len() * 5 / 4 + 8);
+    vregs.extend(func.nodes.values().as_slice().iter().map(|node| VRegData { ty: node.ty, source: source(node.op) }));
     let mir = Mir {
         insts: Vec::with_capacity(func.nodes.len() + func.blocks.len()),
         operands: Vec::with_capacity(3 * func.nodes.len()),
         blocks: func.blocks.keys().map(|_| MirBlock::default()).collect(),
         order: flow.order().collect(),
-        vregs,
+        vregs: vregs.into(),
         constants: Vec::with_capacity(func.nodes.len() / 16),
         values: Vec::new(),
         slots: func.slots.clone(),
@@ -70,6 +71,7 @@ pub fn select<M: Machine>(machine: &M, func: &Func, flow: &Flow, symbols: &Symbo
         block: Block::ENTRY,
         node: Value::from_u32(0),
         mir,
+        emitted_operands: 0,
         usage: count_uses(func, flow),
         origin: None.into(),
         constants: HashMap::with_capacity(func.nodes.len() / 16),
@@ -89,7 +91,7 @@ fn count_uses(func: &Func, flow: &Flow) -> Vec<Usage> {
         for &value in values {
             let index = value.as_u32() as usize;
             usage[index].count = usage[index].count.saturating_add(1);
-            if func[value].op == Op::Result {
+            if func[value].op.is(Op::Result) {
                 usage[func.arg(value, 0).as_u32() as usize].needed = true;
             }
         }
@@ -121,8 +123,8 @@ impl<O: MachineOp> Selector<'_, O> {
     #[inline]
     pub fn reg(&mut self, value: Value) -> VReg {
         let op = self.func[value].op;
-        debug_assert!(!op.is_floating() || op == Op::Undef, "a target materialises constants itself");
-        let node = if op == Op::Result { self.func.arg(value, 0) } else { value };
+        debug_assert!(!op.is_floating() || op.is(Op::Undef), "a target materialises constants itself");
+        let node = if op.is(Op::Result) { self.func.arg(value, 0) } else { value };
         self.usage[node.as_u32() as usize].needed = true;
         value.into()
     }
@@ -131,7 +133,7 @@ impl<O: MachineOp> Selector<'_, O> {
     #[inline]
     pub fn operand<M: Machine<Op = O>>(&mut self, machine: &M, value: Value) -> VReg {
         let op = self.func[value].op;
-        if op.is_floating() && op != Op::Undef { machine.materialize(self, value) } else { self.reg(value) }
+        if op.is_floating() && !op.is(Op::Undef) { machine.materialize(self, value) } else { self.reg(value) }
     }
 
     /// A register for a value that has no node.
@@ -217,8 +219,16 @@ impl<O: MachineOp> Selector<'_, O> {
     /// Like [`Selector::emit`], for an instruction that all targets have.
     #[inline]
     pub fn emit_kind(&mut self, kind: Kind<O>, operands: &[Operand]) -> &mut Inst<O> {
-        let operands = Run::push(&mut self.mir.operands, operands.iter().copied());
+        operands.iter().for_each(|&operand| self.add_operand(operand));
+        let operands = Run::since(self.emitted_operands, &self.mir.operands);
+        self.emitted_operands = self.mir.operands.len();
         self.mir.insts.push_mut(Inst::new(kind, operands, self.origin))
+    }
+
+    /// Gives the next instruction an operand, ahead of those that it is emitted with.
+    #[inline]
+    pub fn add_operand(&mut self, operand: Operand) {
+        self.mir.operands.push(operand);
     }
 
     /// Emits the current `Call`, `TailCall` or `Return` node as `op`. Its operands are `leading`, which hold whatever
@@ -230,7 +240,7 @@ impl<O: MachineOp> Selector<'_, O> {
         for (&value, &reg) in args[args.len() - call.arg_regs.len()..].iter().zip(&call.arg_regs) {
             operands.push(Operand::read(self.operand(machine, value)).within(reg));
         }
-        if func[node].op == Op::Call(id) {
+        if matches!(func[node].op, Op::Call(_)) {
             operands.extend(self.received(id));
             let inst = self.emit(op, &operands);
             (inst.clobbers, inst.is_call, inst.invoked) = (machine.caller_saved(), true, call.invoked);

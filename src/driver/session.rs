@@ -122,7 +122,7 @@ impl<'a> Session<'a> {
 fn read_function(module: &Module, source: &Source, body: &Body, log: &mut Log) -> Result<Function, Refused> {
     let function = text::read_body(module, source.bytes(), body).map_err(|errors| log.refuse(errors))?;
     log.timer.lap("read");
-    log.check(verify::verify_function(module, &function))?;
+    log.check(verify::verify_as_read(module, &function))?;
     log.timer.lap("verify");
     Ok(function)
 }

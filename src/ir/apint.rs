@@ -27,8 +27,12 @@ impl ApInt {
         if width > 128 {
             return ApInt::wide(width, value);
         }
-        let value = value & u128::MAX.unbounded_shr(128 - width);
-        ApInt { width, bits: Bits::Small([value as u64, (value >> 64) as u64]) }
+        let words = match width {
+            1..=64 => [value as u64 & u64::MAX >> (64 - width), 0],
+            0 => [0, 0],
+            _ => [value as u64, (value >> 64) as u64 & u64::MAX >> (128 - width)],
+        };
+        ApInt { width, bits: Bits::Small(words) }
     }
 
     #[cold]
@@ -39,10 +43,16 @@ impl ApInt {
     /// The low `width` bits of `value`, or `value` sign-extended.
     #[inline]
     pub fn signed(width: u32, value: i128) -> ApInt {
-        if width > 128 { ApInt::from_big(width, &value.into()) } else { ApInt::new(width, value as u128) }
+        if width > 128 { ApInt::wide_signed(width, value) } else { ApInt::new(width, value as u128) }
+    }
+
+    #[cold]
+    fn wide_signed(width: u32, value: i128) -> ApInt {
+        ApInt::from_big(width, &value.into())
     }
 
     /// `value` modulo 2^`width`.
+    #[inline(never)]
     pub fn from_big(width: u32, value: &BigInt) -> ApInt {
         let fits = value.sign() != Sign::Minus && value.bits() <= width.into();
         let (_, wrapped) = if fits { value.clone() } else { value & ((BigInt::from(1) << width) - 1) }.into_parts();
@@ -93,6 +103,7 @@ impl ApInt {
     }
 
     /// The unsigned value.
+    #[inline(never)]
     pub fn to_big(&self) -> BigInt {
         match &self.bits {
             Bits::Small(_) => self.small().unwrap_or_default().into(),
@@ -101,6 +112,7 @@ impl ApInt {
     }
 
     /// The signed value.
+    #[inline(never)]
     pub fn to_big_signed(&self) -> BigInt {
         if self.is_negative() { self.to_big() - (BigInt::from(1) << self.width) } else { self.to_big() }
     }
@@ -119,48 +131,55 @@ impl ApInt {
     }
 
     /// The unsigned value, if it fits.
+    #[inline]
     pub fn to_u64(&self) -> Option<u64> {
-        self.to_u128()?.try_into().ok()
+        (self.active_bits() <= 64).then(|| self.word(0))
     }
 
     /// The signed value, if it fits.
+    #[inline]
     pub fn to_i64(&self) -> Option<i64> {
-        self.to_i128()?.try_into().ok()
+        match self.bits {
+            Bits::Small([low, _]) if self.width <= 64 => Some((low << (64 - self.width)) as i64 >> (64 - self.width)),
+            _ => self.to_i128()?.try_into().ok(),
+        }
     }
 
     /// Bits `64 * index` and up of the zero-extended value.
     #[inline]
     pub fn word(&self, index: usize) -> u64 {
         match &self.bits {
-            Bits::Small(words) => words.get(index).copied(),
-            Bits::Big(big) => big.iter_u64_digits().nth(index),
+            Bits::Small(words) => words.get(index).copied().unwrap_or(0),
+            Bits::Big(big) => big_word(big, index),
         }
-        .unwrap_or(0)
     }
 
+    #[inline]
     pub fn bit(&self, index: u32) -> bool {
         self.word(index as usize / 64) >> (index % 64) & 1 != 0
     }
 
     #[inline]
     pub fn is_zero(&self) -> bool {
-        self.active_bits() == 0
+        self.small().map_or_else(|| self.active_bits() == 0, |value| value == 0)
     }
 
     pub fn is_one(&self) -> bool {
         self.active_bits() == 1
     }
 
+    #[inline]
     pub fn is_all_ones(&self) -> bool {
-        self.count_ones() == self.width
+        self.not().is_zero()
     }
 
+    #[inline]
     pub fn is_negative(&self) -> bool {
         self.bit(self.width - 1)
     }
 
     pub fn is_power_of_two(&self) -> bool {
-        self.count_ones() == 1
+        self.small().map_or_else(|| self.count_ones() == 1, u128::is_power_of_two)
     }
 
     /// The least width that holds the unsigned value.
@@ -223,6 +242,18 @@ impl ApInt {
         }
     }
 
+    /// Like [`ApInt::combine`], for an operation that sets no bit which is clear in both.
+    #[inline]
+    fn bitwise(&self, other: &ApInt, small: fn(u64, u64) -> u64, big: fn(BigInt, BigInt) -> BigInt) -> ApInt {
+        debug_assert_eq!(self.width, other.width, "operands have one width");
+        match (&self.bits, &other.bits) {
+            (Bits::Small(a), Bits::Small(b)) => {
+                ApInt { width: self.width, bits: Bits::Small([small(a[0], b[0]), small(a[1], b[1])]) }
+            }
+            _ => self.combine_wide(other, big),
+        }
+    }
+
     #[cold]
     fn combine_wide(&self, other: &ApInt, big: fn(BigInt, BigInt) -> BigInt) -> ApInt {
         ApInt::from_big(self.width, &big(self.to_big(), other.to_big()))
@@ -244,22 +275,25 @@ impl ApInt {
 
     #[inline]
     pub fn and(&self, other: &ApInt) -> ApInt {
-        self.combine(other, |a, b| a & b, |a, b| a & b)
+        self.bitwise(other, |a, b| a & b, |a, b| a & b)
     }
 
     #[inline]
     pub fn or(&self, other: &ApInt) -> ApInt {
-        self.combine(other, |a, b| a | b, |a, b| a | b)
+        self.bitwise(other, |a, b| a | b, |a, b| a | b)
     }
 
     #[inline]
     pub fn xor(&self, other: &ApInt) -> ApInt {
-        self.combine(other, |a, b| a ^ b, |a, b| a ^ b)
+        self.bitwise(other, |a, b| a ^ b, |a, b| a ^ b)
     }
 
     #[inline]
     pub fn not(&self) -> ApInt {
-        self.xor(&ApInt::all_ones(self.width))
+        match self.small() {
+            Some(value) => ApInt::new(self.width, !value),
+            None => self.combine_wide(self, |a, _| !a),
+        }
     }
 
     pub fn neg(&self) -> ApInt {
@@ -319,4 +353,9 @@ impl ApInt {
     pub fn signed_cmp(&self, other: &ApInt) -> Ordering {
         other.is_negative().cmp(&self.is_negative()).then_with(|| self.unsigned_cmp(other))
     }
+}
+
+#[cold]
+fn big_word(big: &BigUint, index: usize) -> u64 {
+    big.iter_u64_digits().nth(index).unwrap_or(0)
 }

@@ -118,47 +118,125 @@ impl AttrSet {
     pub const EMPTY: AttrSet = AttrSet(0);
 }
 
+/// The keywords of some attributes.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub struct Kinds(u128);
+
+const _: () = assert!(AttrKind::ALL.len() <= 128);
+
+impl Kinds {
+    pub const fn of(kinds: &[AttrKind]) -> Kinds {
+        match kinds {
+            [] => Kinds(0),
+            [first, rest @ ..] => Kinds(1 << *first as u32 | Kinds::of(rest).0),
+        }
+    }
+
+    #[inline]
+    pub fn intersects(self, other: Kinds) -> bool {
+        self.0 & other.0 != 0
+    }
+
+    #[inline]
+    pub fn has(self, kind: AttrKind) -> bool {
+        self.0 >> kind as u32 & 1 != 0
+    }
+
+    #[inline]
+    pub fn union(self, other: Kinds) -> Kinds {
+        Kinds(self.0 | other.0)
+    }
+
+    /// Whether there is more than one.
+    pub fn has_several(self) -> bool {
+        self.0 & self.0.wrapping_sub(1) != 0
+    }
+}
+
+struct List {
+    attributes: Box<[Attribute]>,
+    /// The keywords that it holds outside groups.
+    kinds: Kinds,
+    has_groups: bool,
+}
+
+impl std::borrow::Borrow<[Attribute]> for List {
+    fn borrow(&self) -> &[Attribute] {
+        &self.attributes
+    }
+}
+
 /// The attribute sets of one module.
 #[derive(Default)]
-pub struct AttrSets(Interner<Box<[Attribute]>>);
+pub struct AttrSets(Interner<List>);
 
 impl AttrSets {
     pub fn intern(&self, attributes: &[Attribute]) -> AttrSet {
-        if attributes.is_empty() {
-            AttrSet::EMPTY
-        } else {
-            AttrSet(self.0.intern(attributes, || attributes.into()) + 1)
-        }
+        let own = || List {
+            attributes: attributes.into(),
+            kinds: Kinds(
+                attributes.iter().filter_map(|each| each.kind()).fold(0, |bits, kind| bits | 1 << kind as u32),
+            ),
+            has_groups: attributes.iter().any(|each| matches!(each, Attribute::Group(_))),
+        };
+        if attributes.is_empty() { AttrSet::EMPTY } else { AttrSet(self.0.intern(attributes, own) + 1) }
     }
 
     pub(super) fn freeze(&mut self) {
         self.0.freeze();
     }
 
+    #[inline]
+    fn list(&self, set: AttrSet) -> Option<&List> {
+        set.0.checked_sub(1).map(|index| self.0.get(index))
+    }
+
     /// The attributes as written, with groups not expanded.
+    #[inline]
     pub fn get(&self, set: AttrSet) -> &[Attribute] {
-        set.0.checked_sub(1).map_or(&[], |index| self.0.get(index))
+        self.list(set).map_or(&[], |list| &list.attributes)
     }
 }
 
 impl super::Module {
+    fn group(&self, number: u32) -> AttrSet {
+        self.attribute_groups.get(&number).copied().unwrap_or_default()
+    }
+
     /// The attributes of `set`, with groups expanded.
     pub fn attrs(&self, set: AttrSet) -> impl Iterator<Item = Attribute> + '_ {
         let expand = |attribute| match attribute {
-            &Attribute::Group(number) => {
-                self.attribute_groups.get(&number).map_or(&[][..], |&group| self.attr_sets.get(group))
-            }
+            &Attribute::Group(number) => self.attr_sets.get(self.group(number)),
             other => std::slice::from_ref(other),
         };
         self.attr_sets.get(set).iter().flat_map(expand).copied()
     }
 
-    pub fn attr(&self, set: AttrSet, kind: AttrKind) -> Option<Attribute> {
-        self.attrs(set).find(|attribute| attribute.kind() == Some(kind))
+    /// The keywords of `set`, with groups expanded.
+    #[inline]
+    pub fn attr_kinds(&self, set: AttrSet) -> Kinds {
+        match self.attr_sets.list(set) {
+            Some(list) if list.has_groups => self.kinds_with_groups(list),
+            list => list.map(|list| list.kinds).unwrap_or_default(),
+        }
     }
 
+    fn kinds_with_groups(&self, list: &List) -> Kinds {
+        let groups = list.attributes.iter().filter_map(|attribute| match *attribute {
+            Attribute::Group(number) => self.attr_sets.list(self.group(number)),
+            _ => None,
+        });
+        groups.fold(list.kinds, |kinds, group| kinds.union(group.kinds))
+    }
+
+    #[inline]
+    pub fn attr(&self, set: AttrSet, kind: AttrKind) -> Option<Attribute> {
+        self.has_attr(set, kind).then(|| self.attrs(set).find(|attribute| attribute.kind() == Some(kind)))?
+    }
+
+    #[inline]
     pub fn has_attr(&self, set: AttrSet, kind: AttrKind) -> bool {
-        self.attr(set, kind).is_some()
+        self.attr_kinds(set).has(kind)
     }
 
     /// The type in `byval(T)` and its kin.

@@ -77,10 +77,24 @@ pub struct Constants {
     index: HashTable<Const>,
 }
 
+/// The hash of a constant of type `ty` that is one number.
+#[inline]
+fn hash_word(ty: Type, word: u64) -> u64 {
+    FixedState::default().hash_one((ty.pack(), word))
+}
+
+#[inline]
+fn hash(entry: &(Type, Constant)) -> u64 {
+    match entry {
+        (ty, Constant::Int(value)) if value.width() <= 64 => hash_word(*ty, value.word(0)),
+        (ty, Constant::Global(id)) => hash_word(*ty, id.as_u32().into()),
+        _ => FixedState::default().hash_one(entry),
+    }
+}
+
 impl Constants {
     /// The id of `constant`, which must be in the canonical form that the other constructors produce.
     pub fn intern(&mut self, ty: Type, constant: Constant) -> Const {
-        let hash = |entry: &(Type, Constant)| FixedState::default().hash_one(entry);
         let (new, entries) = ((ty, constant), &mut self.entries);
         let slot = self.index.entry(hash(&new), |&id| entries[id] == new, |&id| hash(&entries[id]));
         *slot.or_insert_with(|| entries.push(new)).get()
@@ -131,7 +145,15 @@ impl Constants {
 
     /// An integer, or an integer vector, from a signed `value`.
     pub fn int(&mut self, ty: Type, value: i128) -> Const {
-        self.number(ty, ApInt::signed(ty.int_bits().expect("an integer constant has an integer type"), value))
+        let width = ty.int_bits().expect("an integer constant has an integer type");
+        if width <= 64 {
+            let word = value as u64 & u64::MAX >> (64 - width);
+            let is_same = |&id: &Const| matches!(&self.entries[id], (own, Constant::Int(int)) if *own == ty && int.word(0) == word);
+            if let Some(&id) = self.index.find(hash_word(ty, word), is_same) {
+                return id;
+            }
+        }
+        self.number(ty, ApInt::signed(width, value))
     }
 
     /// The value of `ty` whose bits are all zero.
@@ -179,12 +201,10 @@ impl Constants {
     }
 
     /// The value of an integer, or of every lane of an integer vector.
+    #[inline]
     pub fn as_int(&self, id: Const) -> Option<&ApInt> {
-        match self.get(id) {
-            Constant::Int(value) => Some(value),
-            Constant::Splat(lane) => self.as_int(*lane),
-            _ => None,
-        }
+        let lane = if let Constant::Splat(lane) = self.get(id) { self.get(*lane) } else { self.get(id) };
+        if let Constant::Int(value) = lane { Some(value) } else { None }
     }
 
     /// Element `index` of an array, struct or vector, unless the whole is an expression.

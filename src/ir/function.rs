@@ -196,7 +196,7 @@ impl Function {
     }
 
     /// Like [`Function::create`], with each operand's offset in the text.
-    #[inline]
+    #[inline(always)]
     pub fn create_located(
         &mut self,
         op: Op,
@@ -235,6 +235,15 @@ impl Function {
         self.insts[inst].block = block.into();
         self.link(block, previous, Some(inst));
         self.link(block, Some(inst), next);
+    }
+
+    /// Puts `inst`, which is new, last in `block`.
+    #[inline(always)]
+    pub fn push(&mut self, block: Block, inst: Inst) {
+        let data = &mut self.blocks[block];
+        let previous = std::mem::replace(&mut data.last, inst.into());
+        (self.insts[inst].block, self.insts[inst].previous) = (block.into(), previous);
+        *previous.expand().map_or(&mut data.first, |previous| &mut self.insts[previous].next) = inst.into();
     }
 
     /// Takes `inst` out of its block. It still leads to the instruction that followed it.

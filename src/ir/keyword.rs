@@ -1,6 +1,6 @@
 //! Enums whose variants are spelled by one word each.
 
-/// Defines an enum with `ALL`, `name` and `from_name`, from a list of `Variant = "spelling"`.
+/// Defines an enum with `ALL`, `name`, `push_to` and `from_name`, from a list of `Variant = "spelling"`.
 macro_rules! keywords {
     ($(#[$doc:meta])* $name:ident { $($(#[$variant_doc:meta])* $variant:ident = $word:literal,)* }) => {
         $(#[$doc])*
@@ -19,6 +19,15 @@ macro_rules! keywords {
                 match self {
                     $(Self::$variant => $word,)*
                 }
+            }
+
+            /// Appends the spelling to `out`.
+            #[inline]
+            pub(crate) fn push_to(self, out: &mut Vec<u8>) {
+                use $crate::buffer::{STRIDE, push_prefix};
+                const PADDED: &[&str] = &[$(concat!($word, "                "),)*];
+                let padded = PADDED[self as usize];
+                push_prefix(out, padded.as_bytes(), padded.len() - STRIDE);
             }
 
             /// The variant with this spelling.

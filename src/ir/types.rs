@@ -80,7 +80,7 @@ const PAYLOAD: u32 = (1 << 24) - 1;
 const SCALABLE: u32 = 1 << 31;
 
 /// A [`Type`] as one integer.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct PackedType(u64);
 
 impl PackedType {
@@ -427,6 +427,7 @@ impl Types {
     }
 
     /// Whether a value of `ty` takes a known amount of memory. Ask only once every named struct has its body.
+    #[inline]
     pub fn is_sized(&self, ty: Type) -> bool {
         self.properties(ty).sized
     }

@@ -4,6 +4,14 @@ use super::Context;
 use super::aliases::Aliases;
 use crate::ir::{Inst, Op};
 
+#[derive(Clone, Copy, PartialEq)]
+enum Mark {
+    Unseen,
+    /// The walk has gone by, and had found no use by then.
+    Passed,
+    Live,
+}
+
 pub fn run(cx: &mut Context) {
     remove_dead_code(cx);
 }
@@ -11,28 +19,30 @@ pub fn run(cx: &mut Context) {
 /// Tells whether there was any.
 pub fn remove_dead_code(cx: &mut Context) -> bool {
     let (facts, function) = (cx.facts(), &*cx.function);
-    let mut live = vec![false; function.insts.len()];
+    let mut marks = vec![Mark::Unseen; function.insts.len()];
     let mut unproven = Vec::new();
     let mut pending: Vec<Inst> = Vec::new();
     // Going backwards meets most uses before their definitions, which then need no look at their effects.
     for &block in function.order.iter().rev() {
         for inst in std::iter::successors(function.last(block), |&inst| function.previous(inst)) {
-            if live[inst.as_u32() as usize] || matches!(function[inst].op, Op::Debug(_)) {
-                continue;
-            }
-            if facts.is_removable(inst) {
+            let mark = &mut marks[inst.as_u32() as usize];
+            if *mark == Mark::Unseen && facts.is_removable(inst) {
+                *mark = Mark::Passed;
                 unproven.push(inst);
                 continue;
             }
-            pending.push(inst);
-            while let Some(needed) = pending.pop() {
-                if !std::mem::replace(&mut live[needed.as_u32() as usize], true) {
-                    pending.extend(function.operands(needed).iter().filter_map(|operand| operand.as_inst()));
+            let mut next = Some(inst).filter(|_| !matches!(function[inst].op, Op::Debug(_)));
+            while let Some(needed) = next {
+                for used in function.operands(needed).iter().filter_map(|operand| operand.as_inst()) {
+                    if std::mem::replace(&mut marks[used.as_u32() as usize], Mark::Live) == Mark::Passed {
+                        pending.push(used);
+                    }
                 }
+                next = pending.pop();
             }
         }
     }
-    unproven.retain(|inst| !live[inst.as_u32() as usize]);
+    unproven.retain(|inst| marks[inst.as_u32() as usize] != Mark::Live);
     let mut aliases = Aliases::default();
     unproven.iter().for_each(|&dead| aliases.discard(cx.function, dead));
     aliases.apply(cx.function);

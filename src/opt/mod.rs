@@ -51,6 +51,7 @@ struct Context<'a> {
     /// The running pass's name.
     pass: &'static str,
     record_folds: bool,
+    keep_counts: bool,
 }
 
 impl Context<'_> {
@@ -60,7 +61,9 @@ impl Context<'_> {
 
     /// Adds to a line of `-stats`.
     fn count(&mut self, what: &'static str, amount: usize) {
-        self.report.count(self.pass, what, amount);
+        if self.keep_counts {
+            self.report.count(self.pass, what, amount);
+        }
     }
 }
 
@@ -72,6 +75,8 @@ pub struct Pipeline {
     pub verifier: Option<fn(&Module, &Function) -> Vec<Diagnostic>>,
     /// Whether to keep a [`Fold`] for each applied rule, in [`Report::folds`].
     pub record_folds: bool,
+    /// Whether to count what the passes do, for [`Report::statistics`].
+    pub keep_counts: bool,
 }
 
 impl Default for Pipeline {
@@ -103,7 +108,7 @@ impl Pipeline {
                 })?),
             }
         }
-        Ok(Pipeline { passes, verifier: None, record_folds: false })
+        Ok(Pipeline { passes, verifier: None, record_folds: false, keep_counts: false })
     }
 
     /// Runs the passes over a verified function, and adds what they did to `report`.
@@ -119,7 +124,8 @@ impl Pipeline {
         let signature = module.global(function.id).signature();
         let optnone = signature.is_some_and(|signature| module.has_attr(signature.fn_attrs, AttrKind::OptNone));
         for pass in self.passes.iter().filter(|pass| !optnone || pass.name == "dot-cfg") {
-            (pass.run)(&mut Context { module, function, report, pass: pass.name, record_folds: self.record_folds });
+            let Pipeline { record_folds, keep_counts, .. } = *self;
+            (pass.run)(&mut Context { module, function, report, pass: pass.name, record_folds, keep_counts });
             timer.lap(pass.name);
             if let Some(verify) = self.verifier {
                 let mut faults = verify(module, function);

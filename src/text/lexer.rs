@@ -10,59 +10,93 @@ use logos::{Filter, Logos};
 use memchr::{memchr, memchr2, memchr3, memmem, memrchr3};
 
 use super::token::{Flaw, Ident, Token};
-use super::{keywords, limits};
+use super::{keywords, limits, phrase};
 use crate::diagnostic::Span;
 use crate::ir::{AttrKind, DebugKind, Type};
 
-type Lexer<'a> = logos::Lexer<'a, Token>;
+pub(super) type Lexer<'a> = logos::Lexer<'a, Token>;
 
-/// How many brackets are open.
-pub type Nesting = u32;
+/// What the lexer keeps between tokens.
+#[derive(Default)]
+pub struct State {
+    /// How many brackets are open.
+    pub depth: u32,
+    /// Whether to join [`phrase`]s.
+    pub joins: bool,
+}
 
 /// The tokens of one stretch of the source, each between its two offsets.
 pub struct Tokens<'a> {
     lexer: Lexer<'a>,
+    /// Whether either of the next two is set.
+    has_duty: bool,
+    /// The token that goes before the text's own.
+    opening: Option<Token>,
+    /// While this is set, the body that the last `{` opened is yet to be passed over.
+    skip: Option<&'a Cell<bool>>,
+    /// Whether the search for the end of some body has run to the end of the file.
+    is_damaged: bool,
 }
 
 impl<'a> Tokens<'a> {
     pub fn new(source: &'a [u8], span: Span) -> Tokens<'a> {
         let mut lexer = Token::lexer(&source[..span.end as usize]);
         lexer.bump(span.start as usize);
-        Tokens { lexer }
+        Tokens { lexer, has_duty: false, opening: None, skip: None, is_damaged: false }
     }
 
-    /// The tokens of a module. When `skip` is set, the body that the next `{` opens is passed over.
-    pub fn skipping_bodies(mut self, skip: &'a Cell<bool>) -> impl Iterator<Item = (u32, Token, u32)> + 'a {
-        let mut is_damaged = false;
-        std::iter::from_fn(move || {
-            if skip.take() {
-                let rest = self.lexer.remainder();
-                // Once one search has run to the end of the file, the next ones should not.
-                let quick = if is_damaged { broken_body_length(rest) } else { None };
-                let found = quick.or_else(|| body_length(rest));
-                is_damaged |= found.is_none();
-                let Some(length) = found.or_else(|| broken_body_length(rest)) else {
-                    let open = self.lexer.span();
-                    return Some((open.start as u32, Token::Bad(&Flaw::OpenBody), open.end as u32));
-                };
-                self.lexer.bump(length);
-            }
-            self.next()
-        })
+    /// What the parser reads for a module. Setting `skip` passes over a body.
+    pub fn of_module(source: &'a [u8], skip: &'a Cell<bool>) -> Tokens<'a> {
+        let tokens = Tokens::new(source, Span::new(0, source.len() as u32));
+        Tokens { has_duty: true, opening: Some(Token::ModuleStart), skip: Some(skip), ..tokens }
+    }
+
+    /// What the parser reads for the body at `span`.
+    pub fn of_body(source: &'a [u8], span: Span, joins: bool) -> Tokens<'a> {
+        let mut tokens = Tokens::new(source, span);
+        tokens.lexer.extras.joins = joins;
+        Tokens { has_duty: true, opening: Some(Token::BodyStart), ..tokens }
+    }
+
+    /// Passes over a body if that is due. Returns the next token, if it is not the lexer's.
+    #[inline(never)]
+    fn do_duty(&mut self) -> Option<(u32, Token, u32)> {
+        let last = self.lexer.span();
+        if let Some(opening) = self.opening.take() {
+            self.has_duty = self.skip.is_some();
+            return Some((last.end as u32, opening, last.end as u32));
+        }
+        self.skip?.take().then_some(())?;
+        let rest = self.lexer.remainder();
+        // Once one search has run to the end of the file, the next ones should not.
+        let quick = if self.is_damaged { broken_body_length(rest) } else { None };
+        let found = quick.or_else(|| body_length(rest));
+        self.is_damaged |= found.is_none();
+        let Some(length) = found.or_else(|| broken_body_length(rest)) else {
+            return Some((last.start as u32, Token::Bad(&Flaw::OpenBody), last.end as u32));
+        };
+        self.lexer.bump(length);
+        None
     }
 }
 
 impl Iterator for Tokens<'_> {
     type Item = (u32, Token, u32);
 
-    #[inline]
+    #[inline(always)]
     fn next(&mut self) -> Option<Self::Item> {
+        if self.has_duty
+            && (self.opening.is_some() || self.skip.is_some_and(Cell::get))
+            && let Some(token) = self.do_duty()
+        {
+            return Some(token);
+        }
         // Most tokens follow one space or start an indented line. Stepping over that saves the automaton a round.
-        self.lexer.bump(match self.lexer.remainder() {
-            [b' ', ..] => 1,
-            [b'\n', b' ', b' ', ..] => 3,
-            _ => 0,
-        });
+        match self.lexer.remainder() {
+            [b' ', ..] => self.lexer.bump(1),
+            [b'\n', b' ', b' ', ..] => self.lexer.bump(3),
+            _ => {}
+        }
         let token = self.lexer.next()?.unwrap_or(Token::Bad(&Flaw::Character));
         let span = self.lexer.span();
         Some((span.start as u32, token, span.end as u32))
@@ -121,13 +155,13 @@ pub(super) fn block_comment(lex: &mut Lexer) -> Filter<Token> {
 
 #[inline]
 pub(super) fn open(lex: &mut Lexer, token: Token) -> Token {
-    lex.extras += 1;
-    if lex.extras > limits::NESTING { Token::Bad(&Flaw::Depth) } else { token }
+    lex.extras.depth += 1;
+    if lex.extras.depth > limits::NESTING { Token::Bad(&Flaw::Depth) } else { token }
 }
 
 #[inline]
 pub(super) fn close(lex: &mut Lexer) {
-    lex.extras = lex.extras.saturating_sub(1);
+    lex.extras.depth = lex.extras.depth.saturating_sub(1);
 }
 
 /// The length of the white space that `text` starts with.
@@ -154,13 +188,16 @@ fn take_equals(lex: &mut Lexer) -> bool {
 
 /// The value of a run of digits, if it fits.
 #[inline]
-fn long_decimal(digits: &[u8]) -> Option<u64> {
+pub(super) fn long_decimal(digits: &[u8]) -> Option<u64> {
     digits.iter().try_fold(0u64, |value, digit| value.checked_mul(10)?.checked_add(u64::from(digit - b'0')))
 }
 
 #[inline]
 fn decimal(digits: &[u8]) -> Option<u32> {
-    long_decimal(digits)?.try_into().ok()
+    match digits.len() {
+        ..10 => Some(digits.iter().fold(0, |value, digit| value * 10 + u32::from(digit - b'0'))),
+        _ => long_decimal(digits)?.try_into().ok(),
+    }
 }
 
 type Wrap = fn(Ident) -> Token;
@@ -236,14 +273,11 @@ pub(super) fn integer(lex: &mut Lexer) -> Token {
 
 #[inline]
 pub(super) fn integer_type(lex: &mut Lexer) -> Token {
-    let bits = decimal(&lex.slice()[1..]).filter(|bits| (1..=limits::INTEGER_BITS).contains(bits));
-    bits.map_or(Token::Bad(&Flaw::Width), |bits| Token::Primitive(Type::int(bits).pack()))
-}
-
-/// An alignment too great for any integer stands as 0, which is as wrong.
-#[inline]
-pub(super) fn comma_align(lex: &mut Lexer) -> Token {
-    Token::CommaAlign(long_decimal(&lex.slice()[", align ".len()..]).unwrap_or(0))
+    let Some(bits) = decimal(&lex.slice()[1..]).filter(|bits| (1..=limits::INTEGER_BITS).contains(bits)) else {
+        return Token::Bad(&Flaw::Width);
+    };
+    let alone = Token::Primitive(Type::int(bits).pack());
+    if bits <= 128 { phrase::after_type(lex, bits as phrase::Scalar, alone) } else { alone }
 }
 
 pub(super) fn group(lex: &mut Lexer) -> Token {

@@ -7,6 +7,7 @@ mod explain;
 mod keywords;
 mod lexer;
 pub mod limits;
+mod phrase;
 mod print;
 mod read;
 mod token;

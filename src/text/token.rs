@@ -2,7 +2,8 @@
 
 use logos::Logos;
 
-use super::lexer::{self, Nesting};
+use super::lexer;
+use super::phrase::{self, Typed};
 use crate::ir::*;
 
 /// A name after its sigil: a number, or a place in the source, quotes included.
@@ -93,7 +94,7 @@ pub const ATOMIC: Flags = Flags::from_bits_retain(1 << 31);
 /// Every payload is one machine word, so that a token is passed in two registers. Mixed sizes would have it written
 /// to memory in pieces and read back whole, which stalls the processor on each token.
 #[derive(Logos, Clone, Copy, Debug, PartialEq)]
-#[logos(utf8 = false, extras = Nesting)]
+#[logos(utf8 = false, extras = lexer::State)]
 #[logos(skip br"[ \t\r\n\x00]+")]
 #[logos(skip(br";", lexer::line_comment))]
 #[logos(subpattern name = br"[-a-zA-Z$._][-a-zA-Z$._0-9]*")]
@@ -113,12 +114,14 @@ pub enum Token {
     #[regex(br"[-a-zA-Z$._0-9]+:", lexer::label)]
     #[regex(br"-?[0-9]+", lexer::integer)]
     #[regex(br"i[0-9]+", lexer::integer_type, priority = 5)]
-    #[regex(br", align [0-9]+", lexer::comma_align)]
     #[regex(br"[a-zA-Z_][a-zA-Z_0-9]*", lexer::word)]
     #[regex(br"cc[0-9]+", lexer::convention, priority = 7)]
     #[token(b"/*", lexer::block_comment)]
-    #[token(b"i32", |_| Token::Primitive(Type::I32.pack()))]
-    #[token(b"label", |_| Token::Primitive(Type::LABEL.pack()))]
+    #[token(b",", phrase::comma)]
+    #[token(b"ptr", |lex| phrase::after_type(lex, phrase::PTR, Token::Ptr))]
+    #[token(b"i32", |lex| phrase::after_type(lex, 32, Token::Primitive(Type::I32.pack())))]
+    #[token(b"label", |lex| phrase::after_type(lex, phrase::LABEL, Token::Primitive(Type::LABEL.pack())))]
+    #[token(b"getelementptr", phrase::element_pointer)]
     #[token(b"br", |_| Token::Opcode(&Op::Br))]
     Word,
     #[regex(br"[us]0x[0-9a-fA-F]+", priority = 9)]
@@ -132,8 +135,6 @@ pub enum Token {
     Summary,
     #[token(b"=")]
     Equals,
-    #[token(b",")]
-    Comma,
     #[token(b"(", |lex| lexer::open(lex, Token::OpenParen))]
     OpenParen,
     #[token(b")", lexer::close)]
@@ -158,14 +159,10 @@ pub enum Token {
     Bar,
     #[token(b"...")]
     Ellipsis,
-    #[token(b"ptr")]
-    Ptr,
     #[token(b"load")]
     Load,
     #[token(b"store")]
     Store,
-    #[token(b"getelementptr")]
-    GetElementPtr,
 
     /// The first token, which tells the parser what it is to read.
     ModuleStart,
@@ -187,6 +184,14 @@ pub enum Token {
     Int(i64),
     /// `, align 4`, in its usual spacing.
     CommaAlign(u64),
+    /// `ptr %7`. This and the next three are [`phrase`]s.
+    Operand(Typed),
+    /// `, ptr %7`
+    NextOperand(Typed),
+    /// `ptr noundef %7`
+    DefinedArgument(Typed),
+    /// `getelementptr inbounds`
+    FlaggedElementPointer(&'static Flags),
     Primitive(PackedType),
     /// `cc10`, written as one word.
     Convention(u64),
@@ -235,6 +240,7 @@ pub enum Token {
     CleanupRet,
     CmpXchg,
     ComdatWord,
+    Comma,
     DataLayout,
     Declare,
     Define,
@@ -242,6 +248,7 @@ pub enum Token {
     Distinct,
     Fence,
     From,
+    GetElementPtr,
     IndirectBr,
     InRange,
     Invoke,
@@ -250,6 +257,7 @@ pub enum Token {
     Module,
     Opaque,
     Phi,
+    Ptr,
     PtrAuth,
     Ret,
     SingleThread,

@@ -5,26 +5,6 @@
 use super::*;
 use AttrKind::*;
 
-/// The keywords of one attribute set.
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub(super) struct Kinds(u128);
-
-const _: () = assert!(AttrKind::ALL.len() <= 128);
-
-impl Kinds {
-    pub fn of(module: &Module, set: AttrSet) -> Kinds {
-        Kinds(module.attrs(set).filter_map(Attribute::kind).fold(0, |bits, kind| bits | 1 << kind as u32))
-    }
-
-    pub fn has(self, kind: AttrKind) -> bool {
-        self.0 >> kind as u32 & 1 != 0
-    }
-
-    fn is_single(self) -> bool {
-        self.0.count_ones() <= 1
-    }
-}
-
 /// Ways of passing a parameter, of which it can have only one.
 const PASSING: [AttrKind; 6] = [ByVal, InAlloca, Preallocated, Nest, ByRef, SRet];
 
@@ -74,8 +54,8 @@ impl Report<'_> {
                 }
             }
         }
-        let kinds = Kinds::of(self.module, attrs);
-        if !kinds.is_single() {
+        let kinds = self.module.attr_kinds(attrs);
+        if kinds.has_several() {
             let mut ways = PASSING.into_iter().filter(|&kind| kinds.has(kind));
             self.opposites(kinds, ways.next().zip(ways.next()).into_iter().chain(OPPOSITES), span);
         }
@@ -142,7 +122,7 @@ impl Report<'_> {
             if let Some(kind) = UNIQUE.into_iter().find(|&kind| kinds.has(kind) && seen.has(kind)) {
                 self.error(slot.span, format!("only one parameter can be `{}`", kind.name()));
             }
-            seen.0 |= kinds.0;
+            seen = seen.union(kinds);
             self.require(
                 !kinds.has(SRet) || !(2..ty.params.len()).contains(&index),
                 slot.span,
@@ -172,7 +152,7 @@ impl Report<'_> {
         if set == AttrSet::EMPTY {
             return Kinds::default();
         }
-        let kinds = Kinds::of(self.module, set);
+        let kinds = self.module.attr_kinds(set);
         self.opposites(kinds, FUNCTION_OPPOSITES, span);
         self.require(!kinds.has(OptNone) || kinds.has(NoInline), span, "`optnone` needs `noinline` too");
         let symbols = &self.module.symbols;

@@ -9,20 +9,14 @@ use crate::text::{cast_advice, explain_fault};
 impl Checker<'_> {
     #[inline]
     pub(super) fn instruction(&mut self, flow: &Flow, inst: Inst) {
-        let (function, types) = (self.function, &self.module.types);
+        let function = self.function;
         let Instruction { op, ty, flags, .. } = function[inst];
-        match function.result_type(types, inst) {
-            Ok(found) => {
-                self.require(found == ty, inst, "this instruction's type is not the one that its operands give it")
-            }
-            Err(fault) => return self.fault(inst, fault),
-        };
-        self.require(
-            flags.is_empty() || types.allowed_flags(op, ty).contains(flags),
-            inst,
-            "this instruction has a flag that it cannot take",
-        );
-        self.attachments(inst);
+        if !self.is_typed && !self.typing(inst) {
+            return;
+        }
+        if function[inst].attachments.len > 0 {
+            self.attachments(inst);
+        }
         if op.is_terminator() {
             self.require(function.next(inst).is_none(), inst, "a terminator must be the last instruction of its block");
         }
@@ -65,6 +59,19 @@ impl Checker<'_> {
         }
     }
 
+    /// Checks the type and the flags of `inst`, and tells whether its operands suit it.
+    #[inline(never)]
+    fn typing(&mut self, inst: Inst) -> bool {
+        let (types, Instruction { op, ty, flags, .. }) = (&self.module.types, &self.function[inst]);
+        let found = self.function.result_type(types, inst).map_err(|fault| self.fault(inst, fault));
+        if let Ok(found) = found {
+            self.require(found == *ty, inst, "this instruction's type is not the one that its operands give it");
+            let is_allowed = types.allowed_flags(*op, *ty).contains(*flags);
+            self.require(is_allowed, inst, "this instruction has a flag that it cannot take");
+        }
+        found.is_ok()
+    }
+
     #[cold]
     fn fault(&mut self, inst: Inst, fault: Fault) {
         let Instruction { op, ty, span, .. } = self.function[inst];
@@ -76,12 +83,15 @@ impl Checker<'_> {
     #[inline]
     fn sized(&mut self, inst: Inst, ty: Type) {
         if !self.module.types.is_sized(ty) {
-            let Instruction { op, span, .. } = self.function[inst];
-            self.report.error(
-                span,
-                format!("`{}` needs a type with a size, and `{}` has none", op.name(), self.report.show(ty)),
-            );
+            self.no_size(inst, ty);
         }
+    }
+
+    #[cold]
+    fn no_size(&mut self, inst: Inst, ty: Type) {
+        let Instruction { op, span, .. } = self.function[inst];
+        let message = format!("`{}` needs a type with a size, and `{}` has none", op.name(), self.report.show(ty));
+        self.report.error(span, message);
     }
 
     fn element_pointer(&mut self, inst: Inst, source: Type) {
@@ -90,6 +100,7 @@ impl Checker<'_> {
         self.require(!is_scalable_struct, inst, "`getelementptr` cannot index a struct that holds a scalable vector");
     }
 
+    #[inline(never)]
     fn pointer_to_address(&mut self, inst: Inst) {
         let space = self.operand_type(inst, 0).address_space().unwrap_or(0);
         let Some(PointerSpec { index_bits: bits, .. }) = known_pointer(self.module, space) else { return };
@@ -106,7 +117,13 @@ impl Checker<'_> {
     #[inline]
     fn access(&mut self, inst: Inst, ty: Type, access: Access, barred: AtomicOrdering) {
         self.sized(inst, ty);
-        let Some(ordering) = access.ordering else { return };
+        if let Some(ordering) = access.ordering {
+            self.atomic_access(inst, ty, ordering, barred);
+        }
+    }
+
+    #[inline(never)]
+    fn atomic_access(&mut self, inst: Inst, ty: Type, ordering: AtomicOrdering, barred: AtomicOrdering) {
         if ordering == barred || ordering == AtomicOrdering::AcqRel {
             self.require(
                 false,
@@ -120,6 +137,7 @@ impl Checker<'_> {
         }
     }
 
+    #[inline(never)]
     fn atomic_size(&mut self, inst: Inst, ty: Type) {
         let bits = u64::from(self.module.types.layout().scalar_bits(ty)) * u64::from(ty.vector_len().unwrap_or(1));
         if bits < 8 || !bits.is_power_of_two() {
@@ -131,6 +149,7 @@ impl Checker<'_> {
         }
     }
 
+    #[inline(never)]
     fn atomic(&mut self, inst: Inst) {
         use AtomicOrdering::*;
         match self.function[inst].op {
@@ -156,6 +175,7 @@ impl Checker<'_> {
         self.atomic_size(inst, self.operand_type(inst, 1));
     }
 
+    #[inline(never)]
     fn ret(&mut self, inst: Inst) {
         let (function, (global, _, &FunctionType { result, .. })) = (self.function, self.own());
         let given = function.operands(inst).first().map_or(Type::VOID, |&value| function.type_of(value));
@@ -176,6 +196,7 @@ impl Checker<'_> {
         });
     }
 
+    #[inline(never)]
     fn switch(&mut self, inst: Inst) {
         let (function, operands) = (self.function, self.function.operands(inst));
         let mut seen = HashMap::with_capacity(operands.len() / 2);

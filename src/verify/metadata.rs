@@ -66,7 +66,7 @@ impl<'a> Item<'a> {
 }
 
 impl Checker<'_> {
-    #[inline]
+    #[inline(never)]
     pub(super) fn attachments(&mut self, inst: Inst) {
         let (module, function) = (self.module, self.function);
         for Attachment { kind, node } in &function.attachments[function[inst].attachments.range()] {
@@ -77,6 +77,7 @@ impl Checker<'_> {
         }
     }
 
+    #[inline(never)]
     fn unmet_by_attachment(&self, inst: Inst, kind: &[u8], node: Item) -> Option<&'static str> {
         let Instruction { op, ty, .. } = self.function[inst];
         let (is_load, is_store, is_call) = (matches!(op, Op::Load(_)), matches!(op, Op::Store(_)), op.call().is_some());

@@ -34,8 +34,17 @@ pub fn verify_module(module: &Module) -> Vec<Diagnostic> {
 
 /// The mistakes of one body, and the warnings about it, in text order.
 pub fn verify_function(module: &Module, function: &Function) -> Vec<Diagnostic> {
+    check_function(module, function, false)
+}
+
+/// Like [`verify_function`], for a body as the reader left it, whose types and flags are known to be right.
+pub fn verify_as_read(module: &Module, function: &Function) -> Vec<Diagnostic> {
+    check_function(module, function, true)
+}
+
+fn check_function(module: &Module, function: &Function, is_typed: bool) -> Vec<Diagnostic> {
     let (report, misfits) = (Report { module, found: Vec::new(), errors: 0 }, Misfits::of(module, &function.constants));
-    let mut checker = Checker { module, function, report, misfits, exception: None, has_error_slots: false };
+    let mut checker = Checker { module, function, report, misfits, is_typed, exception: None, has_error_slots: false };
     if checker.blocks_are_terminated() {
         checker.body();
     }
@@ -100,6 +109,8 @@ struct Checker<'a> {
     function: &'a Function,
     report: Report<'a>,
     misfits: Misfits,
+    /// Whether the types and flags of the instructions have been checked already.
+    is_typed: bool,
     /// The first `landingpad` or `resume`, and the type of its exception.
     exception: Option<(Inst, Type)>,
     /// Whether anything so far is marked `swifterror`.

@@ -22,6 +22,7 @@ struct Prepared {
 }
 
 impl<'a> Legalizer<'a> {
+    #[inline(always)]
     fn prepare(
         &mut self,
         callee: Value,
@@ -155,18 +156,13 @@ impl<'a> Legalizer<'a> {
         let variadic = self.types.as_function(site.ty).is_some_and(|ty| ty.variadic);
         let address = self.address(function.operands(inst)[0]);
         let mut call = self.prepare(address, site.conv, variadic, (function[inst].ty, marks), &args);
-        call.may_unwind = true;
         let callee_attrs =
             callee.and_then(|global| global.signature()).map_or(AttrSet::EMPTY, |signature| signature.fn_attrs);
+        let kinds = self.module.attr_kinds(site.fn_attrs).union(self.module.attr_kinds(callee_attrs));
         let block = self.b.current_block();
-        for attribute in [site.fn_attrs, callee_attrs].into_iter().flat_map(|set| self.module.attrs(set)) {
-            match attribute {
-                ir::Attribute::Flag(AttrKind::NoUnwind) => call.may_unwind = false,
-                ir::Attribute::Flag(AttrKind::Cold) => self.b.func.blocks[block].cold = true,
-                ir::Attribute::Flag(AttrKind::ReturnsTwice) => self.b.func.returns_twice = true,
-                _ => {}
-            }
-        }
+        call.may_unwind = !kinds.has(AttrKind::NoUnwind);
+        self.b.func.blocks[block].cold |= kinds.has(AttrKind::Cold);
+        self.b.func.returns_twice |= kinds.has(AttrKind::ReturnsTwice);
         call
     }
 

@@ -26,7 +26,7 @@ impl Legalizer<'_> {
     #[inline]
     pub(super) fn address(&mut self, pointer: ir::Value) -> Value {
         let pointer = self.get(pointer);
-        self.address_in(pointer)
+        if pointer.ty == Type::PTR && self.has_plain_pointers { pointer.one() } else { self.address_in(pointer) }
     }
 
     pub(super) fn address_in(&mut self, pointer: Val) -> Value {

@@ -37,6 +37,7 @@ impl Legalizer<'_> {
     }
 
     /// The memory that `inst` accesses as a `ty` through its operand `pointer`.
+    #[inline]
     pub(super) fn accessed(&mut self, inst: Inst, pointer: ir::Value, ty: Type, access: Access) -> Pointer {
         let base = self.address(pointer);
         let volatile = self.function[inst].flags.contains(Flags::VOLATILE) || access.ordering.is_some();
@@ -93,7 +94,31 @@ impl Legalizer<'_> {
         self.packed_type(ty).is_none() || !matches!(bytes % 16, 0 | 2 | 4 | 8)
     }
 
+    /// The register and the size of one of the commonest types, if one aligned access at `place` moves it.
+    #[inline]
+    fn plain_access(&self, ty: Type, place: Pointer) -> Option<(Ty, u32)> {
+        let word = self.b.word;
+        let (part, bytes) = match ty {
+            Type::PTR if self.has_plain_pointers => (word, word.bytes()),
+            Type::I8 => (Ty::I32, 1),
+            Type::I16 => (Ty::I32, 2),
+            Type::I32 => (Ty::I32, 4),
+            Type::I64 if word == Ty::I64 => (word, 8),
+            _ => return None,
+        };
+        place.mem(bytes).is_aligned().then_some((part, bytes))
+    }
+
+    #[inline]
     pub(super) fn load(&mut self, ty: Type, from: Pointer) -> Val {
+        match self.plain_access(ty, from) {
+            Some((part, bytes)) => Val::single(ty, self.b.load(part, from.mem(bytes), from.base)),
+            None => self.load_any(ty, from),
+        }
+    }
+
+    #[inline(never)]
+    fn load_any(&mut self, ty: Type, from: Pointer) -> Val {
         if ty.is_aggregate() {
             let leaves: Vec<Val> =
                 self.leaves(ty).into_iter().map(|(leaf, offset)| self.load(leaf, from.at(offset as u32))).collect();
@@ -130,7 +155,16 @@ impl Legalizer<'_> {
         self.b.binary(Op::Or, low, high)
     }
 
+    #[inline]
     pub(super) fn store(&mut self, val: Val, to: Pointer) {
+        match self.plain_access(val.ty, to) {
+            Some((_, bytes)) => self.b.store(to.mem(bytes), val.one(), to.base),
+            None => self.store_any(val, to),
+        }
+    }
+
+    #[inline(never)]
+    fn store_any(&mut self, val: Val, to: Pointer) {
         let ty = val.ty;
         if ty.is_aggregate() {
             let mut start = 0;
@@ -205,7 +239,10 @@ impl Legalizer<'_> {
     ) -> Val {
         let (mut sum, mut constant, mut current) = (base, 0i64, source);
         for (position, &index) in indices.iter().enumerate() {
-            let known = self.function.as_int(index).map(|index| index.sext_or_trunc(64).word(0));
+            let known = self
+                .function
+                .as_int(index)
+                .map(|index| index.to_i64().map_or_else(|| index.word(0), i64::cast_unsigned));
             if position > 0 {
                 let outer = current;
                 current = self.types.element(outer, known.unwrap_or(0)).expect("the verifier checks the indices");

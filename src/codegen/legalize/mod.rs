@@ -33,6 +33,7 @@ mod value;
 mod varargs;
 mod vector;
 
+use crate::codegen::table;
 use cranelift_entity::{EntityRef, SecondaryMap};
 use hashbrown::HashMap;
 use value::{Parts, Val};
@@ -72,6 +73,8 @@ struct Legalizer<'a> {
     big_endian: bool,
     hard_float: bool,
     has_vectors: bool,
+    /// Whether the data layout makes a `ptr` as wide as a register.
+    has_plain_pointers: bool,
     /// The parts of values that have several.
     pool: Vec<Value>,
     params: Vec<Val>,
@@ -104,11 +107,12 @@ impl<'a> Legalizer<'a> {
             big_endian: module.types.layout().big_endian,
             hard_float: cx.isa.has_float_registers(),
             has_vectors: cx.isa.has_vector_registers(),
+            has_plain_pointers: module.types.layout().scalar_bits(Type::PTR) == cx.isa.word().bits(),
             pool: Vec::new(),
             params: Vec::with_capacity(function.params.len()),
             results: vec![Val::VOID; function.insts.len()],
             constants: vec![Val::VOID; function.constants.ids().len()],
-            blocks: SecondaryMap::with_capacity(function.blocks.len()),
+            blocks: table(function.blocks.len()),
             incoming: HashMap::new(),
             indirect: Vec::new(),
             masks: HashMap::new(),
@@ -135,7 +139,9 @@ impl<'a> Legalizer<'a> {
                 self.b.origin = inst.into();
                 self.frame.scratch_in_use = 0;
                 let goes_on = self.instruction(inst);
-                self.check()?;
+                if self.error.is_some() {
+                    return self.check();
+                }
                 if !goes_on {
                     break;
                 }
@@ -181,6 +187,10 @@ impl<'a> Legalizer<'a> {
         }
         if let ir::Op::Store(access) = data.op {
             self.store_instruction(inst, access);
+            return true;
+        }
+        if let (ir::Op::Load(access), Type::PTR | Type::I32 | Type::I64 | Type::I8) = (data.op, data.ty) {
+            self.results[inst.index()] = self.load_instruction(inst, access);
             return true;
         }
         if !self.admit(data.ty) || !operands.iter().all(|&operand| self.admit_operand(operand)) {

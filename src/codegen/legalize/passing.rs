@@ -50,7 +50,26 @@ impl Outgoing {
 
 impl Legalizer<'_> {
     /// What `sets`, the attributes of one argument or result, say together.
+    #[inline]
     pub(super) fn passing(&mut self, sets: &[AttrSet]) -> Passing {
+        use AttrKind::*;
+        const TELLING: ir::Kinds = ir::Kinds::of(&[
+            SignExt,
+            ZeroExt,
+            InReg,
+            SRet,
+            Nest,
+            ByVal,
+            InAlloca,
+            Preallocated,
+            SwiftError,
+            SwiftAsync,
+        ]);
+        let is_telling = sets.iter().any(|&set| self.module.attr_kinds(set).intersects(TELLING));
+        if is_telling { self.marked_passing(sets) } else { Passing::default() }
+    }
+
+    fn marked_passing(&mut self, sets: &[AttrSet]) -> Passing {
         let mut passing = Passing::default();
         let mut stack_align = None;
         for attribute in sets.iter().flat_map(|&set| self.module.attrs(set)) {

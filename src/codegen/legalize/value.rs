@@ -132,6 +132,14 @@ impl<'a> Legalizer<'a> {
     #[inline]
     pub(super) fn shape(&self, ty: Type) -> (Ty, u32) {
         match ty {
+            Type::I32 => (Ty::I32, 1),
+            Type::PTR if self.has_plain_pointers => (self.b.word, 1),
+            _ => self.any_shape(ty),
+        }
+    }
+
+    fn any_shape(&self, ty: Type) -> (Ty, u32) {
+        match ty {
             _ if ty.is_vector() => self.vector_shape(ty),
             Type::FLOAT if self.hard_float => (Ty::F32, 1),
             Type::DOUBLE if self.hard_float => (Ty::F64, 1),
@@ -210,10 +218,10 @@ impl<'a> Legalizer<'a> {
     }
 
     /// Whether values of `ty` can be held. If not, the type is refused.
-    #[inline]
+    #[inline(always)]
     pub(super) fn admit(&mut self, ty: Type) -> bool {
-        matches!(ty, Type::PTR | Type::VOID | Type::DOUBLE)
-            || ty.is_int() && self.bits(ty) <= 128
+        ty.is_int() && ty.int_bits() <= Some(128)
+            || matches!(ty, Type::PTR | Type::VOID | Type::DOUBLE)
             || self.admit_unusual(ty)
     }
 
@@ -233,6 +241,7 @@ impl<'a> Legalizer<'a> {
         self.error.is_none()
     }
 
+    #[inline(never)]
     fn admit_unusual(&mut self, ty: Type) -> bool {
         if self.admit_sized(ty) && u64::from(self.part_count(ty)) > MAX_PARTS {
             self.refuse(format_args!("a value that takes more than {MAX_PARTS} registers"));

@@ -20,7 +20,7 @@ pub struct Builder<'a> {
     /// What new nodes stand for.
     pub origin: Origin,
     block: Block,
-    floating: HashMap<(Op, Ty), Value>,
+    floating: HashMap<(u64, u64), Value>,
     /// The `I32` constants from 0 up, which are too common to hash.
     small: [Option<Value>; 65],
 }
@@ -36,7 +36,10 @@ impl<'a> Builder<'a> {
         func.slots.push(SlotData::default());
         func.blocks.reserve(expected_nodes / 8);
         func.blocks.push(BlockData::default());
-        Builder { floating: HashMap::with_capacity(expected_nodes / 8), ..Builder::resume(func, isa) }
+        Builder {
+            floating: HashMap::with_capacity((expected_nodes / 6).clamp(14, 1 << 10)),
+            ..Builder::resume(func, isa)
+        }
     }
 
     /// A builder that goes on with `func`.
@@ -88,16 +91,28 @@ impl<'a> Builder<'a> {
     #[inline]
     fn create(&mut self, op: Op, ty: Ty, args: &[Value], block: Block) -> Value {
         let known = Known::of(&self.func, op, ty, args);
-        let args = Run::push(&mut self.func.args, args.iter().copied());
+        self.create_known(op, ty, known, args, block)
+    }
+
+    #[inline(always)]
+    fn create_known(&mut self, op: Op, ty: Ty, known: Known, args: &[Value], block: Block) -> Value {
+        let start = self.func.args.len();
+        args.iter().for_each(|&arg| self.func.args.push(arg));
+        let args = Run::since(start, &self.func.args);
         self.func.nodes.push(Node { op, ty, known, block, origin: self.origin, args })
     }
 
     /// Appends a node exactly as given.
     pub fn append(&mut self, op: Op, ty: Ty, args: &[Value]) -> Value {
         let value = self.create(op, ty, args, self.block);
+        self.place(value)
+    }
+
+    #[inline(always)]
+    fn place(&mut self, value: Value) -> Value {
         let nodes = &mut self.func.blocks[self.block].nodes;
         if nodes.capacity() == 0 {
-            nodes.reserve(16);
+            *nodes = Vec::with_capacity(16);
         }
         nodes.push(value);
         value
@@ -128,11 +143,24 @@ impl<'a> Builder<'a> {
 
     /// A node that is in no block.
     pub fn floating(&mut self, op: Op, ty: Ty) -> Value {
-        if let Some(&value) = self.floating.get(&(op, ty)) {
+        let pair = |high: u32, low: i32| u64::from(high) << 32 | u64::from(low as u32);
+        // Two words hash far faster than an `Op` does.
+        let (kind, payload) = match op {
+            Op::Int(value) => (0, value as u64),
+            Op::Float(bits) => (1, bits),
+            Op::Slot(slot, offset) => (2, pair(slot.as_u32(), offset)),
+            Op::Address(Sym::Global(id), offset) => (3, pair(id.as_u32(), offset)),
+            Op::Address(Sym::Runtime(name), offset) => (4, pair(name.index() as u32, offset)),
+            Op::Address(Sym::Label(number), offset) => (5, pair(number, offset)),
+            Op::Undef => (6, 0),
+            _ => unreachable!("{op:?} belongs in a block"),
+        };
+        let key = (payload, pair(kind, ty as i32));
+        if let Some(&value) = self.floating.get(&key) {
             return value;
         }
         let value = self.create(op, ty, &[], Block::ENTRY);
-        self.floating.insert((op, ty), value);
+        self.floating.insert(key, value);
         value
     }
 
@@ -236,13 +264,18 @@ impl<'a> Builder<'a> {
 
     pub fn load(&mut self, ty: Ty, mut mem: Mem, address: Value) -> Value {
         let base = self.split_address(address, &mut mem);
-        self.append(Op::Load(mem), ty, &[base])
+        let bits = 8 * u32::from(mem.bytes);
+        let known =
+            if ty.is_int() && bits < ty.bits() { Known::extended(ty, bits, mem.signed) } else { Known::any(ty) };
+        let value = self.create_known(Op::Load(mem), ty, known, &[base], self.block);
+        self.place(value)
     }
 
     pub fn store(&mut self, mut mem: Mem, value: Value, address: Value) {
         let base = self.split_address(address, &mut mem);
         let value = if self.ty(value).is_int() { self.low_bits(value, 8 * u32::from(mem.bytes)) } else { value };
-        self.append(Op::Store(mem), Ty::None, &[value, base]);
+        let store = self.create_known(Op::Store(mem), Ty::None, Known::any(Ty::None), &[value, base], self.block);
+        self.place(store);
     }
 
     /// Ends the current block.

@@ -76,7 +76,7 @@ impl Known {
             Op::Select => return arg(1).join(arg(2)),
             Op::Add | Op::Sub => {
                 let either = arg(0).ones | arg(1).ones;
-                let largest = arg(0).ones.checked_add(arg(1).ones).filter(|_| op == Op::Add).unwrap_or(u64::MAX);
+                let largest = arg(0).ones.checked_add(arg(1).ones).filter(|_| op.is(Op::Add)).unwrap_or(u64::MAX);
                 (low(64 - largest.leading_zeros()) & !low(either.trailing_zeros()), signs(0).min(signs(1)) - 1)
             }
             Op::Mul => {

@@ -188,13 +188,13 @@ impl Func {
     }
 
     /// The arguments of `value`, if it is an `op` of two.
-    #[inline]
+    #[inline(always)]
     pub fn as_binary(&self, value: Value, op: Op) -> Option<(Value, Value)> {
-        (self[value].op == op).then(|| (self.arg(value, 0), self.arg(value, 1)))
+        self[value].op.is(op).then(|| (self.arg(value, 0), self.arg(value, 1)))
     }
 
     /// The arguments of `value`, if it is an `op` of two whose second is a constant.
-    #[inline]
+    #[inline(always)]
     pub fn as_binary_int(&self, value: Value, op: Op) -> Option<(Value, i64)> {
         let (left, right) = self.as_binary(value, op)?;
         Some((left, self.as_int(right)?))
@@ -203,7 +203,7 @@ impl Func {
     /// How many results the node has.
     pub fn result_count(&self, value: Value) -> usize {
         let later =
-            self.nodes.values().as_slice()[value.0 as usize + 1..].iter().take_while(|node| node.op == Op::Result);
+            self.nodes.values().as_slice()[value.0 as usize + 1..].iter().take_while(|node| node.op.is(Op::Result));
         usize::from(self[value].ty != Ty::None) + later.count()
     }
 

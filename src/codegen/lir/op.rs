@@ -316,6 +316,16 @@ pub enum Op {
 }
 
 impl Op {
+    /// Like `==`, but as quick as a `match` where `other` is a known variant without fields.
+    #[inline(always)]
+    pub fn is(self, other: Op) -> bool {
+        let is_bare = matches!(other, Op::Undef | Op::Param | Op::Result | Op::Branch | Op::Select)
+            || matches!(
+                other,
+                Op::Add | Op::Sub | Op::Mul | Op::And | Op::Or | Op::Xor | Op::Shl | Op::LShr | Op::AShr
+            );
+        std::mem::discriminant(&self) == std::mem::discriminant(&other) && (is_bare || self == other)
+    }
     /// Whether it is in no block.
     pub fn is_floating(self) -> bool {
         matches!(self, Op::Int(_) | Op::Float(_) | Op::Address(..) | Op::Slot(..) | Op::Undef)

@@ -226,7 +226,7 @@ impl Builder<'_> {
             (Cond::Eq | Cond::Ne, _) if unsigned & !ones != 0 => self.int(Ty::I32, (predicate == Cond::Ne).into()),
             (Cond::Ne, 0) | (Cond::Eq, 1) if ones == 1 && ty == Ty::I32 => left,
             (Cond::Eq, 0) | (Cond::Ne, 1) if ones == 1 && ty == Ty::I32 => self.binary_int(Op::Xor, left, 1),
-            (Cond::Eq | Cond::Ne, 0) if self.func[left].op == Op::Xor => {
+            (Cond::Eq | Cond::Ne, 0) if self.func[left].op.is(Op::Xor) => {
                 self.cmp(predicate, self.func.arg(left, 0), self.func.arg(left, 1))
             }
             _ => return None,

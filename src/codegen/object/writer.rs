@@ -9,6 +9,7 @@ use super::names::is_identifier_byte;
 use super::sections::{Kind, base_global};
 use super::symbols::is_external;
 use super::{Binding, Symbols, Text};
+use crate::buffer::{Word, push_number};
 use crate::codegen::lir::{self, Block, Origin, Sym};
 use crate::codegen::{Dialect, Options};
 use crate::ir::{self, Align, AttrKind, GlobalId, Linkage, Module, Name, Signature, Symbol};
@@ -33,7 +34,7 @@ pub struct Writer<'a> {
     /// The module's text, which `-asm-verbose` quotes.
     source: &'a [u8],
     /// What each of this function's labels starts with.
-    prefix: Vec<u8>,
+    prefix: Word,
     named_labels: bool,
     runtime: Vec<Symbol>,
     /// Whether [`Writer::locate`] has anything to print.
@@ -55,7 +56,7 @@ impl<'a> Writer<'a> {
         lir: &'a lir::Func,
         source: &'a [u8],
     ) -> Writer<'a> {
-        let mut prefix = Vec::new();
+        let mut prefix = Vec::with_capacity(16);
         prefix.put(symbols.style.private_prefix()).number(symbols.function_number(function.id)).put("_");
         let location = symbols.files.of_function(module, function.id);
         let gnu = symbols.style.dialect == Dialect::Gnu;
@@ -73,7 +74,7 @@ impl<'a> Writer<'a> {
             lir,
             options,
             source,
-            prefix,
+            prefix: Word::new(&prefix),
             named_labels: options.verbose || !gnu,
             runtime: Vec::new(),
             annotated: options.verbose || location.is_some(),
@@ -103,11 +104,20 @@ impl<'a> Writer<'a> {
 
     #[inline]
     pub fn int(&mut self, value: i64) -> &mut Self {
-        match value {
-            0..10 => self.byte(b'0' + value as u8),
-            10..100 => self.bytes(&[b'0' + value as u8 / 10, b'0' + value as u8 % 10]),
-            _ => self.text(itoa::Buffer::new().format(value)),
-        }
+        push_number(&mut self.out, value);
+        self
+    }
+
+    #[inline(always)]
+    pub fn word(&mut self, word: &Word) -> &mut Self {
+        word.push_to(&mut self.out);
+        self
+    }
+
+    /// The text so far, for a keyword to append itself to.
+    #[inline(always)]
+    pub fn buffer(&mut self) -> &mut Vec<u8> {
+        &mut self.out
     }
 
     pub fn symbol(&mut self, sym: Sym) -> &mut Self {
@@ -142,7 +152,7 @@ impl<'a> Writer<'a> {
     /// The label of a block.
     #[inline]
     pub fn label(&mut self, block: Block) -> &mut Self {
-        self.out.put(&self.prefix);
+        self.prefix.push_to(&mut self.out);
         self.int(block.as_u32().into());
         if self.named_labels {
             self.block_name(block);
@@ -161,8 +171,8 @@ impl<'a> Writer<'a> {
 
     /// Any other label of this function. `tag` is a word of letters.
     pub fn local(&mut self, tag: &str, number: u32) -> &mut Self {
-        self.out.put(&self.prefix).put(tag).number(number);
-        self
+        self.prefix.push_to(&mut self.out);
+        self.text(tag).int(number.into())
     }
 
     /// The label that `function` defines as `local(tag, 0)`.

@@ -25,7 +25,7 @@ pub fn split_conditions(b: &mut Builder, uses: &PerValue<u8>) {
         b.func.blocks.iter().filter(|(_, data)| data.edges.len() == 2).map(|(block, _)| (block, block)).collect();
     while let Some((block, original)) = pending.pop() {
         let branch = b.func.terminator(block);
-        if b.func[branch].op != Op::Branch {
+        if !b.func[branch].op.is(Op::Branch) {
             continue;
         }
         let condition = b.func.arg(branch, 0);
@@ -39,7 +39,7 @@ pub fn split_conditions(b: &mut Builder, uses: &PerValue<u8>) {
         b.switch_to(rest);
         b.branch(second, edges[0].clone(), edges[1].clone());
         // The first test alone decides for one edge, which keeps half of its weight.
-        let (decided, open) = if op == Op::And { (1, 0) } else { (0, 1) };
+        let (decided, open) = if op.is(Op::And) { (1, 0) } else { (0, 1) };
         let mut early = [edges[0].clone(), edges[1].clone()];
         early[decided].weight = edges[decided].weight.map(|weight| weight.div_ceil(2));
         early[open] = Edge { weight: edges[open].weight, ..Edge::new(rest, &[]) };

@@ -2,12 +2,12 @@
 
 use super::PerValue;
 use crate::codegen::lir::{Block, Func, Op, Value};
+use crate::codegen::table;
 
 /// Returns how many uses each remaining value has, up to 255.
 pub fn sweep(func: &mut Func) -> PerValue<u8> {
     let reachable = drop_unreachable(func);
-    let mut uses = PerValue::<u8>::with_capacity(func.nodes.len());
-    uses.resize(func.nodes.len());
+    let mut uses = table::<Value, u8>(func.nodes.len());
     // The edge arguments of each parameter, as linked lists: a value, and the next entry's index plus one.
     let (mut first_arg, mut args) = (PerValue::<u32>::new(), Vec::<(Value, u32)>::new());
     let mut pending: Vec<Value> = Vec::with_capacity(func.nodes.len() / 2);
@@ -28,7 +28,7 @@ pub fn sweep(func: &mut Func) -> PerValue<u8> {
             }
         };
         func.args(value).iter().for_each(|&arg| count(arg));
-        let mut link = if func[value].op == Op::Param { first_arg[value] } else { 0 };
+        let mut link = if func[value].op.is(Op::Param) { first_arg[value] } else { 0 };
         while let Some(&(arg, next)) = link.checked_sub(1).map(|index| &args[index as usize]) {
             count(arg);
             link = next;

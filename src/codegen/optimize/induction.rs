@@ -1,5 +1,6 @@
 //! Induction variables: a loop parameter that each turn advances by a constant.
 
+use crate::codegen::table;
 use hashbrown::HashMap;
 use smallvec::SmallVec;
 
@@ -96,7 +97,7 @@ pub fn reduce_strength(b: &mut Builder, flow: &Flow) -> bool {
 
 /// How often each value is used by an edge or from outside its loop.
 fn escaping_values(func: &Func, flow: &Flow) -> PerValue<u8> {
-    let mut escapes = PerValue::<u8>::with_capacity(func.nodes.len());
+    let mut escapes = table::<Value, u8>(func.nodes.len());
     for block in flow.order() {
         let data = &func.blocks[block];
         let is_outside = |arg: &&Value| !flow.loops.contains(flow.loop_of(func[**arg].block), block.as_u32());
@@ -314,7 +315,7 @@ pub fn delay_increments(func: &mut Func, flow: &Flow) {
     let mut blocks: Vec<Block> = Vec::new();
     for edge in flow.order().flat_map(|block| &func.blocks[block].edges) {
         for &arg in &edge.args {
-            if func.as_binary_int(arg, Op::Add).is_some_and(|(old, _)| func[old].op == Op::Param)
+            if func.as_binary_int(arg, Op::Add).is_some_and(|(old, _)| func[old].op.is(Op::Param))
                 && flow.loop_of(func[arg].block) != 0
             {
                 is_increment[arg] = true;

@@ -3,16 +3,17 @@
 use super::{PerValue, set_block};
 use crate::codegen::Flow;
 use crate::codegen::lir::{Block, Func, Op, Value};
+use crate::codegen::table;
 
 pub fn sink(func: &mut Func, flow: &Flow) {
     if flow.order().len() == 1 {
         return;
     }
     // The block that dominates the uses seen so far, and the nodes bound for each block, the last first.
-    let mut needed_in = PerValue::<Option<Block>>::with_capacity(func.nodes.len());
+    let mut needed_in = table::<Value, Option<Block>>(func.nodes.len());
     let mut arrivals: Vec<(Block, Value)> = Vec::new();
     let note = |needed_in: &mut PerValue<Option<Block>>, func: &Func, value: Value, block: Block| {
-        let value = if func[value].op == Op::Result { func.arg(value, 0) } else { value };
+        let value = if func[value].op.is(Op::Result) { func.arg(value, 0) } else { value };
         let home = func[value].block;
         let common = |other: Block| {
             if other == home || other == block {
@@ -21,7 +22,7 @@ pub fn sink(func: &mut Func, flow: &Flow) {
                 Block::from_u32(flow.dominators.common(other.as_u32(), block.as_u32()))
             }
         };
-        if !func[value].op.is_floating() && func[value].op != Op::Param {
+        if !func[value].op.is_floating() && !func[value].op.is(Op::Param) {
             needed_in[value] = Some(if home == block { home } else { needed_in[value].map_or(block, common) });
         }
     };
@@ -39,7 +40,7 @@ pub fn sink(func: &mut Func, flow: &Flow) {
                 continue;
             }
             // An increment that comes after the last use of the old value can take over its register.
-            let is_increment = func.as_binary_int(node, Op::Add).is_some_and(|(old, _)| func[old].op == Op::Param);
+            let is_increment = func.as_binary_int(node, Op::Add).is_some_and(|(old, _)| func[old].op.is(Op::Param));
             let limit = if is_increment { 1.01 } else { 0.9 };
             let can_move = |to: Block| {
                 op.is_pure()

@@ -10,7 +10,7 @@ use super::liveness::{DEAD, FAR};
 use super::walker::Walker;
 use crate::codegen::lir::Block;
 use crate::codegen::mir::*;
-use crate::codegen::{Reg, RegSet};
+use crate::codegen::{Reg, RegSet, table};
 use crate::ir::Run;
 
 /// A value in a register.
@@ -58,7 +58,7 @@ pub struct Boundaries {
 
 impl Boundaries {
     pub fn new<O>(mir: &Mir<O>) -> Boundaries {
-        let mut ends = SecondaryMap::<Block, Ends>::with_capacity(mir.blocks.len());
+        let mut ends = table::<Block, Ends>(mir.blocks.len());
         let edges = || {
             mir.order.iter().flat_map(|&from| {
                 mir.blocks[from]

@@ -6,7 +6,7 @@ use super::bundles::Bundles;
 use super::occupancy::Occupancy;
 use crate::codegen::lir::Block;
 use crate::codegen::mir::*;
-use crate::codegen::{Flow, Reg, RegSet};
+use crate::codegen::{Flow, Reg, RegSet, table};
 use crate::ir::Run;
 
 /// In place of a next use: there is none.
@@ -69,9 +69,9 @@ pub fn analyze<O>(mir: &Mir<O>, flow: &Flow) -> (Liveness, Bundles) {
         lives: mir.vregs.keys().map(life).collect(),
         operand_next: vec![DEAD; mir.operands.len()],
         param_next: vec![DEAD; mir.values.len()],
-        live_in_runs: SecondaryMap::with_capacity(mir.blocks.len()),
+        live_in_runs: table(mir.blocks.len()),
         live_in: Vec::new(),
-        peaks: SecondaryMap::with_capacity(mir.blocks.len()),
+        peaks: table(mir.blocks.len()),
         local_changes: [vec![0; mir.insts.len() + 1], vec![0; mir.insts.len() + 1]],
         fixed: Occupancy::new(mir.insts.len()),
     };

@@ -5,8 +5,10 @@ use crate::codegen::RegSet;
 const CHUNK: usize = 32;
 const STRETCH: usize = 64 * CHUNK;
 
-/// A set of registers per position.
+/// A set of registers per position. Its tables are made when the first register is added.
+#[derive(Default)]
 pub struct Occupancy {
+    positions: usize,
     cells: Vec<u64>,
     /// Per chunk of positions: the registers held anywhere in it, and those held throughout, which `cells` omits.
     anywhere: Vec<u64>,
@@ -17,16 +19,15 @@ pub struct Occupancy {
 
 impl Occupancy {
     pub fn new(positions: usize) -> Occupancy {
-        let chunks = positions / CHUNK + 1;
-        Occupancy {
-            cells: vec![0; chunks * CHUNK],
-            anywhere: vec![0; chunks],
-            throughout: vec![0; chunks],
-            stretches: vec![0; positions / STRETCH + 1],
-        }
+        Occupancy { positions, ..Occupancy::default() }
     }
 
     pub fn add(&mut self, start: u32, end: u32, regs: RegSet) {
+        if self.cells.is_empty() {
+            let chunks = self.positions / CHUNK + 1;
+            (self.cells, self.stretches) = (vec![0; chunks * CHUNK], vec![0; self.positions / STRETCH + 1]);
+            (self.anywhere, self.throughout) = (vec![0; chunks], vec![0; chunks]);
+        }
         let (mut at, end) = (start as usize, end as usize);
         while at < end {
             let (chunk, stop) = (at / CHUNK, end.min((at / CHUNK + 1) * CHUNK));
@@ -44,6 +45,10 @@ impl Occupancy {
     /// The registers held at any position from `start` to before `end`.
     #[inline]
     pub fn during(&self, start: u32, end: u32) -> RegSet {
+        if self.cells.is_empty() { RegSet::EMPTY } else { self.search(start, end) }
+    }
+
+    fn search(&self, start: u32, end: u32) -> RegSet {
         let (mut at, end, mut regs) = (start as usize, end as usize, 0);
         while at < end {
             if at.is_multiple_of(STRETCH) && at + STRETCH <= end {

@@ -9,7 +9,7 @@ use super::bundles::Bundles;
 use crate::codegen::frame::{always_needs_frame, framed_blocks};
 use crate::codegen::lir::Block;
 use crate::codegen::mir::*;
-use crate::codegen::{Reg, RegSet};
+use crate::codegen::{Reg, RegSet, table};
 use crate::ir::Run;
 
 /// The part of a bundle that lies in one region.
@@ -61,7 +61,7 @@ impl Pieces {
             all: Vec::with_capacity(bundles.all.len()),
             wholes: Vec::with_capacity(bundles.all.len()),
             ranges: Vec::with_capacity(2 * bundles.all.len()),
-            regions: SecondaryMap::with_capacity(mir.blocks.len()),
+            regions: table(mir.blocks.len()),
             bare: setting.flow.loops.loops.len() as u32,
             block_at: Vec::with_capacity(mir.insts.len()),
             calls_before: Vec::with_capacity(mir.insts.len() + 1),
@@ -110,7 +110,7 @@ impl Pieces {
 
     fn cut<O>(&mut self, mir: &Mir<O>, bundles: &Bundles) {
         // Where the run of blocks of one region that holds each block ends.
-        let mut run_end = SecondaryMap::<Block, u32>::with_capacity(mir.blocks.len());
+        let mut run_end = table::<Block, u32>(mir.blocks.len());
         for run in mir.order.chunk_by(|&a, &b| self.regions[a] == self.regions[b]) {
             let end = mir.blocks[run[run.len() - 1]].insts.range().end as u32;
             run.iter().for_each(|&block| run_end[block] = end);

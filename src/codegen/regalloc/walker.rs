@@ -14,7 +14,7 @@ use super::moves::Location;
 use super::pieces::Piece;
 use crate::codegen::lir::{Block, Origin, Slot, Ty};
 use crate::codegen::mir::*;
-use crate::codegen::{Reg, RegSet};
+use crate::codegen::{Reg, RegSet, table};
 use crate::ir::Run;
 
 /// How far ahead the choice of a register looks for conflicts.
@@ -87,7 +87,7 @@ impl<'a, O: MachineOp> Walker<'a, O> {
             boundaries: Boundaries::new(mir),
             tracks: vec![Track::default(); mir.vregs.len()],
             out: Vec::with_capacity(mir.insts.len() * 3 / 2),
-            out_runs: SecondaryMap::with_capacity(mir.blocks.len()),
+            out_runs: table(mir.blocks.len()),
             constant_homes: vec![None; mir.constants.len()],
             mir,
             setting,

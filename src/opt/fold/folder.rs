@@ -142,7 +142,7 @@ impl<'a> Folder<'a> {
     /// The definition of `value`, unless it has none or calls something other than a pure intrinsic.
     #[inline]
     pub fn node(&self, value: Value) -> Option<Node> {
-        let Some(inst) = value.as_inst() else { return self.expression_node(value) };
+        let Some(inst) = value.as_inst() else { return self.op(value).and_then(|_| self.expression_node(value)) };
         let (data, mut operands) = (&self.function[inst], self.function.operands(inst));
         let mut intrinsic = None;
         if let Op::Call(_) = data.op {
@@ -156,6 +156,7 @@ impl<'a> Folder<'a> {
         Some(Node { value, op: data.op, ty: data.ty, flags: data.flags, intrinsic, args })
     }
 
+    #[cold]
     fn expression_node(&self, value: Value) -> Option<Node> {
         let Constant::Expr(expr) = self.function.constant(value)? else { return None };
         let args = std::array::from_fn(|index| expr.operands.get(index).map_or(value, |&operand| operand.into()));
@@ -278,12 +279,15 @@ impl<'a> Folder<'a> {
     fn uniform(&self, value: Value) -> Option<Const> {
         let (constant, pool) = (value.as_const()?, &self.function.constants);
         match pool.get(constant) {
-            Constant::Aggregate(lanes) if self.ty(value).is_vector() => {
-                let mut defined = lanes.iter().filter(|&&lane| *pool.get(lane) != Constant::Poison);
-                defined.next().filter(|&first| defined.all(|lane| lane == first)).copied()
-            }
+            Constant::Aggregate(lanes) if pool.type_of(constant).is_vector() => self.only_lane(lanes),
             _ => Some(constant),
         }
+    }
+
+    #[cold]
+    fn only_lane(&self, lanes: &[Const]) -> Option<Const> {
+        let mut defined = lanes.iter().filter(|&&lane| *self.function.constants.get(lane) != Constant::Poison);
+        defined.next().filter(|&first| defined.all(|lane| lane == first)).copied()
     }
 
     #[inline]
@@ -299,7 +303,10 @@ impl<'a> Folder<'a> {
     #[inline]
     pub fn is_int(&self, value: Value, number: i128) -> bool {
         let int = self.uniform(value).and_then(|constant| self.function.constants.as_int(constant));
-        int.is_some_and(|int| (int.word(0) ^ number as u64) & 1 == 0 && *int == ApInt::signed(int.width(), number))
+        int.is_some_and(|int| match int.width() {
+            width @ ..=64 => (int.word(0) ^ number as u64) << (64 - width) == 0,
+            width => *int == ApInt::signed(width, number),
+        })
     }
 
     /// A constant by which its own type can be shifted.

@@ -75,7 +75,9 @@ fn sweep(cx: &mut Context, graph: &Graph, dispatch: &Dispatch) -> bool {
                 continue;
             };
             cx.report.folds.extend(folder.record(rule, result));
-            cx.report.count(cx.pass, rule.name, 1);
+            if cx.keep_counts {
+                cx.report.count(cx.pass, rule.name, 1);
+            }
             folder.commit(result);
             applied += 1;
         }

@@ -11,7 +11,7 @@ use super::inst::{FRAME, Form, Imm, Instr, LATE, MEMORY, Op, Opcode, Place};
 use super::registers::*;
 use crate::codegen::lir::Block;
 use crate::codegen::mir::Mir;
-use crate::codegen::{Dialect, RegSet};
+use crate::codegen::{Dialect, RegSet, table};
 
 /// How many instructions back the search for a filler goes.
 const WINDOW: usize = 10;
@@ -62,7 +62,7 @@ fn liveness(mir: &Mir<Op>, code: &Code) -> SecondaryMap<Block, RegSet> {
             (read | (instr.reads - written), written | instr.writes)
         })
     };
-    let mut live_in = SecondaryMap::with_capacity(mir.blocks.len());
+    let mut live_in = table(mir.blocks.len());
     if code.chunks.len() == 1 && mir.blocks[Block::ENTRY].successors.is_empty() {
         return live_in;
     }
@@ -144,8 +144,8 @@ fn take_for(instrs: &mut [Instr], transfer: &Instr) -> Option<Instr> {
 }
 
 fn fill_from_successors(mir: &Mir<Op>, code: &mut Code, live_in: &SecondaryMap<Block, RegSet>) {
-    let mut place = SecondaryMap::<Block, u32>::with_capacity(mir.blocks.len());
-    let mut ways_in = SecondaryMap::<Block, u32>::with_capacity(mir.blocks.len());
+    let mut place = table::<Block, u32>(mir.blocks.len());
+    let mut ways_in = table::<Block, u32>(mir.blocks.len());
     for (chunk, index) in code.chunks.iter().zip(0..) {
         place[chunk.block] = index;
         mir.blocks[chunk.block].successors.iter().for_each(|edge| ways_in[edge.block] += 1);

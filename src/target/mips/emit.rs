@@ -4,6 +4,7 @@ use super::frame::MipsFrame;
 use super::inst::{Cfi, Form, Imm, Instr, Op, Opcode, Place, Reloc};
 use super::registers::*;
 use super::{Mips, asm};
+use crate::buffer::Word;
 use crate::codegen::asm::Placement;
 use crate::codegen::lir::Func;
 use crate::codegen::mir::{Kind, Mir};
@@ -38,11 +39,12 @@ pub fn print(mips: &Mips, instrs: &[Instr], frame: &MipsFrame, mir: &Mir<Op>, fu
 impl Printer<'_, '_> {
     #[inline]
     fn reg(&mut self, reg: Reg) -> &mut Self {
-        self.out.text(NAMES[reg.index()]);
+        static WORDS: [Word; NAMES.len()] = Word::table("", NAMES);
+        self.out.word(&WORDS[reg.index()]);
         self
     }
 
-    #[inline]
+    #[inline(always)]
     fn text(&mut self, text: &str) -> &mut Self {
         self.out.text(text);
         self
@@ -70,7 +72,10 @@ impl Printer<'_, '_> {
             (Opcode::Rdhwr, _) if !self.mips.is_r2() => {
                 self.text(".set\tpush\n\t.set\tmips32r2\n\t").text(instr.opcode.name()).text("\n\t.set\tpop")
             }
-            (opcode, _) => self.text(opcode.name()),
+            (opcode, _) => {
+                opcode.push_to(self.out.buffer());
+                &mut *self
+            }
         };
         match form {
             Form::Load | Form::Store => {
@@ -91,17 +96,21 @@ impl Printer<'_, '_> {
     fn operands(&mut self, instr: &Instr, count: u8) -> &mut Self {
         // To GNU as, a division with two operands is a macro.
         let is_division = matches!(instr.opcode, Opcode::Div | Opcode::Divu) && self.mips.dialect == Dialect::Gnu;
-        let mut separator = if is_division { "\t$zero, " } else { "\t" };
+        let mut separator = if is_division { const { &Word::new(b"\t$zero, ") } } else { const { &Word::new(b"\t") } };
         for &reg in &instr.regs[..count.into()] {
-            self.text(separator).reg(reg);
-            separator = ", ";
+            self.out.word(separator);
+            self.reg(reg);
+            separator = const { &Word::new(b", ") };
         }
         match instr.imm {
             Imm::None if instr.opcode.form() == Form::Update(1) => {
                 self.text(if self.mips.dialect == Dialect::Gnu { ", $fcc0" } else { ", 0" })
             }
             Imm::None | Imm::Condition(_) => self,
-            imm => self.text(separator).imm(imm),
+            imm => {
+                self.out.word(separator);
+                self.imm(imm)
+            }
         }
     }
 

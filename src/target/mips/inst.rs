@@ -1,6 +1,7 @@
 //! MIPS instructions: the operations that selection produces, and the real ones that they expand to.
 
 use super::registers::*;
+use crate::buffer::{STRIDE, push_prefix};
 use crate::codegen::lir::{Block, Origin, Slot, Sym};
 use crate::codegen::mir::MachineOp;
 use crate::codegen::{Reg, RegSet};
@@ -49,8 +50,17 @@ macro_rules! opcodes {
                 match self { $($(Opcode::$opcode => $name,)*)* }
             }
 
+            /// Appends the name to `out`.
+            #[inline]
+            pub fn push_to(self, out: &mut Vec<u8>) {
+                const PADDED: &[&str] = &[$($(concat!($name, "                "),)*)*];
+                push_prefix(out, PADDED[self as usize].as_bytes(), PADDED[self as usize].len() - STRIDE);
+            }
+
+            #[inline]
             pub const fn form(self) -> Form {
-                match self { $($(Opcode::$opcode)|* => $form,)* }
+                const FORMS: &[Form] = &[$($({ let _ = Opcode::$opcode; $form },)*)*];
+                FORMS[self as usize]
             }
         }
     };
@@ -238,8 +248,7 @@ impl Instr {
     #[inline]
     pub fn new(opcode: Opcode, given: &[Reg], imm: Imm, origin: Origin) -> Instr {
         use Opcode::*;
-        let mut regs = [ZERO; 4];
-        regs.iter_mut().zip(given).for_each(|(place, &reg)| *place = reg);
+        let regs: [Reg; 4] = std::array::from_fn(|index| given.get(index).copied().unwrap_or(ZERO));
         let set = |regs: &[Reg]| regs.iter().fold(RegSet::EMPTY, |set, &reg| set | reg);
         let (mut reads, mut writes) = match opcode.form() {
             Form::Compute(_) | Form::ToFloat => (set(&regs[1..]), set(&regs[..1])),

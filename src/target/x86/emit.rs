@@ -209,7 +209,8 @@ impl Printer<'_, '_> {
     }
 
     fn jump_if(&mut self, cond: Cond, block: Block) {
-        self.out.text("\tj").text(cond.name()).byte(b'\t').label(block).byte(b'\n');
+        cond.push_to(self.out.text("\tj").buffer());
+        self.out.byte(b'\t').label(block).byte(b'\n');
     }
 
     fn branch(&mut self, cond: Cond, if_true: Block, if_false: Block) {

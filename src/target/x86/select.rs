@@ -214,28 +214,33 @@ impl<'a, 'f> Select<'a, 'f> {
     /// Emits one instruction. Its operands are `leading`, then those of `inputs`.
     #[inline]
     fn plain(&mut self, opcode: Opcode, size: Size, leading: &[Operand], inputs: &[Input]) {
-        let mut operands = SmallVec::<[Operand; 6]>::from_slice(leading);
+        leading.iter().for_each(|&operand| self.cx.add_operand(operand));
         let mut plain = Plain { opcode, size, args: [Arg::None; 3], immediate: 0, memory: Memory::at(Anchor::Zero, 0) };
+        let mut position = leading.len() as u8;
         for (arg, input) in plain.args.iter_mut().zip(inputs) {
-            let position = operands.len() as u8;
-            *arg = match *input {
-                Input::Register(operand, size) => {
-                    operands.push(operand);
-                    Arg::Operand(position, size)
+            let first = position;
+            let mut add = |operand: Operand| {
+                self.cx.add_operand(operand);
+                position += 1;
+            };
+            *arg = match input {
+                &Input::Register(operand, size) => {
+                    add(operand);
+                    Arg::Operand(first, size)
                 }
-                Input::Immediate(value) => {
+                &Input::Immediate(value) => {
                     plain.immediate = value;
                     Arg::Immediate
                 }
                 Input::Memory(address) => {
                     plain.memory = address.memory();
-                    operands.extend(address.operands());
-                    Arg::Memory(position)
+                    address.operands().for_each(add);
+                    Arg::Memory(first)
                 }
-                Input::Leading(position, size) => Arg::Operand(position, size),
+                &Input::Leading(position, size) => Arg::Operand(position, size),
             };
         }
-        self.cx.emit(Instruction::Plain(plain), &operands);
+        self.cx.emit(Instruction::Plain(plain), &[]);
     }
 
     fn bare(&mut self, opcode: Opcode) {

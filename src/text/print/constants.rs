@@ -42,15 +42,9 @@ impl Printer<'_> {
         if let Some(constant) = value.as_const() {
             return self.constant(constant);
         }
-        match self.body().1.get(value) {
-            // Only a debug record may mention an instruction that has been removed.
-            [] => self.text("poison"),
-            name => {
-                self.out.push(b'%');
-                self.out.extend_from_slice(name);
-                self
-            }
-        }
+        // Only a debug record may mention an instruction that has been removed.
+        let is_named = self.body().1.write("%", value, self.out);
+        self.text_if(!is_named, "poison")
     }
 
     #[inline]
@@ -125,7 +119,11 @@ impl Printer<'_> {
 
     /// Each flag that follows an opcode, after a space.
     #[inline]
-    pub(super) fn flags(&mut self, mut flags: Flags) -> &mut Self {
+    pub(super) fn flags(&mut self, flags: Flags) -> &mut Self {
+        if flags.is_empty() { self } else { self.some_flags(flags) }
+    }
+
+    fn some_flags(&mut self, mut flags: Flags) -> &mut Self {
         for &(word, flag) in &FLAG_WORDS {
             if flags.is_empty() {
                 break;
@@ -140,12 +138,20 @@ impl Printer<'_> {
     /// The opcode with its flags and predicate.
     #[inline]
     pub(super) fn opcode(&mut self, op: Op, flags: Flags) -> &mut Self {
-        self.text(op.name()).flags(flags);
         match op {
-            Op::ICmp(predicate) => self.text(" ").text(predicate.name()),
-            Op::FCmp(predicate) => self.text(" ").text(predicate.name()),
-            _ => self,
+            Op::Binary(op) => op.push_to(self.out),
+            Op::Cast(op) => op.push_to(self.out),
+            Op::GetElementPtr { .. } => _ = self.text("getelementptr"),
+            Op::Br | Op::CondBr => _ = self.text("br"),
+            _ => _ = self.text(op.name()),
         }
+        self.flags(flags);
+        match op {
+            Op::ICmp(predicate) => predicate.push_to(self.text(" ").out),
+            Op::FCmp(predicate) => predicate.push_to(self.text(" ").out),
+            _ => {}
+        }
+        self
     }
 
     /// The bare indices of `extractvalue` or `insertvalue`.

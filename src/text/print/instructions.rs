@@ -15,7 +15,7 @@ impl Printer<'_> {
             let data = &function.blocks[block];
             self.text("\n");
             if index > 0 || data.name.len > 0 || data.address_label.is_some() {
-                self.out.extend_from_slice(names.get(block.into()));
+                names.write("", block.into(), self.out);
                 self.text(":\n");
             }
             for inst in function.insts_of(block) {

@@ -49,7 +49,7 @@ impl Printer<'_> {
     }
 
     /// Each attachment, after `separator`.
-    #[inline]
+    #[inline(always)]
     pub(super) fn attachments(&mut self, separator: &str, attachments: &[Attachment]) -> &mut Self {
         for attachment in attachments {
             self.text(separator).metadata_name(attachment.kind).text(" ").metadata(&attachment.node);

@@ -11,6 +11,7 @@ mod names;
 mod types;
 
 use names::Names;
+pub(super) use names::is_name_byte;
 
 use crate::ir::*;
 
@@ -131,7 +132,7 @@ impl<'a> Printer<'a> {
         self
     }
 
-    #[inline]
+    #[inline(always)]
     fn text_if(&mut self, condition: bool, text: &str) -> &mut Self {
         if condition { self.text(text) } else { self }
     }
@@ -145,8 +146,9 @@ impl<'a> Printer<'a> {
     }
 
     #[inline]
-    fn number(&mut self, number: impl itoa::Integer) -> &mut Self {
-        self.text(itoa::Buffer::new().format(number))
+    fn number(&mut self, number: impl itoa::Integer + TryInto<u32>) -> &mut Self {
+        crate::buffer::push_number(self.out, number);
+        self
     }
 
     /// The bytes of `symbol`, with no quotes or escapes.

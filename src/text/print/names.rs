@@ -5,32 +5,67 @@ use std::hash::BuildHasher;
 use foldhash::fast::FixedState;
 use hashbrown::HashTable;
 
+use crate::buffer::{STRIDE, push_number, push_prefix};
 use crate::ir::*;
 
-const fn is_name_byte(byte: u8) -> bool {
-    byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'.' | b'_' | b'$')
+const IS_NAME_BYTE: [bool; 256] = {
+    let (mut table, mut index) = ([false; 256], 0);
+    while index < table.len() {
+        table[index] = (index as u8).is_ascii_alphanumeric() || matches!(index as u8, b'-' | b'.' | b'_' | b'$');
+        index += 1;
+    }
+    table
+};
+
+/// Whether `byte` may be in a name that has no quotes.
+#[inline]
+pub fn is_name_byte(byte: u8) -> bool {
+    IS_NAME_BYTE[usize::from(byte)]
 }
 
-pub fn write_escape(out: &mut Vec<u8>, byte: u8) {
+const fn escape(byte: u8) -> [u8; 3] {
     const DIGITS: &[u8; 16] = b"0123456789ABCDEF";
-    out.extend([b'\\', DIGITS[usize::from(byte >> 4)], DIGITS[usize::from(byte & 15)]]);
+    [b'\\', DIGITS[(byte >> 4) as usize], DIGITS[(byte & 15) as usize]]
 }
+
+/// How each byte is written in a string, and then the length of that.
+const QUOTED: [[u8; 4]; 256] = {
+    let (mut table, mut index) = ([[0; 4]; 256], 0);
+    while index < table.len() {
+        let [backslash, high, low] = escape(index as u8);
+        table[index] = match index as u8 {
+            b'\\' => [backslash, backslash, 0, 2],
+            byte @ b' '..=b'~' if byte != b'"' => [byte, 0, 0, 1],
+            _ => [backslash, high, low, 3],
+        };
+        index += 1;
+    }
+    table
+};
 
 pub fn write_quoted(out: &mut Vec<u8>, text: &[u8]) {
     out.push(b'"');
-    for &byte in text {
-        match byte {
-            b'\\' => out.extend(b"\\\\"),
-            b' '..=b'~' if byte != b'"' => out.push(byte),
-            _ => write_escape(out, byte),
+    let mut spelled = [0; 256 + 4];
+    for chunk in text.chunks(64) {
+        let mut length = 0u8;
+        for &byte in chunk {
+            let spelling = QUOTED[usize::from(byte)];
+            spelled[length.into()..][..4].copy_from_slice(&spelling);
+            length += spelling[3];
         }
+        out.extend_from_slice(&spelled[..length.into()]);
     }
     out.push(b'"');
 }
 
+fn is_plain(name: &[u8]) -> bool {
+    name.first().is_some_and(|first| !first.is_ascii_digit())
+        && name.iter().fold(true, |all, &byte| all & is_name_byte(byte))
+}
+
 /// A name after its sigil, in quotes if it needs them.
 pub fn write_name(out: &mut Vec<u8>, name: &[u8]) {
-    if name.first().is_some_and(|first| !first.is_ascii_digit()) && name.iter().all(|&byte| is_name_byte(byte)) {
+    if is_plain(name) {
         out.extend_from_slice(name);
     } else {
         write_quoted(out, name);
@@ -40,11 +75,14 @@ pub fn write_name(out: &mut Vec<u8>, name: &[u8]) {
 /// A metadata name, which takes escapes but no quotes.
 pub fn write_metadata_name(out: &mut Vec<u8>, name: &[u8]) {
     out.push(b'!');
+    if is_plain(name) {
+        return out.extend_from_slice(name);
+    }
     for (index, &byte) in name.iter().enumerate() {
         if is_name_byte(byte) && !(index == 0 && byte.is_ascii_digit()) {
             out.push(byte)
         } else {
-            write_escape(out, byte)
+            out.extend(escape(byte))
         }
     }
 }
@@ -60,7 +98,7 @@ pub struct Names {
 impl Names {
     pub fn new(function: &Function) -> Names {
         let blank = |count| vec![Run::default(); count];
-        let text = Vec::with_capacity(function.insts.len() * 4);
+        let text = Vec::with_capacity(function.insts.len() * 4 + 2 * STRIDE);
         let names = Names {
             text,
             params: blank(function.params.len()),
@@ -102,15 +140,20 @@ impl Names {
         }
     }
 
+    /// Appends the spelling of `value` after `sigil`. Returns false, with nothing written, if it has none.
     #[inline]
-    pub fn get(&self, value: Value) -> &[u8] {
+    pub fn write(&self, sigil: &str, value: Value, out: &mut Vec<u8>) -> bool {
         let run = match value.kind() {
             ValueKind::Inst(inst) => self.insts[inst.as_u32() as usize],
             ValueKind::Param(index) => self.params[index as usize],
             ValueKind::Block(block) => self.blocks[block.as_u32() as usize],
             ValueKind::Const(_) => Run::default(),
         };
-        &self.text[run.range()]
+        if run.len > 0 {
+            out.extend_from_slice(sigil.as_bytes());
+            push_prefix(out, &self.text[run.start as usize..], run.len as usize);
+        }
+        run.len > 0
     }
 }
 
@@ -143,7 +186,7 @@ impl<'f> Namer<'f> {
     #[inline]
     fn number(&mut self, value: Value) {
         let start = self.names.text.len();
-        self.names.text.extend_from_slice(itoa::Buffer::new().format(self.next).as_bytes());
+        push_number(&mut self.names.text, self.next);
         *self.names.run(value) = Run::since(start, &self.names.text);
         self.next += 1;
     }
@@ -164,6 +207,7 @@ impl<'f> Namer<'f> {
         for (value, stem) in std::mem::take(&mut self.clashes) {
             suffixes.find(|suffix| self.try_name(value, &[stem, format!(".{suffix}").as_bytes()].concat()));
         }
+        self.names.text.extend([0; STRIDE]);
         self.names
     }
 }

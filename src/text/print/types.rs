@@ -11,6 +11,8 @@ impl Printer<'_> {
             Type::I32 => self.text("i32"),
             Type::I64 => self.text("i64"),
             Type::I8 => self.text("i8"),
+            Type::I1 => self.text("i1"),
+            Type::LABEL => self.text("label"),
             _ => self.other_type(ty),
         }
     }
@@ -82,7 +84,10 @@ impl Printer<'_> {
 
     pub(super) fn attribute(&mut self, attribute: Attribute) -> &mut Self {
         match attribute {
-            Attribute::Flag(kind) => self.text(kind.name()),
+            Attribute::Flag(kind) => {
+                kind.push_to(self.out);
+                self
+            }
             Attribute::Int(AttrKind::Align, bytes) => self.text("align ").number(bytes),
             Attribute::Int(kind, value) => self.text(kind.name()).text("(").number(value).text(")"),
             Attribute::Type(kind, ty) => self.text(kind.name()).text("(").ty(ty).text(")"),

@@ -21,6 +21,8 @@ pub(super) struct Pending {
     pub is_obsolete: bool,
     /// Whether its arguments end in `...`.
     forwards: bool,
+    /// The set that holds only `noundef`, once it has been needed.
+    no_undef: Option<AttrSet>,
 }
 
 impl Reader<'_> {
@@ -61,6 +63,14 @@ impl Reader<'_> {
             self.add_element_type(type_end);
         }
         self.push_value(ty, value, at);
+    }
+
+    /// An argument that is one token, which ends at `end`, and has no attribute but maybe `noundef`.
+    pub(in crate::text) fn typed_argument(&mut self, typed: Typed, is_defined: bool, end: u32) {
+        let intern = || self.module.attr_sets.intern(&[Attribute::Flag(AttrKind::NoUndef)]);
+        let attrs = if is_defined { *self.call.no_undef.get_or_insert_with(intern) } else { AttrSet::EMPTY };
+        self.function.arg_attrs.push(attrs);
+        self.push_typed(typed, end);
     }
 
     pub(in crate::text) fn argument_without_attributes(&mut self) {

@@ -49,6 +49,16 @@ impl Reader<'_> {
         }
     }
 
+    /// An operand that is one token, which ends at `end`.
+    #[inline]
+    pub(in crate::text) fn push_typed(&mut self, typed: Typed, end: u32) -> u32 {
+        match typed.value(end) {
+            (Atom::Local(name), at) => self.push_local(typed.ty(), name, at),
+            (Atom::Int(value), at) => self.push_value(typed.ty(), Raw::Int(value), at),
+        }
+    }
+
+    #[cold]
     pub(super) fn stand_in(&mut self, ty: Type) -> Const {
         self.function.constants.intern(ty, Constant::Poison)
     }
@@ -83,6 +93,7 @@ impl Reader<'_> {
         }
     }
 
+    #[inline(never)]
     fn other_constant(&mut self, ty: Type, raw: Raw, at: u32) -> Option<Const> {
         let constant = match (raw, ty.kind()) {
             (Raw::Global(name), TypeKind::Ptr(_)) => Constant::Global(self.global_of_type(name, ty, at)?),
@@ -264,11 +275,16 @@ impl Reader<'_> {
     }
 
     pub(super) fn check_address_space(&mut self, id: GlobalId, ty: Type, at: u32) {
-        let global = self.module.global(id);
-        if Type::ptr(global.address_space) != ty {
-            let (word, actual) = (self.spelling(at), self.show(Type::ptr(global.address_space)));
-            let message = format!("`{word}` has type `{actual}`, but is used as `{}`", self.show(ty));
-            self.report(Diagnostic::error(Span::token_at(at), message).related(global.span, "defined here"));
+        if Type::ptr(self.module.global(id).address_space) != ty {
+            self.wrong_address_space(id, ty, at);
         }
+    }
+
+    #[cold]
+    fn wrong_address_space(&mut self, id: GlobalId, ty: Type, at: u32) {
+        let global = self.module.global(id);
+        let (word, actual) = (self.spelling(at), self.show(Type::ptr(global.address_space)));
+        let message = format!("`{word}` has type `{actual}`, but is used as `{}`", self.show(ty));
+        self.report(Diagnostic::error(Span::token_at(at), message).related(global.span, "defined here"));
     }
 }

@@ -234,7 +234,7 @@ impl Reader<'_> {
     }
 
     /// Builds an instruction from the operand stack and the pending attachments, at the end of the current block.
-    #[inline]
+    #[inline(always)]
     pub(super) fn append(&mut self, op: Op, ty: Type, span: Span) -> Inst {
         let block = self.locals.block.unwrap_or_else(|| {
             let brace = Span::new(self.top.body_start - 1, self.top.body_start);
@@ -243,7 +243,7 @@ impl Reader<'_> {
         let inst =
             self.function.create_located(op, ty, self.operands.iter().map(|operand| (operand.value, operand.at)), span);
         self.operands.clear();
-        self.function.insert(block, inst, None);
+        self.function.push(block, inst);
         self.function[inst].attachments = Run::since(self.metadata.attached, &self.function.attachments);
         self.metadata.attached = self.function.attachments.len();
         if op.is_terminator() {

@@ -59,17 +59,18 @@ fn hash(text: &[u8]) -> u64 {
 }
 
 impl Locals {
-    #[inline]
+    #[inline(always)]
     fn slot(&mut self, function: &mut Function, source: &[u8], name: Ident) -> (LocalName, &mut Slot) {
         match name.number() {
             Some(number) if (number as usize) < self.numbered.len() => {
                 (Run::default(), &mut self.numbered[number as usize])
             }
             Some(number) => (Run::default(), self.far_slot(number)),
-            None => self.named_slot(function, &name.bytes(source)),
+            None => self.named_slot(function, source, name),
         }
     }
 
+    #[inline(never)]
     fn far_slot(&mut self, number: u32) -> &mut Slot {
         if number >= self.dense_limit {
             return self.sparse.entry(number).or_default();
@@ -78,7 +79,9 @@ impl Locals {
         &mut self.numbered[number as usize]
     }
 
-    fn named_slot(&mut self, function: &mut Function, text: &[u8]) -> (LocalName, &mut Slot) {
+    #[inline(never)]
+    fn named_slot(&mut self, function: &mut Function, source: &[u8], name: Ident) -> (LocalName, &mut Slot) {
+        let text = &*name.bytes(source);
         let entry = self.named.entry(
             hash(text),
             |(name, _)| function.name(*name) == text,
@@ -137,6 +140,7 @@ impl Reader<'_> {
     }
 
     /// A use that is the first mention of its name, or whose type is not the one that the name has.
+    #[inline(never)]
     fn new_use(&mut self, ty: Type, name: Ident, at: u32) -> Value {
         let old = *self.locals.slot(&mut self.function, self.source, name).1;
         if old.state != State::Unseen || !self.in_body() || ty.kind() == TypeKind::Function {
@@ -199,7 +203,7 @@ impl Reader<'_> {
     }
 
     /// False for `%""`, which is no name at all.
-    #[inline]
+    #[inline(never)]
     pub(super) fn is_usable_name(&mut self, name: Ident, at: u32) -> bool {
         match name.bytes(self.source) {
             Cow::Owned(text) if text.contains(&0) => self.error(at, "a name cannot hold a zero byte"),
@@ -243,7 +247,7 @@ impl Reader<'_> {
     }
 
     /// Gives `value` a name or a number. A type of `void` means that the instruction has a mistake.
-    #[inline]
+    #[inline(always)]
     pub(super) fn define(&mut self, name: Option<Ident>, value: Value, ty: Type, at: u32) -> LocalName {
         let name = self.claim(name, at);
         let (text, slot) = self.locals.slot(&mut self.function, self.source, name);
@@ -256,6 +260,7 @@ impl Reader<'_> {
     }
 
     /// Reconciles a definition with the earlier mention of its name.
+    #[inline(never)]
     fn settle(&mut self, old: Slot, value: Value, ty: Type, at: u32) {
         if old.state != State::Used {
             return self.redefined("", at, old.at);
@@ -283,6 +288,7 @@ impl Reader<'_> {
     }
 
     /// Starts a block. One without a label has the empty span at its first token, or the function's opening brace.
+    #[inline(never)]
     pub(super) fn start_block(&mut self, name: Option<Ident>, span: Span) -> Block {
         let key = name.unwrap_or(Ident::numbered(self.locals.next_number));
         let slot = *self.locals.slot(&mut self.function, self.source, key).1;

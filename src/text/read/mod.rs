@@ -24,11 +24,11 @@ mod upgrade;
 
 use std::borrow::Cow;
 use std::cell::Cell;
-use std::iter::once;
 use std::ops::Deref;
 
 use super::lexer::{self, Tokens};
 use super::parser::TextParser;
+use super::phrase::{Atom, Typed};
 use super::token::{Ident, Qualifier, Token};
 use super::{limits, type_text};
 use crate::diagnostic::{Diagnostic, Span};
@@ -59,8 +59,7 @@ pub fn read_skeleton(source: &[u8]) -> Result<Skeleton, Vec<Diagnostic>> {
     syntax::check_is_text(source).map_err(|error| vec![error])?;
     let (mut module, skip) = (Module::default(), Cell::new(false));
     let mut reader = Reader::new(source, ModuleRef::Exclusive(&mut module, &skip), GlobalId::from_u32(0));
-    let tokens = Tokens::new(source, Span::new(0, source.len() as u32)).skipping_bodies(&skip);
-    match TextParser::new().parse(&mut reader, once((0, Token::ModuleStart, 0)).chain(tokens)) {
+    match reader.parse(Tokens::of_module(source, &skip)) {
         Ok(()) => reader.end_module(),
         Err(error) => reader.syntax_error(error),
     }
@@ -73,13 +72,17 @@ pub fn read_skeleton(source: &[u8]) -> Result<Skeleton, Vec<Diagnostic>> {
 
 /// Reads one body of `module`, whose skeleton was read from `source`.
 pub fn read_body(module: &Module, source: &[u8], body: &Body) -> Result<Function, Vec<Diagnostic>> {
-    let mut reader = Reader::new(source, ModuleRef::Shared(module), body.id);
-    reader.start_body(body);
-    let start = (body.span.start, Token::BodyStart, body.span.start);
-    if let Err(error) = TextParser::new().parse(&mut reader, once(start).chain(Tokens::new(source, body.span))) {
-        reader.syntax_error(error);
+    let mut joins = true;
+    loop {
+        let mut reader = Reader::new(source, ModuleRef::Shared(module), body.id);
+        reader.start_body(body);
+        match reader.parse(Tokens::of_body(source, body.span, joins)) {
+            Ok(()) => {}
+            Err(_) if std::mem::take(&mut joins) => continue,
+            Err(error) => reader.syntax_error(error),
+        }
+        return reader.finish();
     }
-    reader.finish()
 }
 
 /// The module: the skeleton's reader changes it, and tells the lexer when to skip a body; a body's reader shares it.
@@ -160,6 +163,11 @@ impl<'a> Reader<'a> {
             locals: Default::default(),
             top: Default::default(),
         }
+    }
+
+    #[inline(never)]
+    fn parse(&mut self, tokens: Tokens) -> Result<(), lalrpop_util::ParseError<u32, Token, &'static str>> {
+        TextParser::new().parse(self, tokens)
     }
 
     fn finish(mut self) -> Result<Function, Vec<Diagnostic>> {

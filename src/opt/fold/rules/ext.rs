@@ -67,8 +67,30 @@ fn mended(cx: &mut Folder, ext: CastOp, value: Value, kept: u32) -> Value {
 
 /// The extension of `value`, if computing it in `to` saves a cast.
 pub fn extended(cx: &mut Folder, ext: CastOp, value: Value, to: Type) -> Option<Value> {
+    let (has_trunc, has_opaque) = leaves(cx, value, 0);
+    (has_trunc || !has_opaque).then_some(())?;
     let wide = Some(widened(cx, ext, value, to, 0)).filter(|wide| wide.casts < 1)?;
     Some(mended(cx, ext, wide.value, cx.width(value)))
+}
+
+/// Whether the tree that [`widened`] would rebuild has a `trunc`, which saves a cast, and a leaf that costs one.
+fn leaves(cx: &Folder, value: Value, depth: u32) -> (bool, bool) {
+    let join = |all: (bool, bool), operand: Value| {
+        let own = leaves(cx, operand, depth + 1);
+        (all.0 || own.0, all.1 || own.1)
+    };
+    let inside = || (depth < MAX_DEPTH && cx.has_one_use(value)).then(|| cx.node(value)).flatten();
+    let found = match cx.op(value) {
+        Some(Op::Cast(op)) => Some((op == Trunc, false)),
+        _ if value.as_const().is_some() => Some((false, false)),
+        Some(Op::Binary(_)) => inside().map(|node| node.args[..2].iter().copied().fold((false, false), join)),
+        Some(Op::Select) => inside().map(|node| node.args[1..].iter().copied().fold((false, false), join)),
+        Some(Op::Phi) => {
+            inside().filter(|&phi| cx.can_rebuild_phi(phi)).map(|phi| cx.incoming(phi).fold((false, false), join))
+        }
+        _ => None,
+    };
+    found.unwrap_or((false, true))
 }
 
 /// A value of type `to` whose low bits are `value`, computed in `to` as far down as that saves casts.

@@ -1,11 +1,14 @@
 //! The pieces of a line: mnemonics, registers, immediates and memory operands.
 
 use super::*;
+use crate::buffer::Word;
 
 impl Printer<'_, '_> {
     #[inline]
     pub fn start(&mut self, opcode: Opcode, size: Size) -> &mut Self {
-        self.out.byte(b'\t').text(opcode.name()).text(size.name()).byte(b'\t');
+        opcode.push_to(self.out.byte(b'\t').buffer());
+        size.push_to(self.out.buffer());
+        self.out.byte(b'\t');
         self
     }
 
@@ -29,8 +32,16 @@ impl Printer<'_, '_> {
     /// `size` matters only for an integer register.
     #[inline]
     pub fn register(&mut self, reg: Reg, size: Size) -> &mut Self {
-        match NAMES.get(reg.index()) {
-            Some(names) => self.out.byte(b'%').text(names[size as usize]),
+        static WORDS: [[Word; 4]; NAMES.len()] = {
+            let (mut words, mut index) = ([[Word::new(b""); 4]; NAMES.len()], 0);
+            while index < NAMES.len() {
+                words[index] = Word::table("%", NAMES[index]);
+                index += 1;
+            }
+            words
+        };
+        match WORDS.get(reg.index()) {
+            Some(words) => self.out.word(&words[size as usize]),
             None => self.out.text("%xmm").int((reg.0 - xmm(0).0).into()),
         };
         self
@@ -108,7 +119,7 @@ impl Printer<'_, '_> {
                 self.out.local("number", value.as_u32())
             }
         };
-        self.out.text(memory.relocation.name());
+        memory.relocation.push_to(self.out.buffer());
         if offset != 0 {
             self.out.text(if offset > 0 { "+" } else { "" }).int(offset);
         }

@@ -154,6 +154,11 @@ impl Select<'_, '_> {
 
     /// The address `value + offset`.
     pub(super) fn address(&mut self, value: Value, offset: i32) -> Address {
+        if let Op::Slot(slot, start) = self.func[value].op
+            && offset.unsigned_abs() < MAX_ANCHORED_OFFSET
+        {
+            return Address::at(Anchor::Slot(slot), start).plus(offset);
+        }
         let terms = self.with_term(Terms { offset, ..Terms::default() }, value, Purpose::Access, 0);
         self.resolve(terms.expect("an empty sum has room for a register"))
     }

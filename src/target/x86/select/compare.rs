@@ -8,7 +8,7 @@ const MAX_OVERFLOW_DISTANCE: usize = 8;
 
 impl Select<'_, '_> {
     pub(super) fn branch(&mut self, condition: Value) {
-        let checked = (self.func[condition].op == Op::Result).then(|| self.func.arg(condition, 0));
+        let checked = (self.func[condition].op.is(Op::Result)).then(|| self.func.arg(condition, 0));
         let cond = match checked.filter(|&node| self.joins_branch(node)) {
             Some(node) => self.checked_arithmetic(node),
             None => self.flags(condition),
@@ -274,7 +274,7 @@ impl Select<'_, '_> {
         let (&last, earlier) = nodes.split_last().expect("a block has a terminator");
         let between = earlier.iter().rev().take(MAX_OVERFLOW_DISTANCE);
         let mut unread = between.take_while(|&&later| !self.func.args(later).contains(&node));
-        self.func[last].op == Op::Branch
+        self.func[last].op.is(Op::Branch)
             && self.func.arg(last, 0) == node.result(1)
             && self.cx.use_count(node.result(1)) == 1
             && unread.any(|&each| each == node)

@@ -134,7 +134,7 @@ impl Select<'_, '_> {
     fn build(&mut self, node: Value) {
         let (lanes, ty) = (self.func.args(node), self.ty(node));
         let all = |holds: fn(Op) -> bool| {
-            lanes.iter().all(|&lane| self.func[lane].op == Op::Undef || holds(self.func[lane].op))
+            lanes.iter().all(|&lane| self.func[lane].op.is(Op::Undef) || holds(self.func[lane].op))
         };
         let vector = if all(|op| matches!(op, Op::Int(0) | Op::Float(0))) {
             self.cx.constant(Instruction::Zeros, ty, 1)
@@ -143,7 +143,7 @@ impl Select<'_, '_> {
         } else if all(|op| matches!(op, Op::Int(_) | Op::Float(_))) {
             self.number(node)
         } else {
-            let mut defined = lanes.iter().copied().filter(|&lane| self.func[lane].op != Op::Undef);
+            let mut defined = lanes.iter().copied().filter(|&lane| !self.func[lane].op.is(Op::Undef));
             let first = defined.next().expect("some lane is not constant");
             let gathered = if defined.clone().next().is_some() && defined.all(|lane| lane == first) {
                 self.broadcast(first, ty.lane_bytes())
@@ -178,7 +178,7 @@ impl Select<'_, '_> {
 
     fn insert_words(&mut self, lanes: &[Value]) -> VReg {
         let mut vector = self.in_low_lane(lanes[0]);
-        for (position, &lane) in (1..).zip(&lanes[1..]).filter(|&(_, &lane)| self.func[lane].op != Op::Undef) {
+        for (position, &lane) in (1..).zip(&lanes[1..]).filter(|&(_, &lane)| !self.func[lane].op.is(Op::Undef)) {
             let before = std::mem::replace(&mut vector, self.cx.temp(Ty::I16x8));
             self.insert_word(vector, before, lane, position);
         }
@@ -202,7 +202,7 @@ impl Select<'_, '_> {
     /// A register that starts with `lanes`, of `bytes` each, unless all are undefined.
     fn gather(&mut self, lanes: &[Value], bytes: u32) -> Option<VReg> {
         if let &[lane] = lanes {
-            return (self.func[lane].op != Op::Undef).then(|| self.in_low_lane(lane));
+            return (!self.func[lane].op.is(Op::Undef)).then(|| self.in_low_lane(lane));
         }
         let (low, high) = lanes.split_at(lanes.len() / 2);
         let (opcode, low) = (interleave(bytes * low.len() as u32, false), self.gather(low, bytes));
