@@ -92,18 +92,23 @@ impl<'a> Session<'a> {
     ) -> Result<(Vec<T>, Vec<S>), Refused> {
         let (source, is_timed) = (self.source, self.log.timer.is_enabled());
         let (outcomes, workers) = run_jobs(
-            &skeleton.bodies,
+            &batches(&skeleton.bodies),
             self.threads,
-            |body| (body.span.end - body.span.start) as usize,
+            |batch| batch.iter().map(length).sum(),
             || (new_state(), Log { timer: Timer::new(is_timed), diagnostics: Vec::new() }),
-            |(state, log), body| {
-                let result = read_function(&skeleton.module, source, body, log).and_then(|read| work(state, read, log));
-                (result, std::mem::take(&mut log.diagnostics))
+            |(state, log), batch| {
+                let read = read_batch(&skeleton.module, source, batch, &mut log.timer);
+                let finish = |(read, diagnostics): (Result<Function, Refused>, Vec<Diagnostic>)| {
+                    log.diagnostics = diagnostics;
+                    let result = read.and_then(|function| work(state, function, log));
+                    (result, std::mem::take(&mut log.diagnostics))
+                };
+                read.into_iter().map(finish).collect::<Vec<_>>()
             },
         );
         let (states, logs): (Vec<S>, Vec<Log>) = workers.into_iter().unzip();
         logs.into_iter().for_each(|log| self.log.timer.absorb(log.timer));
-        let (results, diagnostics): (Vec<_>, Vec<_>) = outcomes.into_iter().unzip();
+        let (results, diagnostics): (Vec<_>, Vec<_>) = outcomes.into_iter().flatten().unzip();
         self.log.diagnostics.extend(diagnostics.into_iter().flatten());
         Ok((results.into_iter().collect::<Result<_, _>>()?, states))
     }
@@ -119,10 +124,42 @@ impl<'a> Session<'a> {
     }
 }
 
-fn read_function(module: &Module, source: &Source, body: &Body, log: &mut Log) -> Result<Function, Refused> {
-    let function = text::read_body(module, source.bytes(), body).map_err(|errors| log.refuse(errors))?;
-    log.timer.lap("read");
-    log.check(verify::verify_as_read(module, &function))?;
-    log.timer.lap("verify");
-    Ok(function)
+/// Small functions go through each step together, up to this many bytes, while that step's code is in the cache.
+const BATCH_BYTES: usize = 32 << 10;
+
+fn length(body: &Body) -> usize {
+    (body.span.end - body.span.start) as usize
+}
+
+fn batches(mut bodies: &[Body]) -> Vec<&[Body]> {
+    let next = || {
+        let ends = bodies.iter().scan(0, |bytes, body| {
+            *bytes += length(body);
+            Some(*bytes)
+        });
+        let count = ends.take_while(|&bytes| bytes <= BATCH_BYTES).count();
+        bodies.split_off(..count.max(1))
+    };
+    std::iter::from_fn(next).collect()
+}
+
+/// Reads and verifies each body, and returns it with its messages.
+fn read_batch(
+    module: &Module,
+    source: &Source,
+    batch: &[Body],
+    timer: &mut Timer,
+) -> Vec<(Result<Function, Refused>, Vec<Diagnostic>)> {
+    let read: Vec<_> = batch.iter().map(|body| text::read_body(module, source.bytes(), body)).collect();
+    timer.lap("read");
+    let verify = |read: Result<Function, Vec<Diagnostic>>| match read {
+        Ok(function) => {
+            let found = verify::verify_as_read(module, &function);
+            (if found.iter().any(Diagnostic::is_error) { Err(Refused) } else { Ok(function) }, found)
+        }
+        Err(errors) => (Err(Refused), errors),
+    };
+    let verified = read.into_iter().map(verify).collect();
+    timer.lap("verify");
+    verified
 }

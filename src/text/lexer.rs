@@ -17,12 +17,25 @@ use crate::ir::{AttrKind, DebugKind, Type};
 pub(super) type Lexer<'a> = logos::Lexer<'a, Token>;
 
 /// What the lexer keeps between tokens.
-#[derive(Default)]
 pub struct State {
     /// How many brackets are open.
     pub depth: u32,
-    /// Whether to join [`phrase`]s.
-    pub joins: bool,
+    /// The least depth at which [`phrase`]s are joined: 0 in a body, and 1 outside one.
+    pub joins_from: u32,
+}
+
+impl Default for State {
+    fn default() -> State {
+        State { depth: 0, joins_from: u32::MAX }
+    }
+}
+
+impl State {
+    /// Whether phrases are joined, and this is a body's text outside any bracket.
+    #[inline]
+    pub fn is_among_instructions(&self) -> bool {
+        self.depth | self.joins_from == 0
+    }
 }
 
 /// The tokens of one stretch of the source, each between its two offsets.
@@ -46,15 +59,16 @@ impl<'a> Tokens<'a> {
     }
 
     /// What the parser reads for a module. Setting `skip` passes over a body.
-    pub fn of_module(source: &'a [u8], skip: &'a Cell<bool>) -> Tokens<'a> {
-        let tokens = Tokens::new(source, Span::new(0, source.len() as u32));
+    pub fn of_module(source: &'a [u8], skip: &'a Cell<bool>, joins: bool) -> Tokens<'a> {
+        let mut tokens = Tokens::new(source, Span::new(0, source.len() as u32));
+        tokens.lexer.extras.joins_from = if joins { 1 } else { u32::MAX };
         Tokens { has_duty: true, opening: Some(Token::ModuleStart), skip: Some(skip), ..tokens }
     }
 
     /// What the parser reads for the body at `span`.
     pub fn of_body(source: &'a [u8], span: Span, joins: bool) -> Tokens<'a> {
         let mut tokens = Tokens::new(source, span);
-        tokens.lexer.extras.joins = joins;
+        tokens.lexer.extras.joins_from = if joins { 0 } else { u32::MAX };
         Tokens { has_duty: true, opening: Some(Token::BodyStart), ..tokens }
     }
 
@@ -188,7 +202,7 @@ fn take_equals(lex: &mut Lexer) -> bool {
 
 /// The value of a run of digits, if it fits.
 #[inline]
-pub(super) fn long_decimal(digits: &[u8]) -> Option<u64> {
+fn long_decimal(digits: &[u8]) -> Option<u64> {
     digits.iter().try_fold(0u64, |value, digit| value.checked_mul(10)?.checked_add(u64::from(digit - b'0')))
 }
 
@@ -200,11 +214,27 @@ fn decimal(digits: &[u8]) -> Option<u32> {
     }
 }
 
+/// Extends the token over the digits that start `skipped` bytes into it. Returns their value, saturated.
+#[inline(always)]
+pub(super) fn take_digits(lex: &mut Lexer, skipped: usize) -> u64 {
+    let text = &lex.source()[lex.span().start + skipped..];
+    let (value, length) =
+        phrase::leading_number(text).map_or_else(|| many_digits(text), |(n, length)| (n.into(), length));
+    lex.bump(skipped + length - lex.span().len());
+    value
+}
+
+#[cold]
+fn many_digits(text: &[u8]) -> (u64, usize) {
+    let length = text.iter().take_while(|byte| byte.is_ascii_digit()).count();
+    (long_decimal(&text[..length]).unwrap_or(u64::MAX), length)
+}
+
 type Wrap = fn(Ident) -> Token;
 
 #[inline(always)]
 pub(super) fn numbered(lex: &mut Lexer, used: Wrap, defined: Wrap) -> Token {
-    let Some(number) = decimal(&lex.slice()[1..]).filter(|&number| number < u32::MAX) else {
+    let Some(number) = take_digits(lex, 1).try_into().ok().filter(|&number| number < u32::MAX) else {
         return Token::Bad(&Flaw::Number);
     };
     if take_equals(lex) { defined(Ident::numbered(number)) } else { used(Ident::numbered(number)) }
@@ -242,7 +272,7 @@ pub(super) fn metadata_name(lex: &mut Lexer) -> Token {
 
 #[inline]
 pub(super) fn node(lex: &mut Lexer) -> Token {
-    match decimal(&lex.slice()[1..]) {
+    match u32::try_from(take_digits(lex, 1)).ok() {
         Some(number) if take_equals(lex) => Token::NodeDefinition(number.into()),
         Some(number) => Token::Node(number.into()),
         None => Token::Bad(&Flaw::Number),

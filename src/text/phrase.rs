@@ -1,16 +1,17 @@
 //! Runs of words that the lexer joins into one token, where they have the spacing that LLVM prints.
 //!
 //! The parser's work is per token, and a few runs make up most of any body. The grammar takes a joined token only
-//! where it would take the words, and a body that it refuses is read again word by word. So joining changes neither
+//! where it would take the words, and text with any mistake is read again word by word. So joining changes neither
 //! what is accepted nor any message.
 
-use super::lexer::{Lexer, long_decimal};
+use super::lexer::{Lexer, take_digits};
 use super::token::{Ident, Token};
-use crate::ir::{Flags, Type};
+use crate::ir::{Align, Flags, Type};
 
 /// A scalar type and then a local or a small integer, such as `ptr %7` or `i32 -1`, in one machine word.
 ///
-/// From the top: a byte each for the [`Scalar`], the [`Form`] and the length of the value's text, then its number.
+/// From the top: a byte each for any alignment that follows, the [`Scalar`], the [`Form`] and the distance from the
+/// value's start to the token's end, then the value's number.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Typed(u64);
 
@@ -32,6 +33,8 @@ const INTEGER: Form = 2;
 
 /// So many digits always fit in an `i32`.
 const MAX_DIGITS: usize = 9;
+/// Leaves room in a byte for the length of an alignment too.
+const MAX_NAME: usize = 200;
 
 impl Typed {
     #[inline]
@@ -43,13 +46,18 @@ impl Typed {
         }
     }
 
+    #[inline]
+    pub fn align(self) -> Option<Align> {
+        Align::new(self.0 >> 56)
+    }
+
     /// The value and where it starts, for a token that ends at `end`.
     #[inline]
     pub fn value(self, end: u32) -> (Atom, u32) {
         let start = end - u32::from((self.0 >> 32) as u8);
         let atom = match (self.0 >> 40) as Form {
             NUMBERED => Atom::Local(Ident::numbered(self.0 as u32)),
-            NAMED => Atom::Local(Ident::text(start as usize + 1..end as usize)),
+            NAMED => Atom::Local(Ident::text(start as usize + 1..start as usize + 1 + self.0 as u32 as usize)),
             _ => Atom::Int((self.0 as i32).into()),
         };
         (atom, start)
@@ -58,7 +66,7 @@ impl Typed {
 
 /// The number that `text` starts with and its length, if it has one to [`MAX_DIGITS`] digits.
 #[inline(always)]
-fn leading_number(text: &[u8]) -> Option<(u32, usize)> {
+pub(super) fn leading_number(text: &[u8]) -> Option<(u32, usize)> {
     let mut number = 0;
     for (length, byte) in text.first_chunk::<{ MAX_DIGITS + 1 }>()?.iter().enumerate() {
         match byte.wrapping_sub(b'0') {
@@ -70,8 +78,8 @@ fn leading_number(text: &[u8]) -> Option<(u32, usize)> {
 }
 
 fn leading_name(text: &[u8]) -> Option<(u32, usize)> {
-    let length = text.iter().take(u8::MAX as usize - 1).position(|&byte| !super::print::is_name_byte(byte))?;
-    (length > 0 && !text[0].is_ascii_digit()).then_some((0, length))
+    let length = text.iter().take(MAX_NAME).position(|&byte| !super::print::is_name_byte(byte))?;
+    (length > 0 && !text[0].is_ascii_digit()).then_some((length as u32, length))
 }
 
 /// Takes the value that starts `skipped` bytes further on, if it is a plain one that ends an operand.
@@ -99,7 +107,7 @@ fn take_value(lex: &mut Lexer, scalar: Scalar, skipped: usize) -> Option<Typed> 
 pub(super) fn after_type(lex: &mut Lexer, scalar: Scalar, alone: Token) -> Token {
     const NO_UNDEF: &[u8] = b" noundef ";
     let joined = match lex.remainder() {
-        _ if !lex.extras.joins => None,
+        _ if lex.extras.depth < lex.extras.joins_from => None,
         rest if rest.starts_with(NO_UNDEF) => take_value(lex, scalar, NO_UNDEF.len()).map(Token::DefinedArgument),
         [b' ', ..] => take_value(lex, scalar, 1).map(Token::Operand),
         _ => None,
@@ -107,42 +115,51 @@ pub(super) fn after_type(lex: &mut Lexer, scalar: Scalar, alone: Token) -> Token
     joined.unwrap_or(alone)
 }
 
-/// A comma, alone or with the alignment or the instruction's operand that follows it.
+/// A comma, alone or with the instruction's operand that follows it. An alignment is joined to it in all text.
 #[inline]
 pub(super) fn comma(lex: &mut Lexer) -> Token {
     let (scalar, skipped) = match lex.remainder() {
-        [b' ', b'a', b'l', b'i', b'g', b'n', b' ', b'0'..=b'9', ..] => return alignment(lex),
-        _ if !lex.extras.joins || lex.extras.depth > 0 => return Token::Comma,
+        [b' ', b'a', b'l', b'i', b'g', b'n', b' ', b'0'..=b'9', ..] => {
+            return Token::CommaAlign(take_digits(lex, ", align ".len()));
+        }
+        _ if !lex.extras.is_among_instructions() => return Token::Comma,
         [b' ', b'p', b't', b'r', b' ', ..] => (PTR, 5),
         [b' ', b'l', b'a', b'b', b'e', b'l', b' ', ..] => (LABEL, 7),
         [b' ', b'i', b'3', b'2', b' ', ..] => (32, 5),
         [b' ', b'i', b'6', b'4', b' ', ..] => (64, 5),
         _ => return Token::Comma,
     };
-    take_value(lex, scalar, skipped).map_or(Token::Comma, Token::NextOperand)
+    let Some(typed) = take_value(lex, scalar, skipped) else { return Token::Comma };
+    match lex.remainder().strip_prefix(b", align ") {
+        Some(&[digit @ (b'1' | b'2' | b'4' | b'8'), b'\n' | b'\r' | b',', ..]) if scalar == PTR => {
+            let length = ", align 8".len();
+            lex.bump(length);
+            Token::AlignedPointer(Typed(typed.0 + (u64::from(digit - b'0') << 56) + ((length as u64) << 32)))
+        }
+        _ => Token::NextOperand(typed),
+    }
 }
 
-/// This one is joined in all text. An alignment too great for any integer stands as 0, which is as wrong.
+/// `load`, alone or with one of the commonest types.
 #[inline]
-fn alignment(lex: &mut Lexer) -> Token {
-    let word = " align ".len();
-    let rest = &lex.remainder()[word..];
-    let (bytes, length) = leading_number(rest).map_or_else(
-        || {
-            let length = rest.iter().take_while(|byte| byte.is_ascii_digit()).count();
-            (long_decimal(&rest[..length]).unwrap_or(0), length)
-        },
-        |(bytes, length)| (bytes.into(), length),
-    );
-    lex.bump(word + length);
-    Token::CommaAlign(bytes)
+pub(super) fn load(lex: &mut Lexer) -> Token {
+    let (ty, length) = match lex.remainder() {
+        _ if !lex.extras.is_among_instructions() => return Token::Load,
+        [b' ', b'p', b't', b'r', b',', ..] => (Type::PTR, 4),
+        [b' ', b'i', b'3', b'2', b',', ..] => (Type::I32, 4),
+        [b' ', b'i', b'6', b'4', b',', ..] => (Type::I64, 4),
+        [b' ', b'i', b'8', b',', ..] => (Type::I8, 3),
+        _ => return Token::Load,
+    };
+    lex.bump(length);
+    Token::TypedLoad(ty.pack())
 }
 
 /// `getelementptr`, alone or with an instruction's usual flags.
 #[inline]
 pub(super) fn element_pointer(lex: &mut Lexer) -> Token {
     const UNSIGNED: Flags = Flags::INBOUNDS.union(Flags::NUW);
-    let Some(rest) = lex.remainder().strip_prefix(b" inbounds ").filter(|_| lex.extras.joins) else {
+    let Some(rest) = lex.remainder().strip_prefix(b" inbounds ").filter(|_| lex.extras.is_among_instructions()) else {
         return Token::GetElementPtr;
     };
     let (flags, rest) = rest.strip_prefix(b"nuw ").map_or((&Flags::INBOUNDS, rest), |rest| (&UNSIGNED, rest));

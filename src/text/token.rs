@@ -99,16 +99,16 @@ pub const ATOMIC: Flags = Flags::from_bits_retain(1 << 31);
 #[logos(skip(br";", lexer::line_comment))]
 #[logos(subpattern name = br"[-a-zA-Z$._][-a-zA-Z$._0-9]*")]
 pub enum Token {
-    #[regex(br"%[0-9]+", |lex| lexer::numbered(lex, Token::Local, Token::LocalDefinition))]
+    #[regex(br"%[0-9]", |lex| lexer::numbered(lex, Token::Local, Token::LocalDefinition))]
     #[regex(br"%(?&name)", |lex| lexer::named(lex, Token::Local, Token::LocalDefinition))]
     #[token(b"%\"", |lex| lexer::quoted(lex, Token::Local, Token::LocalDefinition))]
-    #[regex(br"@[0-9]+", |lex| lexer::numbered(lex, Token::Global, Token::GlobalDefinition))]
+    #[regex(br"@[0-9]", |lex| lexer::numbered(lex, Token::Global, Token::GlobalDefinition))]
     #[regex(br"@(?&name)", |lex| lexer::named(lex, Token::Global, Token::GlobalDefinition))]
     #[token(b"@\"", |lex| lexer::quoted(lex, Token::Global, Token::GlobalDefinition))]
     #[regex(br"\$(?&name)", |lex| lexer::named(lex, Token::Comdat, Token::ComdatDefinition))]
     #[token(b"$\"", |lex| lexer::quoted(lex, Token::Comdat, Token::ComdatDefinition))]
     #[regex(br"![-a-zA-Z$._\\][-a-zA-Z$._0-9\\]*", lexer::metadata_name)]
-    #[regex(br"![0-9]+", lexer::node)]
+    #[regex(br"![0-9]", lexer::node)]
     #[regex(br"#[0-9]+", lexer::group)]
     #[regex(br"#[a-z_]+", lexer::record)]
     #[regex(br"[-a-zA-Z$._0-9]+:", lexer::label)]
@@ -122,6 +122,7 @@ pub enum Token {
     #[token(b"i32", |lex| phrase::after_type(lex, 32, Token::Primitive(Type::I32.pack())))]
     #[token(b"label", |lex| phrase::after_type(lex, phrase::LABEL, Token::Primitive(Type::LABEL.pack())))]
     #[token(b"getelementptr", phrase::element_pointer)]
+    #[token(b"load", phrase::load)]
     #[token(b"br", |_| Token::Opcode(&Op::Br))]
     Word,
     #[regex(br"[us]0x[0-9a-fA-F]+", priority = 9)]
@@ -159,8 +160,6 @@ pub enum Token {
     Bar,
     #[token(b"...")]
     Ellipsis,
-    #[token(b"load")]
-    Load,
     #[token(b"store")]
     Store,
 
@@ -184,10 +183,14 @@ pub enum Token {
     Int(i64),
     /// `, align 4`, in its usual spacing.
     CommaAlign(u64),
-    /// `ptr %7`. This and the next three are [`phrase`]s.
+    /// `ptr %7`. This and the next five are [`phrase`]s.
     Operand(Typed),
     /// `, ptr %7`
     NextOperand(Typed),
+    /// `, ptr %7, align 4`
+    AlignedPointer(Typed),
+    /// `load i32`
+    TypedLoad(PackedType),
     /// `ptr noundef %7`
     DefinedArgument(Typed),
     /// `getelementptr inbounds`
@@ -253,6 +256,7 @@ pub enum Token {
     InRange,
     Invoke,
     LandingPad,
+    Load,
     Metadata,
     Module,
     Opaque,

@@ -35,7 +35,12 @@ pub(super) fn unescaped(name: &[u8]) -> &[u8] {
 }
 
 pub(super) fn is_identifier_byte(dialect: Dialect, byte: u8) -> bool {
-    byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'.') || byte == b'$' && dialect == Dialect::Gnu
+    byte.is_ascii_alphanumeric() | (byte == b'_') | (byte == b'.') | (byte == b'$') & (dialect == Dialect::Gnu)
+}
+
+/// Without an early exit, the test of a long mangled name is done many bytes at a time.
+pub(super) fn is_identifier(dialect: Dialect, name: &[u8]) -> bool {
+    name.iter().fold(true, |all, &byte| all & is_identifier_byte(dialect, byte))
 }
 
 /// Whether `name` is one of the sections that irc or the assembler makes.
@@ -87,7 +92,7 @@ impl Namer<'_> {
             return Err(error("with its `\\01` removed, it is the name of another definition"));
         }
 
-        let plain = !taken && name.iter().all(|&byte| is_identifier_byte(self.style.dialect, byte));
+        let plain = !taken && is_identifier(self.style.dialect, name);
         let leads = |dot| name.first().is_some_and(|&byte| byte.is_ascii_alphabetic() || byte == b'_' || dot == byte);
         if self.style.dialect == Dialect::Spim {
             out.put("_");

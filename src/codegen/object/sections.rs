@@ -1,5 +1,7 @@
 //! The ELF section that each global goes in.
 
+use super::names::is_identifier;
+use crate::codegen::Dialect;
 use bitflags::bitflags;
 use hashbrown::{HashMap, HashSet};
 
@@ -289,8 +291,7 @@ impl<'a> Section<'a> {
     /// Writes the line that makes this the current section.
     pub fn enter(&self, out: &mut Vec<u8>) {
         let word = |out: &mut Vec<u8>, name: &[u8]| {
-            let bare = name.iter().all(|&byte| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'.'));
-            if bare {
+            if is_identifier(Dialect::Spim, name) {
                 out.put(name)
             } else {
                 out.quoted(name)

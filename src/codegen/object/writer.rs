@@ -69,7 +69,7 @@ impl<'a> Writer<'a> {
             module,
             symbols,
             function,
-            out: Vec::with_capacity(256 + 24 * lir.nodes.len()),
+            out: Vec::with_capacity(1024 + 32 * lir.nodes.len()),
             regions,
             lir,
             options,
@@ -104,7 +104,10 @@ impl<'a> Writer<'a> {
 
     #[inline]
     pub fn int(&mut self, value: i64) -> &mut Self {
-        push_number(&mut self.out, value);
+        if value < 0 {
+            self.out.push(b'-');
+        }
+        push_number(&mut self.out, value.unsigned_abs());
         self
     }
 
@@ -314,7 +317,7 @@ impl<'a> Writer<'a> {
         if !self.is_gnu() {
             self.symbols.add_constant_bytes(4 * self.lir.tables.len() as u64);
         }
-        let mut seen = HashSet::new();
+        let mut seen = HashSet::with_capacity(self.runtime.len());
         self.runtime.retain(|&name| seen.insert(name));
         self.out.shrink_to_fit();
         FunctionText { text: self.out, runtime: self.runtime }

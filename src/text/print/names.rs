@@ -141,7 +141,7 @@ impl Names {
     }
 
     /// Appends the spelling of `value` after `sigil`. Returns false, with nothing written, if it has none.
-    #[inline]
+    #[inline(always)]
     pub fn write(&self, sigil: &str, value: Value, out: &mut Vec<u8>) -> bool {
         let run = match value.kind() {
             ValueKind::Inst(inst) => self.insts[inst.as_u32() as usize],

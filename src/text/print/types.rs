@@ -4,7 +4,7 @@ use super::Printer;
 use crate::ir::*;
 
 impl Printer<'_> {
-    #[inline]
+    #[inline(always)]
     pub(super) fn ty(&mut self, ty: Type) -> &mut Self {
         match ty {
             Type::PTR => self.text("ptr"),
@@ -17,6 +17,7 @@ impl Printer<'_> {
         }
     }
 
+    #[inline(never)]
     fn other_type(&mut self, ty: Type) -> &mut Self {
         match ty.kind() {
             TypeKind::Void => self.text("void"),

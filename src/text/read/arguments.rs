@@ -3,6 +3,7 @@
 use smallvec::SmallVec;
 
 use super::*;
+use crate::text::phrase;
 
 /// A right way to write an attribute that takes an argument.
 pub(super) fn example(kind: AttrKind) -> Option<&'static str> {
@@ -34,6 +35,19 @@ pub(super) fn malformed(kind: AttrKind, span: Span) -> Diagnostic {
 
 /// The attribute `kind` whose argument is at `span`, if that is well formed.
 pub(super) fn parse(symbols: &Symbols, source: &[u8], kind: AttrKind, span: Span) -> Option<Attribute> {
+    // The commonest ones need no lexing.
+    match (kind, &source[span.start as usize..span.end as usize]) {
+        (AttrKind::Dereferenceable, digits @ [b'1'..=b'9', ..]) => {
+            let whole = phrase::leading_number(&source[span.start as usize..]).filter(|found| found.1 == digits.len());
+            if let Some((bytes, _)) = whole {
+                return Some(Attribute::Int(kind, bytes.into()));
+            }
+        }
+        (AttrKind::Captures, list @ (b"none" | b"address" | b"address, read_provenance")) => {
+            return Some(Attribute::Text(kind, symbols.intern(list)));
+        }
+        _ => {}
+    }
     let text = |start: u32, end: u32| std::str::from_utf8(&source[start as usize..end as usize]).ok();
     let words: SmallVec<[&str; 8]> =
         Tokens::new(source, span).map(|(start, _, end)| text(start, end)).collect::<Option<_>>()?;

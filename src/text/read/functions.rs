@@ -31,6 +31,19 @@ impl Reader<'_> {
         signature.param_spans.push(span);
     }
 
+    /// A parameter that is the one token at `span`, and has no attribute but maybe `noundef`.
+    pub(in crate::text) fn typed_parameter(&mut self, typed: Typed, is_defined: bool, span: Span) {
+        let ty =
+            Span::new(span.start, span.start + self.text(span).iter().take_while(|&&byte| byte != b' ').count() as u32);
+        if is_defined {
+            self.attribute(AttrKind::NoUndef, Span::new(ty.end + 1, ty.end + " noundef".len() as u32));
+        }
+        match typed.value(span.end) {
+            (Atom::Local(name), at) => self.parameter(typed.ty(), ty, Some((name, at))),
+            (Atom::Int(_), at) => self.error(at, "expected a parameter's name, such as `%x`, but found a number"),
+        }
+    }
+
     pub(in crate::text) fn signature(&mut self, result: Type, variadic: bool) {
         let params = self.take_types(Some(0));
         self.current().value_type =

@@ -57,32 +57,29 @@ pub struct Body {
 /// Reads everything but the function bodies.
 pub fn read_skeleton(source: &[u8]) -> Result<Skeleton, Vec<Diagnostic>> {
     syntax::check_is_text(source).map_err(|error| vec![error])?;
-    let (mut module, skip) = (Module::default(), Cell::new(false));
-    let mut reader = Reader::new(source, ModuleRef::Exclusive(&mut module, &skip), GlobalId::from_u32(0));
-    match reader.parse(Tokens::of_module(source, &skip)) {
-        Ok(()) => reader.end_module(),
-        Err(error) => reader.syntax_error(error),
-    }
-    let bodies = std::mem::take(&mut reader.top.bodies);
-    let constants = reader.finish()?.constants;
-    module.constants = constants;
-    module.freeze();
-    Ok(Skeleton { module, bodies })
+    let read = |joins: bool| {
+        let (mut module, skip) = (Module::default(), Cell::new(false));
+        let mut reader = Reader::new(source, ModuleRef::Exclusive(&mut module, &skip), GlobalId::from_u32(0));
+        if reader.parse(Tokens::of_module(source, &skip, joins)) {
+            reader.end_module();
+        }
+        let bodies = std::mem::take(&mut reader.top.bodies);
+        module.constants = reader.finish()?.constants;
+        module.freeze();
+        Ok(Skeleton { module, bodies })
+    };
+    read(true).or_else(|_: Vec<Diagnostic>| read(false))
 }
 
 /// Reads one body of `module`, whose skeleton was read from `source`.
 pub fn read_body(module: &Module, source: &[u8], body: &Body) -> Result<Function, Vec<Diagnostic>> {
-    let mut joins = true;
-    loop {
+    let read = |joins: bool| {
         let mut reader = Reader::new(source, ModuleRef::Shared(module), body.id);
         reader.start_body(body);
-        match reader.parse(Tokens::of_body(source, body.span, joins)) {
-            Ok(()) => {}
-            Err(_) if std::mem::take(&mut joins) => continue,
-            Err(error) => reader.syntax_error(error),
-        }
-        return reader.finish();
-    }
+        reader.parse(Tokens::of_body(source, body.span, joins));
+        reader.finish()
+    };
+    read(true).or_else(|_| read(false))
 }
 
 /// The module: the skeleton's reader changes it, and tells the lexer when to skip a body; a body's reader shares it.
@@ -165,9 +162,10 @@ impl<'a> Reader<'a> {
         }
     }
 
+    /// Tells whether the grammar accepts `tokens`.
     #[inline(never)]
-    fn parse(&mut self, tokens: Tokens) -> Result<(), lalrpop_util::ParseError<u32, Token, &'static str>> {
-        TextParser::new().parse(self, tokens)
+    fn parse(&mut self, tokens: Tokens) -> bool {
+        TextParser::new().parse(self, tokens).map_err(|error| self.syntax_error(error)).is_ok()
     }
 
     fn finish(mut self) -> Result<Function, Vec<Diagnostic>> {
