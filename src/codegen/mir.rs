@@ -232,7 +232,7 @@ impl<O> Mir<O> {
     /// Whether the register is computed by an instruction or passed as a parameter, and so has a live range.
     #[inline]
     pub fn is_defined(&self, vreg: VReg) -> bool {
-        vreg != VReg::NONE && self.vregs[vreg].source == Source::Defined
+        self.vregs.get(vreg).is_some_and(|data| matches!(data.source, Source::Defined))
     }
 
     /// The address labels that stand before `block`.

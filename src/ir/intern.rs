@@ -28,6 +28,10 @@ impl<T> Interner<T> {
         &self.items[id as usize]
     }
 
+    pub fn count(&self) -> usize {
+        self.items.count()
+    }
+
     pub fn iter(&self) -> impl Iterator<Item = (u32, &T)> {
         self.items.iter().map(|(id, item)| (id as u32, item))
     }

@@ -354,6 +354,11 @@ impl Types {
         Type::new(tag, self.entries.intern(compound, || Entry::new(compound, OnceLock::new())))
     }
 
+    /// How many compound types there are.
+    pub fn count(&self) -> usize {
+        self.entries.count()
+    }
+
     /// `[len x element]`.
     pub fn array(&self, element: Type, len: u64) -> Type {
         self.intern(&Compound::Array { element, len })

@@ -61,7 +61,7 @@ pub fn phis(function: &Function, block: Block) -> impl Iterator<Item = Inst> + '
 }
 
 /// The one block that a conditional branch or a switch can go to.
-fn only_target(function: &Function, terminator: Inst) -> Option<Block> {
+pub fn only_target(function: &Function, terminator: Inst) -> Option<Block> {
     let target = match (function[terminator].op, function.operands(terminator)) {
         (Op::CondBr, &[_, yes, no]) if yes == no => yes,
         (Op::CondBr, &[condition, yes, no]) => [no, yes][usize::from(function.as_int(condition)?.is_one())],

@@ -185,7 +185,7 @@ fn blank_length(text: &[u8]) -> usize {
 }
 
 /// Takes the `=` that comes next, if one does.
-#[inline]
+#[inline(always)]
 fn take_equals(lex: &mut Lexer) -> bool {
     let rest = lex.remainder();
     let blanks = match rest {

@@ -12,6 +12,9 @@ pub const INTEGER_DIGITS: usize = 100_000;
 /// Lanes in a vector.
 pub const VECTOR_LANES: u64 = 1 << 24;
 
+/// Distinct array, struct and function types in a module.
+pub const TYPES: usize = 1 << 20;
+
 /// Bytes in a global variable. One that starts as zero costs nothing, however large.
 pub const VARIABLE_BYTES: u64 = 1 << 56;
 

@@ -28,7 +28,7 @@ impl<O: MachineOp> Walker<'_, O> {
         for position in self.mir.blocks[block].insts.range().skip(1) {
             let inst = self.mir.insts[position];
             (self.position, self.origin) = (position as u32, inst.origin);
-            self.instruction(block, inst).ok_or(inst.origin)?;
+            self.instruction(block, &inst).ok_or(inst.origin)?;
         }
         self.out_runs[block] = Run::since(self.out_runs[block].start as usize, &self.out);
         self.leave(block);
@@ -36,10 +36,13 @@ impl<O: MachineOp> Walker<'_, O> {
     }
 
     #[inline]
-    fn instruction(&mut self, block: Block, inst: Inst<O>) -> Option<()> {
-        let demands = self.demands(&inst);
+    fn instruction(&mut self, block: Block, inst: &Inst<O>) -> Option<()> {
+        let demands = self.demands(inst);
         let named = demands.read | demands.written;
         self.locked = RegSet::EMPTY;
+        if named.is_empty() && demands.tied == 0 && !demands.has_early_defs && !inst.invoked {
+            return self.free_instruction(inst, demands);
+        }
         for (number, index) in inst.operands.range().enumerate() {
             let operand = self.mir.operands[index];
             if operand.role.is_use()
@@ -52,7 +55,7 @@ impl<O: MachineOp> Walker<'_, O> {
         }
         let mut claimed = RegSet::EMPTY;
         if demands.tied != 0 || demands.has_early_defs {
-            claimed = self.place_early_defs(&inst, named)?;
+            claimed = self.place_early_defs(inst, named)?;
         }
         for index in inst.operands.range() {
             let operand = self.mir.operands[index];
@@ -61,7 +64,7 @@ impl<O: MachineOp> Walker<'_, O> {
             }
         }
         if !named.is_empty() {
-            self.meet_demands(&inst, demands);
+            self.meet_demands(inst, demands);
         }
         for index in inst.operands.range() {
             let operand = self.mir.operands[index];
@@ -77,7 +80,35 @@ impl<O: MachineOp> Walker<'_, O> {
             self.leave_by_unwinding(block);
         }
         self.locked |= named;
-        self.place_defs(&inst, claimed | demands.written)
+        self.place_defs(inst, claimed | demands.written)
+    }
+
+    /// The same steps, for the common instruction that can have any registers.
+    #[inline]
+    fn free_instruction(&mut self, inst: &Inst<O>, demands: Demands) -> Option<()> {
+        let (mut has_uses, mut has_defs) = (false, false);
+        for index in inst.operands.range() {
+            let Operand { vreg, role, .. } = self.mir.operands[index];
+            if vreg != VReg::NONE && role.is_use() {
+                self.place_use(index, demands)?;
+                has_uses = true;
+            } else {
+                has_defs |= vreg != VReg::NONE;
+            }
+        }
+        for index in inst.operands.range().take_while(|_| has_uses) {
+            let Operand { vreg, role, .. } = self.mir.operands[index];
+            if role.is_use() && self.mir.is_defined(vreg) {
+                let next = self.live.operand_next[index];
+                self.live.life_mut(vreg).next = next;
+                self.reg_of(vreg).filter(|_| next == DEAD).into_iter().for_each(|reg| self.release(reg));
+            }
+        }
+        if has_defs {
+            return self.place_defs(inst, RegSet::EMPTY);
+        }
+        self.out.push(*inst);
+        Some(())
     }
 
     #[inline]
@@ -123,48 +154,58 @@ impl<O: MachineOp> Walker<'_, O> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn place_use(&mut self, index: usize, demands: Demands) -> Option<()> {
-        let Operand { vreg, allowed, role, .. } = self.mir.operands[index];
-        let allowed = allowed - demands.read;
-        let reg = match self.reg_of(vreg) {
-            Some(reg) if allowed.contains(reg) => reg,
-            current => {
-                let (source, next) = (self.location(vreg, None), self.live.operand_next[index]);
-                if source == Location::Nowhere {
-                    self.mir.operands[index].reg = (allowed & self.class_of(vreg)).first()?;
-                    return Some(());
-                }
-                if let (Role::UseOrSlot, Location::Slot(slot)) = (role, source) {
-                    let has_room = ((self.class_of(vreg) & self.cheap()) - self.occupied - self.locked).len() > 1;
-                    if next == DEAD || !has_room || next == FAR && self.home(vreg).is_none() {
-                        self.mir.operands[index].role = Role::InSlot(slot);
-                        return Some(());
-                    }
-                }
-                let free = allowed - self.locked;
-                let lasting = if next == DEAD {
-                    free
-                } else {
-                    (free & self.class_of(vreg)).prefer(RegSet::ALL - demands.written - self.occupied)
-                };
-                let until = if next >= FAR { self.position + 1 } else { next };
-                let lasting = if demands.written.is_empty() { free } else { lasting };
-                let reg = self.pick(vreg, lasting, until, None)?;
-                // Making room may have moved the value itself.
-                let source = self.reg_of(vreg).or(current).map_or(source, Location::Reg);
-                self.copy_to_reg(source, reg);
-                match self.reg_of(vreg) {
-                    // A value that is at home stays there, and the instruction reads a copy.
-                    Some(old) if self.home(vreg) == Some(old) && next != DEAD => self.release(reg),
-                    old => self.bind(vreg, reg, old.is_none_or(|old| self.clean.contains(old))),
-                }
-                reg
-            }
+        let Operand { vreg, allowed, .. } = self.mir.operands[index];
+        let Some(reg) = self.reg_of(vreg).filter(|&reg| (allowed - demands.read).contains(reg)) else {
+            return self.fetch_use(index, demands);
         };
+        self.claim(index, reg);
+        Some(())
+    }
+
+    #[inline]
+    fn claim(&mut self, index: usize, reg: Reg) {
         self.last_used[reg.index()] = self.position;
         self.locked |= reg;
         self.mir.operands[index].reg = reg;
+    }
+
+    /// Places a use whose value is not in a register that suits it.
+    #[inline(never)]
+    fn fetch_use(&mut self, index: usize, demands: Demands) -> Option<()> {
+        let Operand { vreg, allowed, role, .. } = self.mir.operands[index];
+        let (allowed, current) = (allowed - demands.read, self.reg_of(vreg));
+        let (source, next) = (self.location(vreg, None), self.live.operand_next[index]);
+        if source == Location::Nowhere {
+            self.mir.operands[index].reg = (allowed & self.class_of(vreg)).first()?;
+            return Some(());
+        }
+        if let (Role::UseOrSlot, Location::Slot(slot)) = (role, source) {
+            let has_room = ((self.class_of(vreg) & self.cheap()) - self.occupied - self.locked).len() > 1;
+            if next == DEAD || !has_room || next == FAR && self.home(vreg).is_none() {
+                self.mir.operands[index].role = Role::InSlot(slot);
+                return Some(());
+            }
+        }
+        let free = allowed - self.locked;
+        let lasting = if next == DEAD {
+            free
+        } else {
+            (free & self.class_of(vreg)).prefer(RegSet::ALL - demands.written - self.occupied)
+        };
+        let until = if next >= FAR { self.position + 1 } else { next };
+        let lasting = if demands.written.is_empty() { free } else { lasting };
+        let reg = self.pick(vreg, lasting, until, None)?;
+        // Making room may have moved the value itself.
+        let source = self.reg_of(vreg).or(current).map_or(source, Location::Reg);
+        self.copy_to_reg(source, reg);
+        match self.reg_of(vreg) {
+            // A value that is at home stays there, and the instruction reads a copy.
+            Some(old) if self.home(vreg) == Some(old) && next != DEAD => self.release(reg),
+            old => self.bind(vreg, reg, old.is_none_or(|old| self.clean.contains(old))),
+        }
+        self.claim(index, reg);
         Some(())
     }
 
@@ -259,7 +300,7 @@ impl<O: MachineOp> Walker<'_, O> {
     }
 
     /// Chooses the remaining defs' registers outside `taken`, emits the instruction, and binds all its defs.
-    #[inline]
+    #[inline(always)]
     fn place_defs(&mut self, inst: &Inst<O>, mut taken: RegSet) -> Option<()> {
         for index in inst.operands.range() {
             let def = self.mir.operands[index];

@@ -231,22 +231,24 @@ impl<O> Scan<'_, O> {
     #[inline]
     fn instruction(&mut self, position: u32, peak: &mut Peak) {
         let (mir, inst) = (self.mir, &self.mir.insts[position as usize]);
-        let operands =
-            || inst.operands.range().zip(mir.operands_of(inst)).filter(|(_, each)| mir.is_defined(each.vreg));
-        for (index, operand) in operands() {
-            let next = if operand.role.is_use() {
-                self.live.life(operand.vreg).next
-            } else {
-                self.close(operand.vreg, position)
-            };
-            self.live.operand_next[index] = next;
+        let (first, operands) = (inst.operands.start as usize, mir.operands_of(inst));
+        for (index, operand) in operands.iter().enumerate() {
+            if mir.is_defined(operand.vreg) {
+                let is_use = operand.role.is_use();
+                let next = if is_use { self.live.life(operand.vreg).next } else { self.close(operand.vreg, position) };
+                self.live.operand_next[first + index] = next;
+            }
         }
         if inst.is_call {
             self.next_call = position;
             peak.across_calls = [0, 1].map(|class| peak.across_calls[class].max(self.count[class]));
         }
         let mut insisted = inst.clobbers;
-        for (_, operand) in operands() {
+        for operand in operands {
+            let is_plain_def = matches!(operand.role, Role::Def) && operand.allowed == RegSet::ALL;
+            if is_plain_def || !mir.is_defined(operand.vreg) {
+                continue;
+            }
             let fixed = operand.fixed();
             insisted = fixed.map_or(insisted, |reg| insisted | reg);
             match operand.role {

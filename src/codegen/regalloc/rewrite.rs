@@ -42,6 +42,9 @@ impl<O: MachineOp> Walker<'_, O> {
     }
 
     fn copy_out(&mut self, run: Run, stores: &mut &[BirthStore], code: &mut Vec<Inst<O>>) {
+        if !self.setting.optimize {
+            return code.extend_from_slice(&self.out[run.range()]);
+        }
         for index in run.range() {
             let inst = self.out[index];
             while let Some(&(_, vreg, reg)) = stores.first().filter(|store| store.0 as usize == index) {
@@ -134,13 +137,16 @@ pub fn strip<O: MachineOp>(mir: &mut Mir<O>) {
     for block in mir.blocks.values_mut() {
         let mut kept = block.insts.start as usize;
         for index in block.insts.range() {
-            let inst = mir.insts[index];
-            let operands = &mir.operands[inst.operands.range()];
-            let is_idle = inst.kind == Kind::Marker || inst.kind == Kind::Move && operands[0].reg == operands[1].reg;
-            if !is_idle {
-                mir.insts[kept] = inst;
-                kept += 1;
+            let inst = &mir.insts[index];
+            let is_idle = match inst.kind {
+                Kind::Marker => true,
+                Kind::Move => matches!(&mir.operands[inst.operands.range()], [to, from] if to.reg == from.reg),
+                _ => false,
+            };
+            if !is_idle && kept != index {
+                mir.insts[kept] = *inst;
             }
+            kept += usize::from(!is_idle);
         }
         block.insts.len = kept as u32 - block.insts.start;
         block.params = Run::default();

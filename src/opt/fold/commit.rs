@@ -116,6 +116,11 @@ impl Folder<'_> {
         }
         built.drain(..).rev().for_each(|new| self.uses.add(self.function, new.inst));
         self.built = built;
+        self.replace_root(result);
+    }
+
+    /// Replaces the root with a value that exists, and removes what that leaves unused.
+    pub(super) fn replace_root(&mut self, result: Value) {
         self.uses.replace(self.function, self.root, result);
         self.uses.erase(self.module, self.function, self.root);
     }

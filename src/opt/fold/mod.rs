@@ -8,6 +8,7 @@ mod commit;
 #[cfg(test)]
 mod faulty;
 mod folder;
+mod paths;
 mod record;
 mod rule;
 mod rules;
@@ -16,6 +17,7 @@ mod uses;
 #[cfg(test)]
 pub use faulty::careless_folds;
 use folder::{Folder, Node};
+use paths::Paths;
 pub use record::{Fact, Fold};
 pub use rule::Rule;
 use rule::{Dispatch, Payoff};
@@ -23,10 +25,10 @@ pub use rules::rules;
 
 use super::{Context, cfg, dce};
 use crate::analysis::Graph;
-use crate::ir::Block;
+use crate::ir::{Block, Op};
 
 /// A fold queues only its neighbours at once. What it changes further off waits for another wave of visits, and a
-/// branch that it decides for another sweep. There are no more of either than this.
+/// loop that it cuts open for another sweep. There are no more of either than this.
 const MAX_ROUNDS: usize = 12;
 /// A sweep applies at most this many folds for each instruction, so that it ends even if rules undo each other.
 const FOLDS_PER_INSTRUCTION: usize = 16;
@@ -63,12 +65,18 @@ fn sweep(cx: &mut Context, graph: &Graph, dispatch: &Dispatch) -> bool {
     let blocks = graph.order().iter().map(|&node| Block::from_u32(node));
     let mut folder = Folder::new(cx.module, cx.function, blocks, cx.record_folds);
     let budget = FOLDS_PER_INSTRUCTION * folder.uses.queue_len();
-    let mut applied = 0;
+    let (mut applied, mut paths) = (0, None::<Paths>);
     for _ in 0..MAX_ROUNDS {
         while applied < budget
             && let Some(root) = folder.uses.next_to_visit(folder.function)
         {
             let Some(node) = folder.start(root) else { continue };
+            if let (Op::Phi, Some(paths)) = (node.op, &mut paths)
+                && let Some(value) = paths.only_incoming(folder.function, root)
+            {
+                folder.replace_root(value);
+                continue;
+            }
             let last = if folder.has_nothing_to_match(node) { Payoff::Merge } else { Payoff::FewerCasts };
             let mut rules = dispatch.rules_for(&node).iter().take_while(|rule| rule.payoff <= last);
             let Some((rule, result)) = rules.find_map(|&rule| Some((rule, folder.propose(rule, node)?))) else {
@@ -77,6 +85,9 @@ fn sweep(cx: &mut Context, graph: &Graph, dispatch: &Dispatch) -> bool {
             cx.report.folds.extend(folder.record(rule, result));
             if cx.keep_counts {
                 cx.report.count(cx.pass, rule.name, 1);
+            }
+            if paths.is_none() && result.as_const().is_some() && folder.uses.steers(folder.function, root) {
+                paths = Some(Paths::new(graph));
             }
             folder.commit(result);
             applied += 1;

@@ -79,6 +79,12 @@ impl Uses {
         self.count(inst) <= 1 || self.count(inst) == 2 && both()
     }
 
+    /// Whether a branch or a switch uses `inst`.
+    pub fn steers(&self, function: &Function, inst: Inst) -> bool {
+        let mut users = users(&self.links, self.entries[inst.as_u32() as usize].first);
+        users.any(|user| matches!(function[user].op, Op::CondBr | Op::Switch))
+    }
+
     #[inline]
     fn add_use(&mut self, function: &Function, used: Inst, user: Inst, operand: u32) {
         let link = self.links.len() as u32;

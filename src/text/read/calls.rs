@@ -1,7 +1,5 @@
 //! Calls: the callee, arguments, attributes and operand bundles of `call`, `invoke` and `callbr`.
 
-use smallvec::SmallVec;
-
 use super::*;
 
 /// The call that is being read. Its callee is at the bottom of the operand stack.
@@ -95,7 +93,8 @@ impl Reader<'_> {
         {
             return global.value_type;
         }
-        types.function(result, &given.collect::<SmallVec<[Type; 8]>>(), false)
+        let params = given.collect();
+        self.signature_type(FunctionType { result, params, variadic: false }, self.operands[0].at)
     }
 
     pub(super) fn direct_callee(&self) -> Option<GlobalId> {

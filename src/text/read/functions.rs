@@ -46,8 +46,8 @@ impl Reader<'_> {
 
     pub(in crate::text) fn signature(&mut self, result: Type, variadic: bool) {
         let params = self.take_types(Some(0));
-        self.current().value_type =
-            self.module.types.intern(&Compound::Function(FunctionType { result, params, variadic }));
+        let at = self.current().span.start;
+        self.current().value_type = self.signature_type(FunctionType { result, params, variadic }, at);
     }
 
     /// `prefix`, `prologue` or `personality`, whose value is on the operand stack.

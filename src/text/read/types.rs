@@ -25,7 +25,22 @@ impl Reader<'_> {
             return STAND_IN;
         }
         self.top.early_types.entry(name).or_insert(at);
-        self.module.types.intern(&Compound::Named(name))
+        self.compound(&Compound::Named(name), at).unwrap_or(STAND_IN)
+    }
+
+    /// The type for `compound`, unless the module has all the types that it may.
+    pub(super) fn compound(&mut self, compound: &Compound, at: u32) -> Option<Type> {
+        if self.module.types.count() > limits::TYPES {
+            self.error(at, format!("the module has more types than the limit of {}", limits::TYPES));
+            return None;
+        }
+        Some(self.module.types.intern(compound))
+    }
+
+    /// Like [`Reader::compound`], with a function type as the stand-in.
+    pub(super) fn signature_type(&mut self, function: FunctionType, at: u32) -> Type {
+        let ty = self.compound(&Compound::Function(function), at);
+        ty.unwrap_or_else(|| self.module.types.function(Type::VOID, &[], true))
     }
 
     pub(super) fn undefined_type(&self, at: u32) -> Diagnostic {
@@ -64,8 +79,8 @@ impl Reader<'_> {
                 return;
             }
         };
+        let Some(ty) = self.compound(&Compound::Named(name), at) else { return };
         let module = self.module.edit();
-        let ty = module.types.intern(&Compound::Named(name));
         if let Some(fields) = fields {
             module.types.set_body(ty, fields);
         }
@@ -99,7 +114,7 @@ impl Reader<'_> {
     pub(in crate::text) fn array_type(&mut self, len: u64, element: Type, at: u32) -> Type {
         let element =
             self.check_part(element, Self::is_storable(element) && element != Type::X86_AMX, "an array's element", at);
-        self.module.types.array(element, len)
+        self.compound(&Compound::Array { element, len }, at).unwrap_or(STAND_IN)
     }
 
     pub(in crate::text) fn vector_type(
@@ -139,9 +154,9 @@ impl Reader<'_> {
         self.push_type(ty)
     }
 
-    pub(in crate::text) fn struct_type(&mut self, start: Option<u32>, packed: bool) -> Type {
+    pub(in crate::text) fn struct_type(&mut self, start: Option<u32>, packed: bool, at: u32) -> Type {
         let fields = self.take_types(start);
-        self.module.types.intern(&Compound::Struct(StructBody { fields, packed }))
+        self.compound(&Compound::Struct(StructBody { fields, packed }), at).unwrap_or(STAND_IN)
     }
 
     pub(super) fn check_result_type(&mut self, ty: Type, at: u32) -> Type {
@@ -155,7 +170,7 @@ impl Reader<'_> {
         at: u32,
     ) -> Type {
         let (result, params) = (self.check_result_type(result, at), self.take_types(start));
-        self.module.types.intern(&Compound::Function(FunctionType { result, params, variadic }))
+        self.signature_type(FunctionType { result, params, variadic }, at)
     }
 
     pub(in crate::text) fn start_target_arguments(&mut self) -> (u32, u32) {
@@ -188,6 +203,6 @@ impl Reader<'_> {
         if let Some((types, ints)) = wanted.filter(|&wanted| wanted != (types.len(), ints.len())) {
             self.error(at, format!("this target type takes {types} types and {ints} integers"));
         }
-        self.module.types.intern(&Compound::Target { name: self.string(name), types, ints })
+        self.compound(&Compound::Target { name: self.string(name), types, ints }, at).unwrap_or(STAND_IN)
     }
 }
