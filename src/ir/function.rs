@@ -111,6 +111,15 @@ pub struct Instruction {
     next: PackedOption<Inst>,
 }
 
+impl Instruction {
+    #[inline(always)]
+    fn new(op: Op, ty: Type, span: Span, operands: Run) -> Instruction {
+        let (flags, name, attachments) = Default::default();
+        let (block, previous, next) = Default::default();
+        Instruction { op, ty, flags, name, span, attachments, operands, block, previous, next }
+    }
+}
+
 /// A basic block. Its instructions are a linked list, walked by [`Function::insts_of`].
 #[derive(Clone, Debug, Default)]
 pub struct BasicBlock {
@@ -192,35 +201,34 @@ impl Function {
 
     /// A new instruction, which is in no block yet.
     pub fn create(&mut self, op: Op, ty: Type, operands: &[Value], span: Span) -> Inst {
-        self.create_located(op, ty, operands.iter().map(|&value| (value, span.start)), span)
+        let start = self.operands.len();
+        self.operands.extend_from_slice(operands);
+        self.operand_offsets.resize(self.operands.len(), span.start);
+        self.insts.push(Instruction::new(op, ty, span, Run::since(start, &self.operands)))
     }
 
-    /// Like [`Function::create`], with each operand's offset in the text.
+    /// Adds an instruction at the end of `block`, given each operand's offset in the text, and returns it to be
+    /// filled in further.
     #[inline(always)]
-    pub fn create_located(
+    pub fn append_located(
         &mut self,
+        block: Block,
         op: Op,
         ty: Type,
         operands: impl IntoIterator<Item = (Value, u32)>,
         span: Span,
-    ) -> Inst {
+    ) -> (Inst, &mut Instruction) {
         let start = self.operands.len();
         for (value, offset) in operands {
             self.operands.push(value);
             self.operand_offsets.push(offset);
         }
-        self.insts.push(Instruction {
-            op,
-            ty,
-            flags: Flags::empty(),
-            name: Run::default(),
-            span,
-            attachments: Run::default(),
-            operands: Run::since(start, &self.operands),
-            block: None.into(),
-            previous: None.into(),
-            next: None.into(),
-        })
+        let (inst, data) = (self.insts.next_key(), &mut self.blocks[block]);
+        let previous = std::mem::replace(&mut data.last, inst.into());
+        *previous.expand().map_or(&mut data.first, |previous| &mut self.insts[previous].next) = inst.into();
+        let new = Instruction::new(op, ty, span, Run::since(start, &self.operands));
+        self.insts.push(Instruction { block: block.into(), previous, ..new });
+        (inst, &mut self.insts[inst])
     }
 
     fn link(&mut self, block: Block, before: Option<Inst>, after: Option<Inst>) {
@@ -235,15 +243,6 @@ impl Function {
         self.insts[inst].block = block.into();
         self.link(block, previous, Some(inst));
         self.link(block, Some(inst), next);
-    }
-
-    /// Puts `inst`, which is new, last in `block`.
-    #[inline(always)]
-    pub fn push(&mut self, block: Block, inst: Inst) {
-        let data = &mut self.blocks[block];
-        let previous = std::mem::replace(&mut data.last, inst.into());
-        (self.insts[inst].block, self.insts[inst].previous) = (block.into(), previous);
-        *previous.expand().map_or(&mut data.first, |previous| &mut self.insts[previous].next) = inst.into();
     }
 
     /// Takes `inst` out of its block. It still leads to the instruction that followed it.

@@ -63,11 +63,18 @@ impl<F: Fn(usize) -> (Value, Type)> Operands<'_, F> {
     }
 
     /// The type of the result. `stated` is the type that the text must give, as for a `load`, cast or call.
-    #[inline]
+    #[inline(always)]
     pub fn result_type(&self, op: Op, stated: Type) -> Result<Type, Fault> {
         match op {
             Op::Load(_) => require(self.ty(0).is_ptr(), 0, "needs a pointer to read from").map(|()| stated),
             Op::Store(_) => require(self.ty(1).is_ptr(), 1, "needs a pointer to write to").map(|()| Type::VOID),
+            _ => self.other_result_type(op, stated),
+        }
+    }
+
+    #[inline(never)]
+    fn other_result_type(&self, op: Op, stated: Type) -> Result<Type, Fault> {
+        match op {
             Op::Cast(cast) => match broken_cast_rule(cast, self.ty(0), stated) {
                 Some(rule) => Err(Fault { operand: Some(0), rule, expected: None }),
                 None => Ok(stated),
@@ -151,6 +158,7 @@ impl<F: Fn(usize) -> (Value, Type)> Operands<'_, F> {
         self.types.element(outer, field.word(0)).ok_or(fault("names a field that the struct does not have"))
     }
 
+    #[inline(never)]
     fn vector(&self, op: Op) -> Result<Type, Fault> {
         self.count_is(if op == Op::ExtractElement { 2 } else { 3 })?;
         let ty = self.ty(0);
@@ -184,6 +192,7 @@ impl<F: Fn(usize) -> (Value, Type)> Operands<'_, F> {
         require(fits, 2, "has a mask that names a lane past the end of both vectors").map(|()| shape.with_scalar(ty))
     }
 
+    #[inline(never)]
     fn aggregate(&self, op: Op) -> Result<Type, Fault> {
         let first_index = if op == Op::ExtractValue { 1 } else { 2 };
         require(self.ty(0).is_aggregate(), 0, "needs an array or a struct")?;
@@ -204,6 +213,7 @@ impl<F: Fn(usize) -> (Value, Type)> Operands<'_, F> {
         self.expect(1, inner, "needs a value of the element's type").map(|()| self.ty(0))
     }
 
+    #[inline(never)]
     fn atomic(&self, op: Op) -> Result<Type, Fault> {
         require(self.ty(0).is_ptr(), 0, "needs a pointer")?;
         let ty = self.ty(1);

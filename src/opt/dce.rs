@@ -43,9 +43,14 @@ pub fn remove_dead_code(cx: &mut Context) -> bool {
         }
     }
     unproven.retain(|inst| marks[inst.as_u32() as usize] != Mark::Live);
-    let mut aliases = Aliases::default();
-    unproven.iter().for_each(|&dead| aliases.discard(cx.function, dead));
-    aliases.apply(cx.function);
+    // Only a debug record can still mention what is dead.
+    if cx.function.records.is_empty() {
+        unproven.iter().for_each(|&dead| cx.function.remove(dead));
+    } else {
+        let mut aliases = Aliases::default();
+        unproven.iter().for_each(|&dead| aliases.discard(cx.function, dead));
+        aliases.apply(cx.function);
+    }
     cx.count("Number of dead instructions removed", unproven.len());
     !unproven.is_empty()
 }

@@ -110,7 +110,7 @@ pub fn all() -> impl Iterator<Item = (&'static str, Token)> {
 }
 
 /// The token that `word` is.
-#[inline]
+#[inline(never)]
 pub fn token(word: &[u8]) -> Token {
     TABLE.get(word).copied().unwrap_or(Token::Word)
 }

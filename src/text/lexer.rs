@@ -159,6 +159,7 @@ pub(super) fn line_comment(lex: &mut Lexer) {
     lex.bump(memchr2(b'\n', b'\r', rest).unwrap_or(rest.len()));
 }
 
+#[inline(never)]
 pub(super) fn block_comment(lex: &mut Lexer) -> Filter<Token> {
     let Some(length) = memmem::find(lex.remainder(), b"*/") else {
         return Filter::Emit(Token::Bad(&Flaw::OpenComment));
@@ -189,7 +190,7 @@ fn blank_length(text: &[u8]) -> usize {
 fn take_equals(lex: &mut Lexer) -> bool {
     let rest = lex.remainder();
     let blanks = match rest {
-        [b',', ..] => return false,
+        [b',' | b')' | b'(', ..] | [b' ', b'%' | b't' | b']', ..] => return false,
         [b' ', b'=', ..] => 1,
         _ => blank_length(rest),
     };
@@ -250,10 +251,12 @@ fn close_quote(lex: &mut Lexer) -> bool {
     memchr(b'"', lex.remainder()).map(|length| lex.bump(length + 1)).is_some()
 }
 
+#[inline(never)]
 pub(super) fn quoted(lex: &mut Lexer, used: Wrap, defined: Wrap) -> Token {
     if close_quote(lex) { named(lex, used, defined) } else { Token::Bad(&Flaw::OpenString) }
 }
 
+#[inline(never)]
 pub(super) fn string(lex: &mut Lexer) -> Token {
     if !close_quote(lex) {
         return Token::Bad(&Flaw::OpenString);
@@ -266,6 +269,7 @@ pub(super) fn string(lex: &mut Lexer) -> Token {
     Token::Label(name)
 }
 
+#[inline(never)]
 pub(super) fn metadata_name(lex: &mut Lexer) -> Token {
     named(lex, Token::MetadataName, Token::MetadataNameDefinition)
 }
@@ -279,6 +283,7 @@ pub(super) fn node(lex: &mut Lexer) -> Token {
     }
 }
 
+#[inline(never)]
 pub(super) fn record(lex: &mut Lexer) -> Token {
     let kind = DebugKind::ALL.iter().find(|kind| kind.name().as_bytes() == &lex.slice()[1..]);
     kind.map_or(Token::Word, Token::Record)
@@ -310,15 +315,18 @@ pub(super) fn integer_type(lex: &mut Lexer) -> Token {
     if bits <= 128 { phrase::after_type(lex, bits as phrase::Scalar, alone) } else { alone }
 }
 
+#[inline(never)]
 pub(super) fn group(lex: &mut Lexer) -> Token {
     decimal(&lex.slice()[1..]).map_or(Token::Bad(&Flaw::Number), |number| Token::Group(number.into()))
 }
 
+#[inline(never)]
 pub(super) fn convention(lex: &mut Lexer) -> Token {
     long_decimal(&lex.slice()[2..]).map_or(Token::Bad(&Flaw::Number), Token::Convention)
 }
 
 /// Takes the bracketed text that comes next, if any does. Returns false if its bracket is never closed.
+#[inline(never)]
 fn take_brackets(lex: &mut Lexer) -> bool {
     let rest = lex.remainder();
     let (mut at, mut depth) = (blank_length(rest), 0);
@@ -349,6 +357,7 @@ pub(super) fn word(lex: &mut Lexer) -> Token {
 }
 
 /// `^0 = name: (...)` or `^0 = name: 12`, as one token.
+#[inline(never)]
 pub(super) fn summary(lex: &mut Lexer) -> Token {
     let name = take_equals(lex).then(|| memchr2(b':', b'\n', lex.remainder())).flatten();
     let Some(length) = name.filter(|&length| lex.remainder()[length] == b':') else {

@@ -13,7 +13,7 @@ pub const INTEGER_DIGITS: usize = 100_000;
 pub const VECTOR_LANES: u64 = 1 << 24;
 
 /// Distinct array, struct and function types in a module.
-pub const TYPES: usize = 1 << 20;
+pub const TYPES: usize = 1 << 19;
 
 /// Bytes in a global variable. One that starts as zero costs nothing, however large.
 pub const VARIABLE_BYTES: u64 = 1 << 56;

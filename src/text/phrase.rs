@@ -77,6 +77,7 @@ pub(super) fn leading_number(text: &[u8]) -> Option<(u32, usize)> {
     None
 }
 
+#[inline(never)]
 fn leading_name(text: &[u8]) -> Option<(u32, usize)> {
     let length = text.iter().take(MAX_NAME).position(|&byte| !super::print::is_name_byte(byte))?;
     (length > 0 && !text[0].is_ascii_digit()).then_some((length as u32, length))
@@ -118,15 +119,16 @@ pub(super) fn after_type(lex: &mut Lexer, scalar: Scalar, alone: Token) -> Token
 /// A comma, alone or with the instruction's operand that follows it. An alignment is joined to it in all text.
 #[inline]
 pub(super) fn comma(lex: &mut Lexer) -> Token {
-    let (scalar, skipped) = match lex.remainder() {
-        [b' ', b'a', b'l', b'i', b'g', b'n', b' ', b'0'..=b'9', ..] => {
+    let Some(next) = lex.remainder().first_chunk::<8>() else { return Token::Comma };
+    let (scalar, skipped) = match next[1] {
+        b'a' if next.starts_with(b" align ") && next[7].is_ascii_digit() => {
             return Token::CommaAlign(take_digits(lex, ", align ".len()));
         }
         _ if !lex.extras.is_among_instructions() => return Token::Comma,
-        [b' ', b'p', b't', b'r', b' ', ..] => (PTR, 5),
-        [b' ', b'l', b'a', b'b', b'e', b'l', b' ', ..] => (LABEL, 7),
-        [b' ', b'i', b'3', b'2', b' ', ..] => (32, 5),
-        [b' ', b'i', b'6', b'4', b' ', ..] => (64, 5),
+        _ if next.starts_with(b" ptr ") => (PTR, 5),
+        _ if next.starts_with(b" i32 ") => (32, 5),
+        _ if next.starts_with(b" label ") => (LABEL, 7),
+        _ if next.starts_with(b" i64 ") => (64, 5),
         _ => return Token::Comma,
     };
     let Some(typed) = take_value(lex, scalar, skipped) else { return Token::Comma };
@@ -143,12 +145,11 @@ pub(super) fn comma(lex: &mut Lexer) -> Token {
 /// `load`, alone or with one of the commonest types.
 #[inline]
 pub(super) fn load(lex: &mut Lexer) -> Token {
-    let (ty, length) = match lex.remainder() {
-        _ if !lex.extras.is_among_instructions() => return Token::Load,
-        [b' ', b'p', b't', b'r', b',', ..] => (Type::PTR, 4),
-        [b' ', b'i', b'3', b'2', b',', ..] => (Type::I32, 4),
-        [b' ', b'i', b'6', b'4', b',', ..] => (Type::I64, 4),
-        [b' ', b'i', b'8', b',', ..] => (Type::I8, 3),
+    let (ty, length) = match lex.remainder().first_chunk::<5>().filter(|_| lex.extras.is_among_instructions()) {
+        Some(next) if next == b" ptr," => (Type::PTR, 4),
+        Some(next) if next == b" i32," => (Type::I32, 4),
+        Some(next) if next == b" i64," => (Type::I64, 4),
+        Some(next) if next.starts_with(b" i8,") => (Type::I8, 3),
         _ => return Token::Load,
     };
     lex.bump(length);

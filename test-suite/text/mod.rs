@@ -87,6 +87,10 @@ fn limits() {
         (format!("!0 = {}", "!{".repeat(100_000)), "limit of 256"),
         (chain(|n| format!("%t{n} = type {{ %t{} }}\n", n + 1)) + "%t20000 = type {}", "limit of 256"),
         (chain(|n| format!("@a{n} = alias i8, ptr @a{}\n", n + 1)) + "@a20000 = global i8 0", "limit of 256"),
+        (
+            format!("%t = type {{ {}i8 }}", (0..525_000).map(|n| format!("[{n} x i8],")).collect::<String>()),
+            "limit of 524288",
+        ),
         ("@g = external global <16777217 x i1>".into(), "limit of 16777216 elements"),
         (format!("@g = global i8388608 {}", "9".repeat(100_001)), "limit of 100000 digits"),
         ("@g = global [4611686018427387904 x i64] zeroinitializer".into(), "limit of 2^56 bytes"),

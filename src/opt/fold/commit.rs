@@ -25,14 +25,30 @@ const TYPELESS_ATTACHMENTS: [&[u8]; 11] = [
 ];
 
 impl Folder<'_> {
-    /// What `rule` would replace the root with, if it applies and pays off.
-    #[inline]
-    pub(super) fn propose(&mut self, rule: &Rule, root: Node) -> Option<Value> {
-        self.built.clear();
-        if let Some(trace) = &self.trace {
-            trace.take();
+    /// The first of `rules` that applies to the root and pays off, and what it would replace the root with.
+    #[inline(never)]
+    pub(super) fn propose<'r>(&mut self, rules: &[&'r Rule], root: &Node) -> Option<(&'r Rule, Value)> {
+        let is_tracing = self.trace.is_some();
+        for &rule in rules {
+            self.built.clear();
+            if is_tracing {
+                self.forget_trace();
+            }
+            if let Some(result) = (rule.apply)(self, root).and_then(|result| self.weigh(rule, root, result)) {
+                return Some((rule, result));
+            }
         }
-        let result = (rule.apply)(self, root).filter(|&result| result != root.value)?;
+        None
+    }
+
+    #[cold]
+    fn forget_trace(&mut self) {
+        self.trace = Some(Default::default());
+    }
+
+    #[inline(never)]
+    fn weigh(&mut self, rule: &Rule, root: &Node, result: Value) -> Option<Value> {
+        (result != root.value).then_some(())?;
         debug_assert_eq!(self.ty(result), root.ty, "`{}` keeps the type of its root", rule.name);
         self.mark_live(result);
         if rule.payoff > Payoff::Merge {

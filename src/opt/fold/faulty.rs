@@ -19,8 +19,8 @@ pub fn careless_folds(module: &Module, function: &mut Function) -> Vec<Fold> {
     let mut folds = Vec::new();
     while let Some(root) = folder.uses.next_to_visit(folder.function) {
         let node = folder.start(root).filter(|node| super::rule::root_of(node.op) == CARELESS.roots);
-        let result = node.and_then(|node| folder.propose(&CARELESS, node));
-        folds.extend(result.and_then(|result| folder.record(&CARELESS, result)));
+        let result = node.and_then(|node| folder.propose(&[&CARELESS], &node));
+        folds.extend(result.and_then(|(_, result)| folder.record(&CARELESS, result)));
     }
     folds
 }

@@ -146,14 +146,24 @@ impl<'a> Folder<'a> {
         let (data, mut operands) = (&self.function[inst], self.function.operands(inst));
         let mut intrinsic = None;
         if let Op::Call(_) = data.op {
-            intrinsic = Some(self.function.intrinsic(self.module, inst).filter(|_| self.facts().is_removable(inst))?);
+            intrinsic = Some(self.pure_intrinsic(inst)?);
             operands = &operands[1..];
         }
-        if let Some(trace) = &self.trace {
-            trace.borrow_mut().matched.push(inst);
+        if self.trace.is_some() {
+            self.note_match(inst);
         }
         let args = std::array::from_fn(|index| operands.get(index).copied().unwrap_or(value));
         Some(Node { value, op: data.op, ty: data.ty, flags: data.flags, intrinsic, args })
+    }
+
+    #[inline(never)]
+    fn pure_intrinsic(&self, call: Inst) -> Option<Intrinsic> {
+        self.function.intrinsic(self.module, call).filter(|_| self.facts().is_removable(call))
+    }
+
+    #[cold]
+    fn note_match(&self, inst: Inst) {
+        self.trace.iter().for_each(|trace| trace.borrow_mut().matched.push(inst));
     }
 
     #[cold]
@@ -192,9 +202,15 @@ impl<'a> Folder<'a> {
             && self.function.operands(inst).len() <= 2 * MAX_EDGES
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn as_op(&self, value: Value, op: Op) -> Option<Node> {
-        if self.op(value)? == op { self.node(value) } else { None }
+        let found = self.op(value)?;
+        let is_same = match (op, found) {
+            (Op::Cast(op), Op::Cast(found)) => op == found,
+            (Op::Binary(op), Op::Binary(found)) => op == found,
+            _ => std::mem::discriminant(&op) == std::mem::discriminant(&found) && op == found,
+        };
+        if is_same { self.node(value) } else { None }
     }
 
     /// The source of a cast with this opcode.

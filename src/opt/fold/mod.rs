@@ -77,11 +77,8 @@ fn sweep(cx: &mut Context, graph: &Graph, dispatch: &Dispatch) -> bool {
                 folder.replace_root(value);
                 continue;
             }
-            let last = if folder.has_nothing_to_match(node) { Payoff::Merge } else { Payoff::FewerCasts };
-            let mut rules = dispatch.rules_for(&node).iter().take_while(|rule| rule.payoff <= last);
-            let Some((rule, result)) = rules.find_map(|&rule| Some((rule, folder.propose(rule, node)?))) else {
-                continue;
-            };
+            let rules = dispatch.rules_for(&node, folder.has_nothing_to_match(node));
+            let Some((rule, result)) = folder.propose(rules, &node) else { continue };
             cx.report.folds.extend(folder.record(rule, result));
             if cx.keep_counts {
                 cx.report.count(cx.pass, rule.name, 1);

@@ -13,13 +13,20 @@ pub struct Rule {
     pub(super) roots: on::Roots,
     pub(super) payoff: Payoff,
     /// The value that replaces the root; for a root that has no value, the instruction that does.
-    pub(super) apply: fn(&mut Folder, Node) -> Option<Value>,
+    pub(super) apply: fn(&mut Folder, &Node) -> Option<Value>,
 }
 
 /// A row of a family's table: the function, its roots, its payoff and its identity.
 macro_rules! rule {
     ($apply:ident, $roots:expr, $payoff:ident, $identity:literal) => {
-        Rule { name: stringify!($apply), identity: $identity, roots: $roots, payoff: Payoff::$payoff, apply: $apply }
+        Rule {
+            name: stringify!($apply),
+            identity: $identity,
+            roots: $roots,
+            payoff: Payoff::$payoff,
+            // Most rules give up after one look, which costs less than a copy of the root.
+            apply: |cx, root| $apply(cx, *root),
+        }
     };
 }
 pub(super) use rule;
@@ -140,13 +147,23 @@ pub fn root_of(op: Op) -> on::Roots {
 }
 
 /// For each opcode, the rules to try: those that simplify, those that merge, then the rest, each in table order.
-pub struct Dispatch(Vec<Vec<&'static Rule>>);
+pub struct Dispatch(Vec<Row>);
+
+struct Row {
+    rules: Vec<&'static Rule>,
+    /// How many of them simplify or merge.
+    free: usize,
+}
 
 impl Dispatch {
     fn up_to(last: Payoff) -> Dispatch {
         let mut chosen: Vec<&Rule> = rules().filter(|rule| rule.payoff <= last).collect();
         chosen.sort_by_key(|rule| rule.payoff.min(Payoff::Level));
-        let row = |bit| chosen.iter().copied().filter(|rule| rule.roots.unbounded_shr(bit) & 1 != 0).collect();
+        let row = |bit: u32| {
+            let rules: Vec<&Rule> =
+                chosen.iter().copied().filter(|rule| rule.roots.unbounded_shr(bit) & 1 != 0).collect();
+            Row { free: rules.partition_point(|rule| rule.payoff <= Payoff::Merge), rules }
+        };
         Dispatch((0..=on::Roots::BITS).map(row).collect())
     }
 
@@ -160,8 +177,10 @@ impl Dispatch {
         &SIMPLIFYING
     }
 
+    /// The rules for `node`; if `only_free`, just those that simplify or merge.
     #[inline]
-    pub fn rules_for(&self, node: &Node) -> &[&'static Rule] {
-        &self.0[root_of(node.op).trailing_zeros() as usize]
+    pub fn rules_for(&self, node: &Node, only_free: bool) -> &[&'static Rule] {
+        let row = &self.0[root_of(node.op).trailing_zeros() as usize];
+        if only_free { &row.rules[..row.free] } else { &row.rules }
     }
 }

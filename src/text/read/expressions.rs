@@ -5,7 +5,7 @@ use crate::text::explain_fault;
 
 impl Reader<'_> {
     /// The type of `op` over the operands from `start`, once they and `flags` are found right.
-    #[inline]
+    #[inline(always)]
     pub(super) fn check_operation(
         &mut self,
         op: Op,
@@ -26,11 +26,17 @@ impl Reader<'_> {
                 Some(ty)
             }
             Err(fault) => {
-                let culprit = fault.operand.map(|index| (Span::token_at(operands[index].at), operands[index].ty));
-                self.report(explain_fault(&self.module, op, stated, fault, span, culprit));
+                self.broken_rule(op, stated, fault, start, span);
                 None
             }
         }
+    }
+
+    #[cold]
+    fn broken_rule(&mut self, op: Op, stated: Type, fault: Fault, start: usize, span: Span) {
+        let culprit = fault.operand.map(|index| self.operands[start + index]);
+        let culprit = culprit.map(|operand| (Span::token_at(operand.at), operand.ty));
+        self.report(explain_fault(&self.module, op, stated, fault, span, culprit));
     }
 
     #[cold]

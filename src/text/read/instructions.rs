@@ -188,24 +188,34 @@ impl Reader<'_> {
         match statement.op {
             Op::Br if self.operands.len() > 1 => statement.op = Op::CondBr,
             Op::Load(access) | Op::Store(access) if statement.flags.contains(ATOMIC) || access.ordering.is_some() => {
-                let (marked, name) = (statement.flags.contains(ATOMIC), statement.op.name());
-                statement.flags &= Flags::all();
-                let message = match (marked, access.ordering, access.align) {
-                    (false, ..) => format!("only `{name} atomic` takes an ordering"),
-                    (_, None, _) => format!("`{name} atomic` needs an ordering, such as `seq_cst`, after its pointer"),
-                    (.., None) => format!("`{name} atomic` needs an alignment"),
-                    _ => return,
-                };
-                self.report(Diagnostic::error(span, message));
+                self.complete_atomic(access, span)
             }
-            Op::ExtractValue | Op::InsertValue => {
-                let values = if statement.op == Op::ExtractValue { 1 } else { 2 };
-                if std::mem::take(&mut statement.bare_indices) + values != self.operands.len() {
-                    let message = format!("the indices of `{}` are bare numbers, without a type", statement.op.name());
-                    self.error(self.operands[self.operands.len() - 1].at, message);
-                }
-            }
+            Op::ExtractValue | Op::InsertValue => self.complete_path(),
             _ => {}
+        }
+    }
+
+    #[inline(never)]
+    fn complete_atomic(&mut self, access: Access, span: Span) {
+        let statement = &mut self.statement;
+        let (marked, name) = (statement.flags.contains(ATOMIC), statement.op.name());
+        statement.flags &= Flags::all();
+        let message = match (marked, access.ordering, access.align) {
+            (false, ..) => format!("only `{name} atomic` takes an ordering"),
+            (_, None, _) => format!("`{name} atomic` needs an ordering, such as `seq_cst`, after its pointer"),
+            (.., None) => format!("`{name} atomic` needs an alignment"),
+            _ => return,
+        };
+        self.report(Diagnostic::error(span, message));
+    }
+
+    #[inline(never)]
+    fn complete_path(&mut self) {
+        let statement = &mut self.statement;
+        let values = if statement.op == Op::ExtractValue { 1 } else { 2 };
+        if std::mem::take(&mut statement.bare_indices) + values != self.operands.len() {
+            let message = format!("the indices of `{}` are bare numbers, without a type", statement.op.name());
+            self.error(self.operands[self.operands.len() - 1].at, message);
         }
     }
 
@@ -220,8 +230,7 @@ impl Reader<'_> {
         }
         let Statement { op, flags, ty, .. } = self.statement;
         let ty = self.check_operation(op, flags, ty, 0, span).filter(|_| !self.failed);
-        let inst = self.append(op, ty.unwrap_or(Type::VOID), span);
-        self.function[inst].flags = flags;
+        let inst = self.append(op, flags, ty.unwrap_or(Type::VOID), span);
         match ty {
             Some(Type::VOID) if name.is_some() => self.named_without_result(name, inst),
             Some(Type::VOID) => {}
@@ -240,19 +249,22 @@ impl Reader<'_> {
         self.define(name, inst.into(), Type::VOID, span.start);
     }
 
+    #[inline(never)]
+    fn start_unlabelled_block(&mut self, at: u32) -> Block {
+        let brace = Span::new(self.top.body_start - 1, self.top.body_start);
+        self.start_block(None, if self.function.order.is_empty() { brace } else { Span::token_at(at) })
+    }
+
     /// Builds an instruction from the operand stack and the pending attachments, at the end of the current block.
     #[inline(always)]
-    pub(super) fn append(&mut self, op: Op, ty: Type, span: Span) -> Inst {
-        let block = self.locals.block.unwrap_or_else(|| {
-            let brace = Span::new(self.top.body_start - 1, self.top.body_start);
-            self.start_block(None, if self.function.order.is_empty() { brace } else { Span::token_at(span.start) })
-        });
-        let inst =
-            self.function.create_located(op, ty, self.operands.iter().map(|operand| (operand.value, operand.at)), span);
-        self.operands.clear();
-        self.function.push(block, inst);
-        self.function[inst].attachments = Run::since(self.metadata.attached, &self.function.attachments);
+    pub(super) fn append(&mut self, op: Op, flags: Flags, ty: Type, span: Span) -> Inst {
+        let block = self.locals.block.unwrap_or_else(|| self.start_unlabelled_block(span.start));
+        let attachments = Run::since(self.metadata.attached, &self.function.attachments);
         self.metadata.attached = self.function.attachments.len();
+        let operands = self.operands.iter().map(|operand| (operand.value, operand.at));
+        let (inst, data) = self.function.append_located(block, op, ty, operands, span);
+        (data.flags, data.attachments) = (flags, attachments);
+        self.operands.clear();
         if op.is_terminator() {
             self.locals.block = None;
         }

@@ -203,7 +203,7 @@ impl Reader<'_> {
 
     fn append_record(&mut self, record: DebugRecord, span: Span) {
         let record = self.function.records.push(record);
-        self.append(Op::Debug(record), Type::VOID, span);
+        self.append(Op::Debug(record), Flags::empty(), Type::VOID, span);
         self.failed = false;
     }
 
@@ -226,6 +226,7 @@ impl Reader<'_> {
     }
 
     /// Ends a call to a debug intrinsic, as the record that it stands for if its arguments allow.
+    #[inline(never)]
     pub(super) fn end_debug_call(&mut self, span: Span) {
         self.call.is_debug = false;
         if std::mem::take(&mut self.call.is_obsolete) {
