@@ -36,6 +36,7 @@ mod target;
 mod text;
 mod verify;
 mod wasm;
+mod workers;
 
 pub use api::*;
 

@@ -7,8 +7,8 @@ mod optimize;
 mod output;
 mod prove;
 mod session;
-mod workers;
 
+use crate::workers::run_jobs;
 pub use assemble::assemble;
 pub use compile::{Blame, Compiled, compile};
 pub use input::{decode_source, is_standard_stream, read_source};
@@ -16,7 +16,6 @@ pub use optimize::{Optimized, optimize};
 pub use output::write_output;
 pub use prove::{ProofOptions, parse_seconds, prove_files, prove_folds};
 pub use session::{Log, Refused, Session};
-pub use workers::{available_threads, run_jobs};
 
 pub use crate::diagnostic::{Colors, Diagnostic, Severity, Source, Span, Timer, print_to_stderr, render, report};
 

@@ -1,7 +1,7 @@
 //! The path of every module: one serial pass over its skeleton, then each function on one worker.
 //!
-//! A function is read, verified, worked on and dropped while it is hot in the cache. Results and messages are joined
-//! in source order, and no function's fate depends on another's, so the number of threads never shows.
+//! A batch of functions is read, verified, worked on and dropped while it is hot in the cache. Results and messages
+//! are joined in source order, and no function's fate depends on another's, so the number of threads never shows.
 
 use std::path::Path;
 use std::time::Instant;

@@ -10,6 +10,7 @@ pub mod limits;
 mod phrase;
 mod print;
 mod read;
+mod stream;
 mod token;
 
 lalrpop_util::lalrpop_mod!(

@@ -18,8 +18,8 @@ pub use runtime::runtime_source;
 pub use target::Target;
 
 use crate::diagnostic::{Diagnostic, Severity, Source};
-use crate::driver::run_jobs;
 use crate::text::{print_function, print_module};
+use crate::workers::run_jobs;
 use decode::{Fault, Program};
 use skeleton::{Job, Skeleton};
 

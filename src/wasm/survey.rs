@@ -7,7 +7,7 @@ use wasmparser::{FuncToValidate, FuncValidatorAllocations, Operator, OperatorsRe
 use super::EXPANSION;
 use super::decode::{Body, Fault, Program};
 use super::runtime::WASI;
-use crate::driver::run_jobs;
+use crate::workers::run_jobs;
 
 /// With the limit of 50,000 locals, this keeps a frame far smaller than the stack that the runtime holds in reserve.
 const MAX_OPERANDS: u32 = 50_000;

@@ -1,4 +1,4 @@
-//! The half of the [`Folder`] that rules build through.
+//! The part of the [`Folder`] that rules build through.
 //!
 //! Whatever is built is simplified at once, by the rules that never cost anything, so a rule need not look for
 //! constants or cancelling casts in what it makes. Nothing enters the function until the proposal is committed.

@@ -3,6 +3,7 @@
 //! A rule is a plain function that reads operands, asks for facts and builds its result, all through one [`Folder`].
 //! What it builds is a proposal, which is kept only if it has the rule's [`Payoff`](rule::Payoff).
 
+mod ask;
 mod build;
 mod commit;
 #[cfg(test)]

@@ -254,7 +254,7 @@ impl Reader<'_> {
     pub(super) fn undefined_global(&self, at: u32) -> Diagnostic {
         let (module, word) = (&*self.module, self.spelling(at));
         let error = Diagnostic::error(Span::token_at(at), format!("`{word}` is not defined"));
-        if let (Token::Global(name), _) = lexer::token_at(self.source, at)
+        if let (Token::Global(name), _) = token_at(self.source, at)
             && self.type_of_local(name).is_some()
         {
             return error.note(format!("did you mean the local `%{}`?", &word[1..]));

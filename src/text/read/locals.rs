@@ -222,7 +222,7 @@ impl Reader<'_> {
             }
             Some(slot) => {
                 let is_written = matches!(
-                    lexer::token_at(self.source, slot.at).0,
+                    token_at(self.source, slot.at).0,
                     Token::Local(_) | Token::LocalDefinition(_) | Token::Label(_)
                 );
                 let (owner, place) = match slot.value.kind() {

@@ -26,9 +26,10 @@ use std::borrow::Cow;
 use std::cell::Cell;
 use std::ops::Deref;
 
-use super::lexer::{self, Tokens};
+use super::lexer;
 use super::parser::TextParser;
 use super::phrase::{Atom, Typed};
+use super::stream::{Tokens, token_at};
 use super::token::{Ident, Qualifier, Token};
 use super::{limits, type_text};
 use crate::diagnostic::{Diagnostic, Span};
@@ -215,7 +216,7 @@ impl<'a> Reader<'a> {
 
     /// The token at `at` as written, without the `=` or `:` after a name that it defines.
     fn spelling(&self, at: u32) -> String {
-        let text = String::from_utf8_lossy(lexer::token_at(self.source, at).1);
+        let text = String::from_utf8_lossy(token_at(self.source, at).1);
         text.strip_suffix(['=', ':']).filter(|name| !name.is_empty()).unwrap_or(&text).trim_end().into()
     }
 

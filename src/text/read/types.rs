@@ -45,7 +45,7 @@ impl Reader<'_> {
 
     pub(super) fn undefined_type(&self, at: u32) -> Diagnostic {
         let (span, word) = (Span::token_at(at), self.spelling(at));
-        if let (Token::Local(name), _) = lexer::token_at(self.source, at)
+        if let (Token::Local(name), _) = token_at(self.source, at)
             && let Some(ty) = self.type_of_local(name)
         {
             let error = Diagnostic::error(span, format!("expected a type before `{word}`"));

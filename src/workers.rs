@@ -10,7 +10,7 @@ const STACK_BYTES: usize = 16 << 20;
 const BYTES_PER_THREAD: usize = 8 << 10;
 
 /// The number of cores that the process may use.
-pub fn available_threads() -> usize {
+fn available_threads() -> usize {
     thread::available_parallelism().map_or(1, usize::from)
 }
 
