@@ -146,9 +146,9 @@ pub(super) fn comma(lex: &mut Lexer) -> Token {
 #[inline]
 pub(super) fn load(lex: &mut Lexer) -> Token {
     let (ty, length) = match lex.remainder().first_chunk::<5>().filter(|_| lex.extras.is_among_instructions()) {
-        Some(next) if next == b" ptr," => (Type::PTR, 4),
-        Some(next) if next == b" i32," => (Type::I32, 4),
-        Some(next) if next == b" i64," => (Type::I64, 4),
+        Some(b" ptr,") => (Type::PTR, 4),
+        Some(b" i32,") => (Type::I32, 4),
+        Some(b" i64,") => (Type::I64, 4),
         Some(next) if next.starts_with(b" i8,") => (Type::I8, 3),
         _ => return Token::Load,
     };
