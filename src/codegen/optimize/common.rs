@@ -36,7 +36,9 @@ pub fn share_and_hoist(func: &mut Func, flow: &Flow, isa: &dyn Isa) {
     for id in (1..loop_calls.len()).rev() {
         loop_calls[flow.loops.loops[id].parent as usize] += loop_calls[id];
     }
-    let (replacement, available) = (func.nodes.keys().collect(), HashTable::with_capacity(func.nodes.len() / 4));
+    // Growing the table would hash every value again, each a cache miss in a large function.
+    let pure = flow.order().flat_map(|block| &func.blocks[block].nodes).filter(|&&node| func[node].op.is_pure());
+    let (replacement, available) = (func.nodes.keys().collect(), HashTable::with_capacity(pure.count()));
     let mut numbering = Numbering {
         func,
         flow,
