@@ -161,6 +161,13 @@ impl Reader<'_> {
     }
 
     fn unexpected(&self, found: Option<Token>, span: Span, expected: &Expected) -> Diagnostic {
+        // The lexer has joined the name that ends one line to an `=` that starts the next.
+        if matches!(found, Some(Token::LocalDefinition(_) | Token::GlobalDefinition(_)))
+            && self.text(span).contains(&b'\n')
+            && expected.has("blockaddress")
+        {
+            return Diagnostic::error(Span::new(span.end - 1, span.end), "expected a name before `=`");
+        }
         let previous = self
             .tokens_before(span.start + u32::from(found.is_none()))
             .last()
@@ -180,7 +187,9 @@ impl Reader<'_> {
         let mut error = Diagnostic::error(span, format!("expected {}, found {word}", expected.phrase()));
         // What is missing at the end of a line is that line's mistake.
         if let Some((_, before)) = previous
-            .filter(|(_, before)| found.is_some() && self.text(Span::new(before.end, span.start)).contains(&b'\n'))
+            && found.is_some()
+            // A token that was lexed with other neighbours, joined or in a skipped body, can reach past the mistake.
+            && self.source.get(before.end as usize..span.start as usize).is_some_and(|gap| gap.contains(&b'\n'))
             && !expected.has("store")
             && !expected.has("define")
         {
