@@ -48,12 +48,14 @@ impl Module {
         let source = driver::decode_source(name, text.as_ref()).map_err(Error::without_place)?;
         let skeleton = text::read_skeleton(source.bytes()).map_err(|errors| Error::new(&source, &errors))?;
         let (mut bodies, mut errors) = (Vec::new(), Vec::new());
+        let mut reader = text::BodyReader::new(&skeleton.module, source.bytes());
         for body in &skeleton.bodies {
-            match text::read_body(&skeleton.module, source.bytes(), body) {
+            match reader.read(body) {
                 Ok(function) => bodies.push(function),
                 Err(found) => errors.extend(found),
             }
         }
+        drop(reader);
         if !errors.is_empty() {
             return Err(Error::new(&source, &errors));
         }

@@ -151,7 +151,7 @@ pub fn prove_files(first: &Path, second: Option<&Path>, options: ProofOptions) -
 mod tests {
     use super::*;
     use crate::diagnostic::{Colors, render};
-    use crate::text::{read_body, read_skeleton};
+    use crate::text::{BodyReader, read_skeleton};
 
     const OPTIONS: ProofOptions = ProofOptions { time_limit: Duration::from_secs(60), undef_inputs: true, threads: 1 };
 
@@ -162,7 +162,8 @@ mod tests {
         let source = Source::new("f.ll", text);
         let skeleton = read_skeleton(source.bytes()).expect("the module is valid");
         let module = &skeleton.module;
-        let mut function = read_body(module, source.bytes(), &skeleton.bodies[0]).expect("the body is valid");
+        let mut function =
+            BodyReader::new(module, source.bytes()).read(&skeleton.bodies[0]).expect("the body is valid");
         let folds = crate::opt::careless_folds(module, &mut function);
         let [rewrite] = &distinct_rewrites(&folds)[..] else { panic!("the rule fires once") };
         let verdict = rewrite.check(module, &mut Prover::new(OPTIONS.time_limit, Domain::Undef)).expect("z3 runs");

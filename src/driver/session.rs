@@ -8,7 +8,7 @@ use std::time::Instant;
 
 use super::{Diagnostic, Source, Stop, Timer, print_to_stderr, read_source, report, run_jobs};
 use crate::ir::{Function, Module};
-use crate::text::{self, Body, Skeleton};
+use crate::text::{self, Body, BodyReader, Skeleton};
 use crate::verify;
 
 /// The input has errors, which the [`Session`] holds.
@@ -95,9 +95,14 @@ impl<'a> Session<'a> {
             &batches(&skeleton.bodies),
             self.threads,
             |batch| batch.iter().map(length).sum(),
-            || (new_state(), Log { timer: Timer::new(is_timed), diagnostics: Vec::new() }),
-            |(state, log), batch| {
-                let read = read_batch(&skeleton.module, source, batch, &mut log.timer);
+            || {
+                (
+                    BodyReader::new(&skeleton.module, source.bytes()),
+                    (new_state(), Log { timer: Timer::new(is_timed), diagnostics: Vec::new() }),
+                )
+            },
+            |(reader, (state, log)), batch| {
+                let read = read_batch(&skeleton.module, reader, batch, &mut log.timer);
                 let finish = |(read, diagnostics): (Result<Function, Refused>, Vec<Diagnostic>)| {
                     log.diagnostics = diagnostics;
                     let result = read.and_then(|function| work(state, function, log));
@@ -106,7 +111,7 @@ impl<'a> Session<'a> {
                 read.into_iter().map(finish).collect::<Vec<_>>()
             },
         );
-        let (states, logs): (Vec<S>, Vec<Log>) = workers.into_iter().unzip();
+        let (states, logs): (Vec<S>, Vec<Log>) = workers.into_iter().map(|(_, worker)| worker).unzip();
         logs.into_iter().for_each(|log| self.log.timer.absorb(log.timer));
         let (results, diagnostics): (Vec<_>, Vec<_>) = outcomes.into_iter().flatten().unzip();
         self.log.diagnostics.extend(diagnostics.into_iter().flatten());
@@ -146,11 +151,11 @@ fn batches(mut bodies: &[Body]) -> Vec<&[Body]> {
 /// Reads and verifies each body, and returns it with its messages.
 fn read_batch(
     module: &Module,
-    source: &Source,
+    reader: &mut BodyReader,
     batch: &[Body],
     timer: &mut Timer,
 ) -> Vec<(Result<Function, Refused>, Vec<Diagnostic>)> {
-    let read: Vec<_> = batch.iter().map(|body| text::read_body(module, source.bytes(), body)).collect();
+    let read: Vec<_> = batch.iter().map(|body| reader.read(body)).collect();
     timer.lap("read");
     let verify = |read: Result<Function, Vec<Diagnostic>>| match read {
         Ok(function) => {

@@ -29,17 +29,25 @@ impl Default for State {
     }
 }
 
-impl State {
-    /// Whether phrases are joined, and this is a body's text outside any bracket.
-    #[inline]
-    pub fn is_among_instructions(&self) -> bool {
-        self.depth | self.joins_from == 0
-    }
-}
-
 pub(super) fn line_comment(lex: &mut Lexer) {
     let rest = lex.remainder();
     lex.bump(memchr2(b'\n', b'\r', rest).unwrap_or(rest.len()));
+}
+
+/// The length of the blanks that `text` starts with, and of any line comment or carriage return after them.
+#[inline]
+pub(super) fn comment_length(text: &[u8]) -> usize {
+    const PADDING: &[u8] = &[b' '; 8];
+    let mut rest = text;
+    while let Some(later) = rest.strip_prefix(PADDING) {
+        rest = later;
+    }
+    let blanks = text.len() - rest.len() + rest.iter().take_while(|&&byte| byte == b' ').count();
+    match &text[blanks..] {
+        [b';', rest @ ..] => blanks + 1 + memchr2(b'\n', b'\r', rest).unwrap_or(rest.len()),
+        [b'\r', ..] => blanks + 1,
+        _ => 0,
+    }
 }
 
 #[inline(never)]
@@ -98,12 +106,27 @@ fn decimal(digits: &[u8]) -> Option<u32> {
     }
 }
 
+/// So many digits always fit in an `i32`.
+const MAX_DIGITS: usize = 9;
+
+/// The number that `text` starts with and its length, if it has one to [`MAX_DIGITS`] digits.
+#[inline(always)]
+pub(super) fn leading_number(text: &[u8]) -> Option<(u32, usize)> {
+    let mut number = 0;
+    for (length, byte) in text.first_chunk::<{ MAX_DIGITS + 1 }>()?.iter().enumerate() {
+        match byte.wrapping_sub(b'0') {
+            digit @ 0..10 => number = u32::wrapping_mul(number, 10).wrapping_add(digit.into()),
+            _ => return (length > 0).then_some((number, length)),
+        }
+    }
+    None
+}
+
 /// Extends the token over the digits that start `skipped` bytes into it. Returns their value, saturated.
 #[inline(always)]
 pub(super) fn take_digits(lex: &mut Lexer, skipped: usize) -> u64 {
     let text = &lex.source()[lex.span().start + skipped..];
-    let (value, length) =
-        phrase::leading_number(text).map_or_else(|| many_digits(text), |(n, length)| (n.into(), length));
+    let (value, length) = leading_number(text).map_or_else(|| many_digits(text), |(n, length)| (n.into(), length));
     lex.bump(skipped + length - lex.span().len());
     value
 }

@@ -1,7 +1,7 @@
 //! Textual IR, in and out.
 //!
 //! A module is read in two steps. [`read_skeleton`] reads all that is outside function bodies and finds where each
-//! body is; [`read_body`] then reads any one of them, on any thread. Old spellings are upgraded on the way in.
+//! body is; a [`BodyReader`] then reads any one of them, on any thread. Old spellings are upgraded on the way in.
 
 mod explain;
 mod keywords;
@@ -10,6 +10,7 @@ pub mod limits;
 mod phrase;
 mod print;
 mod read;
+mod shape;
 mod stream;
 mod token;
 
@@ -21,4 +22,4 @@ lalrpop_util::lalrpop_mod!(
 
 pub use explain::*;
 pub use print::*;
-pub use read::{Body, Skeleton, read_body, read_skeleton};
+pub use read::{Body, BodyReader, Skeleton, read_skeleton};

@@ -4,13 +4,13 @@
 //! where it would take the words, and text with any mistake is read again word by word. So joining changes neither
 //! what is accepted nor any message.
 
-use super::lexer::{Lexer, take_digits};
+use super::lexer::{Lexer, leading_number, take_digits};
 use super::token::{Ident, Token};
-use crate::ir::{Align, Flags, Type};
+use crate::ir::Type;
 
 /// A scalar type and then a local or a small integer, such as `ptr %7` or `i32 -1`, in one machine word.
 ///
-/// From the top: a byte each for any alignment that follows, the [`Scalar`], the [`Form`] and the distance from the
+/// From the top: a byte each for the [`Scalar`], the [`Form`] and the distance from the
 /// value's start to the token's end, then the value's number.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Typed(u64);
@@ -31,9 +31,7 @@ const NUMBERED: Form = 0;
 const NAMED: Form = 1;
 const INTEGER: Form = 2;
 
-/// So many digits always fit in an `i32`.
-const MAX_DIGITS: usize = 9;
-/// Leaves room in a byte for the length of an alignment too.
+/// Its length must fit in a byte.
 const MAX_NAME: usize = 200;
 
 impl Typed {
@@ -44,11 +42,6 @@ impl Typed {
             LABEL => Type::LABEL,
             bits => Type::int(bits.into()),
         }
-    }
-
-    #[inline]
-    pub fn align(self) -> Option<Align> {
-        Align::new(self.0 >> 56)
     }
 
     /// The value and where it starts, for a token that ends at `end`.
@@ -62,19 +55,6 @@ impl Typed {
         };
         (atom, start)
     }
-}
-
-/// The number that `text` starts with and its length, if it has one to [`MAX_DIGITS`] digits.
-#[inline(always)]
-pub(super) fn leading_number(text: &[u8]) -> Option<(u32, usize)> {
-    let mut number = 0;
-    for (length, byte) in text.first_chunk::<{ MAX_DIGITS + 1 }>()?.iter().enumerate() {
-        match byte.wrapping_sub(b'0') {
-            digit @ 0..10 => number = u32::wrapping_mul(number, 10).wrapping_add(digit.into()),
-            _ => return (length > 0).then_some((number, length)),
-        }
-    }
-    None
 }
 
 #[inline(never)]
@@ -116,57 +96,11 @@ pub(super) fn after_type(lex: &mut Lexer, scalar: Scalar, alone: Token) -> Token
     joined.unwrap_or(alone)
 }
 
-/// A comma, alone or with the instruction's operand that follows it. An alignment is joined to it in all text.
+/// A comma, alone or with the alignment that follows it. That is joined to it in all text.
 #[inline]
 pub(super) fn comma(lex: &mut Lexer) -> Token {
-    let Some(next) = lex.remainder().first_chunk::<8>() else { return Token::Comma };
-    let (scalar, skipped) = match next[1] {
-        b'a' if next.starts_with(b" align ") && next[7].is_ascii_digit() => {
-            return Token::CommaAlign(take_digits(lex, ", align ".len()));
-        }
-        _ if !lex.extras.is_among_instructions() => return Token::Comma,
-        _ if next.starts_with(b" ptr ") => (PTR, 5),
-        _ if next.starts_with(b" i32 ") => (32, 5),
-        _ if next.starts_with(b" label ") => (LABEL, 7),
-        _ if next.starts_with(b" i64 ") => (64, 5),
-        _ => return Token::Comma,
-    };
-    let Some(typed) = take_value(lex, scalar, skipped) else { return Token::Comma };
-    match lex.remainder().strip_prefix(b", align ") {
-        Some(&[digit @ (b'1' | b'2' | b'4' | b'8'), b'\n' | b'\r' | b',', ..]) if scalar == PTR => {
-            let length = ", align 8".len();
-            lex.bump(length);
-            Token::AlignedPointer(Typed(typed.0 + (u64::from(digit - b'0') << 56) + ((length as u64) << 32)))
-        }
-        _ => Token::NextOperand(typed),
+    match lex.remainder().strip_prefix(b" align ") {
+        Some([b'0'..=b'9', ..]) => Token::CommaAlign(take_digits(lex, ", align ".len())),
+        _ => Token::Comma,
     }
-}
-
-/// `load`, alone or with one of the commonest types.
-#[inline]
-pub(super) fn load(lex: &mut Lexer) -> Token {
-    let (ty, length) = match lex.remainder().first_chunk::<5>().filter(|_| lex.extras.is_among_instructions()) {
-        Some(b" ptr,") => (Type::PTR, 4),
-        Some(b" i32,") => (Type::I32, 4),
-        Some(b" i64,") => (Type::I64, 4),
-        Some(next) if next.starts_with(b" i8,") => (Type::I8, 3),
-        _ => return Token::Load,
-    };
-    lex.bump(length);
-    Token::TypedLoad(ty.pack())
-}
-
-/// `getelementptr`, alone or with an instruction's usual flags.
-#[inline]
-pub(super) fn element_pointer(lex: &mut Lexer) -> Token {
-    const UNSIGNED: Flags = Flags::INBOUNDS.union(Flags::NUW);
-    let Some(rest) = lex.remainder().strip_prefix(b" inbounds ").filter(|_| lex.extras.is_among_instructions()) else {
-        return Token::GetElementPtr;
-    };
-    let (flags, rest) = rest.strip_prefix(b"nuw ").map_or((&Flags::INBOUNDS, rest), |rest| (&UNSIGNED, rest));
-    if !matches!(rest, [b'%' | b'[', ..] | [b'i', b'0'..=b'9', ..] | [b'p', b't', b'r', ..]) {
-        return Token::GetElementPtr;
-    }
-    lex.bump(lex.remainder().len() - rest.len());
-    Token::FlaggedElementPointer(flags)
 }

@@ -37,10 +37,15 @@ impl<'a> Tokens<'a> {
     }
 
     /// What the parser reads for the body at `span`.
-    pub fn of_body(source: &'a [u8], span: Span, joins: bool) -> Tokens<'a> {
+    pub fn of_body(source: &'a [u8], span: Span) -> Tokens<'a> {
+        Tokens { has_duty: true, opening: Some(Token::BodyStart), ..Tokens::new(source, span) }
+    }
+
+    /// What the parser reads for some lines of a body.
+    pub fn of_lines(source: &'a [u8], span: Span) -> Tokens<'a> {
         let mut tokens = Tokens::new(source, span);
-        tokens.lexer.extras.joins_from = if joins { 0 } else { u32::MAX };
-        Tokens { has_duty: true, opening: Some(Token::BodyStart), ..tokens }
+        tokens.lexer.extras.joins_from = 0;
+        Tokens { has_duty: true, opening: Some(Token::LinesStart), ..tokens }
     }
 
     /// Passes over a body if that is due. Returns the next token, if it is not the lexer's.

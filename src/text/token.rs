@@ -121,9 +121,6 @@ pub enum Token {
     #[token(b"ptr", |lex| phrase::after_type(lex, phrase::PTR, Token::Ptr))]
     #[token(b"i32", |lex| phrase::after_type(lex, 32, Token::Primitive(Type::I32.pack())))]
     #[token(b"label", |lex| phrase::after_type(lex, phrase::LABEL, Token::Primitive(Type::LABEL.pack())))]
-    #[token(b"getelementptr", phrase::element_pointer)]
-    #[token(b"load", phrase::load)]
-    #[token(b"br", |_| Token::Opcode(&Op::Br))]
     Word,
     #[regex(br"[us]0x[0-9a-fA-F]+", priority = 9)]
     WideInt,
@@ -160,12 +157,11 @@ pub enum Token {
     Bar,
     #[token(b"...")]
     Ellipsis,
-    #[token(b"store")]
-    Store,
 
     /// The first token, which tells the parser what it is to read.
     ModuleStart,
     BodyStart,
+    LinesStart,
     Bad(&'static Flaw),
     Local(Ident),
     LocalDefinition(Ident),
@@ -183,18 +179,10 @@ pub enum Token {
     Int(i64),
     /// `, align 4`, in its usual spacing.
     CommaAlign(u64),
-    /// `ptr %7`. This and the next five are [`phrase`]s.
+    /// `ptr %7`. This and the next are [`phrase`]s.
     Operand(Typed),
-    /// `, ptr %7`
-    NextOperand(Typed),
-    /// `, ptr %7, align 4`
-    AlignedPointer(Typed),
-    /// `load i32`
-    TypedLoad(PackedType),
     /// `ptr noundef %7`
     DefinedArgument(Typed),
-    /// `getelementptr inbounds`
-    FlaggedElementPointer(&'static Flags),
     Primitive(PackedType),
     /// `cc10`, written as one word.
     Convention(u64),
@@ -267,6 +255,7 @@ pub enum Token {
     SingleThread,
     SourceFilename,
     Splat,
+    Store,
     Switch,
     SyncScope,
     Target,

@@ -3,7 +3,6 @@
 use smallvec::SmallVec;
 
 use super::*;
-use crate::text::phrase;
 
 /// A right way to write an attribute that takes an argument.
 pub(super) fn example(kind: AttrKind) -> Option<&'static str> {
@@ -38,7 +37,7 @@ pub(super) fn parse(symbols: &Symbols, source: &[u8], kind: AttrKind, span: Span
     // The commonest ones need no lexing.
     match (kind, &source[span.start as usize..span.end as usize]) {
         (AttrKind::Dereferenceable, digits @ [b'1'..=b'9', ..]) => {
-            let whole = phrase::leading_number(&source[span.start as usize..]).filter(|found| found.1 == digits.len());
+            let whole = lexer::leading_number(&source[span.start as usize..]).filter(|found| found.1 == digits.len());
             if let Some((bytes, _)) = whole {
                 return Some(Attribute::Int(kind, bytes.into()));
             }

@@ -46,13 +46,6 @@ impl Reader<'_> {
         self.begin(op, flags, Type::VOID);
     }
 
-    /// A load or a store whose pointer and alignment are one token, which ends at `end`.
-    #[inline]
-    pub(in crate::text) fn aligned_pointer(&mut self, typed: Typed, end: u32) -> Access {
-        self.push_typed(typed, end);
-        Access { align: typed.align(), ..Access::default() }
-    }
-
     pub(in crate::text) fn predicate(&mut self, is_float: bool, predicate: Predicate, at: u32) -> Op {
         let op = if is_float { predicate.1.map(Op::FCmp) } else { predicate.0.map(Op::ICmp) };
         op.unwrap_or_else(|| {
@@ -221,7 +214,7 @@ impl Reader<'_> {
 
     pub(in crate::text) fn end_instruction(&mut self, name: Option<Ident>, span: Span) {
         self.complete_opcode(span);
-        if self.call.is_debug && name.is_none() {
+        if std::mem::take(&mut self.call.is_debug) && name.is_none() {
             return self.end_debug_call(span);
         }
         if let Some(stray) = self.metadata.values.pop() {

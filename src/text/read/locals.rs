@@ -47,8 +47,8 @@ pub(super) struct Locals {
     named: HashTable<(LocalName, Slot)>,
     /// The least number that a definition may take.
     next_number: u32,
-    /// What each value that was used early turned out to be.
-    forwards: Vec<Value>,
+    /// The type of each value that was used early, and what it turned out to be.
+    forwards: Vec<(Type, Value)>,
     undefined: u32,
     /// The block that is being filled, until its terminator.
     pub block: Option<Block>,
@@ -126,6 +126,16 @@ impl Reader<'_> {
         }
     }
 
+    /// The type of `value`, which may not have been defined yet.
+    pub(super) fn type_of(&self, value: Value) -> Type {
+        match value.kind() {
+            ValueKind::Param(index) if index >= FIRST_FORWARD => {
+                self.locals.forwards[(index - FIRST_FORWARD) as usize].0
+            }
+            _ => self.function.type_of(value),
+        }
+    }
+
     /// The type of the local called `name`, if it has been seen.
     pub(super) fn type_of_local(&self, name: Ident) -> Option<Type> {
         let slot = self.locals.find(&self.function, name.number().ok_or(&name.bytes(self.source)))?;
@@ -150,7 +160,7 @@ impl Reader<'_> {
         let value = if ty == Type::LABEL {
             self.function.create_block().into()
         } else {
-            self.locals.forwards.push(Value::param(0));
+            self.locals.forwards.push((ty, Value::param(0)));
             Value::param(FIRST_FORWARD + self.locals.forwards.len() as u32 - 1)
         };
         self.locals.undefined += 1;
@@ -269,7 +279,7 @@ impl Reader<'_> {
         if old.ty != ty && ty != Type::VOID {
             self.report(self.type_clash((old.at, old.ty), (at, ty), "defined"));
         } else if let ValueKind::Param(index) = old.value.kind() {
-            self.locals.forwards[(index - FIRST_FORWARD) as usize] = value;
+            self.locals.forwards[(index - FIRST_FORWARD) as usize].1 = value;
         }
     }
 
@@ -335,7 +345,7 @@ impl Reader<'_> {
         let forwards = &self.locals.forwards;
         if !forwards.is_empty() {
             self.function.map_operands(|value| match value.kind() {
-                ValueKind::Param(index) if index >= FIRST_FORWARD => forwards[(index - FIRST_FORWARD) as usize],
+                ValueKind::Param(index) if index >= FIRST_FORWARD => forwards[(index - FIRST_FORWARD) as usize].1,
                 _ => value,
             });
         }

@@ -65,6 +65,12 @@ impl Reader<'_> {
 
     #[inline]
     pub(in crate::text) fn push_reference(&mut self, number: u32, at: u32) -> u32 {
+        let node = self.reference(number, at);
+        self.push_field(node, at)
+    }
+
+    #[inline]
+    pub(super) fn reference(&mut self, number: u32, at: u32) -> Metadata {
         if number >= self.metadata.dense {
             if !self.in_body() {
                 self.top.node_uses.push((number, at));
@@ -72,7 +78,7 @@ impl Reader<'_> {
                 self.error(at, format!("the metadata node `!{number}` is not defined"));
             }
         }
-        self.push_field(Metadata::Ref(number), at)
+        Metadata::Ref(number)
     }
 
     pub(in crate::text) fn push_string(&mut self, span: Span) -> u32 {
@@ -228,7 +234,6 @@ impl Reader<'_> {
     /// Ends a call to a debug intrinsic, as the record that it stands for if its arguments allow.
     #[inline(never)]
     pub(super) fn end_debug_call(&mut self, span: Span) {
-        self.call.is_debug = false;
         if std::mem::take(&mut self.call.is_obsolete) {
             self.operands.clear();
             return self.function.attachments.truncate(self.metadata.attached);

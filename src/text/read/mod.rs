@@ -16,6 +16,7 @@ mod locals;
 mod metadata;
 mod numbers;
 mod qualifiers;
+mod repeats;
 mod schema;
 mod skeleton;
 mod syntax;
@@ -25,6 +26,8 @@ mod upgrade;
 use std::borrow::Cow;
 use std::cell::Cell;
 use std::ops::Deref;
+
+use lalrpop_util::ParseError;
 
 use super::lexer;
 use super::parser::TextParser;
@@ -61,8 +64,10 @@ pub fn read_skeleton(source: &[u8]) -> Result<Skeleton, Vec<Diagnostic>> {
     let read = |joins: bool| {
         let (mut module, skip) = (Module::default(), Cell::new(false));
         let mut reader = Reader::new(source, ModuleRef::Exclusive(&mut module, &skip), GlobalId::from_u32(0));
-        if reader.parse(Tokens::of_module(source, &skip, joins)) {
-            reader.end_module();
+        match reader.parse(Tokens::of_module(source, &skip, joins)) {
+            Ok(()) => reader.end_module(),
+            Err(_) if joins => return Err(Vec::new()),
+            Err(error) => reader.syntax_error(error),
         }
         let bodies = std::mem::take(&mut reader.top.bodies);
         module.constants = reader.finish()?.constants;
@@ -72,15 +77,39 @@ pub fn read_skeleton(source: &[u8]) -> Result<Skeleton, Vec<Diagnostic>> {
     read(true).or_else(|_: Vec<Diagnostic>| read(false))
 }
 
-/// Reads one body of `module`, whose skeleton was read from `source`.
-pub fn read_body(module: &Module, source: &[u8], body: &Body) -> Result<Function, Vec<Diagnostic>> {
-    let read = |joins: bool| {
-        let mut reader = Reader::new(source, ModuleRef::Shared(module), body.id);
+/// Reads the bodies of one module, on one thread. It gets faster as it goes, but its results never depend on that.
+pub struct BodyReader<'a> {
+    module: &'a Module,
+    source: &'a [u8],
+    repeats: Box<repeats::Repeats<'a>>,
+}
+
+impl<'a> BodyReader<'a> {
+    /// `source` is the text that the skeleton of `module` was read from.
+    pub fn new(module: &'a Module, source: &'a [u8]) -> BodyReader<'a> {
+        BodyReader { module, source, repeats: Box::new(repeats::Repeats::new(module, source)) }
+    }
+
+    /// Reads `body`, which it has not read before.
+    pub fn read(&mut self, body: &Body) -> Result<Function, Vec<Diagnostic>> {
+        let mut reader = Reader::new(self.source, ModuleRef::Shared(self.module), body.id);
         reader.start_body(body);
-        reader.parse(Tokens::of_body(source, body.span, joins));
+        if reader.read_lines(body.span, &mut self.repeats).is_some() && reader.errors.is_empty() {
+            return Ok(reader.function);
+        }
+        self.read_words(body)
+    }
+
+    /// Reads `body` without any short cut, which is what finds the right message for a mistake.
+    #[cold]
+    fn read_words(&self, body: &Body) -> Result<Function, Vec<Diagnostic>> {
+        let mut reader = Reader::new(self.source, ModuleRef::Shared(self.module), body.id);
+        reader.start_body(body);
+        if let Err(error) = reader.parse(Tokens::of_body(self.source, body.span)) {
+            reader.syntax_error(error);
+        }
         reader.finish()
-    };
-    read(true).or_else(|_| read(false))
+    }
 }
 
 /// The module: the skeleton's reader changes it, and tells the lexer when to skip a body; a body's reader shares it.
@@ -163,10 +192,9 @@ impl<'a> Reader<'a> {
         }
     }
 
-    /// Tells whether the grammar accepts `tokens`.
     #[inline(never)]
-    fn parse(&mut self, tokens: Tokens) -> bool {
-        TextParser::new().parse(self, tokens).map_err(|error| self.syntax_error(error)).is_ok()
+    fn parse(&mut self, tokens: Tokens) -> Result<(), ParseError<u32, Token, &'static str>> {
+        TextParser::new().parse(self, tokens)
     }
 
     fn finish(mut self) -> Result<Function, Vec<Diagnostic>> {

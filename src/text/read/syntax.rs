@@ -3,8 +3,6 @@
 //! The parser lists the terminals that could have come next. They are summed up here as a few phrases, and the
 //! tokens around the mistake choose a hint.
 
-use lalrpop_util::ParseError;
-
 use super::*;
 use crate::text::{keywords, nearest};
 
@@ -188,7 +186,7 @@ impl Reader<'_> {
         // What is missing at the end of a line is that line's mistake.
         if let Some((_, before)) = previous
             && found.is_some()
-            // A token that was lexed with other neighbours, joined or in a skipped body, can reach past the mistake.
+            // A token that was lexed with other neighbours, in a skipped body, can reach past the mistake.
             && self.source.get(before.end as usize..span.start as usize).is_some_and(|gap| gap.contains(&b'\n'))
             && !expected.has("store")
             && !expected.has("define")
