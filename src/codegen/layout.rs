@@ -166,7 +166,8 @@ impl<O: MachineOp> Layout<'_, O> {
 
     fn drop_unreachable(&mut self) {
         let mut reached = table::<Block, bool>(self.mir.blocks.len());
-        let mut pending: Vec<Block> = self.mir.labels.iter().map(|&(_, block)| block).chain([Block::ENTRY]).collect();
+        let mut pending = Vec::with_capacity(self.mir.order.len());
+        pending.extend(self.mir.labels.iter().map(|&(_, block)| block).chain([Block::ENTRY]));
         while let Some(block) = pending.pop() {
             if !std::mem::replace(&mut reached[block], true) {
                 pending.extend(
@@ -213,7 +214,8 @@ impl<O: MachineOp> Layout<'_, O> {
         };
         let mut heads: Vec<_> = self.mir.order.iter().copied().filter(|&block| !is_linked[block]).map(key).collect();
         heads.sort_unstable();
-        self.mir.order = heads.into_iter().flat_map(|(.., head)| members(head)).collect();
+        self.mir.order.clear();
+        self.mir.order.extend(heads.into_iter().flat_map(|(.., head)| members(head)));
     }
 
     fn mark_targets(&mut self) {

@@ -53,7 +53,7 @@ pub fn select<M: Machine>(machine: &M, func: &Func, flow: &Flow, symbols: &Symbo
     let mut vregs = Vec::with_capacity(func.nodes.len() * 5 / 4 + 8);
     vregs.extend(func.nodes.values().as_slice().iter().map(|node| VRegData { ty: node.ty, source: source(node.op) }));
     let mir = Mir {
-        insts: Vec::with_capacity(func.nodes.len() + func.blocks.len()),
+        insts: Vec::with_capacity(func.nodes.len() * 5 / 4 + 2 * func.blocks.len()),
         operands: Vec::with_capacity(3 * func.nodes.len()),
         blocks: func.blocks.keys().map(|_| MirBlock::default()).collect(),
         order: flow.order().collect(),

@@ -24,6 +24,12 @@ entity_impl!(Block, "block");
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Value(u32);
 
+// The low two bits of a `Value`.
+const INST: u32 = 0;
+const PARAM: u32 = 1;
+const CONST: u32 = 2;
+const BLOCK: u32 = 3;
+
 /// What a [`Value`] is, for matching.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ValueKind {
@@ -36,33 +42,38 @@ pub enum ValueKind {
 impl Value {
     /// The function's parameter number `index`.
     pub fn param(index: u32) -> Value {
-        Value(index << 2 | 1)
+        Value(index << 2 | PARAM)
     }
 
     #[inline]
     pub fn kind(self) -> ValueKind {
         let index = self.0 >> 2;
         match self.0 & 3 {
-            0 => ValueKind::Inst(Inst(index)),
-            1 => ValueKind::Param(index),
-            2 => ValueKind::Const(Const::from_u32(index)),
+            INST => ValueKind::Inst(Inst(index)),
+            PARAM => ValueKind::Param(index),
+            CONST => ValueKind::Const(Const::from_u32(index)),
             _ => ValueKind::Block(Block(index)),
         }
     }
 
     #[inline]
+    fn index_if(self, tag: u32) -> Option<u32> {
+        (self.0 & 3 == tag).then_some(self.0 >> 2)
+    }
+
+    #[inline]
     pub fn as_inst(self) -> Option<Inst> {
-        if let ValueKind::Inst(inst) = self.kind() { Some(inst) } else { None }
+        self.index_if(INST).map(Inst)
     }
 
     #[inline]
     pub fn as_const(self) -> Option<Const> {
-        if let ValueKind::Const(constant) = self.kind() { Some(constant) } else { None }
+        self.index_if(CONST).map(Const::from_u32)
     }
 
     #[inline]
     pub fn as_block(self) -> Option<Block> {
-        if let ValueKind::Block(block) = self.kind() { Some(block) } else { None }
+        self.index_if(BLOCK).map(Block)
     }
 }
 
@@ -74,19 +85,19 @@ impl std::fmt::Debug for Value {
 
 impl From<Inst> for Value {
     fn from(inst: Inst) -> Value {
-        Value(inst.0 << 2)
+        Value(inst.0 << 2 | INST)
     }
 }
 
 impl From<Const> for Value {
     fn from(constant: Const) -> Value {
-        Value(constant.as_u32() << 2 | 2)
+        Value(constant.as_u32() << 2 | CONST)
     }
 }
 
 impl From<Block> for Value {
     fn from(block: Block) -> Value {
-        Value(block.0 << 2 | 3)
+        Value(block.0 << 2 | BLOCK)
     }
 }
 

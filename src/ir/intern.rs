@@ -11,7 +11,9 @@ const UNPOISONED: &str = "no thread panics while interning";
 
 /// Gives each distinct `T` a dense index. Reading by index takes no lock, and nor does finding a frozen item.
 pub(crate) struct Interner<T> {
-    items: boxcar::Vec<T>,
+    /// The items from before the freeze, which are the quickest to reach, and those from after it.
+    early: Vec<T>,
+    late: boxcar::Vec<T>,
     frozen: HashTable<u32>,
     /// The items added since the last freeze.
     index: RwLock<HashTable<u32>>,
@@ -19,21 +21,23 @@ pub(crate) struct Interner<T> {
 
 impl<T> Default for Interner<T> {
     fn default() -> Self {
-        Self { items: boxcar::Vec::new(), frozen: HashTable::new(), index: RwLock::default() }
+        Self { early: Vec::new(), late: boxcar::Vec::new(), frozen: HashTable::new(), index: RwLock::default() }
     }
 }
 
 impl<T> Interner<T> {
+    #[inline]
     pub fn get(&self, id: u32) -> &T {
-        &self.items[id as usize]
+        self.early.get(id as usize).unwrap_or_else(|| &self.late[id as usize - self.early.len()])
     }
 
     pub fn count(&self) -> usize {
-        self.items.count()
+        self.early.len() + self.late.count()
     }
 
     pub fn iter(&self) -> impl Iterator<Item = (u32, &T)> {
-        self.items.iter().map(|(id, item)| (id as u32, item))
+        let late = self.late.iter().map(|(index, item)| (self.early.len() + index, item));
+        self.early.iter().enumerate().chain(late).map(|(id, item)| (id as u32, item))
     }
 
     pub fn find<K: Hash + Eq + ?Sized>(&self, key: &K) -> Option<u32>
@@ -48,6 +52,7 @@ impl<T> Interner<T> {
     /// Makes the items so far findable without a lock. Only the first call has that effect.
     pub fn freeze(&mut self) {
         if self.frozen.is_empty() {
+            self.early = std::mem::take(&mut self.late).into_iter().collect();
             self.frozen = std::mem::take(self.index.get_mut().expect(UNPOISONED));
         }
     }
@@ -63,7 +68,7 @@ impl<T> Interner<T> {
         let hash = |key: &K| FixedState::default().hash_one(key);
         let mut index = self.index.write().expect(UNPOISONED);
         let entry = index.entry(hash(key), |&id| self.get(id).borrow() == key, |&id| hash(self.get(id).borrow()));
-        *entry.or_insert_with(|| self.items.push(own()) as u32).get()
+        *entry.or_insert_with(|| (self.early.len() + self.late.push(own())) as u32).get()
     }
 }
 

@@ -4,6 +4,8 @@
 //! get, and `; <-` marks the line at fault unless there is only one. A paragraph that starts indented is the start of
 //! the body of [`FUNCTION`].
 
+mod repeats;
+
 use std::process::Output;
 
 use crate::harness::{Rng, Trial, command, output_of, seeds, stdout_of, suite, test};
@@ -17,6 +19,8 @@ pub fn tests() -> Vec<Trial> {
         test("text/llvm-refuses-the-same", &["opt-22"], |_| llvm_refuses_the_same()),
         test("text/limits", &[], |_| limits()),
         test("text/saved-files", &[], |_| saved_files()),
+        test("text/repeated-lines", &[], |_| repeats::repeated_lines_read_as_new_ones_do()),
+        test("text/many-shapes", &[], |_| repeats::many_shapes()),
         test("text/damaged", &[], |_| damaged()),
     ]
 }

@@ -4,14 +4,17 @@ from argparse import Namespace
 from collections import defaultdict, namedtuple
 from itertools import product
 from pathlib import Path
-from statistics import geometric_mean
+from statistics import geometric_mean, mean
 
 import programs
 from chart import draw
-from host import TARGETS, CommandFailed, Target, Usage, assemble, code_bytes, link, llc_flags, printed_by, run, run_cost, usage
+from host import (HERE, TARGETS, CommandFailed, Target, Usage, assemble, code_bytes, kept, link, llc_flags, printed_by, run,
+                  run_cost, usage)
 from scale import CASES, generate
 
 Figures = namedtuple("Figures", "one_core all_cores memory code cost")
+# GNU time counts user time in these steps, so a smaller figure gives no ratio.
+USER_TICK = 0.01
 
 
 def heading(title: str, about: str, columns: list[str]) -> None:
@@ -124,18 +127,30 @@ def scale_inputs(flags: Namespace, scratch: Path, case: str, target: Target) -> 
     return inputs
 
 
+def growth(small: list[object], large: list[object], rounds: int) -> list[str]:
+    """The cells for two commands, of which the second has ten times the work of the first.
+
+    A round is ten runs of the first and one of the second, so that both meet the same spells of a busy machine."""
+    smalls, larges = [], []
+    for _ in range(rounds):
+        ten = [usage(small, 1, one_core=True) for _ in range(10)]
+        smalls.append(map(mean, zip(*ten)))
+        larges.append(usage(large, 1, one_core=True))
+    cells = zip(map(min, zip(*smalls)), map(min, zip(*larges)))
+    return [speed(first, second) if first >= USER_TICK else "-" for first, second in cells]
+
+
 def scale(flags: Namespace, scratch: Path) -> None:
-    heading("Scale", "Each cell is the small input's figure / the large one's, on one core. Linear growth is 10x or less.",
-            ["Case", "Sizes", "Tool", "Seconds", "Peak MiB"])
+    heading("Scale", "Each cell is the small input's figure / the large one's, on one core.",
+            ["Case", "Sizes", "Tool", "Seconds", "User seconds", "Peak MiB"])
     for case, (index, target) in product(flags.cases, enumerate(map(TARGETS.get, flags.targets))):
         inputs = scale_inputs(flags, scratch, case, target)
         tools = [(f"irc-llc -O{level}, {target.name}", ["irc-llc", *llc_flags(target, level)]) for level in flags.levels]
         for title, (tool, *arguments) in [("irc-opt -O2", ["irc-opt", "-O2"])] * (index == 0) + tools:
-            used = []
-            for size, module, wanted in inputs:
-                used.append(usage([flags.bin / tool, *arguments, module, "-o", scratch / "out.s"], flags.runs, one_core=True))
-                if tool == "irc-llc":
-                    expect(target, link(target, scratch / "out", scratch / "out.s"), wanted, f"{case} at size {size}")
-            small, large = used
-            row(case, " / ".join(f"{size:,}" for size, *_ in inputs), title, speed(small.seconds, large.seconds),
-                speed(small.mebibytes, large.mebibytes))
+            commands = [[flags.bin / tool, *arguments, module, "-o", scratch / f"{size}.s"] for size, module, _ in inputs]
+            cells = growth(*commands, flags.runs)
+            for size, _, wanted in inputs if tool == "irc-llc" else []:
+                expect(target, link(target, scratch / "out", scratch / f"{size}.s"), wanted, f"{case} at size {size}")
+            row(case, " / ".join(f"{size:,}" for size, *_ in inputs), title, *cells)
+    touch = kept("touch", lambda path: run("gcc", "-O2", HERE / "touch.c", "-o", path))
+    row("new memory", "50 / 500 MiB", "touch.c", *growth([touch, 50], [touch, 500], flags.runs))

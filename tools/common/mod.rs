@@ -17,6 +17,8 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 /// Parses the command line and calls `work`, which fails with a `Stop` (status 1) or with a status of its own.
 /// Wrong flags exit with 2.
 pub fn run<Flags: Parser, Failure: Into<ExitCode>>(work: impl FnOnce(Flags) -> Result<(), Failure>) -> ExitCode {
+    // A large block that is freed is soon wanted again, and the system would have to clear its pages anew.
+    mimalloc::option_set(mimalloc::sys::mi_option_arena_purge_immediate_size, i32::MAX.into());
     let mut command = Flags::command().version(env!("CARGO_PKG_VERSION")).args_override_self(true).arg(
         Arg::new("completions")
             .long("completions")
@@ -39,5 +41,7 @@ pub fn run<Flags: Parser, Failure: Into<ExitCode>>(work: impl FnOnce(Flags) -> R
             work(flags).map_err(Into::into)
         }
     };
+    // Otherwise free pages go back to the system piece by piece, just before it takes them all.
+    mimalloc::option_set(mimalloc::sys::mi_option_purge_delay, -1);
     result.err().unwrap_or(ExitCode::SUCCESS)
 }

@@ -14,7 +14,9 @@ impl<O: MachineOp> Walker<'_, O> {
     /// Replaces the function's code.
     pub fn rewrite(mut self, connections: &[(EdgeId, Run)]) {
         let birth_stores = if self.setting.optimize { self.choose_stores() } else { Vec::new() };
-        let mut code = Vec::with_capacity(self.out.len() + birth_stores.len() + connections.len());
+        let mut code = std::mem::take(&mut self.mir.insts);
+        code.clear();
+        code.reserve(self.out.len() + birth_stores.len() + connections.len());
         let (mut stores, mut connections) = (&birth_stores[..], connections);
         for block in self.setting.flow.order() {
             let start = code.len();

@@ -8,19 +8,16 @@ use hashbrown::HashTable;
 use crate::buffer::{STRIDE, push_number, push_prefix};
 use crate::ir::*;
 
-const IS_NAME_BYTE: [bool; 256] = {
-    let (mut table, mut index) = ([false; 256], 0);
-    while index < table.len() {
-        table[index] = (index as u8).is_ascii_alphanumeric() || matches!(index as u8, b'-' | b'.' | b'_' | b'$');
-        index += 1;
-    }
-    table
-};
-
 /// Whether `byte` may be in a name that has no quotes.
 #[inline]
 pub fn is_name_byte(byte: u8) -> bool {
-    IS_NAME_BYTE[usize::from(byte)]
+    // Without branches, so that a loop over a long name is vectorised.
+    let within = |byte: u8, low: u8, high: u8| byte.wrapping_sub(low) <= high - low;
+    within(byte | 0x20, b'a', b'z')
+        | within(byte, b'0', b'9')
+        | within(byte, b'-', b'.')
+        | (byte == b'_')
+        | (byte == b'$')
 }
 
 const fn escape(byte: u8) -> [u8; 3] {

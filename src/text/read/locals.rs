@@ -7,11 +7,14 @@ use std::hash::BuildHasher;
 
 use foldhash::fast::FixedState;
 use hashbrown::{HashMap, HashTable};
+use memchr::memchr_iter;
 
 use super::*;
 use crate::text::{local_text, suggesting};
 
 const FIRST_FORWARD: u32 = 1 << 29;
+/// A body with more names than this likely has one on most lines, and gets room for them at once.
+const FEW_NAMES: usize = 7;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum State {
@@ -82,6 +85,9 @@ impl Locals {
     #[inline(never)]
     fn named_slot(&mut self, function: &mut Function, source: &[u8], name: Ident) -> (LocalName, &mut Slot) {
         let text = &*name.bytes(source);
+        if self.named.len() == FEW_NAMES {
+            self.named.reserve(self.numbered.capacity(), |(name, _)| hash(function.name(*name)));
+        }
         let entry = self.named.entry(
             hash(text),
             |(name, _)| function.name(*name) == text,
@@ -105,9 +111,9 @@ impl Locals {
 
 impl Reader<'_> {
     pub(super) fn start_body(&mut self, body: &Body) {
-        const BYTES_PER_INSTRUCTION: u32 = 40;
+        const MIN_LINE_BYTES: u32 = 20;
         let length = body.span.end - body.span.start;
-        let instructions = (length / BYTES_PER_INSTRUCTION) as usize;
+        let instructions = memchr_iter(b'\n', self.text(body.span)).count().min((length / MIN_LINE_BYTES) as usize);
         self.function.reserve(instructions);
         self.operands.reserve(16);
         self.locals.numbered.reserve(instructions + 16);
@@ -117,6 +123,7 @@ impl Reader<'_> {
         let global = module.global(body.id);
         let types = module.types.as_function(global.value_type).map_or(&[][..], |ty| &ty.params);
         let spans = global.signature().map_or(&[][..], |signature| &signature.param_spans);
+        self.function.params.reserve_exact(types.len());
         for (index, ((&ty, &written), &span)) in types.iter().zip(&body.parameters).zip(spans).enumerate() {
             let span = written.map_or(span, |(_, at)| Span::token_at(at));
             self.function.params.push(Param { ty, name: Run::default(), span });

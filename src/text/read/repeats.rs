@@ -180,7 +180,7 @@ impl Reader<'_> {
     fn read_line(&mut self, text: &[u8], start: usize, indent: usize, repeats: &mut Repeats) -> Option<usize> {
         let Repeats { line, templates, .. } = repeats;
         let is_cut = line.cut(start as u32, indent).is_some() && line.end as usize <= text.len();
-        let is_same = |template: &Template| template.shape.iter().eq(line.shape());
+        let is_same = |template: &Template| *template.shape == *line.shape();
         if is_cut && let Some(template) = templates.find(line.hash, |template| is_same(template)) {
             self.replay(template, line.holes(), &repeats.constants, &mut repeats.in_body);
             repeats.novelties = 0;
