@@ -1,12 +1,13 @@
-//! One function's way through the back end.
+//! The way through the back end. A few functions take each step together, while its code is in the cache.
 
 use super::legalize::{Context, legalize};
 use super::lir::{Func, Slot};
+use super::mir::Mir;
 use super::object::{FunctionText, Symbols, Writer};
 use super::regalloc::{self, Setting};
-use super::{Machine, Options, frame, layout, optimize, select};
+use super::{Flow, Machine, Options, frame, layout, optimize, select};
 use crate::diagnostic::{Diagnostic, Timer};
-use crate::ir::{Function, Module};
+use crate::ir::{Function, Linkage, Module};
 
 /// The largest frame, which leaves room in 32 bits for spills and for offsets into a slot.
 const MAX_FRAME_BYTES: u64 = 1 << 30;
@@ -23,56 +24,101 @@ pub struct Unit<'a> {
     pub source: &'a [u8],
 }
 
-/// The assembly of `function`, which has been verified.
+/// The assembly of each of `functions`, which have been verified.
 pub fn compile<M: Machine>(
     machine: &M,
     unit: Unit,
-    function: &Function,
+    functions: &[Function],
     timer: &mut Timer,
-) -> Result<FunctionText, Diagnostic> {
+) -> Vec<Result<FunctionText, Diagnostic>> {
     let Unit { module, symbols, options, source } = unit;
-    let span = module.global(function.id).span;
+    let mut results: Vec<_> = functions.iter().map(|_| Ok(FunctionText::default())).collect();
+    let mut jobs = Vec::with_capacity(functions.len());
+    for (function, result) in functions.iter().zip(&mut results) {
+        if module.global(function.id).linkage != Linkage::AvailableExternally {
+            match lower(machine, unit, function) {
+                Ok(func) => jobs.push(Job { function, func, result }),
+                Err(error) => *result = Err(error),
+            }
+        }
+    }
+    timer.lap("legalize");
+    let improve = |job: &mut Job| optimize::run(&mut job.func, machine, options.optimize, timer);
+    let flows: Vec<Flow> = jobs.iter_mut().map(improve).collect();
+    let select = |(job, flow): (&Job, &Flow)| {
+        dump("lir", &job.func);
+        select::select(machine, &job.func, flow, symbols)
+    };
+    let mut mirs: Vec<Mir<M::Op>> = jobs.iter().zip(&flows).map(select).collect();
+    timer.lap("select instructions");
+    for ((job, flow), mir) in jobs.iter_mut().zip(flows).zip(&mut mirs) {
+        if let Err(error) = allocate(machine, unit, job, &flow, mir, timer) {
+            *job.result = Err(error);
+        }
+    }
+    for (job, mir) in jobs.iter().zip(&mut mirs).filter(|(job, _)| job.result.is_ok()) {
+        let shrink_wrap = can_shrink_wrap(options, &job.func) && mir.slots.len() - job.func.slots.len() < 256;
+        frame::place_prologues(mir, machine.registers(&job.func).callee_saved, shrink_wrap);
+        layout::arrange(mir, &job.func, M::TAKEN_BRANCH_COST, options.optimize);
+        dump("mir", mir);
+    }
+    timer.lap("lay out blocks");
+    for (job, mir) in jobs.into_iter().zip(mirs).filter(|(job, _)| job.result.is_ok()) {
+        let mut writer = Writer::new(module, symbols, options, job.function, &job.func, source);
+        machine.emit(&mir, &job.func, &mut writer);
+        *job.result = Ok(writer.finish());
+    }
+    timer.lap("print assembly");
+    results
+}
+
+/// A function that has been legalised.
+struct Job<'a> {
+    function: &'a Function,
+    func: Func,
+    result: &'a mut Result<FunctionText, Diagnostic>,
+}
+
+fn lower<M: Machine>(machine: &M, unit: Unit, function: &Function) -> Result<Func, Diagnostic> {
+    let Unit { module, symbols, options, .. } = unit;
     let func = legalize(&Context { module, options, isa: machine, abi: machine.abi(), symbols }, function)?;
     machine.check(module, function, &func)?;
-    timer.lap("legalize");
-    let frame_bytes = frame_bytes(&func);
-    if frame_bytes > MAX_FRAME_BYTES {
+    if frame_bytes(&func) > MAX_FRAME_BYTES {
+        let span = module.global(function.id).span;
         return Err(Diagnostic::error(span, "this function's stack frame is larger than the limit of 1 GiB"));
     }
-    let (func, flow) = optimize::run(func, machine, options.optimize, timer);
-    dump("lir", &func);
-    let mut mir = select::select(machine, &func, &flow, symbols);
-    timer.lap("select instructions");
-    let file = machine.registers(&func);
-    let shrink_wrap = options.optimize
+    Ok(func)
+}
+
+fn allocate<M: Machine>(
+    machine: &M,
+    unit: Unit,
+    job: &Job,
+    flow: &Flow,
+    mir: &mut Mir<M::Op>,
+    timer: &mut Timer,
+) -> Result<(), Diagnostic> {
+    let setting = Setting {
+        func: &job.func,
+        flow,
+        file: machine.registers(&job.func),
+        word_bytes: machine.word().bytes(),
+        optimize: unit.options.optimize,
+        shrink_wrap: can_shrink_wrap(unit.options, &job.func),
+        verify: unit.options.verify,
+    };
+    regalloc::allocate(mir, setting, timer).map_err(|origin| {
+        let span = origin.expand().map_or(unit.module.global(job.function.id).span, |inst| job.function[inst].span);
+        Diagnostic::error(span, "this needs more registers than the target has")
+    })
+}
+
+fn can_shrink_wrap(options: &Options, func: &Func) -> bool {
+    options.optimize
         && !func.frame_pointer
         && !func.returns_twice
         && func.labels.is_empty()
-        && frame_bytes < MAX_WRAPPED_FRAME_BYTES;
-    let setting = Setting {
-        func: &func,
-        flow: &flow,
-        file,
-        word_bytes: machine.word().bytes(),
-        optimize: options.optimize,
-        shrink_wrap,
-        verify: options.verify,
-    };
-    regalloc::allocate(&mut mir, setting, timer).map_err(|origin| {
-        Diagnostic::error(
-            origin.expand().map_or(span, |inst| function[inst].span),
-            "this needs more registers than the target has",
-        )
-    })?;
-    let shrink_wrap = shrink_wrap && mir.slots.len() - func.slots.len() < 256;
-    frame::place_prologues(&mut mir, file.callee_saved, shrink_wrap);
-    layout::arrange(&mut mir, &func, M::TAKEN_BRANCH_COST, options.optimize);
-    timer.lap("lay out blocks");
-    dump("mir", &mir);
-    let mut writer = Writer::new(module, symbols, options, function, &func, source);
-    machine.emit(&mir, &func, &mut writer);
-    timer.lap("print assembly");
-    Ok(writer.finish())
+        && frame_bytes(func) < MAX_WRAPPED_FRAME_BYTES
 }
 
 fn frame_bytes(func: &Func) -> u64 {

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use hashbrown::HashSet;
 
-use super::{Log, Refused, Session, Source, Timer};
+use super::{Refused, Session, Source, Timer};
 use crate::codegen::Options;
 use crate::codegen::object::is_external;
 use crate::ir::{Module, Symbol};
@@ -61,10 +61,10 @@ struct File {
 impl File {
     fn add(&mut self, session: &mut Session, backend: &Backend, skeleton: &Skeleton) -> Result<(), Refused> {
         let (source, module) = (session.source.bytes(), &skeleton.module);
-        let work = |(): &mut (), function, log: &mut Log| {
-            backend.compile(module, &function, source, &mut log.timer).map_err(|error| log.refuse([error]))
-        };
-        let (functions, _) = session.each_function(skeleton, || (), work)?;
+        let functions = session.each_batch(skeleton, |batch, timer| {
+            let compiled = backend.compile(module, &batch, source, timer);
+            compiled.into_iter().map(|text| text.map_err(|error| vec![error])).collect()
+        })?;
         let mut names: HashSet<Symbol> = functions.iter().flat_map(|function| &function.runtime).copied().collect();
         let text = backend.finish(module, functions, &mut session.log.diagnostics);
         self.text.extend(text.map_err(|error| session.log.refuse([error]))?);

@@ -1,7 +1,7 @@
 //! What irc-opt does: each function is read, run through the passes and printed.
 
-use super::{Log, Refused, Session};
-use crate::ir::Module;
+use super::{Refused, Session};
+use crate::ir::{Function, Module};
 use crate::opt::{Pipeline, Report};
 use crate::text::{print_function, print_module};
 
@@ -16,18 +16,25 @@ pub struct Optimized {
 pub fn optimize(session: &mut Session, passes: &Pipeline, print: bool) -> Result<Optimized, Refused> {
     let skeleton = session.read_skeleton()?;
     let module = &skeleton.module;
-    let work = |scratch: &mut Vec<u8>, mut function, log: &mut Log| {
-        let mut report = Report::default();
-        passes.run(module, &mut function, &mut report, &mut log.timer).map_err(|faults| log.refuse(faults))?;
-        scratch.clear();
-        if print {
-            print_function(module, &function, scratch);
-            log.timer.lap("print");
-        }
-        // The copy has no spare room, which matters because every body's text is held until the end.
-        Ok((scratch.clone(), report))
-    };
-    let (results, _) = session.each_function(&skeleton, Vec::new, work)?;
+    let results = session.each_batch(&skeleton, |mut batch, timer| {
+        let run = |function: &mut Function| {
+            let mut report = Report::default();
+            passes.run(module, function, &mut report, timer).map(|()| report)
+        };
+        let reports: Vec<_> = batch.iter_mut().map(run).collect();
+        let mut scratch = Vec::new();
+        let finish = |(function, report): (&Function, Result<Report, _>)| {
+            let report = report?;
+            scratch.clear();
+            if print {
+                print_function(module, function, &mut scratch);
+                timer.lap("print");
+            }
+            // The copy has no spare room, which matters because every body's text is held until the end.
+            Ok((scratch.clone(), report))
+        };
+        batch.iter().zip(reports).map(finish).collect()
+    })?;
     let (bodies, reports): (Vec<_>, Vec<_>) = results.into_iter().unzip();
     let mut report = Report::default();
     reports.into_iter().for_each(|later| report.absorb(later));

@@ -106,7 +106,7 @@ impl File {
         let source = read_source(path)?;
         let mut session = Session::new(&source, threads, Timer::new(false));
         let read = session.read_skeleton().and_then(|skeleton| {
-            let (functions, _) = session.each_function(&skeleton, || (), |(), function, _| Ok(function))?;
+            let functions = session.read_bodies(&skeleton, |function| function)?;
             Ok((skeleton.module, functions))
         });
         let (module, functions) = session.report(read)?;

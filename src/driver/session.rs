@@ -15,7 +15,7 @@ use crate::verify;
 #[derive(Debug)]
 pub struct Refused;
 
-/// What one thread has to tell the user.
+/// What a run has to tell the user.
 #[derive(Default)]
 pub struct Log {
     pub timer: Timer,
@@ -77,45 +77,50 @@ impl<'a> Session<'a> {
         self.log.timer.lap("verify the skeleton");
         if verdict.is_err() {
             // The user still gets the errors of the bodies.
-            self.each_function(&skeleton, || (), |(), _, _| Ok(()))?;
+            self.read_bodies(&skeleton, drop)?;
         }
         verdict.map(|()| skeleton)
     }
 
-    /// Reads and verifies each body, and passes it to `work` with the state of the worker that it is on.
-    /// Returns the results in source order, and the workers' states.
-    pub fn each_function<S: Send, T: Send>(
+    /// Reads and verifies each body, and returns what `keep` makes of each, in source order.
+    pub fn read_bodies<T: Send>(&mut self, skeleton: &Skeleton, keep: fn(Function) -> T) -> Result<Vec<T>, Refused> {
+        self.each_batch(skeleton, |batch, _| batch.into_iter().map(keep).map(Ok).collect())
+    }
+
+    /// Reads and verifies each body, and passes the valid ones to `work`, a few at a time. It gives a result or errors
+    /// for each. Returns the results in source order.
+    pub fn each_batch<T: Send>(
         &mut self,
         skeleton: &Skeleton,
-        new_state: impl Fn() -> S + Sync,
-        work: impl Fn(&mut S, Function, &mut Log) -> Result<T, Refused> + Sync,
-    ) -> Result<(Vec<T>, Vec<S>), Refused> {
-        let (source, is_timed) = (self.source, self.log.timer.is_enabled());
+        work: impl Fn(Vec<Function>, &mut Timer) -> Vec<Result<T, Vec<Diagnostic>>> + Sync,
+    ) -> Result<Vec<T>, Refused> {
+        let (module, source, is_timed) = (&skeleton.module, self.source.bytes(), self.log.timer.is_enabled());
         let (outcomes, workers) = run_jobs(
             &batches(&skeleton.bodies),
             self.threads,
             |batch| batch.iter().map(length).sum(),
-            || {
-                (
-                    BodyReader::new(&skeleton.module, source.bytes()),
-                    (new_state(), Log { timer: Timer::new(is_timed), diagnostics: Vec::new() }),
-                )
-            },
-            |(reader, (state, log)), batch| {
-                let read = read_batch(&skeleton.module, reader, batch, &mut log.timer);
-                let finish = |(read, diagnostics): (Result<Function, Refused>, Vec<Diagnostic>)| {
-                    log.diagnostics = diagnostics;
-                    let result = read.and_then(|function| work(state, function, log));
-                    (result, std::mem::take(&mut log.diagnostics))
+            || (BodyReader::new(module, source), Timer::new(is_timed)),
+            |(reader, timer), batch| {
+                let (valid, messages) = read_batch(module, reader, batch, timer);
+                let mut results = work(valid, timer).into_iter();
+                let finish = |messages: Vec<Diagnostic>| {
+                    let is_valid = !messages.iter().any(Diagnostic::is_error);
+                    (messages, is_valid.then(|| results.next().expect("the work has a result for each function")))
                 };
-                read.into_iter().map(finish).collect::<Vec<_>>()
+                messages.into_iter().map(finish).collect::<Vec<_>>()
             },
         );
-        let (states, logs): (Vec<S>, Vec<Log>) = workers.into_iter().map(|(_, worker)| worker).unzip();
-        logs.into_iter().for_each(|log| self.log.timer.absorb(log.timer));
-        let (results, diagnostics): (Vec<_>, Vec<_>) = outcomes.into_iter().flatten().unzip();
-        self.log.diagnostics.extend(diagnostics.into_iter().flatten());
-        Ok((results.into_iter().collect::<Result<_, _>>()?, states))
+        workers.into_iter().for_each(|(_, timer)| self.log.timer.absorb(timer));
+        let mut results = Vec::with_capacity(skeleton.bodies.len());
+        for (messages, result) in outcomes.into_iter().flatten() {
+            self.log.diagnostics.extend(messages);
+            match result {
+                Some(Ok(result)) => results.push(result),
+                Some(Err(errors)) => self.log.diagnostics.extend(errors),
+                None => {}
+            }
+        }
+        if results.len() == skeleton.bodies.len() { Ok(results) } else { Err(Refused) }
     }
 
     pub fn print_messages(&mut self) {
@@ -148,23 +153,27 @@ fn batches(mut bodies: &[Body]) -> Vec<&[Body]> {
     std::iter::from_fn(next).collect()
 }
 
-/// Reads and verifies each body, and returns it with its messages.
+/// Reads and verifies each body. Returns those without errors, and the messages of all.
 fn read_batch(
     module: &Module,
     reader: &mut BodyReader,
     batch: &[Body],
     timer: &mut Timer,
-) -> Vec<(Result<Function, Refused>, Vec<Diagnostic>)> {
-    let read: Vec<_> = batch.iter().map(|body| reader.read(body)).collect();
-    timer.lap("read");
-    let verify = |read: Result<Function, Vec<Diagnostic>>| match read {
-        Ok(function) => {
-            let found = verify::verify_as_read(module, &function);
-            (if found.iter().any(Diagnostic::is_error) { Err(Refused) } else { Ok(function) }, found)
+) -> (Vec<Function>, Vec<Vec<Diagnostic>>) {
+    let (mut functions, mut messages) = (Vec::with_capacity(batch.len()), vec![Vec::new(); batch.len()]);
+    for (body, messages) in batch.iter().zip(&mut messages) {
+        match reader.read(body) {
+            Ok(function) => functions.push(function),
+            Err(errors) => *messages = errors,
         }
-        Err(errors) => (Err(Refused), errors),
-    };
-    let verified = read.into_iter().map(verify).collect();
+    }
+    timer.lap("read");
+    let mut of_read_ones = messages.iter_mut().filter(|messages| messages.is_empty());
+    functions.retain(|function| {
+        let found = of_read_ones.next().expect("a body that was read has no messages yet");
+        *found = verify::verify_as_read(module, function);
+        !found.iter().any(Diagnostic::is_error)
+    });
     timer.lap("verify");
-    verified
+    (functions, messages)
 }

@@ -49,21 +49,18 @@ impl Backend {
         Ok(Backend { arch, warning, target, symbols: Symbols::new(module, options, style)?, options: options.clone() })
     }
 
-    /// The assembly of one verified function.
+    /// The assembly of each of some verified functions.
     pub fn compile(
         &self,
         module: &Module,
-        function: &Function,
+        functions: &[Function],
         source: &[u8],
         timer: &mut Timer,
-    ) -> Result<FunctionText, Diagnostic> {
-        if module.global(function.id).linkage == crate::ir::Linkage::AvailableExternally {
-            return Ok(FunctionText::default());
-        }
+    ) -> Vec<Result<FunctionText, Diagnostic>> {
         let unit = Unit { module, symbols: &self.symbols, options: &self.options, source };
         match &self.target {
-            Target::Mips(machine) => compile(machine, unit, function, timer),
-            Target::X86(machine) => compile(machine, unit, function, timer),
+            Target::Mips(machine) => compile(machine, unit, functions, timer),
+            Target::X86(machine) => compile(machine, unit, functions, timer),
         }
     }
 

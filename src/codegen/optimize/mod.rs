@@ -13,14 +13,14 @@ use super::lir::{Block, Builder, Func, Op, Value};
 use super::{Flow, Isa};
 use crate::diagnostic::Timer;
 
-/// Improves `func` if `enabled`, and returns it with its final control flow.
-pub fn run(func: Func, isa: &dyn Isa, enabled: bool, timer: &mut Timer) -> (Func, Flow) {
+/// Improves `func` if `enabled`, and returns its final control flow.
+pub fn run(func: &mut Func, isa: &dyn Isa, enabled: bool, timer: &mut Timer) -> Flow {
     if !enabled {
-        let flow = Flow::new(&func);
+        let flow = Flow::new(func);
         timer.lap("analyze control flow");
-        return (func, flow);
+        return flow;
     }
-    let mut b = Builder::resume(func, isa);
+    let mut b = Builder::resume(std::mem::take(func), isa);
     let uses = dead::sweep(&mut b.func);
     extensions::sign_extend_loads(&mut b.func, &uses);
     branches::split_conditions(&mut b, &uses);
@@ -35,7 +35,8 @@ pub fn run(func: Func, isa: &dyn Isa, enabled: bool, timer: &mut Timer) -> (Func
     sink::sink(&mut b.func, &flow);
     induction::delay_increments(&mut b.func, &flow);
     timer.lap("optimize");
-    (b.func, flow)
+    *func = b.func;
+    flow
 }
 
 /// A table with an entry per node.
