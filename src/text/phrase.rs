@@ -1,6 +1,6 @@
 //! Runs of words that the lexer joins into one token, where they have the spacing that LLVM prints.
 //!
-//! The parser's work is per token, and a few runs make up most of any body. The grammar takes a joined token only
+//! The parser's work is per token, and a type with its value makes up most of any list. The grammar takes a joined token only
 //! where it would take the words, and text with any mistake is read again word by word. So joining changes neither
 //! what is accepted nor any message.
 

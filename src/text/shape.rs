@@ -1,6 +1,6 @@
 //! Cuts a line into its *holes*, which are the names and node numbers in it, and its *shape*, which is all the rest.
 //!
-//! This knows no syntax, and a wrong guess costs only time: see [`repeats`](super::read::repeats). A *line* goes on
+//! This knows no syntax, and a wrong guess costs only time: see `read/repeats.rs`. A *line* goes on
 //! over the lines of text that are indented further, as the cases of a `switch` are.
 
 use std::hash::{BuildHasher, Hasher};

@@ -319,7 +319,7 @@ impl<'a> Writer<'a> {
         }
         let mut seen = HashSet::with_capacity(self.runtime.len());
         self.runtime.retain(|&name| seen.insert(name));
-        self.out.shrink_to_fit();
-        FunctionText { text: self.out, runtime: self.runtime }
+        // Every function's text is held until the end. Shrinking it in place would keep up to half of it spare.
+        FunctionText { text: self.out.clone(), runtime: self.runtime }
     }
 }

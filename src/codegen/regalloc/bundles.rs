@@ -28,7 +28,7 @@ pub struct Bundles {
 
 impl Bundles {
     pub fn new(vregs: usize) -> Bundles {
-        Bundles { all: Vec::new(), of_vreg: vec![NONE; vregs] }
+        Bundles { all: Vec::with_capacity(vregs / 4), of_vreg: vec![NONE; vregs] }
     }
 
     #[inline]

@@ -12,6 +12,7 @@ mod functions;
 mod globals;
 mod hints;
 mod instructions;
+mod lines;
 mod locals;
 mod metadata;
 mod numbers;
