@@ -1,5 +1,6 @@
 //! What all tools promise about their files, flags and threads.
 
+mod allocator;
 mod library;
 mod saved;
 mod threads;
@@ -7,5 +8,5 @@ mod threads;
 use crate::harness::Trial;
 
 pub fn tests() -> Vec<Trial> {
-    [library::tests(), saved::tests(), threads::tests()].into_iter().flatten().collect()
+    [allocator::tests(), library::tests(), saved::tests(), threads::tests()].into_iter().flatten().collect()
 }

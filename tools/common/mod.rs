@@ -2,6 +2,7 @@
 //!
 //! A tool declares its flags with clap, under their long names, and `main` is `common::run(work)`.
 
+mod allocator;
 mod spelling;
 
 use std::path::Path;
@@ -12,7 +13,7 @@ use clap_complete::Shell;
 use irc::internal::driver::write_output;
 
 #[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+static ALLOCATOR: allocator::Allocator = allocator::Allocator;
 
 /// Parses the command line and calls `work`, which fails with a `Stop` (status 1) or with a status of its own.
 /// Wrong flags exit with 2.
