@@ -90,14 +90,17 @@ def printed_by(target: Target, program: Path) -> bytes:
     return run(*filter(None, [target.qemu, program])).stdout
 
 
-def run_cost(target: Target, program: Path, runs: int) -> float:
-    """Millions of instructions under qemu, whose own speed says little; otherwise milliseconds of user time."""
-    if not target.qemu:
-        return usage([program], runs).user_seconds * 1000
-    major = int(re.search(rb"version (\d+)", run(target.qemu, "--version").stdout)[1])
+def instructions(qemu: str, words: list[object]) -> float:
+    """How many million instructions a command executes under the emulator `qemu`."""
+    major = int(re.search(rb"version (\d+)", run(qemu, "--version").stdout)[1])
     flags = ["-O2", "-shared", "-fPIC", f"-DPLUGIN_API={1 if major < 9 else 2}"]
     plugin = kept(f"counter-{major}.so", lambda path: run("gcc", *flags, HERE / "counter.c", "-o", path))
-    return int(run(target.qemu, "-plugin", plugin, program).stderr.rsplit(b"instructions:")[-1]) / 1e6
+    return int(run(qemu, "-plugin", plugin, *words).stderr.rsplit(b"instructions:")[-1]) / 1e6
+
+
+def run_cost(target: Target, program: Path, runs: int) -> float:
+    """Millions of instructions under qemu, whose own speed says little; otherwise milliseconds of user time."""
+    return instructions(target.qemu, [program]) if target.qemu else usage([program], runs).user_seconds * 1000
 
 
 def describe_machine() -> str:

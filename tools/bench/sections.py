@@ -1,20 +1,20 @@
 """The benchmark's sections. Each prints its tables. A program that prints a wrong answer ends the run."""
 
+import platform
 from argparse import Namespace
 from collections import defaultdict, namedtuple
+from collections.abc import Iterator
 from itertools import product
 from pathlib import Path
 from statistics import geometric_mean, mean
 
 import programs
 from chart import draw
-from host import (HERE, TARGETS, CommandFailed, Target, Usage, assemble, code_bytes, kept, link, llc_flags, printed_by, run,
+from host import (TARGETS, CommandFailed, Target, Usage, assemble, code_bytes, instructions, link, llc_flags, printed_by, run,
                   run_cost, usage)
 from scale import CASES, generate
 
 Figures = namedtuple("Figures", "one_core all_cores memory code cost")
-# GNU time counts user time in these steps, so a smaller figure gives no ratio.
-USER_TICK = 0.01
 
 
 def heading(title: str, about: str, columns: list[str]) -> None:
@@ -127,30 +127,41 @@ def scale_inputs(flags: Namespace, scratch: Path, case: str, target: Target) -> 
     return inputs
 
 
-def growth(small: list[object], large: list[object], rounds: int) -> list[str]:
-    """The cells for two commands, of which the second has ten times the work of the first.
+def growth(small: list[object], large: list[object], rounds: int) -> tuple[str, str]:
+    """The time and memory cells for two commands, of which the second has ten times the work of the first.
 
-    A round is ten runs of the first and one of the second, so that both meet the same spells of a busy machine."""
+    A round is ten runs of the first and one of the second, so that each has as long to meet a slow spell."""
     smalls, larges = [], []
     for _ in range(rounds):
-        ten = [usage(small, 1, one_core=True) for _ in range(10)]
-        smalls.append(map(mean, zip(*ten)))
+        smalls.append(map(mean, zip(*(usage(small, 1, one_core=True) for _ in range(10)))))
         larges.append(usage(large, 1, one_core=True))
-    cells = zip(map(min, zip(*smalls)), map(min, zip(*larges)))
-    return [speed(first, second) if first >= USER_TICK else "-" for first, second in cells]
+    first, second = (Usage(*map(min, zip(*samples))) for samples in (smalls, larges))
+    return speed(first.seconds, second.seconds), speed(first.mebibytes, second.mebibytes)
+
+
+def scale_jobs(flags: Namespace, scratch: Path) -> Iterator[tuple[str, Target, str, list[object], list[tuple[int, Path, bytes]]]]:
+    """Each case with a target, a tool's title and command, and the two inputs."""
+    for case, (index, target) in product(flags.cases, enumerate(map(TARGETS.get, flags.targets))):
+        inputs = scale_inputs(flags, scratch, case, target)
+        if index == 0:
+            yield case, target, "irc-opt -O2", [flags.bin / "irc-opt", "-O2"], inputs
+        for level in flags.levels:
+            yield case, target, f"irc-llc -O{level}, {target.name}", [flags.bin / "irc-llc", *llc_flags(target, level)], inputs
 
 
 def scale(flags: Namespace, scratch: Path) -> None:
     heading("Scale", "Each cell is the small input's figure / the large one's, on one core.",
-            ["Case", "Sizes", "Tool", "Seconds", "User seconds", "Peak MiB"])
-    for case, (index, target) in product(flags.cases, enumerate(map(TARGETS.get, flags.targets))):
-        inputs = scale_inputs(flags, scratch, case, target)
-        tools = [(f"irc-llc -O{level}, {target.name}", ["irc-llc", *llc_flags(target, level)]) for level in flags.levels]
-        for title, (tool, *arguments) in [("irc-opt -O2", ["irc-opt", "-O2"])] * (index == 0) + tools:
-            commands = [[flags.bin / tool, *arguments, module, "-o", scratch / f"{size}.s"] for size, module, _ in inputs]
-            cells = growth(*commands, flags.runs)
-            for size, _, wanted in inputs if tool == "irc-llc" else []:
-                expect(target, link(target, scratch / "out", scratch / f"{size}.s"), wanted, f"{case} at size {size}")
-            row(case, " / ".join(f"{size:,}" for size, *_ in inputs), title, *cells)
-    touch = kept("touch", lambda path: run("gcc", "-O2", HERE / "touch.c", "-o", path))
-    row("new memory", "50 / 500 MiB", "touch.c", *growth([touch, 50], [touch, 500], flags.runs))
+            ["Case", "Sizes", "Tool", "Seconds", "Peak MiB"])
+    for case, target, title, command, inputs in scale_jobs(flags, scratch):
+        cells = growth(*([*command, module, "-o", scratch / f"{size}.s"] for size, module, _ in inputs), flags.runs)
+        for size, _, wanted in inputs if title.startswith("irc-llc") else []:
+            expect(target, link(target, scratch / "out", scratch / f"{size}.s"), wanted, f"{case} at size {size}")
+        row(case, " / ".join(f"{size:,}" for size, *_ in inputs), title, *cells)
+
+
+def work(flags: Namespace, scratch: Path) -> None:
+    heading("Work", "What irc itself executes for the inputs of the scale section, small / large.",
+            ["Case", "Tool", "Million instructions"])
+    for case, _, title, command, inputs in scale_jobs(flags, scratch):
+        commands = ([*command, "-j1", module, "-o", scratch / "out.s"] for _, module, _ in inputs)
+        row(case, title, speed(*(instructions(f"qemu-{platform.machine()}", words) for words in commands)))
