@@ -26,6 +26,7 @@ const MODULES: &[fn() -> Vec<Trial>] = &[
     driver::tests,
     filecheck::tests,
     fuzz::tests,
+    harness::failures::tests,
     harness::lit::tests,
     lir::tests,
     regalloc::tests,

@@ -1,13 +1,16 @@
 //! irc-filecheck: matches text against the CHECK lines of a test.
 
+#[expect(dead_code, reason = "this tool's flags come from the environment too")]
 mod common;
 
-use std::path::PathBuf;
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use clap::Parser;
-use irc::internal::driver::{Stop, fail, fail_in, print_to_stderr, read_source, report};
-use irc::internal::filecheck::{Checks, Options};
+use clap::builder::BoolishValueParser;
+use clap::{Parser, ValueEnum};
+use irc::internal::driver::{Colors, Stop, fail, print_to_stderr, read_source, render, write_output};
+use irc::internal::filecheck::{Checks, Filter, LEGEND, Options, dump};
 
 /// As in FileCheck, 1 is kept for a mismatch.
 const CANNOT_CHECK: u8 = 2;
@@ -18,6 +21,8 @@ Examples:
   irc-llc -march=mips32 < test.ll | irc-filecheck test.ll --check-prefixes=CHECK,MIPS
   irc-filecheck expected.txt --input-file output.txt --match-full-lines
 
+Flags in the environment variable FILECHECK_OPTS come before those of the command line.
+
 Exit status: 0 if the input matches, 1 if it does not, 2 if the flags or the check file are wrong.";
 
 /// Match text against the CHECK lines of a file, as LLVM's FileCheck does
@@ -25,29 +30,26 @@ Exit status: 0 if the input matches, 1 if it does not, 2 if the flags or the che
 #[command(name = "irc-filecheck", after_help = EXAMPLES)]
 struct Flags {
     /// The file that holds the CHECK lines
-    #[arg(required = true)]
+    #[arg(required_unless_present = "dump_input")]
     check_file: Option<PathBuf>,
     /// The text to check
     #[arg(long, value_name = "FILE", default_value = "-")]
     input_file: PathBuf,
-    /// The words that start a directive
-    #[arg(
-        long,
-        visible_alias = "check-prefix",
-        value_name = "PREFIXES",
-        value_delimiter = ',',
-        default_value = "CHECK"
-    )]
+    /// The words that start a directive [default: CHECK]
+    #[arg(long, visible_alias = "check-prefix", value_name = "PREFIXES", value_delimiter = ',')]
     check_prefixes: Vec<String>,
     /// The words that turn the rest of a line into a comment
     #[arg(long, value_name = "PREFIXES", value_delimiter = ',', default_value = "COM,RUN")]
     comment_prefixes: Vec<String>,
     /// Forbid PATTERN everywhere but in the matches
     #[arg(long, value_name = "PATTERN")]
-    implicit_check_not: Vec<String>,
+    implicit_check_not: Vec<OsString>,
     /// Define a variable; #NAME=VALUE defines a number
     #[arg(short = 'D', value_name = "NAME=VALUE")]
-    definitions: Vec<String>,
+    definitions: Vec<OsString>,
+    /// Let the matches of neighbouring DAG directives overlap
+    #[arg(long)]
+    allow_deprecated_dag_overlap: bool,
     /// Accept an empty input
     #[arg(long)]
     allow_empty: bool,
@@ -66,13 +68,44 @@ struct Flags {
     /// Do not treat runs of spaces and tabs as one space
     #[arg(long)]
     strict_whitespace: bool,
-    /// When to print the input with line numbers
-    #[arg(long, value_name = "WHEN", value_parser = ["never", "fail", "always"], default_value = "never")]
-    dump_input: String,
+    /// When to print the input, marked with what the directives found [default: fail]
+    #[arg(long, value_name = "WHEN")]
+    dump_input: Vec<When>,
+    /// Which lines to print [default: error, or all with --dump-input=always]
+    #[arg(long, value_name = "LINES")]
+    dump_input_filter: Vec<Filter>,
+    /// How many lines to print around each of those [default: 5]
+    #[arg(long, value_name = "N")]
+    dump_input_context: Vec<usize>,
+    /// Also show each match
+    #[arg(short)]
+    verbose: bool,
+    /// Also show excluded patterns that are absent, and matches that were passed over
+    #[arg(long)]
+    vv: bool,
+    /// Use colours, or with =false none, wherever the messages go
+    #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_missing_value = "true")]
+    #[arg(value_parser = BoolishValueParser::new(), hide_possible_values = true)]
+    color: Option<bool>,
+}
+
+/// Of several, the last in this list counts.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, ValueEnum)]
+enum When {
+    Never,
+    Fail,
+    Always,
+    Help,
 }
 
 fn main() -> ExitCode {
-    common::run(|flags| match matches(flags) {
+    let Some(preset) = shlex::split(&std::env::var_os("FILECHECK_OPTS").unwrap_or_default().to_string_lossy()) else {
+        fail("FILECHECK_OPTS has an unclosed quote");
+        return ExitCode::from(CANNOT_CHECK);
+    };
+    let mut words = std::env::args_os();
+    let words = words.next().into_iter().chain(preset.into_iter().map(OsString::from)).chain(words);
+    common::run_on(words, |flags| match matches(flags) {
         Ok(true) => Ok(()),
         Ok(false) => Err(ExitCode::FAILURE),
         Err(Stop) => Err(ExitCode::from(CANNOT_CHECK)),
@@ -80,34 +113,48 @@ fn main() -> ExitCode {
 }
 
 fn matches(flags: Flags) -> Result<bool, Stop> {
+    let when = flags.dump_input.into_iter().max().unwrap_or(When::Fail);
+    if when == When::Help {
+        return write_output(Path::new("-"), &[LEGEND]).map(|()| true);
+    }
+    let colors = match flags.color {
+        Some(true) => Colors::On,
+        Some(false) => Colors::Off,
+        None => Colors::for_stream(&std::io::stderr()),
+    };
+    let bytes = |words: Vec<OsString>| words.into_iter().map(OsString::into_encoded_bytes).collect();
     let options = Options {
         check_prefixes: flags.check_prefixes,
         comment_prefixes: flags.comment_prefixes,
-        implicit_check_not: flags.implicit_check_not,
-        definitions: flags.definitions,
+        implicit_check_not: bytes(flags.implicit_check_not),
+        definitions: bytes(flags.definitions),
+        allow_deprecated_dag_overlap: flags.allow_deprecated_dag_overlap,
         allow_unused_prefixes: flags.allow_unused_prefixes,
         enable_var_scope: flags.enable_var_scope,
         ignore_case: flags.ignore_case,
         match_full_lines: flags.match_full_lines,
         strict_whitespace: flags.strict_whitespace,
+        verbosity: if flags.vv { 2 } else { flags.verbose.into() },
     };
-    let file = read_source(&flags.check_file.expect("clap requires a check file"))?;
-    let checks = Checks::parse(&file, &options).map_err(|error| fail_in(&file, &[error]))?;
+    let file = read_source(&flags.check_file.ok_or_else(|| fail("name the file that holds the CHECK lines"))?)?;
+    let checks = Checks::parse(&file, &options).map_err(|error| {
+        print_to_stderr(&render(&file, &[error], colors));
+        Stop
+    })?;
     let input = read_source(&flags.input_file)?;
     if input.bytes().is_empty() && !flags.allow_empty {
         return Err(fail(format!("{} is empty; pass --allow-empty if it should be", input.name())));
     }
-    let (input, mismatches) = checks.run(&input);
-    let is_match = mismatches.is_empty();
-    for mismatch in mismatches {
-        report(&file, &[mismatch.directive]);
-        report(&input, &[mismatch.input]);
+    let (input, events) = checks.run(&input);
+    let is_match = !events.iter().any(|event| event.outcome.is_error());
+    let dumped = (when == When::Always || when == When::Fail && !is_match).then(|| {
+        let usual = if when == When::Always { Filter::All } else { Filter::Error };
+        let filter = flags.dump_input_filter.into_iter().max().unwrap_or(usual);
+        dump(&file, &input, &events, filter, flags.dump_input_context.into_iter().max().unwrap_or(5), colors)
+    });
+    for event in events.into_iter().filter(|event| event.outcome.is_error() || dumped.is_none()) {
+        print_to_stderr(&(render(&file, &[event.directive], colors) + &render(&input, &[event.input], colors)));
     }
-    if flags.dump_input == "always" || (flags.dump_input == "fail" && !is_match) {
-        let text = String::from_utf8_lossy(input.bytes());
-        print_to_stderr(
-            &text.lines().zip(1..).map(|(line, number)| format!("{number:6}: {line}\n")).collect::<String>(),
-        );
-    }
+    print_to_stderr(&dumped.unwrap_or_default());
     Ok(is_match)
 }

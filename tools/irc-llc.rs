@@ -69,15 +69,15 @@ struct Flags {
     /// A triple such as mipsel-linux-gnu, in place of the module's
     #[arg(long, value_name = "TRIPLE", help_heading = "Target")]
     mtriple: Option<String>,
-    /// The processor, such as mips1, mips32r2, pentium4 or x86-64
+    /// The processor of functions that name none, such as mips1, mips32r2, pentium4 or x86-64
     #[arg(long, value_name = "CPU", help_heading = "Target")]
     mcpu: Option<String>,
     /// Features to turn on or off, such as +soft-float,+noabicalls
     #[arg(long, value_name = "FEATURES", value_delimiter = ',', help_heading = "Target")]
     mattr: Vec<String>,
-    /// Whether the code can be loaded at any address
-    #[arg(long, value_name = "MODEL", value_parser = ["pic", "static"], default_value = "pic", help_heading = "Target")]
-    relocation_model: String,
+    /// Whether the code can be loaded at any address [default: pic]
+    #[arg(long, value_name = "MODEL", value_parser = ["pic", "static"], help_heading = "Target")]
+    relocation_model: Option<String>,
     /// Whether floats use the FPU
     #[arg(long, value_name = "ABI", value_parser = ["default", "hard", "soft"], help_heading = "Target")]
     float_abi: Option<String>,
@@ -101,7 +101,8 @@ impl Flags {
             cpu: self.mcpu.clone(),
             features: self.mattr.clone(),
             optimize: self.level > 0,
-            pic: self.relocation_model == "pic",
+            pic: self.relocation_model.as_deref() != Some("static"),
+            pic_is_chosen: self.relocation_model.is_some(),
             soft_float: self.float_abi.as_deref() == Some("soft"),
             dialect: if self.dialect == "gnu" { Dialect::Gnu } else { Dialect::Spim },
             verbose: self.asm_verbose,

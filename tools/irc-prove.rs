@@ -18,13 +18,14 @@ Examples:
   irc-prove fold.ll               Does @tgt refine @src?
   irc-prove before.ll after.ll    Does each function refine the earlier one of its name?
 
-Exit status: 0 if all is proved, 1 if a pair is wrong, 2 if the input is or z3 is missing, 3 if a verdict is unknown.";
+Exit status: 0 if all is proved, 1 if a pair is wrong, 2 if the input is invalid or z3 cannot start,
+3 if a verdict is unknown.";
 
 /// Prove that one function refines another, or show an input on which it does not
 #[derive(Parser)]
 #[command(name = "irc-prove", after_help = EXAMPLES)]
 struct Flags {
-    /// A module that defines @src and @tgt, or the module before a change
+    /// A module that defines pairs such as @src and @tgt, or the module before a change
     #[arg(default_value = "-")]
     input: PathBuf,
     /// The module after the change

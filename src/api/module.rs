@@ -38,7 +38,7 @@ impl CompileOptions {
 
     /// Chooses between position-independent and static code.
     pub fn position_independent(self, pic: bool) -> Self {
-        Self(codegen::Options { pic, ..self.0 })
+        Self(codegen::Options { pic, pic_is_chosen: true, ..self.0 })
     }
 }
 

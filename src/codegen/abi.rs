@@ -5,8 +5,8 @@
 
 use bitflags::bitflags;
 
-use super::Reg;
 use super::lir::Ty;
+use super::{Reg, RegSet};
 use crate::ir::{Align, CallingConv, DataLayout, Type};
 
 bitflags! {
@@ -19,6 +19,9 @@ bitflags! {
         const BY_VAL = 1 << 3;
         const SRET = 1 << 4;
         const NEST = 1 << 5;
+        /// These two are no attributes: the item is within a struct or an array, or is one lane of a vector.
+        const MEMBER = 1 << 6;
+        const LANE = 1 << 7;
     }
 }
 
@@ -33,6 +36,18 @@ pub struct Place {
     pub high: bool,
     /// Whether a result is on the x87 stack instead.
     pub x87: bool,
+    /// Whether the other side may have left a narrow integer unextended, whatever its marks say.
+    pub unextended: bool,
+    /// Which half of its register a `float` is in, if it shares one. The low half comes first, and both have the
+    /// part type `F64`.
+    pub half: Option<Half>,
+}
+
+/// One of two `float`s in the register of a `double`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Half {
+    Low,
+    High,
 }
 
 /// A scalar or a vector, or the memory of a `byval` argument.
@@ -50,6 +65,8 @@ pub struct Item {
     pub source_align: Align,
     /// The type's alignment, which the ABI changes to the one that it has among stack arguments.
     pub align: Align,
+    /// The alignment of the scalar or the vector that it starts, which is 1 for a lane after the first.
+    pub start_align: Align,
     pub marks: Marks,
     pub place: Place,
 }
@@ -70,6 +87,11 @@ impl Item {
     }
 }
 
+/// The alignment that the `byval` memory among some placed arguments needs of the stack.
+pub fn strictest(items: &[Item]) -> Align {
+    items.iter().filter(|item| item.marks.contains(Marks::BY_VAL)).map(|item| item.align).max().unwrap_or_default()
+}
+
 /// What a list of arguments takes as a whole.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Usage {
@@ -77,6 +99,8 @@ pub struct Usage {
     pub end: u32,
     /// The size of the area that the caller provides.
     pub area: u32,
+    /// The alignment that it needs.
+    pub align: Align,
     /// The bytes of it that the callee removes.
     pub callee_pops: u32,
     /// The registers that further integer arguments would take.
@@ -110,13 +134,34 @@ pub trait Abi: super::asm::Syntax {
     /// bits, or a vector of as many wider lanes.
     fn carrier(&self, ty: Type, layout: &DataLayout) -> Type;
 
+    /// Whether a vector that is held in whole registers is still passed a lane at a time.
+    fn splits(&self, _vector: Type, _layout: &DataLayout) -> bool {
+        false
+    }
+
+    /// Why a float or a vector of type `ty` cannot be an argument, or a result, if it cannot.
+    fn refusal(&self, _ty: Type, _is_result: bool, _layout: &DataLayout) -> Option<&'static str> {
+        None
+    }
+
+    /// How many words of integer arguments the C library takes in registers, beyond what the convention says.
+    fn library_registers(&self) -> u32 {
+        0
+    }
+
+    /// What a function must keep intact beyond the usual, unless its result is there. With `all`, its attributes ask
+    /// for every register. The error names what cannot be compiled.
+    fn preserved(&self, _conv: CallingConv, _all: bool) -> Result<RegSet, &'static str> {
+        Ok(RegSet::EMPTY)
+    }
+
     /// Places the arguments of one call.
     fn place_arguments(&self, conv: CallingConv, variadic: bool, items: &mut [Item]) -> Usage;
 
     /// Places a result in registers. If it does not fit, it goes through a hidden `sret` argument.
     fn place_results(&self, conv: CallingConv, items: &mut [Item]) -> bool;
 
-    /// Whether `signext` and `zeroext` fill the register of a result of up to 16 bits.
+    /// Whether `signext` and `zeroext` fill the register of an `i8` or `i16` result.
     fn extends_short_results(&self) -> bool;
 
     /// Where a function returns the address that its `sret` argument gave.

@@ -1,13 +1,15 @@
 //! The way through the back end. A few functions take each step together, while its code is in the cache.
 
+use std::collections::BTreeSet;
+
 use super::legalize::{Context, legalize};
 use super::lir::{Func, Slot};
 use super::mir::Mir;
 use super::object::{FunctionText, Symbols, Writer};
 use super::regalloc::{self, Setting};
-use super::{Flow, Machine, Options, frame, layout, optimize, select};
+use super::{Flow, Machine, Options, Subtarget, Subtargets, frame, layout, optimize, select};
 use crate::diagnostic::{Diagnostic, Timer};
-use crate::ir::{Function, Linkage, Module};
+use crate::ir::{Function, GlobalId, Linkage, Module};
 
 /// The largest frame, which leaves room in 32 bits for spills and for offsets into a slot.
 const MAX_FRAME_BYTES: u64 = 1 << 30;
@@ -22,50 +24,55 @@ pub struct Unit<'a> {
     pub options: &'a Options,
     /// The module's text.
     pub source: &'a [u8],
+    /// The functions that get the C convention, whichever they name.
+    pub c_callees: &'a BTreeSet<GlobalId>,
 }
 
 /// The assembly of each of `functions`, which have been verified.
 pub fn compile<M: Machine>(
-    machine: &M,
+    subtargets: &Subtargets<M>,
     unit: Unit,
     functions: &[Function],
     timer: &mut Timer,
 ) -> Vec<Result<FunctionText, Diagnostic>> {
-    let Unit { module, symbols, options, source } = unit;
+    let Unit { module, symbols, options, source, .. } = unit;
     let mut results: Vec<_> = functions.iter().map(|_| Ok(FunctionText::default())).collect();
     let mut jobs = Vec::with_capacity(functions.len());
     for (function, result) in functions.iter().zip(&mut results) {
         if module.global(function.id).linkage != Linkage::AvailableExternally {
-            match lower(machine, unit, function) {
-                Ok(func) => jobs.push(Job { function, func, result }),
+            let subtarget = subtargets.of(module, function.id);
+            match lower(subtarget, unit, function) {
+                Ok(func) => jobs.push(Job { machine: &subtarget.machine, function, func, result }),
                 Err(error) => *result = Err(error),
             }
         }
     }
     timer.lap("legalize");
-    let improve = |job: &mut Job| optimize::run(&mut job.func, machine, options.optimize, timer);
+    let improve = |job: &mut Job<M>| optimize::run(&mut job.func, job.machine, options.optimize, options.verify, timer);
     let flows: Vec<Flow> = jobs.iter_mut().map(improve).collect();
-    let select = |(job, flow): (&Job, &Flow)| {
+    let select = |(job, flow): (&Job<M>, &Flow)| {
         dump("lir", &job.func);
-        select::select(machine, &job.func, flow, symbols)
+        select::select(job.machine, &job.func, flow, symbols)
     };
     let mut mirs: Vec<Mir<M::Op>> = jobs.iter().zip(&flows).map(select).collect();
     timer.lap("select instructions");
     for ((job, flow), mir) in jobs.iter_mut().zip(flows).zip(&mut mirs) {
-        if let Err(error) = allocate(machine, unit, job, &flow, mir, timer) {
+        if let Err(error) = allocate(unit, job, &flow, mir, timer) {
             *job.result = Err(error);
         }
     }
     for (job, mir) in jobs.iter().zip(&mut mirs).filter(|(job, _)| job.result.is_ok()) {
         let shrink_wrap = can_shrink_wrap(options, &job.func) && mir.slots.len() - job.func.slots.len() < 256;
-        frame::place_prologues(mir, machine.registers(&job.func).callee_saved, shrink_wrap);
+        if !job.func.naked {
+            frame::place_prologues(mir, job.machine.registers(&job.func).callee_saved, shrink_wrap);
+        }
         layout::arrange(mir, &job.func, M::TAKEN_BRANCH_COST, options.optimize);
         dump("mir", mir);
     }
     timer.lap("lay out blocks");
     for (job, mir) in jobs.into_iter().zip(mirs).filter(|(job, _)| job.result.is_ok()) {
         let mut writer = Writer::new(module, symbols, options, job.function, &job.func, source);
-        machine.emit(&mir, &job.func, &mut writer);
+        job.machine.emit(&mir, &job.func, &mut writer);
         *job.result = Ok(writer.finish());
     }
     timer.lap("print assembly");
@@ -73,15 +80,17 @@ pub fn compile<M: Machine>(
 }
 
 /// A function that has been legalised.
-struct Job<'a> {
+struct Job<'a, M> {
+    machine: &'a M,
     function: &'a Function,
     func: Func,
     result: &'a mut Result<FunctionText, Diagnostic>,
 }
 
-fn lower<M: Machine>(machine: &M, unit: Unit, function: &Function) -> Result<Func, Diagnostic> {
-    let Unit { module, symbols, options, .. } = unit;
-    let func = legalize(&Context { module, options, isa: machine, abi: machine.abi(), symbols }, function)?;
+fn lower<M: Machine>(subtarget: &Subtarget<M>, unit: Unit, function: &Function) -> Result<Func, Diagnostic> {
+    let (Unit { module, symbols, options, c_callees, .. }, Subtarget { machine, requests }) = (unit, subtarget);
+    let context = Context { module, options, requests, isa: machine, abi: machine.abi(), symbols, c_callees };
+    let func = legalize(&context, function)?;
     machine.check(module, function, &func)?;
     if frame_bytes(&func) > MAX_FRAME_BYTES {
         let span = module.global(function.id).span;
@@ -91,9 +100,8 @@ fn lower<M: Machine>(machine: &M, unit: Unit, function: &Function) -> Result<Fun
 }
 
 fn allocate<M: Machine>(
-    machine: &M,
     unit: Unit,
-    job: &Job,
+    job: &Job<M>,
     flow: &Flow,
     mir: &mut Mir<M::Op>,
     timer: &mut Timer,
@@ -101,22 +109,28 @@ fn allocate<M: Machine>(
     let setting = Setting {
         func: &job.func,
         flow,
-        file: machine.registers(&job.func),
-        word_bytes: machine.word().bytes(),
+        file: job.machine.registers(&job.func),
+        word_bytes: job.machine.word().bytes(),
         optimize: unit.options.optimize,
         shrink_wrap: can_shrink_wrap(unit.options, &job.func),
         verify: unit.options.verify,
     };
+    let header = unit.module.global(job.function.id).span;
     regalloc::allocate(mir, setting, timer).map_err(|origin| {
-        let span = origin.expand().map_or(unit.module.global(job.function.id).span, |inst| job.function[inst].span);
+        let span = origin.expand().map_or(header, |inst| job.function[inst].span);
         Diagnostic::error(span, "this needs more registers than the target has")
-    })
+    })?;
+    if job.func.naked && (job.func.frame_pointer || frame::is_needed(mir, setting.file.callee_saved)) {
+        return Err(Diagnostic::error(header, "this function is `naked`, but its code needs a stack frame"));
+    }
+    Ok(())
 }
 
 fn can_shrink_wrap(options: &Options, func: &Func) -> bool {
     options.optimize
         && !func.frame_pointer
         && !func.returns_twice
+        && func.preserved.is_empty()
         && func.labels.is_empty()
         && frame_bytes(func) < MAX_WRAPPED_FRAME_BYTES
 }

@@ -23,7 +23,7 @@ pub struct Frame {
 
 impl Frame {
     /// `least_outgoing` is what the ABI makes a caller reserve for any call.
-    pub fn new<O>(mir: &Mir<O>, func: &Func, stack_align: Align, least_outgoing: u32) -> Frame {
+    pub fn new<O>(mir: &Mir<O>, func: &Func, call_align: Align, least_outgoing: u32) -> Frame {
         let (mut written, mut has_calls) = (RegSet::EMPTY, false);
         for inst in mir.order.iter().flat_map(|&block| mir.insts_of(block)) {
             has_calls |=
@@ -31,7 +31,7 @@ impl Frame {
             written |= written_by(mir, inst);
         }
         let outgoing = mir.slots[Slot::OUTGOING].size.max(if has_calls { least_outgoing } else { 0 });
-        let outgoing = stack_align.round_up(outgoing.into()) as u32;
+        let outgoing = call_align.round_up(outgoing.into()) as u32;
         let mut slots: Vec<Slot> =
             mir.slots.keys().filter(|&slot| slot != Slot::OUTGOING && slot != Slot::INCOMING).collect();
         slots.sort_by_key(|&slot| (func.guard_slot == Some(slot), func.slots.is_valid(slot), mir.slots[slot].size));
@@ -80,6 +80,13 @@ pub(super) fn framed_blocks<O>(mir: &Mir<O>, needs: impl Fn(Block) -> bool) -> S
         }
     }
     framed
+}
+
+/// Whether the code uses a slot, or outside inline assembly writes one of the `saved` registers.
+pub(super) fn is_needed<O>(mir: &Mir<O>, saved: RegSet) -> bool {
+    let mut own =
+        mir.order.iter().flat_map(|&block| mir.insts_of(block)).filter(|inst| !matches!(inst.kind, Kind::Asm(_)));
+    mir.slots.values().any(|slot| slot.size > 0) || own.any(|inst| written_by(mir, inst).intersects(saved))
 }
 
 /// Prologues past this many cost more in size than they save.

@@ -9,11 +9,16 @@ pub trait Isa: Sync {
     /// The type of an address.
     fn word(&self) -> Ty;
 
-    /// The stack pointer's alignment at a call.
+    /// The alignment that the stack is sure to have on entry.
     fn stack_align(&self) -> Align;
 
-    /// Whether floats live in registers of their own. If not, the low-level IR holds integers only.
-    fn has_float_registers(&self) -> bool;
+    /// The alignment that frames keep for their callees, which is no less.
+    fn call_align(&self) -> Align {
+        self.stack_align()
+    }
+
+    /// Whether `ty`, which is `F32` or `F64`, exists. If not, such floats are held as their encodings.
+    fn has_float_registers(&self, ty: Ty) -> bool;
 
     /// Whether the 128-bit vector types exist.
     fn has_vector_registers(&self) -> bool;

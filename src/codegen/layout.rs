@@ -67,8 +67,12 @@ impl<O: MachineOp> Layout<'_, O> {
                 edges.for_each(|(edge, successor)| start[edge.to] = Some(successor.block));
             }
         }
-        let anywhere = self.mir.order[self.mir.order.len() - 1];
-        self.mir.labels.iter_mut().for_each(|(_, block)| *block = start[*block].unwrap_or(anywhere));
+        for (label, block) in std::mem::take(&mut self.mir.labels) {
+            match start[block] {
+                Some(start) => self.mir.labels.push((label, start)),
+                None => self.mir.stray_labels.push(label),
+            }
+        }
     }
 
     /// Where `block` goes, if it ends in a plain jump.

@@ -216,6 +216,8 @@ pub struct Mir<O> {
     pub tables: Vec<(Run, Block)>,
     /// Each label whose address is taken, and the block that it stands before; after layout, sorted by block.
     pub labels: Vec<(u32, Block)>,
+    /// After layout, the labels that nothing jumps to. They may be compared, so each needs an address of its own.
+    pub stray_labels: Vec<u32>,
 }
 
 impl<O> Mir<O> {

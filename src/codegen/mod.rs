@@ -17,6 +17,7 @@ mod optimize;
 mod options;
 mod regalloc;
 mod registers;
+pub mod requests;
 pub mod runtime;
 mod select;
 
@@ -28,6 +29,7 @@ pub use isa::Isa;
 pub use machine::Machine;
 pub use options::{Dialect, Options};
 pub use registers::{Reg, RegSet, RegisterFile};
+pub use requests::{Requests, Subtarget, Subtargets};
 pub use select::Selector;
 
 /// A table whose first `len` entries exist from the start, so that filling it never has to grow it.

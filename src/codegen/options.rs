@@ -22,6 +22,8 @@ pub struct Options {
     pub optimize: bool,
     /// False for `-relocation-model=static`.
     pub pic: bool,
+    /// Whether the user chose `pic`. If not, a module that rules it out gets static code.
+    pub pic_is_chosen: bool,
     /// `-float-abi=soft`
     pub soft_float: bool,
     pub dialect: Dialect,
@@ -40,6 +42,7 @@ impl Default for Options {
             features: Vec::new(),
             optimize: true,
             pic: true,
+            pic_is_chosen: false,
             soft_float: false,
             dialect: Dialect::Gnu,
             verbose: false,

@@ -63,6 +63,7 @@ pub fn select<M: Machine>(machine: &M, func: &Func, flow: &Flow, symbols: &Symbo
         slots: func.slots.clone(),
         tables: Vec::new(),
         labels: func.labels.clone(),
+        stray_labels: Vec::new(),
     };
     let mut cx = Selector {
         func,

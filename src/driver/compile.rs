@@ -5,10 +5,11 @@ use std::collections::BTreeSet;
 use hashbrown::HashSet;
 
 use super::{Refused, Session, Source, Timer};
-use crate::codegen::Options;
 use crate::codegen::object::is_external;
-use crate::ir::{Module, Symbol};
-use crate::target::{Arch, Backend};
+use crate::codegen::{Dialect, Options};
+use crate::diagnostic::Diagnostic;
+use crate::ir::{Global, GlobalId, Module, Name, Symbol};
+use crate::target::{Arch, Backend, Findings};
 use crate::text::Skeleton;
 
 pub struct Compiled {
@@ -34,28 +35,73 @@ impl From<Refused> for Blame {
 
 /// Compiles the session's input.
 pub fn compile(session: &mut Session, options: &Options) -> Result<Compiled, Blame> {
-    let source = session.source.bytes();
     let mut skeleton = session.read_skeleton()?;
-    let mut backend = Backend::new(&mut skeleton.module, options, source).map_err(|error| {
+    let earlier_messages = session.log.diagnostics.len();
+    let (mut backend, mut file) = compile_once(session, options, &mut skeleton, Findings::default())?;
+    if options.dialect == Dialect::Gnu {
+        session.log.check(file.section_clashes(&skeleton.module))?;
+    }
+    // Only the finished code shows which library routines it needs, and only the bodies show the findings.
+    // One of those and a namesake are rare enough to start again for.
+    let namesakes = file.namesakes(&skeleton.module, options.dialect);
+    if !namesakes.is_empty() || backend.must_start_again() {
+        namesakes.into_iter().for_each(|(id, name)| rename(&mut skeleton.module, id, name));
+        session.log.diagnostics.truncate(earlier_messages);
+        let findings = backend.findings().clone();
+        (backend, file) = compile_once(session, options, &mut skeleton, findings)?;
+    }
+    Ok(Compiled { arch: backend.arch, text: file.text, _tables: (skeleton.module, backend) })
+}
+
+fn compile_once(
+    session: &mut Session,
+    options: &Options,
+    skeleton: &mut Skeleton,
+    assumed: Findings,
+) -> Result<(Backend, File), Blame> {
+    let mut backend = Backend::new(&mut skeleton.module, options, assumed).map_err(|error| {
         let blame = if error.span().is_some() { Blame::Input } else { Blame::Options };
         session.log.diagnostics.push(error);
         blame
     })?;
     session.log.diagnostics.extend(backend.warning.take());
     session.log.timer.lap("name the symbols");
-    let mut file = File { text: vec![backend.preamble().into_bytes()], wanted: BTreeSet::new() };
-    file.add(session, &backend, &skeleton)?;
-    file.add_routines(&mut backend, &skeleton.module);
+    let mut file = File { text: vec![backend.preamble().into_bytes()], ..File::default() };
+    file.add(session, &backend, skeleton)?;
+    file.add_routines(&mut backend, &skeleton.module, options.dialect);
     session.log.diagnostics.extend(backend.size_warning(&file.text));
     session.log.timer.lap("compile the routines");
-    Ok(Compiled { arch: backend.arch, text: file.text, _tables: (skeleton.module, backend) })
+    Ok((backend, file))
+}
+
+/// The definition whose symbol is `name`, with or without a `\01` before it.
+fn definition(module: &Module, name: &str) -> Option<GlobalId> {
+    let id = module.find_named(name.as_bytes()).or_else(|| module.find_named(&[b"\x01", name.as_bytes()].concat()));
+    id.filter(|&id| !is_external(module.global(id)))
+}
+
+/// Whether the input's definition `id` stands for the library's routine of the same name. A simulator's library keeps
+/// to its own routines, whatever the program exports.
+fn replaces_routine(input: &Module, id: GlobalId, dialect: Dialect) -> bool {
+    dialect == Dialect::Gnu && !input.global(id).linkage.is_local()
+}
+
+/// Gives a definition another symbol than `name`. The bodies still find it under the name that they use.
+fn rename(module: &mut Module, id: GlobalId, name: &str) {
+    let mut names = (1..).map(|number| format!("{name}.{number}"));
+    let is_free = |name: &String| module.symbols.find(name.as_bytes()).is_none() && definition(module, name).is_none();
+    let free = names.find(is_free).expect("a module has only so many names");
+    module.global_mut(id).name = Name::Text(module.symbols.intern(free.as_bytes()));
 }
 
 /// The assembly so far.
+#[derive(Default)]
 struct File {
     text: Vec<Vec<u8>>,
     /// The names that its code uses and may not define.
     wanted: BTreeSet<String>,
+    /// The symbols that must not be the input's own: those that were wanted, and those of irc's routines.
+    foreign: BTreeSet<String>,
 }
 
 impl File {
@@ -68,25 +114,26 @@ impl File {
         let mut names: HashSet<Symbol> = functions.iter().flat_map(|function| &function.runtime).copied().collect();
         let text = backend.finish(module, functions, &mut session.log.diagnostics);
         self.text.extend(text.map_err(|error| session.log.refuse([error]))?);
-        names.extend(backend.wanted_by_data(module));
+        let is_undefined =
+            |&name: &Symbol| module.find_global(Name::Text(name)).is_some_and(|id| is_external(module.global(id)));
+        names.extend(backend.wanted_by_data(module).into_iter().filter(is_undefined));
         self.wanted
             .extend(names.into_iter().filter_map(|name| String::from_utf8(module.symbols.get(name).into()).ok()));
         session.log.timer.lap("print the data");
         Ok(())
     }
 
-    /// Adds those of irc's own routines that the code calls and `input` does not define, and those that they call.
-    fn add_routines(&mut self, backend: &mut Backend, input: &Module) {
+    /// Adds those of irc's own routines that the code calls and `input` does not replace, and those that they call.
+    fn add_routines(&mut self, backend: &mut Backend, input: &Module, dialect: Dialect) {
         let mut added: Vec<Module> = Vec::new();
         while !self.wanted.is_empty() {
             let defined = |name: &str| {
-                let defines = |module: &Module| {
-                    module.find_named(name.as_bytes()).is_some_and(|id| !is_external(module.global(id)))
-                };
-                defines(input) || added.iter().any(defines)
+                definition(input, name).is_some_and(|id| replaces_routine(input, id, dialect))
+                    || added.iter().any(|module| definition(module, name).is_some())
             };
             let wanted = std::mem::take(&mut self.wanted);
             let text = backend.routines(wanted.iter().map(String::as_str).filter(|name| !defined(name)), defined);
+            self.foreign.extend(wanted);
             if text.is_empty() {
                 break;
             }
@@ -95,7 +142,29 @@ impl File {
             let mut skeleton = session.read_skeleton().expect("irc's own routines are valid");
             backend.append(&mut skeleton.module).expect("irc's own routines have plain names");
             self.add(&mut session, backend, &skeleton).expect("irc's own routines compile for every target");
-            added.push(skeleton.module);
+            let module = skeleton.module;
+            let names = module.order.iter().filter_map(|&id| match module.global(id).name {
+                Name::Text(name) => String::from_utf8(module.symbols.get(name).into()).ok(),
+                Name::Number(_) => None,
+            });
+            self.foreign.extend(names);
+            added.push(module);
         }
+    }
+
+    /// An error for a section that has the name of a routine in use. Its name is a symbol, and cannot be changed.
+    fn section_clashes(&self, input: &Module) -> Vec<Diagnostic> {
+        let clash = |global: &Global| {
+            let name = str::from_utf8(input.symbols.get(global.section?)).ok()?;
+            let message = || format!("the section `{name}` has the name of a library routine that the code calls");
+            (!is_external(global) && self.foreign.contains(name)).then(|| Diagnostic::error(global.span, message()))
+        };
+        input.order.iter().find_map(|&id| clash(input.global(id))).into_iter().collect()
+    }
+
+    /// The input's definitions that would capture a use of a library's routine, only because they have its name.
+    fn namesakes(&self, input: &Module, dialect: Dialect) -> Vec<(GlobalId, &str)> {
+        let defined = self.foreign.iter().filter_map(|name| Some((definition(input, name)?, name.as_str())));
+        defined.filter(|&(id, _)| !replaces_routine(input, id, dialect)).collect()
     }
 }

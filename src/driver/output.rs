@@ -1,17 +1,20 @@
 //! Writes a result so that an existing file is either replaced whole or left as it was.
 //!
-//! A file is written under a temporary name beside it, and then renamed. What cannot be renamed over (a device, a
-//! pipe, an open descriptor) is written directly.
+//! A file is written under a temporary name beside it, and then renamed. Where that is impossible, or would lose
+//! something that the old file has, such as its owner or its other names, it is overwritten in place.
 
-use std::fs::{self, OpenOptions};
-use std::io::{self, BufWriter, ErrorKind, Write};
+use std::fs::{self, File, OpenOptions};
+use std::io::{self, BufWriter, ErrorKind, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
+
+use tempfile::NamedTempFile;
 
 use super::{Stop, fail, is_standard_stream, reason};
 
 const BUFFER_BYTES: usize = 1 << 17;
 /// As many links as Linux follows.
 const MAX_LINKS: usize = 40;
+const TEMPORARY_PREFIX: &str = ".irc-";
 
 /// Writes `chunks` in order to `path`, or to standard output for `-`. A reader that closes its pipe is no error.
 pub fn write_output(path: &Path, chunks: &[impl AsRef<[u8]>]) -> Result<(), Stop> {
@@ -36,33 +39,108 @@ fn write_chunks(out: impl Write, chunks: &[impl AsRef<[u8]>]) -> io::Result<()> 
 
 fn write_file(path: &Path, chunks: &[impl AsRef<[u8]>]) -> io::Result<()> {
     let path = follow_links(path);
+    let descriptors = descriptor_folder(&path);
+    // These two go on from where the shell left them, as after `>>`. Opening them anew would start over.
+    if descriptors.is_some() && descriptors == fs::canonicalize("/dev/fd").ok() {
+        if path.ends_with("1") {
+            return write_chunks(io::stdout().lock(), chunks);
+        } else if path.ends_with("2") {
+            return write_chunks(io::stderr().lock(), chunks);
+        }
+    }
     // Opening, without truncating, also refuses a file that the user may not write.
-    let permissions = match OpenOptions::new().append(true).open(&path) {
-        Ok(file) if is_descriptor(&path) || !file.metadata()?.is_file() => return write_chunks(file, chunks),
-        Ok(file) => Some(file.metadata()?.permissions()),
-        Err(error) if error.kind() == ErrorKind::NotFound => None,
-        Err(error) => return Err(error),
-    };
-    let folder = path.parent().unwrap_or(Path::new("."));
-    // Unlike tempfile's own private files, one made this way gets the permissions that the umask gives.
-    let temporary = tempfile::Builder::new().prefix(".irc-").make_in(folder, |name| fs::File::create_new(name))?;
-    if let Some(permissions) = permissions {
-        temporary.as_file().set_permissions(permissions)?;
+    match OpenOptions::new().write(true).open(&path) {
+        Ok(old) if !old.metadata()?.is_file() => write_chunks(old, chunks),
+        Ok(old) if descriptors.is_none() && replace(&old, &path, chunks)? => Ok(()),
+        Ok(old) => overwrite(&old, &path, &chunks.iter().map(AsRef::as_ref).collect::<Vec<_>>().concat()),
+        Err(error) if error.kind() == ErrorKind::NotFound => create(&path, chunks),
+        Err(error) => Err(error),
     }
-    // Reserving the blocks spares ext4 from allocating them, and starting to write them out, during the rename.
-    // A file system that cannot reserve still takes the writes, which report a full disk themselves.
-    #[cfg(target_os = "linux")]
-    {
-        let size = chunks.iter().map(|chunk| chunk.as_ref().len() as u64).sum();
-        let _ = rustix::fs::fallocate(temporary.as_file(), rustix::fs::FallocateFlags::empty(), 0, size);
-    }
-    write_chunks(temporary.as_file(), chunks)?;
-    temporary.persist(&path).map(drop).map_err(|failure| failure.error)
 }
 
-/// Whether `path` names a descriptor that the process already holds, as the target of `/dev/stdout` does.
-fn is_descriptor(path: &Path) -> bool {
-    path.starts_with("/proc") || path.starts_with("/dev/fd")
+fn create(path: &Path, chunks: &[impl AsRef<[u8]>]) -> io::Result<()> {
+    // Unlike tempfile's own private files, one made this way gets the permissions that the umask gives.
+    let new = tempfile::Builder::new().prefix(TEMPORARY_PREFIX).make_in(folder(path), |name| File::create_new(name))?;
+    write_chunks(new.as_file(), chunks)?;
+    new.persist(path).map(drop).map_err(|failure| failure.error)
+}
+
+/// Renames a new file over `old`. Returns false, with nothing changed, if no new file can take its place.
+fn replace(old: &File, path: &Path, chunks: &[impl AsRef<[u8]>]) -> io::Result<bool> {
+    let Some(new) = empty_twin(old, path) else { return Ok(false) };
+    write_chunks(new.as_file(), chunks)?;
+    // Otherwise the rename can reach the disk before the text does, and a crash then leaves neither text.
+    new.as_file().sync_data()?;
+    Ok(new.persist(path).is_ok())
+}
+
+/// A file beside `old` that differs from it only in name and contents.
+fn empty_twin(old: &File, path: &Path) -> Option<NamedTempFile> {
+    let metadata = old.metadata().ok()?;
+    #[cfg(unix)]
+    use std::os::unix::fs::{MetadataExt, fchown};
+    #[cfg(unix)]
+    if metadata.nlink() > 1 {
+        return None;
+    }
+    let new = NamedTempFile::with_prefix_in(TEMPORARY_PREFIX, folder(path)).ok()?;
+    #[cfg(unix)]
+    fchown(&new, Some(metadata.uid()), Some(metadata.gid())).ok()?;
+    new.as_file().set_permissions(metadata.permissions()).ok()?;
+    #[cfg(target_os = "linux")]
+    if extended_attributes(old).ok()? != extended_attributes(new.as_file()).ok()? {
+        return None;
+    }
+    Some(new)
+}
+
+/// Each name with its value. Access control lists and security labels are among them.
+#[cfg(target_os = "linux")]
+fn extended_attributes(file: &File) -> io::Result<Vec<(Vec<u8>, Vec<u8>)>> {
+    let (mut names, mut value) = ([0u8; 1024], [0u8; 1024]);
+    let length = match rustix::fs::flistxattr(file, &mut names[..]) {
+        Err(rustix::io::Errno::NOTSUP) => 0,
+        length => length?,
+    };
+    let with_value = |name: &[u8]| {
+        let length = rustix::fs::fgetxattr(file, name, &mut value[..])?;
+        Ok((name.to_vec(), value[..length].to_vec()))
+    };
+    names[..length].split(|&byte| byte == 0).filter(|name| !name.is_empty()).map(with_value).collect()
+}
+
+/// Writes `text` over what `file` holds, which is never empty on the way, and puts that back after a failure.
+fn overwrite(mut file: &File, path: &Path, text: &[u8]) -> io::Result<()> {
+    let old_length = file.metadata()?.len();
+    // A file may be writable and not readable.
+    let old_text = fs::read(path).unwrap_or_default();
+    let mut write_at = |start: usize, part: &[u8]| {
+        file.seek(SeekFrom::Start(start as u64))?;
+        file.write_all(part)
+    };
+    // The last byte meets any limit on size, and the growth a full disk, before the old text is touched.
+    let last = text.len().saturating_sub(1);
+    let overlap = old_length.min(last as u64) as usize;
+    let parts = [last..text.len(), overlap..last, 0..overlap];
+    let written = parts.into_iter().try_for_each(|part| write_at(part.start, &text[part]));
+    match written.and_then(|()| file.sync_data()) {
+        Ok(()) => file.set_len(text.len() as u64),
+        Err(error) => {
+            let _ = file.set_len(old_length);
+            let _ = file.rewind().and_then(|()| file.write_all(&old_text[..old_text.len().min(text.len())]));
+            Err(error)
+        }
+    }
+}
+
+fn folder(path: &Path) -> &Path {
+    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
+/// The folder of `path`, if that lists a process's descriptors. Whoever holds one would not see a file renamed there.
+fn descriptor_folder(path: &Path) -> Option<PathBuf> {
+    let folder = fs::canonicalize(folder(path)).ok()?;
+    (folder == Path::new("/dev/fd") || folder.starts_with("/proc") && folder.ends_with("fd")).then_some(folder)
 }
 
 /// The end of a chain of symbolic links, which need not exist yet.
@@ -70,7 +148,7 @@ fn follow_links(path: &Path) -> PathBuf {
     let mut path = path.to_owned();
     for _ in 0..MAX_LINKS {
         match fs::read_link(&path) {
-            Ok(target) if !is_descriptor(&path) => path.set_file_name(target),
+            Ok(target) if descriptor_folder(&path).is_none() => path.set_file_name(target),
             _ => break,
         }
     }

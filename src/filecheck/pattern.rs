@@ -2,158 +2,202 @@
 
 use std::ops::Range;
 
-use fancy_regex::{Regex, escape};
+use super::ere::{self, Anchor, Node, next_group};
+use super::numeric::{Block, Format};
+use super::regex::Regex;
+use super::variables::{Names, Variables, variable_name};
+use super::{Options, split_once};
 
-use super::numeric::Block;
-use super::{Options, Variables, ere};
-
+#[derive(Default)]
 pub struct Pattern {
     pieces: Vec<Piece>,
+    definitions: Vec<Definition>,
+    /// How many groups the pieces have.
+    groups: usize,
     ignore_case: bool,
 }
 
 enum Piece {
-    Text(String),
-    /// Already translated, as in a definition.
-    Regex(String),
-    Define {
-        name: String,
-        regex: String,
-    },
+    Fixed(Node),
+    /// A variable from an earlier directive.
     Use(String),
-    Number(Block),
+    /// An expression, and its group if it defines a variable.
+    Number(Block, Option<usize>),
 }
 
-/// `name`, if it can name a variable.
-pub fn variable_name(name: &str) -> Result<String, String> {
-    let bare = name.strip_prefix('$').unwrap_or(name);
-    let is_valid = bare.starts_with(|c: char| !c.is_ascii_digit())
-        && bare.chars().all(|character| character.is_ascii_alphanumeric() || character == '_');
-    if is_valid { Ok(name.to_owned()) } else { Err(format!("`{name}` is not a valid variable name")) }
+/// A variable that takes the text of a group, or with a format, its value.
+struct Definition {
+    name: String,
+    group: usize,
+    format: Option<Format>,
 }
 
 impl Pattern {
-    /// Reads `text`, which is on line number `line`.
-    pub fn parse(mut text: &str, line: usize, full_line: bool, options: &Options) -> Result<Pattern, String> {
-        let opens_block = |text: &str| text.starts_with("[[") && !text.starts_with("[[[");
-        let mut pieces = Vec::new();
+    /// Reads `text`, which is on line number `line` unless it came from a flag.
+    pub fn parse(
+        mut text: &[u8],
+        line: Option<usize>,
+        full_line: bool,
+        options: &Options,
+        names: &mut Names,
+    ) -> Result<Pattern, String> {
+        let opens_block = |text: &[u8]| text.starts_with(b"[[") && !text.starts_with(b"[[[");
+        let mut pattern = Pattern { ignore_case: options.ignore_case, ..Pattern::default() };
+        let margin = if options.strict_whitespace { "" } else { " *" };
+        if full_line {
+            pattern.push_regex(format!("^{margin}").as_bytes())?;
+        }
         while !text.is_empty() {
-            if let Some(rest) = text.strip_prefix("{{") {
+            if let Some(rest) = text.strip_prefix(b"{{") {
                 let regex;
-                (regex, text) = rest.split_once("}}").ok_or("`{{` has no closing `}}`")?;
-                pieces.push(Piece::Regex(ere::translate(regex)?));
+                (regex, text) = split_once(rest, b"}}").ok_or("`{{` has no closing `}}`")?;
+                pattern.push_regex(regex)?;
             } else if opens_block(text) {
                 let end = block_end(&text[2..]).ok_or("`[[` has no closing `]]`")? + 2;
-                pieces.push(parse_block(&text[2..end], line)?);
+                pattern.push_block(&text[2..end], line, names)?;
                 text = &text[end + 2..];
             } else {
-                let mut starts = text.char_indices().map(|(index, _)| index);
-                let end =
-                    starts.find(|&at| text[at..].starts_with("{{") || opens_block(&text[at..])).unwrap_or(text.len());
-                pieces.push(Piece::Text(text[..end].to_owned()));
-                text = &text[end..];
+                let end = (1..text.len()).find(|&at| text[at..].starts_with(b"{{") || opens_block(&text[at..]));
+                let plain;
+                (plain, text) = text.split_at(end.unwrap_or(text.len()));
+                pattern.pieces.push(Piece::Fixed(Node::Text(plain.to_owned())));
             }
         }
-        Ok(Pattern::new(pieces, full_line, options))
+        if full_line {
+            pattern.push_regex(format!("{margin}$").as_bytes())?;
+        }
+        Ok(pattern)
     }
 
-    pub fn literal(text: &str, full_line: bool, options: &Options) -> Pattern {
-        Pattern::new(vec![Piece::Text(text.to_owned())], full_line, options)
+    /// As in FileCheck, it need not be a full line under any flag.
+    pub fn literal(text: &[u8], options: &Options) -> Pattern {
+        let pieces = vec![Piece::Fixed(Node::Text(text.to_owned()))];
+        Pattern { pieces, ignore_case: options.ignore_case, ..Pattern::default() }
     }
 
     /// Matches the line break before an empty line.
     pub fn empty_line() -> Pattern {
-        Pattern { pieces: vec![Piece::Regex(r"\n$".into())], ignore_case: false }
+        let nodes = [Node::Text(b"\n".into()), Node::Anchor(Anchor::LineEnd)];
+        Pattern { pieces: nodes.map(Piece::Fixed).into(), ..Pattern::default() }
     }
 
-    fn new(mut pieces: Vec<Piece>, full_line: bool, options: &Options) -> Pattern {
-        if full_line {
-            let margin = if options.strict_whitespace { "" } else { " *" };
-            pieces.insert(0, Piece::Regex(format!("^{margin}")));
-            pieces.push(Piece::Regex(format!("{margin}$")));
+    fn push_regex(&mut self, regex: &[u8]) -> Result<(), String> {
+        self.pieces.extend(ere::sequence(regex, &mut self.groups)?.into_iter().map(Piece::Fixed));
+        Ok(())
+    }
+
+    fn push_block(&mut self, text: &[u8], line: Option<usize>, names: &mut Names) -> Result<(), String> {
+        if let Some(numeric) = text.strip_prefix(b"#") {
+            self.push_number(Block::parse(numeric, line, names)?)
+        } else if text.starts_with(b"@") {
+            self.push_number(Block::parse_line(text, line, names)?)
+        } else if let Some((name, regex)) = split_once(text, b":") {
+            let name = variable_name(name)?;
+            names.define_text(&name)?;
+            let group = self.define(name, None);
+            self.push_group(group, regex)
+        } else {
+            let name = variable_name(text)?;
+            let here = self.definitions.iter().rfind(|earlier| earlier.name == name && earlier.format.is_none());
+            self.pieces.push(here.map_or(Piece::Use(name), |earlier| Piece::Fixed(Node::Again(earlier.group))));
+            Ok(())
         }
-        Pattern { pieces, ignore_case: options.ignore_case }
     }
 
+    fn push_number(&mut self, block: Block) -> Result<(), String> {
+        let group = block.defines.clone().map(|name| self.define(name, Some(block.format)));
+        match group {
+            _ if block.has_expression() => self.pieces.push(Piece::Number(block, group)),
+            Some(group) => self.push_group(group, block.format.regex().as_bytes())?,
+            None => self.push_regex(block.format.regex().as_bytes())?,
+        }
+        Ok(())
+    }
+
+    fn define(&mut self, name: String, format: Option<Format>) -> usize {
+        let group = next_group(&mut self.groups);
+        self.definitions.push(Definition { name, group, format });
+        group
+    }
+
+    fn push_group(&mut self, group: usize, regex: &[u8]) -> Result<(), String> {
+        let choices = if regex.is_empty() { vec![Vec::new()] } else { ere::choices(regex, &mut self.groups)? };
+        self.pieces.push(Piece::Fixed(Node::Group(group, choices)));
+        Ok(())
+    }
+
+    /// Whether it uses a variable or an expression, or defines a text.
     pub fn has_variables(&self) -> bool {
-        self.pieces.iter().any(|piece| !matches!(piece, Piece::Text(_) | Piece::Regex(_)))
+        self.pieces.iter().any(|piece| !matches!(piece, Piece::Fixed(_)))
+            || self.definitions.iter().any(|definition| definition.format.is_none())
     }
 
     /// The first match in `text`, which sets the variables that the pattern defines.
-    pub fn find(&self, text: &str, variables: &mut Variables) -> Result<Option<Range<usize>>, String> {
-        if let ([Piece::Text(wanted)], false) = (&self.pieces[..], self.ignore_case) {
-            return Ok(
-                memchr::memmem::find(text.as_bytes(), wanted.as_bytes()).map(|start| start..start + wanted.len())
-            );
+    pub fn find(&self, text: &[u8], variables: &mut Variables) -> Result<Option<Range<usize>>, String> {
+        if let ([Piece::Fixed(Node::Text(wanted))], false) = (&self.pieces[..], self.ignore_case) {
+            return Ok(memchr::memmem::find(text, wanted).map(|start| start..start + wanted.len()));
         }
-        let regex = Regex::new(&self.regex(variables)?).map_err(|error| format!("invalid pattern: {error}"))?;
-        let Some(captures) = regex.captures(text).map_err(|error| format!("the pattern is too costly: {error}"))?
-        else {
+        let nodes: Vec<Node> = self.pieces.iter().map(|piece| piece.node(variables)).collect::<Result<_, _>>()?;
+        // As in FileCheck, a pattern that is only empty variables matches nowhere.
+        if nodes.iter().all(|node| matches!(node, Node::Text(text) if text.is_empty())) {
             return Ok(None);
-        };
-        let capturing = self.pieces.iter().filter(|piece| matches!(piece, Piece::Define { .. } | Piece::Number(_)));
-        let mut numbers = Vec::new();
-        for (piece, capture) in capturing.zip(captures.iter().skip(1)) {
-            let matched = capture.map_or("", |capture| capture.as_str());
-            match piece {
-                Piece::Define { name, .. } => drop(variables.texts.insert(name.clone(), matched.to_owned())),
-                Piece::Number(block @ Block { defines: Some(name), .. }) => {
-                    numbers.push((name.clone(), block.matched(matched, variables)?));
-                }
-                _ => {}
+        }
+        let Some(found) = Regex::new(&nodes, self.ignore_case)?.find(text)? else { return Ok(None) };
+        for Definition { name, group, format } in &self.definitions {
+            let (_, place) = found.groups.iter().find(|(number, _)| number == group).expect("a definition is a group");
+            match format {
+                Some(format) => drop(variables.numbers.insert(name.clone(), format.value(&text[place.clone()]))),
+                None => drop(variables.texts.insert(name.clone(), text[place.clone()].to_owned())),
             }
         }
-        variables.numbers.extend(numbers);
-        Ok(captures.get(0).map(|whole| whole.range()))
-    }
-
-    /// The whole pattern, with one capturing group for each definition and each number.
-    fn regex(&self, variables: &Variables) -> Result<String, String> {
-        let mut regex = String::from(if self.ignore_case { "(?mi)" } else { "(?m)" });
-        let mut groups = Vec::new();
-        for piece in &self.pieces {
-            match piece {
-                Piece::Text(text) => regex += &escape(text),
-                Piece::Regex(part) => regex += part,
-                Piece::Define { name, regex: part } => {
-                    groups.push(Some(name));
-                    regex += &format!("({part})");
-                }
-                Piece::Number(block) => {
-                    groups.push(None);
-                    regex += &format!("({})", block.regex(variables)?);
-                }
-                Piece::Use(name) => match groups.iter().rposition(|&group| group == Some(name)) {
-                    Some(index) => regex += &format!(r"(?:\{})", index + 1),
-                    None => regex += &escape(variables.texts.get(name).ok_or(format!("undefined variable `{name}`"))?),
-                },
-            }
-        }
-        Ok(regex)
+        Ok(Some(found.whole))
     }
 
     /// A line for each value that the pattern takes from `variables`.
     pub fn substitutions(&self, variables: &Variables) -> impl Iterator<Item = String> {
         self.pieces.iter().filter_map(|piece| match piece {
-            Piece::Use(name) => Some(format!("`{name}` is `{}`", variables.texts.get(name)?)),
-            Piece::Number(block) => Some(format!("the number is {}", block.evaluate(variables).ok()??.text().ok()?)),
-            _ => None,
+            Piece::Use(name) => Some(format!("`{name}` is `{}`", String::from_utf8_lossy(variables.texts.get(name)?))),
+            Piece::Number(block, _) => {
+                Some(format!("the number is {}", block.format.text(&block.evaluate(variables).ok()??).ok()?))
+            }
+            Piece::Fixed(_) => None,
         })
     }
 
     /// The parts that are plain text.
-    pub fn texts(&self) -> impl Iterator<Item = &str> {
-        self.pieces.iter().filter_map(|piece| if let Piece::Text(text) = piece { Some(text.as_str()) } else { None })
+    pub fn texts(&self) -> impl Iterator<Item = &[u8]> {
+        self.pieces
+            .iter()
+            .filter_map(|piece| if let Piece::Fixed(Node::Text(text)) = piece { Some(&text[..]) } else { None })
+    }
+}
+
+impl Piece {
+    fn node(&self, variables: &Variables) -> Result<Node, String> {
+        Ok(match self {
+            Piece::Fixed(node) => node.clone(),
+            Piece::Use(name) => {
+                Node::Text(variables.texts.get(name).ok_or_else(|| format!("undefined variable `{name}`"))?.clone())
+            }
+            Piece::Number(block, group) => {
+                let value = block.evaluate(variables)?.expect("the block has an expression");
+                let digits = Node::Text(block.format.text(&value)?.into());
+                match group {
+                    Some(group) => Node::Group(*group, vec![vec![digits]]),
+                    None => digits,
+                }
+            }
+        })
     }
 }
 
 /// Where the `]]` is that closes a block, past any brackets of a regular expression inside it.
-fn block_end(text: &str) -> Option<usize> {
+fn block_end(text: &[u8]) -> Option<usize> {
     let mut depth = 0usize;
-    let mut bytes = text.bytes().enumerate();
+    let mut bytes = text.iter().enumerate();
     while let Some((index, byte)) = bytes.next() {
         match byte {
-            b']' if depth == 0 => return text[index..].starts_with("]]").then_some(index),
+            b']' if depth == 0 => return text[index..].starts_with(b"]]").then_some(index),
             b']' => depth -= 1,
             b'[' => depth += 1,
             b'\\' => drop(bytes.next()),
@@ -161,14 +205,4 @@ fn block_end(text: &str) -> Option<usize> {
         }
     }
     None
-}
-
-fn parse_block(text: &str, line: usize) -> Result<Piece, String> {
-    if let Some(numeric) = text.strip_prefix('#').or(text.starts_with("@LINE").then_some(text)) {
-        return Block::parse(numeric, line).map(Piece::Number);
-    }
-    Ok(match text.split_once(':') {
-        Some((name, regex)) => Piece::Define { name: variable_name(name)?, regex: ere::translate(regex)? },
-        None => Piece::Use(variable_name(text)?),
-    })
 }

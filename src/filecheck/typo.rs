@@ -7,10 +7,8 @@ use std::collections::HashSet;
 
 use strsim::osa_distance;
 
-use super::directive::{SUFFIXES, Word, kind_of};
+use super::directive::{SUFFIXES, USUAL_PREFIX, Word, kind_of};
 use crate::diagnostic::Diagnostic;
-
-const USUAL_PREFIX: &str = "CHECK";
 
 pub struct Finder<'a> {
     prefixes: &'a [String],
@@ -40,6 +38,10 @@ impl<'a> Finder<'a> {
         }
         if !word.rest.starts_with(b":") || self.is_other_prefix(word.text) {
             return None;
+        }
+        let upper = word.text.to_ascii_uppercase();
+        if kind_of(&upper, prefix).is_some() && is_telling_in_any_case(word, prefix) {
+            return Some(format!("did you mean `{upper}:`?"));
         }
         match word.text.strip_prefix(prefix).and_then(|rest| rest.strip_prefix(['-', '_'])) {
             Some(suffix) => self.advice_on_suffix(prefix, suffix),
@@ -71,4 +73,11 @@ impl<'a> Finder<'a> {
         let dashes = word.rmatch_indices('-').take(2).map(|(index, _)| &word[..index]);
         dashes.chain([word]).any(|prefix| self.run_words.contains(prefix) && kind_of(word, prefix).is_some())
     }
+}
+
+/// Whether `word`, a directive but for its case, is neither a label such as `check:` nor prose such as `; x86: ...`.
+fn is_telling_in_any_case(word: &Word, prefix: &str) -> bool {
+    let capitals = word.text.bytes().filter(u8::is_ascii_uppercase).count();
+    let is_unusual = prefix == USUAL_PREFIX || word.text.len() > prefix.len();
+    word.is_first && (capitals > 1 || is_unusual && !word.starts_line)
 }

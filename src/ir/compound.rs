@@ -166,6 +166,13 @@ impl Types {
         self.properties(ty).sized
     }
 
+    /// Whether `ty`, or any element or field within it, passes `test`.
+    pub fn contains(&self, ty: Type, test: &impl Fn(Type) -> bool) -> bool {
+        test(ty)
+            || self.as_array(ty).is_some_and(|(element, _)| self.contains(element, test))
+            || self.struct_body(ty).is_some_and(|body| body.fields.iter().any(|&field| self.contains(field, test)))
+    }
+
     /// Whether `ty` is a scalable vector, or holds one.
     pub fn holds_scalable(&self, ty: Type) -> bool {
         self.properties(ty).scalable

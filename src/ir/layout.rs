@@ -1,8 +1,6 @@
-//! The data layout string, and the sizes, alignments and offsets that follow from it.
-//!
-//! Sizes are asked only of types that are not recursive. An unsized type has size 0, and sizes saturate.
+//! The data layout string, and what it says of scalars and vectors.
 
-use super::{Compound, Type, TypeKind, Types};
+use super::{Type, TypeKind};
 
 /// A power-of-two alignment.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -80,6 +78,8 @@ pub struct DataLayout {
     pub alloca_space: u32,
     pub program_space: u32,
     pub global_space: u32,
+    /// The other layouts that the module may be compiled with; see [`DataLayout::of_module`].
+    pub rivals: Vec<DataLayout>,
 }
 
 impl Default for DataLayout {
@@ -99,6 +99,7 @@ impl Default for DataLayout {
             alloca_space: 0,
             program_space: 0,
             global_space: 0,
+            rivals: Vec::new(),
         }
     }
 }
@@ -142,7 +143,7 @@ impl DataLayout {
         Ok(layout)
     }
 
-    fn parse_part(&mut self, part: &str) -> Result<(), String> {
+    pub(super) fn parse_part(&mut self, part: &str) -> Result<(), String> {
         let (letter, rest) = part.split_at_checked(1).ok_or("a letter is missing")?;
         let fields: Vec<&str> = rest.split(':').collect();
         let numbers = |fields: &[&str]| fields.iter().map(|text| size(text)).collect::<Result<Vec<u32>, String>>();
@@ -226,11 +227,11 @@ impl DataLayout {
         ty.scalar_bits().or_else(|| ty.address_space().map(|space| self.pointer_bits(space))).unwrap_or(0)
     }
 
-    fn bits(&self, ty: Type) -> u64 {
+    pub(super) fn bits(&self, ty: Type) -> u64 {
         u64::from(self.scalar_bits(ty)) * u64::from(ty.vector_len().unwrap_or(1))
     }
 
-    fn align(&self, ty: Type) -> AlignSpec {
+    pub(super) fn align(&self, ty: Type) -> AlignSpec {
         let exact = |specs: &[AlignSpec]| {
             let (bits, natural) = (self.bits(ty), Align::natural(self.bits(ty)));
             let found = specs.iter().find(|spec| u64::from(spec.bits) == bits);
@@ -245,64 +246,5 @@ impl DataLayout {
             TypeKind::Float(_) => exact(&self.floats),
             _ => exact(&self.vectors),
         }
-    }
-}
-
-/// The size and alignment of an array or struct, and a struct's field offsets.
-#[derive(Default)]
-pub(super) struct CompoundLayout {
-    size: u64,
-    align: Align,
-    offsets: Box<[u64]>,
-}
-
-impl Types {
-    fn compound_layout(&self, ty: Type) -> Option<&CompoundLayout> {
-        Some(self.entry(ty)?.layout.get_or_init(|| {
-            if let Some(&Compound::Array { element, len }) = self.compound(ty) {
-                let size = self.alloc_size(element).saturating_mul(len);
-                return CompoundLayout { size, align: self.align(element), offsets: Box::default() };
-            }
-            let Some(body) = self.struct_body(ty) else { return CompoundLayout::default() };
-            let (mut size, mut align) = (0, Align::ONE);
-            let place = |&field: &Type| {
-                let field_align = if body.packed { Align::ONE } else { self.align(field) };
-                let offset = field_align.round_up(size);
-                (size, align) = (offset.saturating_add(self.alloc_size(field)), align.max(field_align));
-                offset
-            };
-            let offsets = body.fields.iter().map(place).collect();
-            let required = if body.packed { align } else { align.max(self.layout().aggregate.abi) };
-            CompoundLayout { size: align.round_up(size), align: required, offsets }
-        }))
-    }
-
-    /// The bytes that a load or store of `ty` touches.
-    pub fn store_size(&self, ty: Type) -> u64 {
-        self.compound_layout(ty).map_or_else(|| self.layout().bits(ty).div_ceil(8), |layout| layout.size)
-    }
-
-    /// The distance between neighbours in an array of `ty`.
-    pub fn alloc_size(&self, ty: Type) -> u64 {
-        self.align(ty).round_up(self.store_size(ty))
-    }
-
-    /// The alignment that the ABI requires.
-    pub fn align(&self, ty: Type) -> Align {
-        self.compound_layout(ty).map_or_else(|| self.layout().align(ty).abi, |layout| layout.align)
-    }
-
-    /// The alignment that a variable gets when it states none.
-    pub fn preferred_align(&self, ty: Type) -> Align {
-        match ty.kind() {
-            TypeKind::Array => self.as_array(ty).map_or(Align::ONE, |(element, _)| self.preferred_align(element)),
-            TypeKind::Struct => self.align(ty).max(self.layout().aggregate.preferred),
-            _ => self.layout().align(ty).preferred,
-        }
-    }
-
-    /// Where field `index` of the struct `ty` starts.
-    pub fn field_offset(&self, ty: Type, index: usize) -> u64 {
-        self.compound_layout(ty).expect("only structs have fields").offsets[index]
     }
 }

@@ -1,6 +1,6 @@
-//! Metadata, as generic trees. Only the back end's line tables look inside.
+//! Metadata, as generic trees. Little but the back end's line tables looks inside.
 
-use super::{Const, Symbol};
+use super::{Const, Module, Symbol};
 
 /// A metadata operand or node.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -37,6 +37,17 @@ impl MetadataNode {
     /// The field called `name`.
     pub fn field(&self, name: Symbol) -> Option<&Metadata> {
         self.fields.iter().find(|(label, _)| *label == Some(name)).map(|(_, value)| value)
+    }
+}
+
+impl Module {
+    /// The node that `metadata` is or refers to.
+    pub fn node<'a>(&'a self, metadata: &'a Metadata) -> Option<&'a MetadataNode> {
+        match metadata {
+            Metadata::Ref(number) => self.metadata.get(number),
+            Metadata::Node(node) => Some(node),
+            _ => None,
+        }
     }
 }
 

@@ -183,7 +183,7 @@ impl Global {
 pub struct Module {
     pub source_filename: Option<Symbol>,
     pub triple: Option<(Symbol, Span)>,
-    /// The layout string as written. [`Types::layout`] is what it means.
+    /// The layout string as written. [`Types::layout`] is the layout that holds.
     pub layout_text: Option<(Symbol, Span)>,
     /// One entry per `module asm` line.
     pub asm: Vec<Symbol>,

@@ -46,16 +46,23 @@ pub fn dominator_order(graph: &Graph, dominators: &Dominators) -> Vec<u32> {
     order
 }
 
-/// Whether nothing but phis may come before `op` in its block.
-pub fn must_lead_block(op: Op) -> bool {
-    matches!(op, Op::Phi | Op::LandingPad | Op::CatchPad | Op::CleanupPad | Op::CatchSwitch { .. })
+/// The first instruction from `start` on that others can be put before: past the phis, and any pad that follows them.
+/// A block that ends in `catchswitch` has none.
+pub fn past_leaders(function: &Function, start: Inst) -> Option<Inst> {
+    let from = |first| std::iter::successors(Some(first), |&inst| function.next(inst));
+    let past_phis = from(start).find(|&inst| function[inst].op != Op::Phi)?;
+    let leader = from(past_phis).find(|&inst| !matches!(function[inst].op, Op::Debug(_)))?;
+    match function[leader].op {
+        Op::LandingPad | Op::CatchPad | Op::CleanupPad | Op::CatchSwitch { .. } => function.next(leader),
+        _ => Some(past_phis),
+    }
 }
 
 pub fn terminator(function: &Function, block: Block) -> Inst {
     function.last(block).expect("a verified block has a terminator")
 }
 
-/// The phis at the head of `block`.
+/// The phis of `block`. Not even a debug record comes before one.
 pub fn phis(function: &Function, block: Block) -> impl Iterator<Item = Inst> + '_ {
     function.insts_of(block).take_while(|&inst| function[inst].op == Op::Phi)
 }

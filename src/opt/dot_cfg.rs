@@ -49,7 +49,8 @@ const MAX_STEM: usize = 200;
 
 /// A name that stays in the current folder, and differs for different functions.
 fn file_name(function: &str) -> String {
-    let mut stem = String::new();
+    // The name `"0"` is printed with its quotes, so only a function without a name starts with a digit.
+    let mut stem = String::from(if function.starts_with(|first: char| first.is_ascii_digit()) { "@" } else { "" });
     for byte in function.trim_matches('"').bytes() {
         match byte {
             b'a'..=b'z' | b'A'..=b'Z' | b'0'..=b'9' | b'_' | b'.' | b'$' | b'-' => stem.push(byte.into()),

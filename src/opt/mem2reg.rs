@@ -23,6 +23,7 @@ struct Slot {
 }
 
 struct Promoter<'a> {
+    module: &'a Module,
     function: &'a mut Function,
     dominators: Dominators,
     slots: Vec<Slot>,
@@ -42,6 +43,7 @@ pub fn run(cx: &mut Context) {
     let first_new = cx.function.insts.len();
     let mut promoter = Promoter {
         phis: vec![Vec::new(); cx.function.blocks.len()],
+        module: cx.module,
         function: cx.function,
         dominators: Dominators::new(&graph),
         slots: Vec::new(),
@@ -214,8 +216,13 @@ impl Promoter<'_> {
     fn describe(&mut self, slot: usize, value: Value, block: Block, before: Option<Inst>) {
         for &declare in &self.slots[slot].declares {
             let Op::Debug(record) = self.function[declare].op else { continue };
-            let record = DebugRecord { kind: DebugKind::Value, ..self.function.records[record].clone() };
-            let op = Op::Debug(self.function.records.push(record));
+            let DebugRecord { args, callee, .. } = self.function.records[record].clone();
+            // LLVM reads no module that has both records and calls, so a call stays one.
+            let callee = callee.map(|_| {
+                let ty = self.module.types.function(Type::VOID, &[Type::METADATA; 3], false);
+                self.module.declare_intrinsic("llvm.dbg.value", ty)
+            });
+            let op = Op::Debug(self.function.records.push(DebugRecord { kind: DebugKind::Value, args, callee }));
             let inst = self.function.create(op, Type::VOID, &[value], self.function[declare].span);
             self.function.insert(block, inst, before);
         }
@@ -235,13 +242,12 @@ impl Promoter<'_> {
             }
         }
         for (block, phis) in self.function.blocks.keys().zip(&phis).filter(|(_, phis)| !phis.is_empty()) {
-            let body = self.function.insts_of(block).find(|&inst| !cfg::must_lead_block(self.function[inst].op));
+            let kept = phis.iter().filter(|phi| place(phi.1).is_some_and(|place| needed[place]));
             let first = self.function.first(block);
-            for &(slot, phi, _) in phis.iter().filter(|phi| place(phi.1).is_some_and(|place| needed[place])) {
-                self.function.insert(block, phi, first);
-                if body.is_some() {
-                    self.describe(slot as usize, phi.into(), block, body);
-                }
+            let body = first.and_then(|first| cfg::past_leaders(self.function, first));
+            kept.clone().for_each(|&(_, phi, _)| self.function.insert(block, phi, first));
+            for &(slot, phi, _) in kept.filter(|_| body.is_some()) {
+                self.describe(slot as usize, phi.into(), block, body);
             }
         }
         self.slots.iter().for_each(|slot| self.aliases.discard(self.function, slot.alloca));

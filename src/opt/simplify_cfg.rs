@@ -158,6 +158,15 @@ fn form_selects(module: &Module, function: &mut Function, graph: &Graph) -> usiz
     diamonds.len()
 }
 
+/// Whether an `!llvm.loop` node holds more than itself and the loop's place in the source, which `-g` gives any loop.
+fn has_loop_hints(module: &Module, node: &Metadata) -> bool {
+    let is_location = |field| {
+        let kind = module.node(field).and_then(|node| node.kind);
+        kind.is_some_and(|kind| module.symbols.get(kind) == b"DILocation")
+    };
+    module.node(node).is_some_and(|node| node.fields.iter().skip(1).any(|(_, field)| !is_location(field)))
+}
+
 /// A block with phis takes over an edge only from an empty block with one way in, which has no other edge to it.
 fn skip_empty_blocks(module: &Module, function: &mut Function, graph: &Graph) -> usize {
     let (mut targets, mut sources) = (vec![None; graph.node_count()], vec![None; graph.node_count()]);
@@ -168,8 +177,8 @@ fn skip_empty_blocks(module: &Module, function: &mut Function, graph: &Graph) ->
     let loop_kind = module.symbols.find(b"llvm.loop");
     let is_empty = |block: Block| {
         let jump = work(function, block).next().filter(|&inst| function[inst].op == Op::Br);
-        jump.is_some_and(|jump| loop_kind.is_none_or(|kind| function.attachment(jump, kind).is_none()))
-            && function.blocks[block].address_label.is_none()
+        let hints = |jump| function.attachment(jump, loop_kind?).filter(|node| has_loop_hints(module, node));
+        jump.is_some_and(|jump| hints(jump).is_none()) && function.blocks[block].address_label.is_none()
     };
     for &node in graph.order()[1..].iter().rev() {
         let block = Block::from_u32(node);

@@ -4,11 +4,11 @@
 
 use hashbrown::HashMap;
 
-use super::encode::Subject;
+use super::encode::{Pointers, Subject};
 use super::refine::{Prover, Verdict};
 use super::smt::SolverError;
 use crate::diagnostic::{Diagnostic, Severity};
-use crate::ir::{AttrSet, Constant, Flags, Function, Module, Op, Signature, Type, Value};
+use crate::ir::{AttrSet, CastOp, Constant, Flags, Function, Module, Op, Signature, Type, Value};
 use crate::opt::Fold;
 
 /// All of a function that its meaning depends on.
@@ -44,7 +44,7 @@ pub struct Rewrite<'f> {
 pub fn distinct_rewrites(folds: &[Fold]) -> Vec<Rewrite<'_>> {
     let (mut rewrites, mut seen) = (Vec::new(), HashMap::new());
     for fold in folds {
-        let key = (fold.rule.name, Shape::of(&fold.before), Shape::of(&fold.after), &fold.facts);
+        let key = (fold.rule.name, Shape::of(&fold.before), Shape::of(&fold.after), &fold.facts, fold.denormals);
         let index = *seen.entry(key).or_insert(rewrites.len());
         if index == rewrites.len() {
             rewrites.push(Rewrite { fold, count: 0 });
@@ -58,11 +58,13 @@ impl Rewrite<'_> {
     /// Whether the rewrite is right for all inputs that fit its facts.
     pub fn check(&self, module: &Module, prover: &mut Prover) -> Result<Verdict, SolverError> {
         let Fold { before, after, facts, .. } = self.fold;
-        let signature = &Signature::default();
-        prover.check([
-            Subject { module, function: before, signature, facts },
-            Subject { module, function: after, signature, facts: &[] },
-        ])
+        let (signature, denormals) = (&Signature::default(), self.fold.denormals);
+        // The LangRef bases `inttoptr (ptrtoint p)` on `p`, and the folds follow it. The model has no such rule.
+        let has = |op| before.all_insts().any(|inst| before[inst].op == Op::Cast(op));
+        let is_round_trip = has(CastOp::PtrToInt) && has(CastOp::IntToPtr);
+        let pointers = if is_round_trip { Pointers::Addresses } else { Pointers::WithProvenance };
+        let source = Subject { module, function: before, signature, denormals, facts };
+        prover.check([source, Subject { function: after, facts: &[], ..source }], pointers)
     }
 
     /// An error if the verdict is that it is wrong, and a warning if that is unknown.

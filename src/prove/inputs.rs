@@ -1,6 +1,6 @@
 //! The arguments that source and target share. Each lane is a number, or wholly poison, or wholly undef.
 
-use super::encode::{Lane, Lanes, Subject, Unsupported, lane_types, valid_bits};
+use super::encode::{Lane, Lanes, Pointers, Subject, Unsupported, lane_types, valid_bits};
 use super::smt::{Choice, Marks, Origin, Sort, Term, Terms};
 use crate::ir::{AttrKind, Type};
 
@@ -28,7 +28,12 @@ impl<'t> Input<'t> {
 }
 
 /// The lanes of each parameter of `source`.
-pub fn inputs<'t>(terms: &'t Terms, source: Subject, domain: Domain) -> Result<Vec<Vec<Input<'t>>>, Unsupported> {
+pub fn inputs<'t>(
+    terms: &'t Terms,
+    source: Subject,
+    domain: Domain,
+    pointers: Pointers,
+) -> Result<Vec<Vec<Input<'t>>>, Unsupported> {
     let mut inputs = Vec::new();
     for (index, param) in source.function.params.iter().enumerate() {
         // The source allows anything when such a parameter is ill-defined, so that case needs no checking.
@@ -37,7 +42,7 @@ pub fn inputs<'t>(terms: &'t Terms, source: Subject, domain: Domain) -> Result<V
             |level| if domain >= level && !is_noundef { terms.variable(Sort::Bool, None) } else { terms.bool(false) };
         let input = |ty| Input {
             ty,
-            variable: terms.variable(Sort::Bits(source.module.types.layout().scalar_bits(ty)), None),
+            variable: terms.variable(Sort::Bits(pointers.lane_width(source.module, ty)), None),
             is_poison: flag(Domain::Poison),
             is_undef: flag(Domain::Undef),
         };

@@ -3,6 +3,7 @@
 //! [`encode`] turns each function into terms, [`refine`] asks the questions, and [`smt`] answers them with z3.
 //! Whatever has no exact model ends as [`Verdict::Unknown`].
 
+mod contract;
 mod counterexample;
 mod encode;
 mod folds;

@@ -2,13 +2,13 @@
 
 use std::mem::discriminant;
 
-use hashbrown::HashMap;
+use hashbrown::{HashMap, HashSet};
 
-use super::encode::{Subject, lane_types};
+use super::encode::{Pointers, Subject, lane_types};
 use super::refine::{Prover, Side, Verdict};
 use super::smt::SolverError;
 use crate::diagnostic::{Diagnostic, Severity, Span};
-use crate::ir::{Function, Module, Name, Type};
+use crate::ir::{Constant, DenormalModes, Function, GlobalId, Module, Name, Type};
 use crate::text::{global_text, type_text};
 
 /// A verified module with its bodies.
@@ -28,7 +28,8 @@ impl<'m> Definitions<'m> {
                 Name::Number(number) => format!("\0{number}").into_bytes(),
             };
             let signature = global.signature().expect("a body belongs to a function");
-            (name, Subject { module, function, signature, facts: &[] })
+            let denormals = DenormalModes::of(module, signature.fn_attrs);
+            (name, Subject { module, function, signature, denormals, facts: &[] })
         })
     }
 }
@@ -39,22 +40,33 @@ pub struct Pair<'m> {
     target: Option<Subject<'m>>,
 }
 
-/// `@src` and `@tgt`; or in a module with no `@src`, each `@srcSUFFIX` and its `@tgtSUFFIX`.
+/// Each `@srcSUFFIX` and its `@tgtSUFFIX`. One without the other is a mistake, unless it is a helper that is used.
 pub fn pairs_within(file: Definitions<'_>) -> Result<Vec<Pair<'_>>, Diagnostic> {
     let renamed = |(name, source): (Vec<u8>, _)| Some(([b"tgt", name.strip_prefix(b"src")?].concat(), source));
-    let mut sources: Vec<_> = file.named().filter_map(renamed).collect();
-    if sources.iter().any(|(name, _)| name == b"tgt") {
-        sources.retain(|(name, _)| name == b"tgt");
-    }
-    let pairs = pair_up(sources, file)?;
+    let mut pairs = pair_up(file.named().filter_map(renamed).collect(), file)?;
     if pairs.is_empty() {
         return Err(Diagnostic::new(Severity::Error, "the file defines no function called `@src`")
             .note("define `@src` and `@tgt`, or give a second file to compare the functions of the same name"));
     }
-    if let Some(alone) = pairs.iter().find(|pair| pair.target.is_none()) {
-        let name = alone.name();
-        let message = format!("the file defines `{name}` but not `{}`", name.replacen("src", "tgt", 1));
-        return Err(Diagnostic::error(alone.span(), message));
+    let pools = file.functions.iter().map(|function| &function.constants);
+    let constants = pools.flat_map(|pool| pool.ids().map(|id| pool.get(id)));
+    let mut accounted: HashSet<GlobalId> =
+        constants.filter_map(|constant| if let Constant::Global(id) = constant { Some(*id) } else { None }).collect();
+    if pairs.iter().all(|pair| pair.target.is_none()) {
+        accounted.clear();
+    }
+    pairs.retain(|pair| pair.target.is_some());
+    accounted
+        .extend(pairs.iter().flat_map(|pair| [Some(pair.source), pair.target]).flatten().map(|one| one.function.id));
+    for (name, alone) in file.named().filter(|(_, subject)| !accounted.contains(&subject.function.id)) {
+        let [own, other] = match name[..] {
+            [b's', b'r', b'c', ..] => ["src", "tgt"],
+            [b't', b'g', b't', ..] => ["tgt", "src"],
+            _ => continue,
+        };
+        let name = global_text(file.module, alone.function.id);
+        let message = format!("the file defines `{name}` but not `{}`", name.replacen(own, other, 1));
+        return Err(Diagnostic::error(file.module.global(alone.function.id).span, message));
     }
     Ok(pairs)
 }
@@ -92,8 +104,9 @@ impl Pair<'_> {
             let parts = module.types.as_function(ty).expect("a function has a function type");
             let lane = |ty| (ty, module.types.layout().scalar_bits(ty));
             let lanes = |ty| lane_types(module, ty).ok().map(|lanes| lanes.into_iter().map(lane).collect::<Vec<_>>());
-            let shape = |&ty: &Type| (discriminant(&ty.kind()), ty.is_scalable(), lanes(ty));
-            (parts.params.iter().chain([&parts.result]).map(shape).collect::<Vec<_>>(), type_text(module, ty))
+            let shape = |&ty: &Type| (discriminant(&ty.kind()), module.types.holds_scalable(ty), lanes(ty));
+            let shapes: Vec<_> = parts.params.iter().chain([&parts.result]).map(shape).collect();
+            ((shapes, parts.variadic), type_text(module, ty))
         });
         if source.0 == target.0 {
             return Ok(self);
@@ -112,6 +125,6 @@ impl Pair<'_> {
             let reason = "the second file does not define it".to_owned();
             return Ok(Verdict::Unknown { reason, place: Some((Side::Source, self.span())) });
         };
-        prover.check([self.source, target])
+        prover.check([self.source, target], Pointers::WithProvenance)
     }
 }

@@ -5,8 +5,9 @@ use std::time::{Duration, Instant};
 
 use hashbrown::{HashMap, HashSet};
 
+use super::contract;
 use super::counterexample::Counterexample;
-use super::encode::{Behaviour, Encoder, Lane, Reading, Subject, Unsupported, choose_again};
+use super::encode::{Behaviour, Encoder, Lane, Pointers, Reading, Subject, Unsupported, choose_again};
 use super::inputs::{Domain, Input, arguments, inputs};
 use super::smt::{Marks, Origin, Outcome, Solver, SolverError, Term, Terms, search};
 use crate::diagnostic::Span;
@@ -65,21 +66,30 @@ impl Prover {
     }
 
     /// Whether the second of `subjects` refines the first. Their parameters and results must have the same lanes.
-    pub fn check(&mut self, subjects: [Subject; 2]) -> Result<Verdict, SolverError> {
+    ///
+    /// A counterexample is sought among addresses. A proof must then hold with `pointers` too.
+    pub fn check(&mut self, subjects: [Subject; 2], pointers: Pointers) -> Result<Verdict, SolverError> {
         self.solver.forget();
-        let deadline = Instant::now() + self.time_limit;
-        let mut check =
-            Check { solver: &mut self.solver, subjects, deadline, reading: Reading::LangRef, disputed: None };
-        let first = check.up_to(self.domain)?;
-        let Some(disputed) = check.disputed.filter(|_| !matches!(first, Verdict::Unknown { .. })) else {
-            return Ok(first);
+        let mut check = Check {
+            solver: &mut self.solver,
+            subjects,
+            deadline: Instant::now() + self.time_limit,
+            reading: Reading::LangRef,
+            pointers: Pointers::Addresses,
+            disputed: None,
+            has_pointers: false,
         };
-        check.reading = Reading::Alive2;
-        Ok(match (first, check.up_to(self.domain)?) {
-            (first @ Verdict::Proved, Verdict::Proved) | (first @ Verdict::Wrong(_), Verdict::Wrong(_)) => first,
-            (_, unknown @ Verdict::Unknown { .. }) => unknown,
-            _ => Verdict::unknown(format!("the answer depends on {disputed}, which the LangRef leaves unclear")),
-        })
+        let verdict = check.under_both_readings(self.domain)?;
+        let Verdict::Proved = verdict else { return Ok(verdict) };
+        if let Some(reason) = contract::difference(subjects) {
+            return Ok(Verdict::unknown(reason));
+        }
+        check.pointers = pointers;
+        if check.has_pointers && pointers == Pointers::WithProvenance {
+            check.under_both_readings(self.domain)
+        } else {
+            Ok(verdict)
+        }
     }
 }
 
@@ -88,10 +98,26 @@ struct Check<'a, 'm> {
     subjects: [Subject<'m>; 2],
     deadline: Instant,
     reading: Reading,
+    pointers: Pointers,
     disputed: Option<&'static str>,
+    has_pointers: bool,
 }
 
 impl<'m> Check<'_, 'm> {
+    fn under_both_readings(&mut self, domain: Domain) -> Result<Verdict, SolverError> {
+        self.reading = Reading::LangRef;
+        let first = self.up_to(domain)?;
+        let Some(disputed) = self.disputed.filter(|_| !matches!(first, Verdict::Unknown { .. })) else {
+            return Ok(first);
+        };
+        self.reading = Reading::Alive2;
+        Ok(match (first, self.up_to(domain)?) {
+            (first @ Verdict::Proved, Verdict::Proved) | (first @ Verdict::Wrong(_), Verdict::Wrong(_)) => first,
+            (_, unknown @ Verdict::Unknown { .. }) => unknown,
+            _ => Verdict::unknown(format!("the answer depends on {disputed}, which the LangRef leaves unclear")),
+        })
+    }
+
     /// Undef inputs come last, since they bring choices to every use.
     fn up_to(&mut self, domain: Domain) -> Result<Verdict, SolverError> {
         match self.within(domain.min(Domain::Poison))? {
@@ -108,10 +134,10 @@ impl<'m> Check<'_, 'm> {
     }
 
     fn run<'t>(&self, terms: &'t Terms, domain: Domain) -> Result<Runs<'m, 't>, (Side, Unsupported)> {
-        let inputs = inputs(terms, self.subjects[0], domain).map_err(|error| (Side::Source, error))?;
+        let inputs = inputs(terms, self.subjects[0], domain, self.pointers).map_err(|error| (Side::Source, error))?;
         let run = |side: Side, marks| {
             let subject = self.subjects[side as usize];
-            let encoder = Encoder::new(subject, terms, marks, self.reading);
+            let encoder = Encoder::new(subject, terms, marks, self.reading, self.pointers);
             encoder.run(arguments(&inputs, subject, marks)).map_err(|error| (side, error))
         };
         let (source, target) = (run(Side::Source, Marks::SOURCE)?, run(Side::Target, Marks::TARGET)?);
@@ -127,6 +153,7 @@ impl<'m> Check<'_, 'm> {
             }
         };
         self.disputed = self.disputed.or(runs.source.disputed).or(runs.target.disputed);
+        self.has_pointers |= runs.source.has_pointers || runs.target.has_pointers;
         let mut premise = !terms.any(runs.source.faults.iter().map(|fault| fault.condition));
         if domain == Domain::Undef {
             if undef_inputs_add_nothing(&terms, &runs) {
@@ -159,6 +186,9 @@ impl<'m> Check<'_, 'm> {
         let outcome = search(self.solver, formula, now + self.deadline.saturating_duration_since(now) / share)?;
         Ok(match (outcome, formula.approximation()) {
             (Outcome::Impossible, _) => Verdict::Proved,
+            (Outcome::Found(_), _) if self.pointers == Pointers::WithProvenance => {
+                Verdict::unknown("the answer may depend on provenance: which object a pointer is based on")
+            }
             (Outcome::Found(_), Some(subject)) => Verdict::unknown(format!("the answer may depend on {subject}")),
             (Outcome::Unknown(reason), _) => Verdict::unknown(reason),
             (Outcome::Found(model), None) => {

@@ -1,5 +1,6 @@
 //! Which processor the flags and the module ask for.
 
+use super::verdict;
 use crate::codegen::Options;
 use crate::diagnostic::{Diagnostic, Severity};
 use crate::ir::{DataLayout, Module, keywords};
@@ -23,12 +24,27 @@ impl Arch {
 
     /// The architecture of a triple whose system uses ELF and the ABIs that irc has.
     fn of_supported_triple(triple: &str) -> Option<Arch> {
-        let foreign = [
-            "apple", "darwin", "macos", "ios", "windows", "win32", "mingw", "cygwin", "uefi", "gnux32", "muslx32",
-            "gnuabi",
-        ];
-        Arch::of_triple(triple)
-            .filter(|_| !triple.split('-').any(|part| foreign.iter().any(|name| part.starts_with(name))))
+        Arch::of_triple(triple).filter(|_| !triple.split('-').skip(1).any(verdict::refuses_system))
+    }
+
+    pub fn is_mips(self) -> bool {
+        matches!(self, Arch::Mips | Arch::Mipsel)
+    }
+
+    /// Whether the module's triple says that its processors and features are another target's.
+    pub fn is_foreign_to(self, module: &Module) -> bool {
+        let is_alike = |own: Arch| own == self || own.is_mips() && self.is_mips();
+        own_triple(module).is_some_and(|triple| !Arch::of_triple(&triple).is_some_and(is_alike))
+    }
+
+    /// Whether the system is Linux, or has its C library. It is, unless a triple for this target says otherwise.
+    pub fn is_linux(self, module: &Module, options: &Options) -> bool {
+        let triple = options.triple.clone().or_else(|| own_triple(module));
+        let triple = triple
+            .filter(|triple| Arch::of_supported_triple(triple).is_some_and(|own| own.is_mips() == self.is_mips()));
+        triple.is_none_or(|triple| {
+            triple.split('-').any(|part| ["linux", "kfreebsd", "hurd"].iter().any(|name| part.starts_with(name)))
+        })
     }
 
     /// The triple that names this target to clang and gcc.
@@ -91,10 +107,8 @@ impl Arch {
 
     /// A warning if the front end made `module` for something else, and so built in other sizes and conventions.
     pub fn mismatch(self, module: &Module) -> Option<Diagnostic> {
-        let (own, wanted) = (module.types.layout(), self.layout());
         let other_triple = own_triple(module).is_some_and(|triple| Arch::of_supported_triple(&triple) != Some(self));
-        let other_layout =
-            own.specified && (own.big_endian, own.pointer_bits(0)) != (wanted.big_endian, wanted.pointer_bits(0));
+        let other_layout = module.types.layout().contradicts(&self.layout());
         let (_, span) = if other_triple { module.triple } else { module.layout_text.filter(|_| other_layout) }?;
         let message = format!("this module is laid out for another target than {}", self.triple());
         let note = format!(

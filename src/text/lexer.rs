@@ -141,9 +141,7 @@ type Wrap = fn(Ident) -> Token;
 
 #[inline(always)]
 pub(super) fn numbered(lex: &mut Lexer, used: Wrap, defined: Wrap) -> Token {
-    let Some(number) = take_digits(lex, 1).try_into().ok().filter(|&number| number < u32::MAX) else {
-        return Token::Bad(&Flaw::Number);
-    };
+    let Ok(number) = take_digits(lex, 1).try_into() else { return Token::Bad(&Flaw::Number) };
     if take_equals(lex) { defined(Ident::numbered(number)) } else { used(Ident::numbered(number)) }
 }
 
@@ -200,8 +198,7 @@ pub(super) fn label(lex: &mut Lexer) -> Token {
     if !name.iter().all(u8::is_ascii_digit) {
         return Token::Label(Ident::text(lex.span().start..lex.span().end - 1));
     }
-    let number = decimal(name).filter(|&number| number < u32::MAX);
-    number.map_or(Token::Bad(&Flaw::Number), |number| Token::Label(Ident::numbered(number)))
+    decimal(name).map_or(Token::Bad(&Flaw::Number), |number| Token::Label(Ident::numbered(number)))
 }
 
 #[inline]

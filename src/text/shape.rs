@@ -79,6 +79,11 @@ impl<'a> Line<'a> {
         &self.holes[..self.hole_count]
     }
 
+    /// Whether some sigil starts a number that is too long to be a hole.
+    pub fn has_long_number(&self) -> bool {
+        self.shape().windows(2).any(|pair| pair[0] == NO_HOLE && (pair[1] as u8).is_ascii_digit())
+    }
+
     /// Cuts the line whose first word is at `start`, after `indent` blanks. Fails if the line is very long, or is
     /// within a few bytes of the file's end.
     #[inline]

@@ -206,7 +206,7 @@ fn unmet_by_argument(kind: AttrKind, text: &str, ty: &FunctionType) -> Option<&'
 
 fn unmet_by_string(key: &[u8], value: &[u8]) -> Option<&'static str> {
     let is_denormal_mode =
-        |mode: &[u8]| matches!(mode, b"" | b"ieee" | b"preserve-sign" | b"positive-zero" | b"dynamic");
+        |mode: &[u8]| mode.is_empty() || str::from_utf8(mode).ok().and_then(DenormalKind::from_name).is_some();
     let (holds, need) = match key {
         b"frame-pointer" => (
             matches!(value, b"all" | b"non-leaf" | b"none" | b"reserved" | b"non-leaf-no-reserve"),

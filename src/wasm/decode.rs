@@ -73,7 +73,7 @@ impl Initializer {
 
 /// A global of the WebAssembly module.
 pub struct GlobalVariable {
-    pub ty: Type,
+    pub ty: ValType,
     pub mutable: bool,
     /// `None` for an import.
     pub initializer: Option<Initializer>,
@@ -198,7 +198,7 @@ impl<'a> Program<'a> {
     }
 
     fn add_global(&mut self, ty: wasmparser::GlobalType, initializer: Option<Initializer>) {
-        self.globals.push(GlobalVariable { ty: value_type(ty.content_type), mutable: ty.mutable, initializer });
+        self.globals.push(GlobalVariable { ty: ty.content_type, mutable: ty.mutable, initializer });
     }
 }
 

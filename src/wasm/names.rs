@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use hashbrown::HashMap;
-use wasmparser::{BinaryReader, IndirectNameMap, Name, NameMap, NameSectionReader};
+use wasmparser::{BinaryReader, FuncType, IndirectNameMap, Name, NameMap, NameSectionReader, ValType};
 
 /// Names by index, made of letters, digits, `_` and `.` only.
 pub type NameTable = HashMap<u32, String>;
@@ -55,6 +55,12 @@ fn tables(maps: IndirectNameMap) -> wasmparser::Result<HashMap<u32, NameTable>> 
 /// `wasm_KIND_MODULE__NAME`. Different arguments give different symbols.
 pub fn external_symbol(kind: &str, module: &str, name: &str) -> String {
     format!("wasm_{kind}_{}__{}", escape(module, true), escape(name, false))
+}
+
+/// A function's type as the end of a symbol, such as `_i32_i32_to_f64`.
+pub fn type_suffix(ty: &FuncType) -> String {
+    let spell = |types: &[ValType]| types.iter().map(|ty| format!("_{ty}")).collect::<String>();
+    format!("{}_to{}", spell(ty.params()), spell(ty.results()))
 }
 
 /// The function that instantiates `module`.

@@ -9,7 +9,7 @@ use super::decode::{Body, Fault, Program};
 use super::runtime::WASI;
 use crate::workers::run_jobs;
 
-/// With the limit of 50,000 locals, this keeps a frame far smaller than the stack that the runtime holds in reserve.
+/// The same as the validator's limit on locals.
 const MAX_OPERANDS: u32 = 50_000;
 
 /// Facts about one body. Places are offsets in the module.

@@ -2,11 +2,15 @@
 
 mod allocator;
 mod library;
+mod output;
 mod saved;
 mod threads;
 
 use crate::harness::Trial;
 
 pub fn tests() -> Vec<Trial> {
-    [allocator::tests(), library::tests(), saved::tests(), threads::tests()].into_iter().flatten().collect()
+    [allocator::tests(), library::tests(), output::tests(), saved::tests(), threads::tests()]
+        .into_iter()
+        .flatten()
+        .collect()
 }

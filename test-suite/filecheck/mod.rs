@@ -1,5 +1,7 @@
 //! What irc-filecheck refuses, and what it says. LLVM's FileCheck accepts some of these, so they are not lit tests.
 
+mod verdicts;
+
 use std::path::Path;
 
 use crate::harness::{Trial, command, output_of, test};
@@ -10,6 +12,9 @@ const CASES: &[(&str, i32, &str)] = &[
     ("CHECK: one\nCHECK-next: two", 2, "did you mean `CHECK-NEXT:`?"),
     ("CHECK: one\nCHECK_NOT: two", 2, "did you mean `CHECK-NOT:`?"),
     ("CHECK: one\nCHEKC-DAG: two", 2, "did you mean `CHECK-DAG:`?"),
+    ("CHECK: one\nChECK: two", 2, "did you mean `CHECK:`?"),
+    ("CHECK: one\n; check-next: two", 2, "did you mean `CHECK-NEXT:`?"),
+    ("CHECK: one\ncheck: ; a label\n; then check: this", 0, ""),
     ("CHECK: one\n; CHECK-NEXT two", 2, "ends in a colon"),
     ("CHECK: one\n; CHECK : two", 2, "ends in a colon"),
     ("CHECK: one\nCHECK-DAG-NOT: two", 2, "one to a directive"),
@@ -38,5 +43,5 @@ fn messages(folder: &Path) {
 }
 
 pub fn tests() -> Vec<Trial> {
-    vec![test("filecheck/messages", &[], messages)]
+    [test("filecheck/messages", &[], messages)].into_iter().chain(verdicts::tests()).collect()
 }

@@ -12,7 +12,7 @@ const SUFFIXES: [&str; 3] = ["ll", "wat", "test"];
 const UNKNOWN_KEYWORDS: [&str; 4] = ["XFAIL:", "UNSUPPORTED:", "DEFINE:", "ALLOW_RETRIES:"];
 
 #[derive(Default)]
-struct Script {
+pub(super) struct Script {
     /// Each command, and the line that it starts on.
     commands: Vec<(usize, String)>,
     requires: Vec<String>,
@@ -39,10 +39,19 @@ fn trial(path: PathBuf) -> Trial {
     let name = path.strip_prefix(suite()).expect("a test is in the suite").display().to_string();
     let script = parse(&String::from_utf8_lossy(&fs::read(&path).expect("a test can be read")));
     let is_ignored = script.as_ref().is_ok_and(|script| !script.requires.iter().all(|feature| is_available(feature)));
-    Trial::test(name, move || run(&path, &script?)).with_ignored_flag(is_ignored)
+    // It is kept until the next run, for a look at what a failed test made.
+    let scratch = Path::new(env!("CARGO_TARGET_TMPDIR")).join(&name);
+    let body = move || {
+        if scratch.exists() {
+            fs::remove_dir_all(&scratch)?;
+        }
+        fs::create_dir_all(&scratch)?;
+        run(&path, &script?, &scratch)
+    };
+    Trial::test(name, body).with_ignored_flag(is_ignored)
 }
 
-fn parse(text: &str) -> Result<Script, String> {
+pub(super) fn parse(text: &str) -> Result<Script, String> {
     let mut script = Script::default();
     for (line, number) in text.lines().zip(1..).take_while(|(line, _)| !line.trim_end().ends_with(" END.")) {
         if let Some((_, command)) = line.split_once("RUN:") {
@@ -67,20 +76,13 @@ fn parse(text: &str) -> Result<Script, String> {
     }
 }
 
-fn run(path: &Path, script: &Script) -> Result<(), Failed> {
-    // It is kept until the next run, for a look at what a failed test made.
-    let scratch = Path::new(env!("CARGO_TARGET_TMPDIR")).join(path.strip_prefix(suite())?);
-    if scratch.exists() {
-        fs::remove_dir_all(&scratch)?;
-    }
-    fs::create_dir_all(&scratch)?;
-    let mut text = String::new();
+pub(super) fn run(path: &Path, script: &Script, scratch: &Path) -> Result<(), Failed> {
+    let mut bash = shell(r#"exec bash "$0" "$@""#);
+    bash.arg(suite().join("harness/run-lines.bash")).current_dir(scratch);
     for (line, command) in &script.commands {
-        let command = substitute(command, path, &scratch.join("t.tmp"));
-        text += &format!("printf '%s\\n' {} >&2\n", quoted(&format!("RUN at line {line}: {command}")));
-        text += &format!("{{ {command}; }} && :\n[ $? = 0 ] || exit 1\n");
+        bash.args([format!("RUN at line {line}"), substitute(command, path, &scratch.join("t.tmp"))]);
     }
-    let output = output_of(shell(&text).current_dir(&scratch), "");
+    let output = output_of(&mut bash, "");
     if output.status.success() {
         return Ok(());
     }

@@ -1,5 +1,6 @@
 //! What tests are written with: trials that name the tools they need, commands, and seeded random numbers.
 
+pub mod failures;
 pub mod lit;
 
 use std::ffi::OsString;

@@ -3,6 +3,8 @@
 ; RUN: ls -A %t | irc-filecheck %s --check-prefix=FILES
 
 ; FILES-DAG: .choose.dot
+; FILES-DAG: {{^}}.0.dot
+; FILES-DAG: {{^}}.@0.dot
 ; FILES-DAG: ...{{%2F}}odd{{%20}}name.dot
 
 ; CHECK: digraph "CFG for 'choose' function" {
@@ -17,6 +19,14 @@ entry:
 "a b":
   switch i8 %x, label %no [ i8 7, label %"a b" ]
 no:
+  ret void
+}
+
+define void @"0"() {
+  ret void
+}
+
+define void @0() {
   ret void
 }
 

@@ -38,6 +38,10 @@
 ; RUN: exits 2 env PATH= "$(command -v irc-prove)" %s %t.right.ll 2>&1 | irc-filecheck %s --check-prefix=NO-SOLVER
 ; NO-SOLVER: error: proofs need the z3 solver, which is not on the PATH: install it with `apt install z3`
 
+; RUN: mkdir -p %t.bin && printf '#!/bin/sh\necho libz3 is missing >&2; exit 127\n' > %t.bin/z3 && chmod +x %t.bin/z3
+; RUN: exits 2 env PATH=%t.bin "$(command -v irc-prove)" %s %t.hard.ll 2>&1 | irc-filecheck %s --check-prefix=BROKEN
+; BROKEN: error: z3 cannot start: libz3 is missing
+
 define i64 @double(i64 %x) {
   %r = shl i64 %x, 1
   ret i64 %r

@@ -106,6 +106,11 @@ fn limits() {
     assert_eq!(printed(huge), huge);
     let sparse = "define i8 @f() {\n  %4000000000 = add i8 1, 2\n  ret i8 %4000000000\n}\n";
     assert_eq!(printed(sparse), sparse.replace("4000000000", "1"));
+    let last = "@4294967295 = global ptr blockaddress(@f, %4294967295)\n\n\
+        define i8 @f() {\n  br label %4294967295\n\n4294967295:\n  %sum = add i8 1, 2\n  ret i8 %sum\n}\n";
+    assert_eq!(printed(last), last);
+    assert!(refusal(last.replace("%sum = ", "")).contains("no number is left after `%4294967295`"));
+    assert!(refusal(sparse.replace("4000000000", "4294967296")).contains("does not fit in 32 bits"));
 }
 
 fn saved_files() {

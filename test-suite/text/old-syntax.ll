@@ -68,6 +68,15 @@ join:
 ; CHECK-NEXT: %4 = insertvalue { i8, i64 } %1, i64 %3, 1
 ; CHECK-NEXT: ret { i8, i64 } %4
 
+; A name in quotes is the same name, so this old signature is upgraded.
+declare i16 @"llvm.\63tlz.i16"(i16)
+; CHECK-LABEL: define i16 @quoted(
+; CHECK-NEXT: call i16 @llvm.ctlz.i16(i16 %x, i1 false)
+define i16 @quoted(i16 %x) {
+  %zeros = call i16 @"llvm.\63tlz.i16"(i16 %x)
+  ret i16 %zeros
+}
+
 !0 = !DISubprogram(name: "calls", isDefinition: true, function: void (%node*, i8*)* @calls, variables: !{})
 !1 = !DILocalVariable(tag: DW_TAG_auto_variable, name: "size", scope: !0)
 !2 = !DILocation(line: 1, scope: !0)

@@ -86,6 +86,24 @@ define i32 @doubled(i32 %n) {
   ret i32 %d
 }
 
+; A number in a comment or a string is no attachment, even where the real one is too long to be remembered.
+; CHECK-LABEL: define void @mimics(
+define void @mimics(ptr %p) {
+; CHECK-NEXT: %a = load i8, ptr %p, !note !0
+; CHECK-NEXT: %b = load i8, ptr %p, !note !0
+  %a = load i8, ptr %p, !note !00000000000 ; !0
+  %b = load i8, ptr %p, !note !00000000000 ; !1
+; CHECK-NEXT: %c = load i16, ptr %p, !note !0
+; CHECK-NEXT: %d = load i16, ptr %p, !note !0
+  %c = load i16, ptr %p, /* !note !0 */ !note !00000000000
+  %d = load i16, ptr %p, /* !note !1 */ !note !00000000000
+; CHECK-NEXT: "key"="!0", !note !0
+; CHECK-NEXT: "key"="!1", !note !0
+  call void %p() "key"="!0", !note !00000000000
+  call void %p() "key"="!1", !note !00000000000
+  ret void
+}
+
 ; A named call of a debug intrinsic leaves the next instruction alone.
 declare i32 @llvm.dbg.value()
 ; CHECK-LABEL: define void @named_debug_call(

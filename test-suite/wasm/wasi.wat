@@ -1,7 +1,7 @@
 ;; The program exits with 99, or with the number of the first expectation that fails.
 ;; REQUIRES: all-targets
 ;; RUN: echo typed > %t.in
-;; RUN: __WORD=hello run-wasm all %s --stdin=%t.in --exit=99 -- -Wall -Wextra -Werror | irc-filecheck %s
+;; RUN: IRC_WASI_ENV=__WORD __WORD=hello run-wasm all %s --stdin=%t.in --exit=99 -- -Wall -Wextra -Werror | irc-filecheck %s
 ;; CHECK: __WORD=hellotyped
 (module
   (import "wasi_snapshot_preview1" "args_sizes_get" (func $args_sizes_get (param i32 i32) (result i32)))

@@ -5,6 +5,7 @@
 mod allocator;
 mod spelling;
 
+use std::ffi::OsString;
 use std::path::Path;
 use std::process::ExitCode;
 
@@ -18,6 +19,14 @@ static ALLOCATOR: allocator::Allocator = allocator::Allocator;
 /// Parses the command line and calls `work`, which fails with a `Stop` (status 1) or with a status of its own.
 /// Wrong flags exit with 2.
 pub fn run<Flags: Parser, Failure: Into<ExitCode>>(work: impl FnOnce(Flags) -> Result<(), Failure>) -> ExitCode {
+    run_on(std::env::args_os(), work)
+}
+
+/// Like [`run`], with `words` as the command line.
+pub fn run_on<Flags: Parser, Failure: Into<ExitCode>>(
+    words: impl Iterator<Item = OsString>,
+    work: impl FnOnce(Flags) -> Result<(), Failure>,
+) -> ExitCode {
     // A large block that is freed is soon wanted again, and the system would have to clear its pages anew.
     mimalloc::option_set(mimalloc::sys::mi_option_arena_purge_immediate_size, i32::MAX.into());
     let mut command = Flags::command().version(env!("CARGO_PKG_VERSION")).args_override_self(true).arg(
@@ -29,7 +38,7 @@ pub fn run<Flags: Parser, Failure: Into<ExitCode>>(work: impl FnOnce(Flags) -> R
             .help("Print a script that completes this tool's flags in SHELL"),
     );
     command.build();
-    let words = spelling::for_clap(&command, std::env::args_os());
+    let words = spelling::for_clap(&command, words);
     let matches = command.try_get_matches_from_mut(words).unwrap_or_else(|error| error.exit());
     let result = match matches.get_one::<Shell>("completions") {
         Some(&shell) => {

@@ -2,10 +2,12 @@
 //!
 //! The legaliser turns a statement into [`Piece`]s, checking every operand and modifier, so printing cannot fail.
 
+mod comments;
 mod constraint;
 mod plan;
 mod template;
 
+pub use comments::respell_comments;
 pub use constraint::{Constraint, Direction, parse_constraints};
 pub use plan::{Choice, Facts, Planner};
 pub use template::{Token, parse_template};
@@ -57,11 +59,22 @@ pub trait Syntax: Sync {
     /// the first x87 register that no other input has.
     fn classes(&self, code: &str, ty: Type, depth: u8) -> Vec<Class>;
 
-    /// The allocatable registers that `~{name}` overwrites.
-    fn clobber(&self, name: &str) -> RegSet;
+    /// The registers that `name`, in lower case, stands for. The set is empty for one that compiled code never relies
+    /// on, and `None` means that the target has no such register.
+    fn registers_named(&self, name: &str) -> Option<RegSet>;
 
-    /// The registers that a statement can count on in any function.
-    fn available(&self, frame_pointer: bool) -> RegisterFile;
+    /// The registers that a statement can count on.
+    fn available(&self, reserves_frame_pointer: bool) -> RegisterFile;
+
+    /// The other registers that the code after a statement relies on.
+    fn reserved(&self, reserves_frame_pointer: bool, pic: bool) -> RegSet;
+
+    /// The place of an operand in `reg`, which is not available.
+    fn staged(&self, reg: Reg, ty: Type) -> Option<Class>;
+
+    /// The templates that save the reserved registers `regs` below the stack pointer, which they move, and that
+    /// restore them. Neither changes the flags.
+    fn save_and_restore(&self, regs: RegSet) -> [String; 2];
 
     /// The registers for which `${N:modifier}` can print `operand`; `None` if it never can.
     fn modifier(&self, modifier: u8, operand: &Operand) -> Option<RegSet>;
@@ -144,7 +157,7 @@ pub fn print(out: &mut Writer, pieces: &[Piece], mut operand: impl FnMut(&mut Wr
     }
     let ([enter, leave], unique) = (out.symbols.style.around_asm, out.unique_number() as i64);
     let mut intel = false;
-    out.text(enter).byte(b'\t');
+    let start = out.text(enter).byte(b'\t').buffer().len();
     for piece in pieces {
         match piece {
             Piece::Text(text) => _ = out.bytes(text),
@@ -157,5 +170,6 @@ pub fn print(out: &mut Writer, pieces: &[Piece], mut operand: impl FnMut(&mut Wr
             }
         }
     }
+    respell_comments(&mut out.buffer()[start..]);
     out.byte(b'\n').text(leave);
 }

@@ -67,6 +67,10 @@ impl Planner<'_> {
         Ok(choices)
     }
 
+    fn usable(&self) -> RegSet {
+        self.available.classes[0] | self.available.classes[1]
+    }
+
     fn misfit(&self, index: usize) -> String {
         format!("the constraint `{}` does not allow this operand", self.constraints[index].text)
     }
@@ -99,7 +103,14 @@ impl Planner<'_> {
     fn choose(&self, index: usize, alternative: usize, frugal: bool) -> Result<Choice, String> {
         let (constraint, facts) = (&self.constraints[index], self.facts[index]);
         let codes = constraint.codes(alternative).iter();
-        let classes: Vec<Class> = codes.flat_map(|code| self.syntax.classes(code, facts.ty, 0)).collect();
+        let reach = |class: Class| match class {
+            Class::Registers(set) if set.len() == 1 && !set.intersects(self.usable()) => {
+                self.syntax.staged(set.first()?, facts.ty)
+            }
+            class => Some(class),
+        };
+        let classes: Vec<Class> =
+            codes.flat_map(|code| self.syntax.classes(code, facts.ty, 0)).filter_map(reach).collect();
         if classes.is_empty() {
             return Err(format!("the constraint `{}` is not supported on this target", constraint.text));
         }
@@ -198,7 +209,7 @@ impl Planner<'_> {
 
     /// Finds a register for everything. If there are few to spare, it leaves the allocator no other choice.
     fn share_registers(&self, choices: &mut [Choice]) -> Result<(), String> {
-        let usable = self.available.classes[0] | self.available.classes[1];
+        let usable = self.usable();
         let mut needs: Vec<(usize, usize)> = Vec::new();
         for (index, choice) in choices.iter_mut().enumerate() {
             for (word, set) in choice.registers.iter_mut().enumerate() {

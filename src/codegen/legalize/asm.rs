@@ -45,13 +45,23 @@ impl Statement {
         }));
     }
 
-    /// Appends a line of the target's own, in which `$0` is `operand`.
-    fn line(&mut self, template: &str, operand: &Operand) {
-        let template = format!("\n\t{template}\n\t");
-        let tokens = parse_template(template.as_bytes(), false).expect("a target's own templates are well formed");
-        self.expand(&tokens, std::slice::from_ref(operand), "");
+    /// Appends a line of the target's own, unless it is empty.
+    fn line(&mut self, template: &str, operands: &[Operand]) {
+        if !template.is_empty() {
+            let template = format!("\n\t{template}\n\t");
+            let tokens = parse_template(template.as_bytes(), false).expect("a target's own templates are well formed");
+            self.expand(&tokens, operands, "");
+        }
+    }
+
+    /// Appends a line in which `$0` is the carrier of the staged operand `index`.
+    fn copy(&mut self, template: &str, index: usize) {
+        self.line(template, &[self.holders[index].clone()]);
     }
 }
+
+/// What front ends list as clobbered on any target, though it is no register that holds a value.
+const STATES: [&str; 6] = ["memory", "cc", "flags", "dirflag", "fpsr", "redzone"];
 
 fn output_ports(holder: &Operand) -> impl Iterator<Item = usize> + use<> {
     let ports = if let Operand::Register { low, high, .. } = *holder { [Some(low), high] } else { [None; 2] };
@@ -101,11 +111,19 @@ impl Legalizer<'_> {
             .filter_map(|each| each.codes(0).first()?.strip_prefix('{')?.strip_suffix('}'))
             .collect();
         let template = self.template(asm, constraints.len() + labels)?;
-        let arguments = self.asm_arguments(inst, &constraints)?;
+        let mut clobbers = RegSet::EMPTY;
+        for name in clobbered.iter().map(|name| name.to_ascii_lowercase()).filter(|name| !STATES.contains(&&**name)) {
+            clobbers |= syntax.registers_named(&name).ok_or_else(|| {
+                format!("this statement clobbers `{}`, which is no register of the target", name.escape_debug())
+            })?;
+        }
+        let saved = self.reserved_among(clobbers, &constraints);
+        let mut available = syntax.available(self.b.func.reserves_frame_pointer);
+        clobbers &= available.classes[0] | available.classes[1];
+        let mut arguments = self.asm_arguments(inst, &constraints)?;
+        // Saving moves the stack pointer, and the frame pointer may be what is overwritten.
+        arguments.iter_mut().for_each(|argument| argument.facts.in_frame &= saved.is_empty());
         let facts: Vec<Facts> = arguments.iter().map(|argument| argument.facts).collect();
-        let mut available = syntax.available(self.b.func.frame_pointer);
-        let clobbers =
-            clobbered.iter().fold(RegSet::EMPTY, |set, name| set | syntax.clobber(&name.to_ascii_lowercase()));
         let (word, has_vectors) = (self.b.word, self.has_vectors);
         let planner = Planner {
             syntax,
@@ -138,10 +156,13 @@ impl Legalizer<'_> {
             places
         };
         let (inputs, outputs) = (staged(Direction::Input), staged(Direction::Output));
-        inputs
-            .iter()
-            .rev()
-            .for_each(|&(index, staged)| statement.line(&staged.load, &statement.holders[index].clone()));
+        // The x87 places go through the frame, so their lines stand outside the saving.
+        let [save, restore] = if saved.is_empty() { Default::default() } else { syntax.save_and_restore(saved) };
+        let in_registers = |places: &[(usize, &Staged)]| places.partition_point(|(_, staged)| staged.depth.is_none());
+        let (early, late) = (in_registers(&inputs), in_registers(&outputs));
+        inputs[early..].iter().rev().for_each(|&(index, staged)| statement.copy(&staged.load, index));
+        statement.line(&save, &[]);
+        inputs[..early].iter().rev().for_each(|&(index, staged)| statement.copy(&staged.load, index));
         self.asm_body(&mut statement, &template, &choices, asm.intel_dialect, labels);
         available.classes[0] -= statement
             .asm
@@ -150,13 +171,15 @@ impl Legalizer<'_> {
             .filter(|each| each.allowed.len() == 1)
             .fold(clobbers, |set, each| set | each.allowed);
         let exit = (labels > 0).then(|| self.asm_exits(&mut statement, labels, available.classes[0])).transpose()?;
-        outputs.iter().for_each(|&(index, staged)| statement.line(&staged.store, &statement.holders[index].clone()));
+        outputs[..late].iter().for_each(|&(index, staged)| statement.copy(&staged.store, index));
+        statement.line(&restore, &[]);
+        outputs[late..].iter().for_each(|&(index, staged)| statement.copy(&staged.store, index));
         // A statement pops the x87 inputs that it ties to an output or clobbers, and leaves the rest.
-        for &(index, staged) in inputs.iter().filter(|(index, _)| choices[*index].tie.is_none()) {
+        for &(_, staged) in inputs.iter().filter(|(index, _)| choices[*index].tie.is_none()) {
             let is_popped =
                 |depth| clobbered.iter().any(|name| *name == format!("st({depth})") || depth == 0 && *name == "st");
             if staged.depth.is_some_and(|depth| !is_popped(depth)) {
-                statement.line(syntax.discard(), &statement.holders[index].clone());
+                statement.line(syntax.discard(), &[]);
             }
         }
 
@@ -168,7 +191,17 @@ impl Legalizer<'_> {
         Ok((self.concat(self.function[inst].ty, &results), exit.map(|index| node.result(index))))
     }
 
-    fn emit_statement(&mut self, asm: lir::Asm, results: &[Ty], inputs: &[Value]) -> Value {
+    /// The reserved registers that a statement clobbers or names as operands, and so must have saved around it.
+    fn reserved_among(&self, clobbers: RegSet, operands: &[Constraint]) -> RegSet {
+        let (syntax, func) = (self.cx.abi, &self.b.func);
+        let codes = operands.iter().flat_map(|operand| operand.alternatives.iter().flatten());
+        let names = codes.filter_map(|code| code.strip_prefix('{')?.strip_suffix('}'));
+        let named = names.filter_map(|name| syntax.registers_named(&name.to_ascii_lowercase()));
+        let reserved = syntax.reserved(func.reserves_frame_pointer, self.cx.options.pic);
+        if func.naked { RegSet::EMPTY } else { named.fold(clobbers, |all, set| all | set) & reserved }
+    }
+
+    pub(super) fn emit_statement(&mut self, asm: lir::Asm, results: &[Ty], inputs: &[Value]) -> Value {
         self.b.func.asms.push(asm);
         self.b.multi(Op::Asm(self.b.func.asms.len() as u32 - 1), results, inputs)
     }
@@ -195,7 +228,7 @@ impl Legalizer<'_> {
         let label = |number| format!("{}{number}.exit${{:uid}}", self.cx.symbols.style.private_prefix());
         for number in 0..=labels {
             let (jump, next) = (self.cx.abi.set_and_jump(number, &label(0)), (number + 1) % (labels + 1));
-            statement.line(&format!("{jump}\n{}:", label(next)), &exit);
+            statement.line(&format!("{jump}\n{}:", label(next)), std::slice::from_ref(&exit));
         }
         Ok(statement.results.len() - 1)
     }

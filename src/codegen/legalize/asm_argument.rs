@@ -81,7 +81,10 @@ impl<'a> Legalizer<'a> {
         });
         let is_symbol =
             scalar.is_some_and(|val| val.count == 1 && matches!(self.b.func[val.one()].op, Op::Address(..)));
-        let in_frame = address.is_none_or(|address| matches!(self.b.func[address].op, Op::Slot(..)));
+        let in_frame = match address {
+            Some(address) => matches!(self.b.func[address].op, Op::Slot(..)),
+            None => self.types.preferred_align(ty) <= self.cx.isa.stack_align(),
+        };
         Argument { facts: Facts { ty, bits, number, is_symbol, in_frame }, value, address }
     }
 
@@ -97,10 +100,14 @@ impl<'a> Legalizer<'a> {
     pub(super) fn operand_memory(&mut self, argument: &Argument, in_frame: bool) -> Value {
         match argument.address {
             Some(address) if argument.facts.in_frame || !in_frame => address,
-            None if argument.value.is_none() => self.scratch(self.types.alloc_size(argument.facts.ty) as u32),
             _ => {
-                let val = self.argument_value(argument);
-                self.spill(val)
+                let ty = argument.facts.ty;
+                let room = if in_frame { self.scratch(self.types.alloc_size(ty) as u32) } else { self.room_for(ty) };
+                if argument.value.is_some() || argument.address.is_some() {
+                    let val = self.argument_value(argument);
+                    self.store(val, self.on_stack(room));
+                }
+                room
             }
         }
     }

@@ -1,5 +1,5 @@
 //! Atomic accesses: an instruction where the target has one, a compare-and-swap loop where it has that, and
-//! libatomic for what is wider than a word or not aligned.
+//! libatomic for what is wider than that or not aligned.
 
 use super::memory::Pointer;
 use super::*;
@@ -37,6 +37,12 @@ impl Legalizer<'_> {
         size.is_power_of_two() && size <= self.b.word.bytes() && at.align.bytes() >= size.into()
     }
 
+    /// Whether a `ty` is two words that one instruction can compare and swap.
+    fn is_swappable_pair(&self, ty: Type, at: Pointer) -> bool {
+        let size = 2 * self.b.word.bytes();
+        self.bits(ty) == 8 * size && at.align.bytes() >= size.into() && self.is_legal(Op::CompareSwapWide, self.b.word)
+    }
+
     /// Calls a libatomic routine on the integers `values` and the memory orders. It takes the values themselves where
     /// it has a form for their size, and otherwise their addresses, then that of the result.
     fn call_libatomic(
@@ -68,6 +74,9 @@ impl Legalizer<'_> {
         let int = self.encoding_type(ty);
         let bits = if self.is_indivisible(int, from) {
             self.fenced(ordering, false, |this| this.load(int, from))
+        } else if self.is_swappable_pair(int, from) {
+            let zero = self.zero(int);
+            self.compare_swap(from, zero, zero, [ordering; 2]).0
         } else {
             self.call_libatomic("load", from, int, &[], &[ordering], int)
         };
@@ -76,7 +85,9 @@ impl Legalizer<'_> {
 
     pub(super) fn atomic_store(&mut self, val: Val, to: Pointer, ordering: AtomicOrdering) {
         let bits = self.encoding(val);
-        if !self.is_indivisible(bits.ty, to) {
+        if self.is_swappable_pair(bits.ty, to) {
+            self.swap_in_loop(RmwOp::Xchg, to, bits, ordering);
+        } else if !self.is_indivisible(bits.ty, to) {
             self.call_libatomic("store", to, bits.ty, &[bits], &[ordering], Type::VOID);
         } else if ordering != SeqCst || !self.cx.isa.is_strongly_ordered() {
             self.fenced(ordering, true, |this| this.store(bits, to));
@@ -105,6 +116,12 @@ impl Legalizer<'_> {
     fn compare_swap(&mut self, at: Pointer, expected: Val, new: Val, orders: [AtomicOrdering; 2]) -> (Val, Value) {
         let (ty, part) = (new.ty, self.shape(new.ty).0);
         let whole = Op::CompareSwap(self.size_of(ty) as u8);
+        if self.is_swappable_pair(ty, at) {
+            let args: Vec<Value> = [at.base].into_iter().chain(self.parts(expected)).chain(self.parts(new)).collect();
+            let low = self.b.multi(Op::CompareSwapWide, &[part; 2], &args);
+            let old = self.val(ty, &[low, low.result(1)]);
+            return (old, self.compare(IntPredicate::Eq, old, expected));
+        }
         if !self.is_indivisible(ty, at) || !self.is_legal(Op::CompareSwap(4), Ty::I32) {
             let seen = self.spill(expected);
             let args = [self.pointer(Type::PTR, seen), new];
@@ -171,8 +188,14 @@ impl Legalizer<'_> {
         {
             return self.decode(old, ty);
         }
+        self.swap_in_loop(op, at, operand, ordering)
+    }
+
+    /// Does `op` by compare-and-swap, and gives the old value.
+    fn swap_in_loop(&mut self, op: RmwOp, at: Pointer, operand: Val, ordering: AtomicOrdering) -> Val {
+        let ty = operand.ty;
         // The first guess need not be read whole, since the swap checks it.
-        let guess = self.load(bits.ty, at);
+        let guess = self.load(self.encoding_type(ty), at);
         let (head, [guess]) = self.begin_loop([guess]);
         let current = self.decode(guess, ty);
         let new = match ty.is_vector() {

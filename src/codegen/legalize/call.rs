@@ -8,7 +8,7 @@ use super::passing::{Layout, Outgoing, Passing, registers};
 use super::*;
 use crate::codegen::abi::{Item, Marks, VaList};
 use crate::codegen::{Dialect, runtime};
-use crate::ir::{AttrSet, CallingConv, Constant, TailKind};
+use crate::ir::{AttrSet, CallingConv, Constant, Kinds, TailKind};
 
 /// A call whose arguments are computed and placed.
 struct Prepared {
@@ -19,6 +19,9 @@ struct Prepared {
     result: Type,
     variadic: bool,
     may_unwind: bool,
+    /// The keywords on the call and on its callee.
+    kinds: Kinds,
+    is_mcount: bool,
 }
 
 impl<'a> Legalizer<'a> {
@@ -34,17 +37,21 @@ impl<'a> Legalizer<'a> {
         let layout = self.lay_out(conv, variadic, result, args.iter().map(|&(val, passing)| (val.ty, passing)));
         let mut vals: SmallVec<[Val; 8]> = args.iter().map(|&(val, _)| val).collect();
         if layout.result_in_memory {
-            vals.insert(0, Val::single(self.word_type(), self.scratch(self.types.alloc_size(result.0) as u32)));
+            vals.insert(0, Val::single(self.word_type(), self.room_for(result.0)));
         }
-        let pieces = self.split_items(&layout.args, &vals);
-        Prepared { callee, layout, pieces, result: result.0, variadic, may_unwind: false }
+        let (pieces, kinds) = (self.split_items(&vals), Kinds::default());
+        Prepared { callee, layout, pieces, result: result.0, variadic, may_unwind: false, kinds, is_mcount: false }
     }
 
-    fn prepare_routine(&mut self, name: &str, args: &[Val], result: Type) -> Prepared {
-        let callee = self.library_address(name);
-        let passing = |val: Val| Passing {
-            marks: if val.ty.is_int() { Marks::ZERO_EXT } else { Marks::empty() },
-            ..Passing::default()
+    /// A call with the C convention, whose leading integers take up to `registers` registers more than that gives them.
+    fn prepare_routine(&mut self, callee: Value, args: &[Val], result: Type, mut registers: u32) -> Prepared {
+        let mut passing = |val: Val| {
+            let mut marks = if val.ty.is_int() { Marks::ZERO_EXT } else { Marks::empty() };
+            if registers > 0 && (val.ty.is_int() || val.ty.is_ptr()) && val.count <= 2 {
+                marks.set(Marks::IN_REG, val.count <= registers);
+                registers = registers.saturating_sub(val.count);
+            }
+            Passing { marks, ..Passing::default() }
         };
         let args: SmallVec<[_; 4]> = args.iter().map(|&val| (val, passing(val))).collect();
         self.prepare(callee, CallingConv::C, false, (result, Marks::empty()), &args)
@@ -52,8 +59,22 @@ impl<'a> Legalizer<'a> {
 
     /// Calls a function of the C library.
     pub(super) fn call_routine(&mut self, name: &str, args: &[Val], result: Type) -> Val {
-        let call = self.prepare_routine(name, args, result);
+        // irc's own routines are shared among modules, and llc's calls of libatomic take no notice of `-mregparm`.
+        let is_standard = name.starts_with(runtime::PREFIX) || name.starts_with("__atomic");
+        let (callee, registers) =
+            (self.library_address(name), if is_standard { 0 } else { self.cx.abi.library_registers() });
+        let call = self.prepare_routine(callee, args, result, registers);
         self.emit_call(&call, None)
+    }
+
+    /// Calls the function that an attribute names.
+    pub(super) fn call_named(&mut self, name: &str, args: &[Val]) {
+        let callee = match self.module.find_named(name.as_bytes()) {
+            Some(own) => self.b.address(Sym::Global(own), 0),
+            None => self.library_address(name),
+        };
+        let call = Prepared { is_mcount: name == "_mcount", ..self.prepare_routine(callee, args, Type::VOID, 0) };
+        self.emit_call(&call, None);
     }
 
     /// Whether the target's libgcc and libm can be relied on for values of type `ty`.
@@ -61,8 +82,11 @@ impl<'a> Legalizer<'a> {
         match self.bits(ty) {
             16 => false,
             128 if ty.is_int() => self.b.word == Ty::I64,
-            80 | 128 => self.has_x87(),
-            _ => self.hard_float && self.cx.options.dialect == Dialect::Gnu,
+            80 => self.has_x87(),
+            // On x86-64 the libraries pass these in vector registers.
+            _ if self.b.word == Ty::I64 && ty.is_float() => self.has_vectors,
+            128 => self.has_x87(),
+            _ => (self.hard_float || self.has_x87()) && self.cx.options.dialect == Dialect::Gnu,
         }
     }
 
@@ -81,8 +105,12 @@ impl<'a> Legalizer<'a> {
         if let Some(result) = self.call_inline(inst) {
             return Some(result);
         }
+        let tail = self.site(inst).tail;
+        if tail == Some(TailKind::MustTail) {
+            self.call_hooks(&self.cx.requests.exit_hooks);
+        }
         let call = self.prepare_site(inst);
-        match self.site(inst).tail {
+        match tail {
             Some(TailKind::MustTail) => self.emit_tail_call(call, true),
             Some(TailKind::Tail) if self.cx.options.optimize && self.can_be_sibling(inst, &call) => {
                 self.emit_tail_call(call, false)
@@ -129,7 +157,14 @@ impl<'a> Legalizer<'a> {
     }
 
     fn allows_builtins(&self, inst: Inst) -> bool {
-        self.cx.options.optimize && !self.module.has_attr(self.site(inst).fn_attrs, AttrKind::NoBuiltin)
+        self.cx.options.optimize
+            && !self.cx.requests.no_inline_bcmp
+            && !self.module.has_attr(self.site(inst).fn_attrs, AttrKind::NoBuiltin)
+    }
+
+    /// The convention of a function, or of a call of it, that names `conv`.
+    pub(super) fn convention(&self, conv: CallingConv, function: Option<ir::GlobalId>) -> CallingConv {
+        if function.is_some_and(|id| self.cx.c_callees.contains(&id)) { CallingConv::C } else { conv }
     }
 
     fn prepare_site(&mut self, inst: Inst) -> Prepared {
@@ -140,7 +175,8 @@ impl<'a> Legalizer<'a> {
                 String::from_utf8_lossy(self.module.symbols.get(tag))
             ));
         }
-        let callee = function.callee(inst).map(|global| self.module.global(global));
+        let direct = function.callee(inst);
+        let callee = direct.map(|global| self.module.global(global));
         let declared = callee.filter(|global| global.value_type == site.ty).and_then(|global| global.signature());
         let mut args = SmallVec::<[_; 8]>::new();
         for (index, (&arg, &own)) in
@@ -155,12 +191,13 @@ impl<'a> Legalizer<'a> {
             .marks;
         let variadic = self.types.as_function(site.ty).is_some_and(|ty| ty.variadic);
         let address = self.address(function.operands(inst)[0]);
-        let mut call = self.prepare(address, site.conv, variadic, (function[inst].ty, marks), &args);
+        let conv = self.convention(site.conv, direct);
+        let mut call = self.prepare(address, conv, variadic, (function[inst].ty, marks), &args);
         let callee_attrs =
             callee.and_then(|global| global.signature()).map_or(AttrSet::EMPTY, |signature| signature.fn_attrs);
         let kinds = self.module.attr_kinds(site.fn_attrs).union(self.module.attr_kinds(callee_attrs));
         let block = self.b.current_block();
-        call.may_unwind = !kinds.has(AttrKind::NoUnwind);
+        (call.may_unwind, call.kinds) = (!kinds.has(AttrKind::NoUnwind), kinds);
         self.b.func.blocks[block].cold |= kinds.has(AttrKind::Cold);
         self.b.func.returns_twice |= kinds.has(AttrKind::ReturnsTwice);
         call
@@ -193,6 +230,8 @@ impl<'a> Legalizer<'a> {
         let mut out = Outgoing::default();
         out.values.push(call.callee);
         (out.record.callee_pops, out.record.may_unwind) = (call.layout.usage.callee_pops, call.may_unwind);
+        (out.record.returns_twice, out.record.is_mcount) = (call.kinds.has(AttrKind::ReturnsTwice), call.is_mcount);
+        out.record.untracked = call.kinds.has(AttrKind::NoCfCheck);
         for (item, &piece) in call.layout.args.iter().zip(&call.pieces) {
             if item.marks.contains(Marks::BY_VAL) {
                 self.send_memory(item, piece, area, &mut out);
@@ -210,6 +249,9 @@ impl<'a> Legalizer<'a> {
     fn emit_call(&mut self, call: &Prepared, landing_pad: Option<lir::Block>) -> Val {
         self.frame.has_calls = true;
         self.b.reserve_outgoing(call.layout.usage.area);
+        if call.layout.usage.align > self.cx.isa.call_align() {
+            self.realign_stack(call.layout.usage.align);
+        }
         let mut out = self.send_arguments(call, Slot::OUTGOING, false);
         let types: SmallVec<[Ty; 4]>;
         (out.record.result_regs, types) = registers(&call.layout.results).unzip();
@@ -278,7 +320,9 @@ impl<'a> Legalizer<'a> {
                 || self.b.func.returns_twice)
             && ours.usage.callee_pops == theirs.usage.callee_pops
             && theirs.usage.area <= ours.usage.area
-            && self.module.attr_string(self.signature.fn_attrs, "disable-tail-calls") != Some(b"true")
+            && !(self.cx.requests.no_sibling_calls || call.kinds.has(AttrKind::NoCfCheck))
+            && self.cx.requests.realign.is_none()
+            && self.b.func.preserved.is_empty()
             && theirs.args.iter().zip(&call.pieces).all(|(item, &piece)| self.is_in_place(item, piece))
     }
 
@@ -300,6 +344,9 @@ impl<'a> Legalizer<'a> {
     fn emit_tail_call(&mut self, mut call: Prepared, required: bool) {
         if call.layout.usage.area > self.entry.layout.usage.area {
             return self.refuse("a `musttail` call that needs more stack than its caller was given");
+        }
+        if !self.b.func.preserved.is_empty() {
+            return self.refuse("a `musttail` call from a function that must preserve its argument registers");
         }
         if let Some(address) = self.entry.sret.filter(|_| call.layout.result_in_memory) {
             call.pieces[0] = Val::single(self.word_type(), address);
@@ -369,7 +416,8 @@ impl<'a> Legalizer<'a> {
             return self.refuse("a `resume` whose value does not start with the exception's address");
         };
         let exception = self.resize(self.slice(val, 0, leaf), self.word_type(), false);
-        let call = Prepared { may_unwind: true, ..self.prepare_routine("_Unwind_Resume", &[exception], Type::VOID) };
+        let callee = self.library_address("_Unwind_Resume");
+        let call = Prepared { may_unwind: true, ..self.prepare_routine(callee, &[exception], Type::VOID, 0) };
         self.emit_call(&call, None);
         self.b.terminate(Op::Unreachable, &[], []);
     }

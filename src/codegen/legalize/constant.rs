@@ -1,7 +1,7 @@
 //! Constants, and the addresses of globals. A narrow integer constant is zero-extended.
 
 use super::*;
-use crate::ir::{ApInt, Const, Constant, GlobalId, Linkage, Metadata, MetadataNode, TlsModel, Visibility};
+use crate::ir::{ApInt, Const, Constant, GlobalId, Linkage, TlsModel, Visibility};
 
 impl<'a> Legalizer<'a> {
     #[inline]
@@ -122,28 +122,14 @@ impl<'a> Legalizer<'a> {
 
     /// Whether the module says that it is for a position-independent executable.
     fn is_executable(&self) -> bool {
-        let is = |symbol, text: &[u8]| self.module.symbols.get(symbol) == text;
-        let flags = self.module.named_metadata.iter().filter(|(name, _)| is(*name, b"llvm.module.flags"));
-        flags.flat_map(|(_, flags)| flags).filter_map(|flag| self.node(flag)).any(|flag| match &*flag.fields {
-            [_, (_, Metadata::String(key)), (_, Metadata::Const(level))] => {
-                is(*key, b"PIE Level") && !self.module.constants.is_zero(*level)
-            }
-            _ => false,
-        })
-    }
-
-    pub(super) fn node(&self, metadata: &'a Metadata) -> Option<&'a MetadataNode> {
-        match metadata {
-            Metadata::Ref(number) => self.module.metadata.get(number),
-            Metadata::Node(node) => Some(node),
-            _ => None,
-        }
+        self.module.flag_number("PIE Level").is_some_and(|level| level != 0)
     }
 
     /// The address of a library's function or variable.
     pub(super) fn library_address(&mut self, name: &str) -> Value {
         let symbol = self.module.symbols.intern(name.as_bytes());
-        let sym = self.module.find_global(ir::Name::Text(symbol)).map_or(Sym::Runtime(symbol), Sym::Global);
-        self.b.address(sym, 0)
+        let exported = |&id: &GlobalId| !self.module.global(id).linkage.is_local();
+        let global = self.module.find_global(ir::Name::Text(symbol)).filter(exported);
+        self.b.address(global.map_or(Sym::Runtime(symbol), Sym::Global), 0)
     }
 }

@@ -165,7 +165,8 @@ impl<'a> Legalizer<'a> {
         let attachments = &self.function.attachments[self.function[inst].attachments.range()];
         let profile = &attachments.iter().find(|pair| self.module.symbols.get(pair.kind) == b"prof")?.node;
         let pool = if matches!(profile, Metadata::Ref(_)) { &self.module.constants } else { &self.function.constants };
-        let [.., (_, Metadata::Const(taken)), (_, Metadata::Const(skipped))] = *self.node(profile)?.fields else {
+        let [.., (_, Metadata::Const(taken)), (_, Metadata::Const(skipped))] = *self.module.node(profile)?.fields
+        else {
             return None;
         };
         Some([pool.as_int(taken)?.word(0) as u32, pool.as_int(skipped)?.word(0) as u32])
@@ -261,6 +262,17 @@ impl<'a> Legalizer<'a> {
         self.b.switch_to(inside);
         body(self);
         self.b.jump(Edge::new(after, &[]));
+        self.b.switch_to(after);
+    }
+
+    /// Calls `routine`, which does not return, if `condition` holds.
+    pub(super) fn stop_if(&mut self, condition: Value, routine: &str) {
+        let (stop, after) = (self.b.create_block(), self.b.create_block());
+        self.b.branch(condition, Edge::new(stop, &[]), Edge::new(after, &[]));
+        self.b.switch_to(stop);
+        self.b.func.blocks[stop].cold = true;
+        self.call_routine(routine, &[], Type::VOID);
+        self.b.terminate(Op::Unreachable, &[], []);
         self.b.switch_to(after);
     }
 

@@ -52,7 +52,7 @@ impl Legalizer<'_> {
             _ if (from, to) == (Unit::Hardware, Unit::Hardware) => {
                 Val::single(ty, self.b.op(Op::FConvert, self.shape(ty).0, &[val.one()]))
             }
-            _ if matches!((from, to), (Unit::X87, Unit::Hardware) | (Unit::Hardware, Unit::X87)) => {
+            _ if matches!((from, to), (Unit::X87, Unit::Hardware | Unit::X87) | (Unit::Hardware, Unit::X87)) => {
                 self.x87_convert(val, ty)
             }
             _ => {
@@ -230,7 +230,7 @@ impl Legalizer<'_> {
                 let value = self.as_register(val, if needed <= 32 { Ty::I32 } else { Ty::I64 }, signed);
                 Val::single(ty, self.b.op(Op::IntToFloat, self.shape(ty).0, &[value]))
             }
-            Unit::Hardware if self.bits(val.ty) <= 64 => {
+            Unit::Hardware if self.bits(val.ty) <= 64 && self.hard_double => {
                 let long = self.resize(val, Type::I64, signed);
                 if long.count == 1 { self.halve_and_convert(long, ty) } else { self.convert_halves(long, ty, signed) }
             }

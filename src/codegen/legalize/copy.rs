@@ -84,7 +84,7 @@ impl Legalizer<'_> {
             let value = this.load_chunk(chunk, places[1]);
             this.store_part(value, chunk.bytes, places[0].at(chunk.offset));
         };
-        match self.plan(&[to, from], size, MAX_ACCESSES, self.has_vectors) {
+        match self.plan(&[to, from], size, MAX_ACCESSES, self.implicit_vectors) {
             Some(chunks) => chunks.into_iter().for_each(|chunk| copy(self, chunk, &[to, from])),
             None if expansion == Expansion::Always => self.sweep(&[to, from], size, copy),
             None => self.call_block_routine("memcpy", to, Val::single(self.word_type(), from.base), size),
@@ -93,7 +93,7 @@ impl Legalizer<'_> {
 
     /// `llvm.memmove`.
     pub(super) fn move_memory(&mut self, to: Pointer, from: Pointer, size: Val) {
-        let Some(chunks) = self.plan(&[to, from], size, MAX_HELD, self.has_vectors) else {
+        let Some(chunks) = self.plan(&[to, from], size, MAX_HELD, self.implicit_vectors) else {
             return self.call_block_routine("memmove", to, Val::single(self.word_type(), from.base), size);
         };
         let values: Parts = chunks.iter().map(|&chunk| self.load_chunk(chunk, from)).collect();
@@ -104,7 +104,7 @@ impl Legalizer<'_> {
 
     /// `llvm.memset`.
     pub(super) fn set_memory(&mut self, to: Pointer, byte: Val, size: Val, expansion: Expansion) {
-        let chunks = self.plan(&[to], size, MAX_ACCESSES, self.has_vectors);
+        let chunks = self.plan(&[to], size, MAX_ACCESSES, self.implicit_vectors);
         if chunks.is_none() && expansion == Expansion::IfShort {
             let byte = self.resize(byte, Type::I32, false);
             return self.call_block_routine("memset", to, byte, size);
@@ -112,7 +112,7 @@ impl Legalizer<'_> {
         let byte = self.as_register(byte, self.b.word, false);
         let word = self.b.binary_int(Op::Mul, byte, 0x0101_0101_0101_0101);
         let short = self.b.resize(word, Ty::I32, false);
-        let vector = if self.has_vectors { self.splat_bits(Ty::I32x4, short) } else { word };
+        let vector = if self.implicit_vectors { self.splat_bits(Ty::I32x4, short) } else { word };
         let set = |this: &mut Self, chunk: Chunk, places: &[Pointer]| {
             let value = match chunk.part {
                 Ty::I32 => short,
@@ -130,7 +130,7 @@ impl Legalizer<'_> {
     /// Runs `step` over `size` bytes of `places` in a loop: in wide accesses if the size is a constant.
     fn sweep(&mut self, places: &[Pointer], size: Val, step: impl Fn(&mut Self, Chunk, &[Pointer])) {
         let known = self.as_u64(size);
-        let chunk = self.widest(places, 0, if known.is_some() { 16 } else { 1 }, self.has_vectors);
+        let chunk = self.widest(places, 0, if known.is_some() { 16 } else { 1 }, self.implicit_vectors);
         let size = self.resize(size, self.word_type(), false);
         let (end, zero) = (self.arith_int(BinaryOp::And, size, -i64::from(chunk.bytes)), self.zero(size.ty));
         let moved = |this: &mut Self, offset: Val| -> SmallVec<[Pointer; 2]> {

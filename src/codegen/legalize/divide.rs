@@ -1,6 +1,7 @@
 //! Division and remainder at any width: an instruction, a libgcc routine up to 128 bits, and a loop past that.
 
 use super::*;
+use crate::codegen::Dialect;
 use crate::ir::ApInt;
 
 impl Legalizer<'_> {
@@ -9,6 +10,9 @@ impl Legalizer<'_> {
         let signed = matches!(op, BinaryOp::SDiv | BinaryOp::SRem);
         let remainder = matches!(op, BinaryOp::URem | BinaryOp::SRem);
         let (ty, left, right) = (left.ty, self.extended(left, signed), self.extended(right, signed));
+        if self.cx.options.dialect == Dialect::Spim {
+            self.stop_if_zero(right);
+        }
         if left.count == 1 {
             let results = self.b.pair(Op::DivRem { signed }, &[left.one(), right.one()]);
             return self.truncated(ty, if remainder { results.1 } else { results.0 });
@@ -42,6 +46,14 @@ impl Legalizer<'_> {
             self.divide_in_loop(remainder, a, b)
         };
         self.resize(result, ty, signed)
+    }
+
+    /// The simulators divide by zero in silence, where Linux stops the program.
+    fn stop_if_zero(&mut self, divisor: Val) {
+        let is_zero = self.compare_int(IntPredicate::Eq, divisor, 0);
+        if self.b.func.as_int(is_zero) != Some(0) {
+            self.stop_if(is_zero, "__irc_divide_by_zero");
+        }
     }
 
     /// The unsigned quotient of two limbs by a constant, such as 10, whose odd part divides a word of ones. Modulo that

@@ -6,7 +6,7 @@ use super::memory::Pointer;
 use super::passing::{Layout, Outgoing, Passing, next_results, registers};
 use super::*;
 use crate::codegen::Reg;
-use crate::codegen::abi::{Item, Marks};
+use crate::codegen::abi::{Half, Item, Marks};
 use crate::codegen::lir::Call;
 
 /// What a function's entry leaves for the rest of it.
@@ -40,17 +40,23 @@ impl Legalizer<'_> {
         }
         let passings: SmallVec<[Passing; 8]> = signature.param_attrs.iter().map(|&set| self.passing(&[set])).collect();
         let result = (ty.result, self.passing(&[signature.result_attrs]).marks);
-        let layout =
-            self.lay_out(signature.conv, ty.variadic, result, ty.params.iter().copied().zip(passings.iter().copied()));
+        let conv = self.convention(signature.conv, Some(function.id));
+        let layout = self.lay_out(conv, ty.variadic, result, ty.params.iter().copied().zip(passings.iter().copied()));
         let spare = if ty.variadic { self.spare_registers(&layout.usage) } else { Vec::new() };
         let mut next = self.receive(registers(&layout.args).chain(spare.iter().copied()));
         let first = next.as_u32();
         let area = self.argument_area(Slot::INCOMING);
         let mut items = layout.args.iter();
-        let mut by_value = Vec::new();
+        let (mut by_value, mut pair) = (Vec::new(), None);
         let mut take = |this: &mut Self| {
             let item = items.next().expect("every parameter has its items");
+            if item.place.half == Some(Half::High) {
+                return this.take_half(item, pair.expect("the low half comes first"));
+            }
             let parts = next_results(item, &mut next);
+            if item.place.half == Some(Half::Low) {
+                return this.take_half(item, *pair.insert(parts[0]));
+            }
             if !item.marks.contains(Marks::BY_VAL) {
                 let val = this.take(item, parts, area);
                 this.entry.sret = this.entry.sret.or(item.marks.contains(Marks::SRET).then(|| this.address_in(val)));
@@ -73,8 +79,19 @@ impl Legalizer<'_> {
         }
         self.entry.spare = spare.iter().enumerate().map(|(index, &(reg, _))| (reg, next.result(index))).collect();
         self.entry.layout = layout;
+        self.preserve_registers();
         if ty.variadic {
             self.save_variadic_registers();
+        }
+    }
+
+    /// Notes the registers that the convention makes this function keep beyond the usual: all but its results'.
+    fn preserve_registers(&mut self) {
+        match self.cx.abi.preserved(self.signature.conv, self.cx.requests.keeps_all_registers) {
+            Ok(kept) => {
+                self.b.func.preserved = registers(&self.entry.layout.results).fold(kept, |kept, (reg, _)| kept - reg)
+            }
+            Err(construct) => self.refuse(construct),
         }
     }
 
@@ -92,6 +109,7 @@ impl Legalizer<'_> {
 
     /// Returns `val`.
     pub(super) fn leave(&mut self, val: Val) {
+        self.call_hooks(&self.cx.requests.exit_hooks);
         self.check_protector();
         let mut out = Outgoing::default();
         out.record.callee_pops = self.entry.layout.usage.callee_pops;
@@ -105,7 +123,7 @@ impl Legalizer<'_> {
                 out.push(self.cx.abi.sret_register(), address);
             }
             _ => {
-                for (item, piece) in results.iter().zip(self.split_items(&results, &[val])) {
+                for (item, piece) in results.iter().zip(self.split_items(&[val])) {
                     self.send(item, piece, Slot::OUTGOING, &mut out);
                 }
             }

@@ -1,7 +1,7 @@
 //! Float arithmetic and comparison, in every format.
 //!
 //! `half` and `bfloat` are computed in `float`, which has enough precision that rounding twice does no harm.
-//! `x86_fp80` goes through the x87 unit, and the formats that the target has no registers for through libgcc.
+//! A format that has no registers goes through the x87 unit if that can load it, and otherwise through libgcc.
 
 use super::*;
 use crate::codegen::lir::{X87Format, X87Op};
@@ -37,15 +37,16 @@ pub(super) fn mode(ty: Type) -> &'static str {
 
 impl Legalizer<'_> {
     pub(super) fn has_x87(&self) -> bool {
-        self.is_legal(Op::X87(X87Op::Add), Ty::None)
+        self.is_legal(Op::X87(X87Op::Add(X87Format::F80)), Ty::None)
     }
 
     /// What computes with `ty`. A format that nothing computes with is refused.
     pub(super) fn unit(&mut self, ty: Type) -> Unit {
         match format_of(ty) {
-            FloatType::Float | FloatType::Double if self.hard_float => Unit::Hardware,
+            FloatType::Float if self.hard_float => Unit::Hardware,
+            FloatType::Double if self.hard_double => Unit::Hardware,
             FloatType::Half | FloatType::BFloat => Unit::Promoted,
-            FloatType::X86Fp80 if self.has_x87() => Unit::X87,
+            FloatType::Float | FloatType::Double | FloatType::X86Fp80 if self.has_x87() => Unit::X87,
             FloatType::Float | FloatType::Double | FloatType::Fp128 => Unit::Library,
             format @ (FloatType::X86Fp80 | FloatType::PpcFp128) => {
                 self.refuse(format_args!("arithmetic on `{}` for this target", format.name()));
@@ -76,7 +77,7 @@ impl Legalizer<'_> {
     }
 
     pub(super) fn float_binary(&mut self, op: BinaryOp, left: Val, right: Val) -> Val {
-        let (native, x87, name) = match op {
+        let (native, x87, name): (_, fn(X87Format) -> X87Op, _) = match op {
             BinaryOp::FAdd => (Op::FAdd, X87Op::Add, "add"),
             BinaryOp::FSub => (Op::FSub, X87Op::Sub, "sub"),
             BinaryOp::FMul => (Op::FMul, X87Op::Mul, "mul"),
@@ -85,7 +86,7 @@ impl Legalizer<'_> {
         };
         match self.unit(left.ty) {
             Unit::Hardware => Val::single(left.ty, self.b.binary(native, left.one(), right.one())),
-            Unit::X87 => self.x87(x87, &[left, right], left.ty),
+            Unit::X87 => self.x87(x87(x87_format(left.ty)), &[left, right], left.ty),
             Unit::Library => self.call_libgcc(&format!("{name}{}3", mode(left.ty)), &[left, right], left.ty),
             Unit::Promoted => {
                 let (a, b) = (self.promote(left), self.promote(right));
@@ -107,7 +108,7 @@ impl Legalizer<'_> {
         let (left, right) = (self.promote(left), self.promote(right));
         match self.unit(left.ty) {
             Unit::Hardware => self.b.op(Op::FCmp(predicate), Ty::I32, &[left.one(), right.one()]),
-            Unit::X87 => self.x87(X87Op::Compare(predicate), &[left, right], Type::I1).one(),
+            Unit::X87 => self.x87(X87Op::Compare(x87_format(left.ty), predicate), &[left, right], Type::I1).one(),
             _ => self.compare_in_library(predicate, left, right),
         }
     }

@@ -2,10 +2,12 @@
 //!
 //! An address can lead to only one place, and an edge needs a place for its own moves. So a function has one real
 //! indirect jump, and each address is a small block after it that goes on to the IR's block. The `indirectbr`s with
-//! the longest list of targets share that jump, which changes no path. Any other compares its address with each target.
+//! the longest list of targets share that jump, which changes no path. Any other compares its address with each target,
+//! and then no two of the small blocks may be merged.
 
 use super::control::block_operand;
 use super::*;
+use crate::codegen::asm::Piece;
 use crate::codegen::lir::Block;
 
 /// An `indirectbr` that is not yet translated.
@@ -56,8 +58,8 @@ impl Legalizer<'_> {
         };
         let (sharing, others): (Vec<&Jump>, Vec<&Jump>) =
             jumps.iter().partition(|jump| jump.targets == longest.targets);
-        others.into_iter().for_each(|jump| self.compare_targets(jump));
-        self.share_jump(&sharing, &labelled);
+        others.iter().for_each(|jump| self.compare_targets(jump));
+        self.share_jump(&sharing, &labelled, !others.is_empty());
     }
 
     fn compare_targets(&mut self, jump: &Jump) {
@@ -74,7 +76,7 @@ impl Legalizer<'_> {
     }
 
     /// Ends `jumps`, which have the same targets, at one indirect jump.
-    fn share_jump(&mut self, jumps: &[&Jump], labelled: &[(u32, ir::Block)]) {
+    fn share_jump(&mut self, jumps: &[&Jump], labelled: &[(u32, ir::Block)], are_compared: bool) {
         self.b.origin = jumps[0].inst.into();
         let dispatch = self.b.create_block();
         let address = self.b.add_param(dispatch, self.b.word);
@@ -91,6 +93,10 @@ impl Legalizer<'_> {
                 self.b.append(Op::Trap, Ty::None, &[]);
                 self.b.terminate(Op::Unreachable, &[], []);
                 continue;
+            }
+            if are_compared {
+                let filler = lir::Asm { pieces: vec![Piece::Text(b"nop".into())], ..lir::Asm::default() };
+                self.emit_statement(filler, &[], &[]);
             }
             let mut args = Parts::new();
             for phi in self.phis(target) {

@@ -121,8 +121,8 @@ impl Legalizer<'_> {
             // A strongly ordered processor keeps its instruction cache coherent too.
             ClearCache if self.cx.isa.is_strongly_ordered() => {}
             ClearCache => _ = self.call_routine("__clear_cache", args, Type::VOID),
-            Trap | Ubsantrap => _ = self.b.append(Op::Trap, Ty::None, &[]),
-            Debugtrap => _ = self.b.append(Op::DebugTrap, Ty::None, &[]),
+            Trap | Ubsantrap => self.trap(inst, Op::Trap, args),
+            Debugtrap => self.trap(inst, Op::DebugTrap, args),
             X86Sse2Pause if self.is_legal(Op::Pause, Ty::None) => _ = self.b.append(Op::Pause, Ty::None, &[]),
             _ => return None,
         }

@@ -1,7 +1,7 @@
 //! The float intrinsics: minimum and maximum, classes, and what the C library computes.
 
 use super::convert::Fields;
-use super::float::{Unit, format_of, mode};
+use super::float::{Unit, format_of, mode, x87_format};
 use super::*;
 use crate::codegen::lir::X87Op;
 use crate::ir::{ApInt, FloatPredicate, FloatType, Intrinsic};
@@ -10,9 +10,8 @@ impl Legalizer<'_> {
     /// Calls the C library's `name`, with the suffix for the format of the first argument. Where the library lacks
     /// that format, the exactly rounded functions come from irc's own routines.
     pub(super) fn math(&mut self, name: &str, args: &[Val], ty: Type) -> Val {
-        // `fma` rounds once, which takes more than a `float` to imitate.
         let work = match self.unit(args[0].ty) {
-            Unit::Promoted if name == "fma" => Type::DOUBLE,
+            Unit::Promoted if name == "fma" => return self.narrow_fma(args, ty),
             Unit::Promoted => Type::FLOAT,
             _ => args[0].ty,
         };
@@ -97,13 +96,31 @@ impl Legalizer<'_> {
         })
     }
 
+    /// `fma` of `half` or `bfloat`. In a `double` the product is exact, and a sum can be wrongly rounded to a tie only
+    /// if the addend is far below the product's last bit. Then a larger one of its sign breaks the tie as well.
+    fn narrow_fma(&mut self, args: &[Val], ty: Type) -> Val {
+        let [a, b, addend] = [0, 1, 2].map(|index| self.float_convert(args[index], Type::DOUBLE));
+        let product = self.float_binary(BinaryOp::FMul, a, b);
+        let [least, raised] = [(product, -32), (addend, 400)].map(|(val, power)| {
+            let (size, scale) = (self.float_abs(val), self.float(Type::DOUBLE, 2f64.powi(power)));
+            self.float_binary(BinaryOp::FMul, size, scale)
+        });
+        // `raised` is the smaller only for a zero addend, which stays zero, or beside an infinite product.
+        let is_capped = self.float_compare(FloatPredicate::Olt, raised, least);
+        let (least, size) = (self.choose(is_capped, raised, least), self.float_abs(addend));
+        let (is_tiny, larger) = (self.float_compare(FloatPredicate::Olt, size, least), self.copy_sign(least, addend));
+        let addend = self.choose(is_tiny, larger, addend);
+        let sum = self.float_binary(BinaryOp::FAdd, product, addend);
+        self.float_convert(sum, ty)
+    }
+
     fn square_root(&mut self, val: Val) -> Val {
         let work = self.promote(val);
         let root = match self.unit(work.ty) {
             Unit::Hardware if self.is_legal(Op::FSqrt, self.b.ty(work.one())) => {
                 Val::single(work.ty, self.b.unary(Op::FSqrt, work.one()))
             }
-            Unit::X87 => self.x87(X87Op::Sqrt, &[work], work.ty),
+            Unit::X87 => self.x87(X87Op::Sqrt(x87_format(work.ty)), &[work], work.ty),
             _ => self.math("sqrt", &[work], work.ty),
         };
         self.float_convert(root, val.ty)

@@ -17,6 +17,7 @@ mod copy;
 mod divide;
 mod entry;
 mod float;
+mod hooks;
 mod indirect;
 mod integer;
 mod intrinsic;
@@ -33,6 +34,8 @@ mod value;
 mod varargs;
 mod vector;
 
+use std::collections::BTreeSet;
+
 use crate::codegen::table;
 use cranelift_entity::{EntityRef, SecondaryMap};
 use hashbrown::HashMap;
@@ -40,7 +43,7 @@ use value::{Parts, Val};
 
 use super::lir::{self, Builder, Edge, Mem, Op, Slot, Sym, Ty, Value};
 use super::object::{Symbols, TypeTable};
-use super::{Abi, Isa, Options};
+use super::{Abi, Isa, Options, Requests};
 use crate::analysis::Graph;
 use crate::diagnostic::{Diagnostic, Span};
 use crate::ir::{self, Align, AttrKind, BinaryOp, CastOp, Flags, Function, Inst, IntPredicate, Module, Type};
@@ -50,15 +53,23 @@ use crate::ir::{self, Align, AttrKind, BinaryOp, CastOp, Flags, Function, Inst, 
 pub struct Context<'a> {
     pub module: &'a Module,
     pub options: &'a Options,
+    pub requests: &'a Requests,
     pub isa: &'a dyn Isa,
     pub abi: &'a dyn Abi,
     pub symbols: &'a Symbols,
+    pub c_callees: &'a BTreeSet<ir::GlobalId>,
 }
 
 /// The low-level form of `function`.
 pub fn legalize(context: &Context, function: &Function) -> Result<lir::Func, Diagnostic> {
     let mut legalizer = Legalizer::new(*context, function);
     legalizer.run()?;
+    if legalizer.frame.has_late_pointer && !legalizer.b.func.asms.is_empty() {
+        // The statements so far may have been given the frame pointer's register.
+        legalizer = Legalizer::new(*context, function);
+        legalizer.b.func.reserves_frame_pointer = true;
+        legalizer.run()?;
+    }
     Ok(legalizer.b.func)
 }
 
@@ -71,8 +82,12 @@ struct Legalizer<'a> {
     signature: &'a ir::Signature,
     b: Builder<'a>,
     big_endian: bool,
+    /// Whether `float` has registers of its own, and whether `double` has.
     hard_float: bool,
+    hard_double: bool,
     has_vectors: bool,
+    /// Whether vector registers may also serve where the IR mentions no vector.
+    implicit_vectors: bool,
     /// Whether the data layout makes a `ptr` as wide as a register.
     has_plain_pointers: bool,
     /// The parts of values that have several.
@@ -105,7 +120,9 @@ impl<'a> Legalizer<'a> {
             signature: module.global(function.id).signature().expect("a body belongs to a function"),
             b: Builder::new(cx.isa, 2 * function.insts.len() + 16),
             big_endian: module.types.layout().big_endian,
-            hard_float: cx.isa.has_float_registers(),
+            hard_float: cx.isa.has_float_registers(Ty::F32),
+            hard_double: cx.isa.has_float_registers(Ty::F64),
+            implicit_vectors: cx.isa.has_vector_registers() && !cx.requests.no_implicit_float,
             has_vectors: cx.isa.has_vector_registers(),
             has_plain_pointers: module.types.layout().scalar_bits(Type::PTR) == cx.isa.word().bits(),
             pool: Vec::new(),
@@ -125,8 +142,10 @@ impl<'a> Legalizer<'a> {
 
     fn run(&mut self) -> Result<(), Diagnostic> {
         let graph = Graph::of(self.function);
+        self.b.jump_tables = !self.cx.requests.no_jump_tables && self.is_legal(Op::Table(ir::Run::default()), Ty::None);
         self.receive_params();
         self.begin_frame();
+        self.call_entry_hooks();
         if self.cx.options.optimize && !self.frame.is_guarded() {
             self.share_slots(&graph);
         }

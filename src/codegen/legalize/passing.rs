@@ -4,9 +4,10 @@ use smallvec::SmallVec;
 
 use super::float::x87_format;
 use super::memory::Pointer;
+use super::vector::len_of;
 use super::*;
 use crate::codegen::Reg;
-use crate::codegen::abi::{Item, Marks, Place, Usage};
+use crate::codegen::abi::{Half, Item, Marks, Place, Usage};
 use crate::codegen::lir::Call;
 use crate::ir::{AttrSet, Attribute, CallingConv};
 
@@ -64,6 +65,7 @@ impl Legalizer<'_> {
             Preallocated,
             SwiftError,
             SwiftAsync,
+            SwiftSelf,
         ]);
         let is_telling = sets.iter().any(|&set| self.module.attr_kinds(set).intersects(TELLING));
         if is_telling { self.marked_passing(sets) } else { Passing::default() }
@@ -91,6 +93,7 @@ impl Legalizer<'_> {
                         kind @ (AttrKind::InAlloca
                         | AttrKind::Preallocated
                         | AttrKind::SwiftError
+                        | AttrKind::SwiftSelf
                         | AttrKind::SwiftAsync),
                     ),
                     _,
@@ -106,21 +109,41 @@ impl Legalizer<'_> {
     fn item(&self, ty: Type, carrier: Type, marks: Marks) -> Item {
         let (part, count) = self.shape(carrier);
         let align = if count == 1 && part == Ty::I32 { Align::ONE } else { self.types.align(ty) };
-        Item { ty, carrier, part, count, bytes: 0, source_align: align, align, marks, place: Place::default() }
+        let (source_align, start_align, place) = (align, align, Place::default());
+        Item { ty, carrier, part, count, bytes: 0, source_align, align, start_align, marks, place }
     }
 
-    /// Adds the items of a value of type `ty`. Their own parts, in order, are the value's.
-    pub(super) fn describe(&self, ty: Type, marks: Marks, items: &mut impl Extend<Item>) {
-        if ty.is_aggregate() {
-            return self.leaves(ty).into_iter().for_each(|(leaf, _)| self.describe(leaf, marks, items));
+    /// The type that a scalar or a vector is converted to for a call, or `None` if it goes a lane at a time.
+    fn carrier(&self, ty: Type) -> Option<Type> {
+        if !ty.is_vector() && (!ty.is_float() || matches!(ty, Type::FLOAT | Type::DOUBLE)) {
+            return Some(ty);
         }
-        let is_plain = !ty.is_vector() && (!ty.is_float() || matches!(ty, Type::FLOAT | Type::DOUBLE));
-        let carrier = if is_plain { ty } else { self.cx.abi.carrier(ty, self.types.layout()) };
-        match carrier.vector_len() {
-            Some(len) if self.packed_type(carrier).is_none() => {
-                (0..len).for_each(|_| self.describe(ty.scalar(), marks, items))
+        let carrier = self.cx.abi.carrier(ty, self.types.layout());
+        let is_whole = || self.packed_type(carrier).is_some() && !self.cx.abi.splits(carrier, self.types.layout());
+        (!carrier.is_vector() || is_whole()).then_some(carrier)
+    }
+
+    /// Adds the items of a value of type `ty`: one for each scalar or vector in it, or for each lane.
+    pub(super) fn describe(&mut self, ty: Type, marks: Marks, is_result: bool, items: &mut impl Extend<Item>) {
+        if ty.is_aggregate() {
+            return self
+                .leaves(ty)
+                .into_iter()
+                .for_each(|(leaf, _)| self.describe(leaf, marks | Marks::MEMBER, is_result, items));
+        }
+        if (ty.is_float() || ty.is_vector())
+            && let Some(construct) = self.cx.abi.refusal(ty, is_result, self.types.layout())
+        {
+            self.refuse(construct);
+        }
+        match self.carrier(ty) {
+            Some(carrier) => items.extend(Some(self.item(ty, carrier, marks)).filter(|item| item.count > 0)),
+            None => {
+                let mut lane = Items::new();
+                self.describe(ty.scalar(), marks | Marks::LANE, is_result, &mut lane);
+                let start_align = |index: u32| if index == 0 { self.types.align(ty) } else { Align::ONE };
+                items.extend((0..len_of(ty)).map(|index| Item { start_align: start_align(index), ..lane[0] }));
             }
-            _ => items.extend(Some(self.item(ty, carrier, marks)).filter(|item| item.count > 0)),
         }
     }
 
@@ -137,18 +160,18 @@ impl Legalizer<'_> {
             self.refuse(format_args!("the calling convention `{name}` for this target"));
         }
         let mut layout = Layout::default();
-        let ignored = !self.cx.abi.extends_short_results() && self.bits(result.0) <= 16;
+        let ignored = !self.cx.abi.extends_short_results() && matches!(result.0, Type::I8 | Type::I16);
         let marks = if ignored { result.1 - Marks::SIGN_EXT - Marks::ZERO_EXT } else { result.1 };
-        self.describe(result.0, marks, &mut layout.results);
+        self.describe(result.0, marks, true, &mut layout.results);
         if !self.cx.abi.place_results(conv, &mut layout.results) {
             layout.results.clear();
             layout.result_in_memory = true;
-            self.describe(self.word_type(), Marks::SRET, &mut layout.args);
+            self.describe(self.word_type(), Marks::SRET, false, &mut layout.args);
         }
         let mut by_value = 0u64;
         for (ty, passing) in args {
             let Some(memory) = passing.memory else {
-                self.describe(ty, passing.marks, &mut layout.args);
+                self.describe(ty, passing.marks, false, &mut layout.args);
                 continue;
             };
             let (part, size) = (self.b.word, self.types.alloc_size(memory));
@@ -166,6 +189,7 @@ impl Legalizer<'_> {
                 count: bytes.div_ceil(part.bytes()),
                 bytes,
                 source_align: align,
+                start_align: align,
                 align,
                 ..item
             });
@@ -223,38 +247,67 @@ impl Legalizer<'_> {
         } else if item.marks.intersects(Marks::SIGN_EXT | Marks::ZERO_EXT)
             && item.part.is_int()
             && item.is_in_registers()
+            && !item.place.unextended
         {
             self.b.assume_extended(self.top(val), self.top_bits(val), item.marks.contains(Marks::SIGN_EXT));
         }
         if val.ty == Type::I1 { self.truncated(val.ty, val.one()) } else { self.recarry(val, item.ty) }
     }
 
-    /// Splits `vals` into a value for each of the `items` that describe them.
-    pub(super) fn split_items(&self, items: &[Item], vals: &[Val]) -> SmallVec<[Val; 8]> {
-        let (mut pieces, mut items) = (SmallVec::new(), items.iter());
-        for &val in vals {
-            let mut start = 0;
-            while start < val.count {
-                let ty = items.next().expect("every part belongs to an item").ty;
-                let piece = if ty == val.ty { val } else { self.slice(val, start, ty) };
-                start += piece.count;
-                pieces.push(piece);
-            }
-        }
+    /// Splits `vals` into a value for each of the items that describe them.
+    pub(super) fn split_items(&mut self, vals: &[Val]) -> SmallVec<[Val; 8]> {
+        let mut pieces = SmallVec::new();
+        vals.iter().for_each(|&val| self.add_pieces(val, &mut pieces));
         pieces
+    }
+
+    fn add_pieces(&mut self, val: Val, pieces: &mut SmallVec<[Val; 8]>) {
+        if val.ty.is_aggregate() {
+            let mut start = 0;
+            for (leaf, _) in self.leaves(val.ty) {
+                let member = self.slice(val, start, leaf);
+                self.add_pieces(member, pieces);
+                start += member.count;
+            }
+        } else if val.ty.is_vector() && self.carrier(val.ty).is_none() {
+            pieces.extend(self.lanes(val));
+        } else if val.count > 0 {
+            pieces.push(val);
+        }
     }
 
     /// The next value of type `ty`, from the values of its items that `next` gives.
     pub(super) fn join_items(&mut self, ty: Type, mut next: impl FnMut(&mut Self) -> Val) -> Val {
-        let (count, mut parts) = (self.part_count(ty), Parts::new());
-        while parts.len() < count as usize {
-            let piece = next(self);
-            if piece.count == count {
-                return piece.retyped(ty);
+        let mut leaf = |this: &mut Self, ty: Type| {
+            if !ty.is_vector() || this.carrier(ty).is_some() {
+                return next(this).retyped(ty);
             }
-            parts.extend(self.parts(piece));
+            let lanes: Vec<Val> = (0..len_of(ty)).map(|_| next(this)).collect();
+            this.vector(ty, &lanes)
+        };
+        if !ty.is_aggregate() && self.part_count(ty) > 0 {
+            return leaf(self, ty);
         }
-        self.val(ty, &parts)
+        let members: SmallVec<[Val; 2]> = self.leaves(ty).into_iter().map(|(ty, _)| leaf(self, ty)).collect();
+        self.concat(ty, &members)
+    }
+
+    /// Puts a `float` in one half of a register that it shares.
+    fn send_half(&mut self, reg: Reg, half: Half, val: Val, out: &mut Outgoing) {
+        let bits = self.encoding(val).one();
+        if half == Half::Low {
+            return out.push(reg, self.b.op(Op::MakeDouble, Ty::F64, &[bits, bits]));
+        }
+        let index = out.record.arg_regs.iter().position(|&each| each == reg).expect("the low half comes first");
+        let index = out.values.len() - out.record.arg_regs.len() + index;
+        let low = self.b.op(Op::DoubleHalf { high: false }, Ty::I32, &[out.values[index]]);
+        out.values[index] = self.b.op(Op::MakeDouble, Ty::F64, &[low, bits]);
+    }
+
+    /// The inverse of [`Legalizer::send_half`].
+    pub(super) fn take_half(&mut self, item: &Item, pair: Value) -> Val {
+        let bits = self.b.op(Op::DoubleHalf { high: item.place.half == Some(Half::High) }, Ty::I32, &[pair]);
+        self.decode(Val::single(Type::I32, bits), item.ty)
     }
 
     /// Puts `val` in the place of `item`. `area` gives the stack arguments, if there can be any.
@@ -262,6 +315,9 @@ impl Legalizer<'_> {
         if item.place.x87 {
             let address = self.spill(val);
             return out.record.x87.push((self.slot_at(address), x87_format(item.ty)));
+        }
+        if let Some(half) = item.place.half {
+            return self.send_half(item.place.regs[0], half, val, out);
         }
         let parts = self.carried(item, val);
         let (in_registers, on_stack) = parts.split_at(item.place.regs.len());
@@ -300,7 +356,8 @@ impl Legalizer<'_> {
 
 /// The registers of `items`, and the type that each holds.
 pub(super) fn registers(items: &[Item]) -> impl Iterator<Item = (Reg, Ty)> {
-    items.iter().flat_map(|item| item.place.regs.iter().map(|&reg| (reg, item.part)))
+    let owners = items.iter().filter(|item| item.place.half != Some(Half::High));
+    owners.flat_map(|item| item.place.regs.iter().map(|&reg| (reg, item.part)))
 }
 
 /// The results from `next` on that are the registers of `item`. Moves `next` past them.

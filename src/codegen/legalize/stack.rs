@@ -1,11 +1,11 @@
 //! The stack frame: allocas, temporaries, the stack protector, and the attributes that shape the frame.
 
 use super::*;
+use crate::codegen::requests::FramePointer;
 use crate::ir::TypeKind;
 
 /// The most bytes of allocas that get slots. Any more grow the stack when they run, so that offsets stay small.
 const MAX_STATIC_BYTES: u64 = 1 << 28;
-const PAGE: i64 = 4096;
 
 /// What the legaliser tracks of the frame.
 #[derive(Default)]
@@ -18,6 +18,8 @@ pub(super) struct Frame {
     /// The slots of the allocas that may share one.
     pub shared: HashMap<Inst, Slot>,
     pub has_calls: bool,
+    /// Whether the code turned out to need a frame pointer whose register had not been set aside.
+    pub has_late_pointer: bool,
 }
 
 /// One slot that holds the arrays, with the stack protector's secret just past them.
@@ -47,6 +49,12 @@ impl Legalizer<'_> {
         self.b.slot_address(slot, 0)
     }
 
+    /// Like [`Legalizer::scratch`], for a `ty` that other code may take to be aligned.
+    pub(super) fn room_for(&mut self, ty: Type) -> Value {
+        let (size, align) = (self.types.alloc_size(ty) as u32, self.types.preferred_align(ty));
+        if self.slack(align) == 0 { self.scratch(size) } else { self.local(size, align) }
+    }
+
     /// The address of a copy of `val` that lasts until the end of this instruction.
     pub(super) fn spill(&mut self, val: Val) -> Value {
         let address = self.scratch(self.types.alloc_size(val.ty) as u32);
@@ -60,8 +68,16 @@ impl Legalizer<'_> {
         let count =
             self.function.operands(inst).first().map_or(Some(1), |&count| self.function.as_int(count)?.to_u64())?;
         let size = self.types.alloc_size(element).checked_mul(count)?.max(1);
-        let size = size.checked_add(self.slack(align.unwrap_or_else(|| self.types.preferred_align(element))))?;
+        let size = size.checked_add(self.slack(self.alloca_align(inst, element, align)))?;
         (self.function.block_of(inst) == Some(self.function.entry()) && size <= MAX_STATIC_BYTES).then_some(size)
+    }
+
+    /// C programs take the memory of `alloca()` to suit any type. For clang that includes `__attribute__((aligned))`,
+    /// which is 16 bytes, though on MIPS it asks for only 8.
+    fn alloca_align(&self, inst: Inst, element: Type, stated: Option<Align>) -> Align {
+        let align = stated.unwrap_or_else(|| self.types.preferred_align(element));
+        let is_raw_memory = element == Type::I8 && !self.function.operands(inst).is_empty();
+        if is_raw_memory && align.bytes() == 8 { Align::from_log2(4) } else { align }
     }
 
     /// The extra bytes within which an address that is aligned like the stack can be raised to `align`.
@@ -91,7 +107,7 @@ impl Legalizer<'_> {
         } else if !self.admit_sized(element) {
             return self.undef(ty);
         }
-        let align = align.unwrap_or_else(|| self.types.preferred_align(element));
+        let align = self.alloca_align(inst, element, align);
         if let Some(&slot) = self.frame.shared.get(&inst) {
             let start = self.b.slot_address(slot, 0);
             let address = self.align_up(start, align);
@@ -124,37 +140,47 @@ impl Legalizer<'_> {
         let word = self.word_type();
         let count =
             self.function.operands(inst).first().map(|&count| self.get(count)).unwrap_or_else(|| self.int(word, 1));
-        let (count, unit) = (self.resize(count, word, false), self.cx.isa.stack_align().bytes() as i64);
+        let least = self.as_u64(count).unwrap_or(1).saturating_mul(self.types.alloc_size(element));
+        if least.saturating_add(align.bytes() + self.cx.isa.call_align().bytes()) >> self.b.word.bits().min(63) != 0 {
+            self.refuse("an `alloca` that is larger than the target's address space");
+        }
+        let (count, unit) = (self.resize(count, word, false), self.cx.isa.call_align().bytes() as i64);
         let size = self.arith_int(BinaryOp::Mul, count, self.types.alloc_size(element) as i64);
         let size = self.arith_int(BinaryOp::Add, size, self.slack(align) as i64 + unit - 1);
         let mut size = self.arith_int(BinaryOp::And, size, -unit);
-        if self.b.func.probe_stack {
-            size = self.probe_pages(size);
+        if let Some(step) = self.b.func.probe_step {
+            size = self.probe_pages(size, unit.max(step.into()));
         }
         let address = self.b.append(Op::Alloca, self.b.word, &[size.one()]);
         self.touch(address);
         self.align_up(address, align)
     }
 
-    /// Grows the stack a page at a time until less than a page of `size` is left, and gives what is left.
-    fn probe_pages(&mut self, size: Val) -> Val {
-        let any = self.compare_int(IntPredicate::Uge, size, PAGE);
+    /// Grows the stack by `step` at a time until less than that is left of `size`, and gives what is left.
+    fn probe_pages(&mut self, size: Val, step: i64) -> Val {
+        let any = self.compare_int(IntPredicate::Uge, size, step);
         self.when(any, |this| {
             let (head, [left]) = this.begin_loop([size]);
-            let page = this.b.int(this.b.word, PAGE);
+            let page = this.b.int(this.b.word, step);
             let address = this.b.append(Op::Alloca, this.b.word, &[page]);
             this.touch(address);
-            let left = this.arith_int(BinaryOp::Sub, left, PAGE);
-            let again = this.compare_int(IntPredicate::Uge, left, PAGE);
+            let left = this.arith_int(BinaryOp::Sub, left, step);
+            let again = this.compare_int(IntPredicate::Uge, left, step);
             this.end_loop(head, again, [left]);
         });
-        self.arith_int(BinaryOp::And, size, PAGE - 1)
+        self.arith_int(BinaryOp::And, size, step - 1)
     }
 
     fn touch(&mut self, address: Value) {
-        if self.b.func.probe_stack {
+        if self.b.func.probe_step.is_some() {
             self.b.load(Ty::I32, Mem { volatile: true, ..Mem::new(4) }, address);
         }
+    }
+
+    /// Has the stack pointer aligned to at least `align` at every call.
+    pub(super) fn realign_stack(&mut self, align: Align) {
+        self.b.func.realign = self.b.func.realign.max(Some(align.max(self.cx.isa.call_align())));
+        self.b.func.frame_pointer = true;
     }
 
     /// Whether `inst` allocates an array of at least `size` bytes, or something that holds one.
@@ -166,7 +192,7 @@ impl Legalizer<'_> {
                 && self.types.alloc_size(ty) >= size
                 && (!only_bytes || self.types.element(ty, 0) == Some(Type::I8))
         };
-        self.function.operands(inst).first().is_some_and(counted) || self.contains(element, &is_buffer)
+        self.function.operands(inst).first().is_some_and(counted) || self.types.contains(element, &is_buffer)
     }
 
     /// Whether `inst` uses the address of an `alloca` for more than to load from it or store to it.
@@ -213,9 +239,17 @@ impl Legalizer<'_> {
     }
 
     pub(super) fn begin_frame(&mut self) {
-        let attrs = self.signature.fn_attrs;
-        self.b.func.no_red_zone = self.module.has_attr(attrs, AttrKind::NoRedZone);
-        self.b.func.probe_stack = self.module.attr_string(attrs, "probe-stack").is_some();
+        let (requests, func) = (self.cx.requests, &mut self.b.func);
+        (func.naked, func.no_red_zone, func.probe_step) = (requests.naked, requests.no_red_zone, requests.probe_step);
+        if requests.naked {
+            return;
+        }
+        func.frame_pointer |= requests.frame_pointer == FramePointer::Always;
+        func.reserves_frame_pointer |=
+            func.frame_pointer || requests.frame_pointer == FramePointer::NonLeaf { reserved: true };
+        if let Some(align) = requests.realign {
+            self.realign_stack(align);
+        }
         if !self.wants_protector() {
             return;
         }
@@ -235,21 +269,16 @@ impl Legalizer<'_> {
         let address = self.b.slot_address(guarded.slot, 0);
         let (kept, secret) =
             (self.b.load(self.b.word, self.secret_access(guarded.secret), address), self.stack_secret());
-        let (smashed, intact) = (self.b.create_block(), self.b.create_block());
         let differs = self.b.cmp(IntPredicate::Ne, kept, secret);
-        self.b.branch(differs, Edge::new(smashed, &[]), Edge::new(intact, &[]));
-        self.b.switch_to(smashed);
-        self.b.func.blocks[smashed].cold = true;
-        self.call_routine("__stack_chk_fail", &[], Type::VOID);
-        self.b.terminate(Op::Unreachable, &[], []);
-        self.b.switch_to(intact);
+        self.stop_if(differs, "__stack_chk_fail");
     }
 
     pub(super) fn end_frame(&mut self) {
-        let wanted = self.module.attr_string(self.signature.fn_attrs, "frame-pointer").unwrap_or_default();
-        let naked = self.module.has_attr(self.signature.fn_attrs, AttrKind::Naked);
-        self.b.func.frame_pointer |=
-            !naked && (wanted == b"all" || wanted.starts_with(b"non-leaf") && self.frame.has_calls);
+        let func = &mut self.b.func;
+        let if_calling = matches!(self.cx.requests.frame_pointer, FramePointer::NonLeaf { .. }) && !func.naked;
+        func.frame_pointer |= if_calling && self.frame.has_calls;
+        self.frame.has_late_pointer = func.frame_pointer && !func.reserves_frame_pointer;
+        func.reserves_frame_pointer |= func.frame_pointer;
     }
 
     /// `llvm.frameaddress` or `llvm.returnaddress`, `depth` frames up; null where the ABI leaves no trail to follow.

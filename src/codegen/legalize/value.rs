@@ -142,7 +142,7 @@ impl<'a> Legalizer<'a> {
         match ty {
             _ if ty.is_vector() => self.vector_shape(ty),
             Type::FLOAT if self.hard_float => (Ty::F32, 1),
-            Type::DOUBLE if self.hard_float => (Ty::F64, 1),
+            Type::DOUBLE if self.hard_double => (Ty::F64, 1),
             _ => match (self.bits(ty), self.b.word) {
                 (0, _) => (Ty::None, 0),
                 (..=32, _) => (Ty::I32, 1),
@@ -173,13 +173,6 @@ impl<'a> Legalizer<'a> {
 
     pub(super) fn fields(&self, ty: Type) -> &'a [Type] {
         self.types.struct_body(ty).map_or(&[], |body| &body.fields)
-    }
-
-    /// Whether `ty`, or any type within it, passes `test`.
-    pub(super) fn contains(&self, ty: Type, test: &impl Fn(Type) -> bool) -> bool {
-        test(ty)
-            || self.types.as_array(ty).is_some_and(|(element, _)| self.contains(element, test))
-            || self.fields(ty).iter().any(|&field| self.contains(field, test))
     }
 
     /// The scalars and vectors within `ty`, each with its offset in memory.
@@ -245,7 +238,7 @@ impl<'a> Legalizer<'a> {
     fn admit_unusual(&mut self, ty: Type) -> bool {
         if self.admit_sized(ty) && u64::from(self.part_count(ty)) > MAX_PARTS {
             self.refuse(format_args!("a value that takes more than {MAX_PARTS} registers"));
-        } else if ty.is_aggregate() && self.contains(ty, &|inner| inner.kind() == TypeKind::Target) {
+        } else if ty.is_aggregate() && self.types.contains(ty, &|inner| inner.kind() == TypeKind::Target) {
             self.refuse("a value of a machine-specific type");
         }
         self.error.is_none()

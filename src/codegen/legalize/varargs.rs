@@ -18,7 +18,7 @@ impl Legalizer<'_> {
     /// The registers in which the arguments past the named ones may arrive.
     pub(super) fn spare_registers(&self, usage: &Usage) -> Vec<(Reg, Ty)> {
         let ints = usage.spare_ints.iter().map(|&reg| (reg, self.b.word));
-        let floats = usage.spare_floats.iter().map(|&reg| (reg, Ty::I64x2));
+        let floats = usage.spare_floats.iter().filter(|_| self.has_vectors).map(|&reg| (reg, Ty::I64x2));
         let count = if let VaList::SaveArea { float_count, .. } = self.cx.abi.va_list() {
             Some((float_count, Ty::I32))
         } else {
@@ -46,6 +46,9 @@ impl Legalizer<'_> {
         let area = self.on_stack(base);
         self.store_in_row(spare_ints, area.at(8 * (ints - spare_ints.len() as u32)));
         let (&count, spare_floats) = rest.split_last().expect("the count of float registers arrives last");
+        if spare_floats.is_empty() {
+            return;
+        }
         let any = self.compare_int(IntPredicate::Ne, Val::single(Type::I8, count), 0);
         self.when(any, |this| this.store_in_row(spare_floats, area.at(size - 16 * spare_floats.len() as u32)));
     }
@@ -85,7 +88,7 @@ impl Legalizer<'_> {
 
     pub(super) fn va_arg(&mut self, list: Value, ty: Type) -> Val {
         let (list, mut items) = (self.list_at(list), Items::new());
-        self.describe(ty, Marks::empty(), &mut items);
+        self.describe(ty, Marks::empty(), false, &mut items);
         let mut items = items.into_iter();
         self.join_items(ty, |this| {
             // Placing it as a first argument shows its alignment, and whether it can be in registers.

@@ -1,12 +1,15 @@
 //! The library that a program gets in SPIM and MARS, and the course library for other targets. Both are written in IR.
 //!
 //! In each file, blank lines separate the items, and an item is one global with the comment before it. Routines call
-//! each other mostly by `__irc_` names, so that a program may define its own `putchar` or `printf`.
+//! only each other: a program's own `putch` or `memset` gets another label if the library needs its own.
 
 mod adapters;
+mod formats;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::LazyLock;
+
+pub use formats::check_formats;
 
 use super::runtime;
 

@@ -1,4 +1,5 @@
-; printf, with flags, widths, precisions and lengths, for the conversions d, i, u, o, x, X, c, s, p and %, and the float ones.
+; printf, with flags, widths, precisions and lengths, for the conversions d, i, u, o, x, X, c, s, p, n and %, and the float
+; ones.
 ;
 ; The flags are bits: 1 is `-`, 2 `+`, 4 a space, 8 `#` and 16 `0`. A precision of -1 means none. A field with a width
 ; is converted twice, the first time in silence to measure it.
@@ -237,7 +238,7 @@ entry:
   %case = and i32 %conversion, 32
   store i32 %case, ptr @__irc_case
   %letter = or i32 %conversion, 32
-  switch i32 %letter, label %other [
+  switch i32 %letter, label %float [
     i32 100, label %signed
     i32 105, label %signed
     i32 117, label %integer
@@ -246,10 +247,8 @@ entry:
     i32 112, label %word
     i32 99, label %word
     i32 115, label %word
-    i32 97, label %float
-    i32 101, label %float
-    i32 102, label %float
-    i32 103, label %float
+    i32 110, label %count
+    i32 37, label %percent
   ]
 signed:
   br label %integer
@@ -286,11 +285,14 @@ print:
   %numeric = phi i1 [ %unstated, %long ], [ %unstated, %short ], [ false, %word ], [ %finite, %float ]
   call void @__irc_print_field(i32 %letter, i64 %value, i32 %width, i1 %numeric)
   ret void
-other:
-  %is.percent = icmp eq i32 %conversion, 37
-  %echoed = select i1 %is.percent, i32 0, i32 1
-  call void @__irc_repeat(i32 37, i32 %echoed)
-  call void @__irc_print(i32 %conversion)
+count:
+  %target = va_arg ptr %arguments, ptr
+  %printed = load i32, ptr @__irc_printed
+  %wide.printed = zext i32 %printed to i64
+  call void @__irc_store(ptr %target, i64 %wide.printed, i32 %bits)
+  ret void
+percent:
+  call void @__irc_print(i32 37)
   ret void
 }
 
@@ -310,6 +312,7 @@ written:
 ; Handles what follows a `%` at the cursor.
 define void @__irc_print_directive(ptr %cursor, ptr %arguments) {
 entry:
+  call void @__irc_start_directive(ptr %cursor)
   br label %flag
 flag:
   %flags = phi i32 [ 0, %entry ], [ %more.flags, %add ]
@@ -321,7 +324,11 @@ flag:
     i8 32, label %space
     i8 35, label %hash
     i8 48, label %zero
+    i8 39, label %grouped
   ]
+grouped:
+  ; The C locale does not group digits.
+  br label %add
 plus:
   br label %add
 space:
@@ -331,7 +338,7 @@ hash:
 zero:
   br label %add
 add:
-  %bit = phi i32 [ 1, %flag ], [ 2, %plus ], [ 4, %space ], [ 8, %hash ], [ 16, %zero ]
+  %bit = phi i32 [ 1, %flag ], [ 2, %plus ], [ 4, %space ], [ 8, %hash ], [ 16, %zero ], [ 0, %grouped ]
   %more.flags = or i32 %flags, %bit
   call i32 @__irc_format_char(ptr %cursor)
   br label %flag
@@ -351,8 +358,9 @@ precise:
   store i32 %precision, ptr @__irc_precision
   br label %length
 length:
-  %bits = call i32 @__irc_format_length(ptr %cursor, i32 32)
-  %conversion = call i32 @__irc_format_char(ptr %cursor)
+  %size = call i32 @__irc_format_length(ptr %cursor)
+  %conversion = call i32 @__irc_format_conversion(ptr %cursor, i32 %size, i32 112, i32 37)
+  %bits = and i32 %size, -8
   call void @__irc_print_argument(i32 %conversion, i32 %bits, i32 %width, ptr %arguments)
   ret void
 }

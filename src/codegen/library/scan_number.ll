@@ -6,6 +6,17 @@
 ; Whether the current field has had a digit.
 @__irc_field_valid = global i1 false
 
+; How many characters this call of scanf has taken.
+@__irc_scanned = global i32 0
+
+define i32 @__irc_scan_get() {
+  %count = load i32, ptr @__irc_scanned
+  %more = add i32 %count, 1
+  store i32 %more, ptr @__irc_scanned
+  %char = call i32 @__irc_get()
+  ret i32 %char
+}
+
 ; The next character of the field, or -1.
 define i32 @__irc_field_peek() {
 entry:
@@ -23,7 +34,7 @@ define i32 @__irc_field_get() {
   %left = load i32, ptr @__irc_field_left
   %rest = sub i32 %left, 1
   store i32 %rest, ptr @__irc_field_left
-  %char = call i32 @__irc_get()
+  %char = call i32 @__irc_scan_get()
   ret i32 %char
 }
 
@@ -60,7 +71,7 @@ test:
   %space = call i1 @__irc_is_space(i32 %char)
   br i1 %space, label %skip, label %done
 skip:
-  call i32 @__irc_get()
+  call i32 @__irc_scan_get()
   br label %test
 done:
   ret void
@@ -188,10 +199,76 @@ none:
   ret i32 0
 }
 
-; A decimal or hexadecimal float. If `single`, it is rounded to odd, so that a second rounding to a float is right.
+; Takes as much of the lower-case `word` as comes next in either case, and returns how many letters that is.
+define i32 @__irc_scan_word(ptr %word) {
+entry:
+  br label %next
+next:
+  %count = phi i32 [ 0, %entry ], [ %more, %next ]
+  %at = getelementptr i8, ptr %word, i32 %count
+  %byte = load i8, ptr %at
+  %letter = zext i8 %byte to i32
+  %matched = call i1 @__irc_field_accept(i32 %letter, i32 32)
+  %more = add i32 %count, 1
+  br i1 %matched, label %next, label %done
+done:
+  ret i32 %count
+}
+
+@__irc_infinity = constant [9 x i8] c"infinity\00"
+
+@__irc_nan = constant [4 x i8] c"nan\00"
+
+; Takes what may follow `nan`: letters, digits and `_` in brackets. Says whether they are absent or whole.
+define i1 @__irc_scan_payload() {
+entry:
+  %opened = call i1 @__irc_field_accept(i32 40, i32 0)
+  br i1 %opened, label %next, label %absent
+next:
+  %digit = call i32 @__irc_scan_digit(i32 36)
+  %is.digit = icmp sge i32 %digit, 0
+  br i1 %is.digit, label %next, label %other
+other:
+  %underscore = call i1 @__irc_field_accept(i32 95, i32 0)
+  br i1 %underscore, label %next, label %close
+close:
+  %closed = call i1 @__irc_field_accept(i32 41, i32 0)
+  ret i1 %closed
+absent:
+  ret i1 true
+}
+
+; A float with any sign. If `single`, a second rounding to a float gives the right one.
 define double @__irc_scan_float(i1 %single) {
 entry:
   %negative = call i1 @__irc_scan_sign()
+  %of.infinity = call i32 @__irc_scan_word(ptr @__irc_infinity)
+  switch i32 %of.infinity, label %failed [ i32 0, label %finite  i32 3, label %infinite  i32 8, label %infinite ]
+infinite:
+  store i1 true, ptr @__irc_field_valid
+  br label %done
+finite:
+  %of.nan = call i32 @__irc_scan_word(ptr @__irc_nan)
+  switch i32 %of.nan, label %failed [ i32 0, label %number  i32 3, label %nan ]
+nan:
+  %whole = call i1 @__irc_scan_payload()
+  store i1 %whole, ptr @__irc_field_valid
+  br i1 %whole, label %done, label %failed
+number:
+  %value = call double @__irc_scan_magnitude(i1 %single)
+  br label %done
+done:
+  %magnitude = phi double [ 0x7FF0000000000000, %infinite ], [ 0x7FF8000000000000, %nan ], [ %value, %number ]
+  %negated = fneg double %magnitude
+  %result = select i1 %negative, double %negated, double %magnitude
+  ret double %result
+failed:
+  ret double 0.0
+}
+
+; A decimal or hexadecimal float. If `single`, it is rounded to odd, so that a second rounding to a float is right.
+define double @__irc_scan_magnitude(i1 %single) {
+entry:
   %base = call i32 @__irc_scan_base(i32 10, i32 10)
   %places = call i32 @__irc_scan_mantissa(i32 %base)
   %decimal = icmp eq i32 %base, 10
@@ -226,9 +303,7 @@ convert:
   br label %done
 done:
   %magnitude = phi double [ 0.0, %entry ], [ 0x7FF0000000000000, %large ], [ %scaled, %convert ]
-  %negated = fneg double %magnitude
-  %result = select i1 %negative, double %negated, double %magnitude
-  ret double %result
+  ret double %magnitude
 }
 
 ; value * 2^power, in two steps of which only the second can round.

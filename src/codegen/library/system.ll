@@ -10,6 +10,12 @@ define void @__irc_put_string(ptr %text) {
   ret void
 }
 
+; Writes to standard error.
+define void @__irc_complain(ptr %text, i32 %length) {
+  call i32 asm sideeffect "syscall", "={$2},0,{$4},{$5},{$6},~{memory}"(i32 15, i32 2, ptr %text, i32 %length)
+  ret void
+}
+
 @__irc_input = global [256 x i8] zeroinitializer
 
 @__irc_input_next = global i32 0
@@ -125,6 +131,15 @@ define void @exit(i32 %status) noreturn {
 ; The status is the one that a shell reports for SIGABRT.
 define void @abort() noreturn {
   call void asm sideeffect "syscall", "{$2},{$4}"(i32 17, i32 134)
+  unreachable
+}
+
+@__irc_division_message = constant [24 x i8] c"error: division by zero\0A"
+
+; The status is the one that a shell reports for SIGFPE.
+define void @__irc_divide_by_zero() noreturn {
+  call void @__irc_complain(ptr @__irc_division_message, i32 24)
+  call void asm sideeffect "syscall", "{$2},{$4}"(i32 17, i32 136)
   unreachable
 }
 

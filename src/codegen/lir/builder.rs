@@ -19,6 +19,8 @@ pub struct Builder<'a> {
     pub word: Ty,
     /// What new nodes stand for.
     pub origin: Origin,
+    /// Whether a switch may become a jump table.
+    pub jump_tables: bool,
     block: Block,
     floating: HashMap<(u64, u64), Value>,
     /// The `I32` constants from 0 up, which are too common to hash.
@@ -49,6 +51,7 @@ impl<'a> Builder<'a> {
             isa,
             word: isa.word(),
             origin: None.into(),
+            jump_tables: true,
             block: Block::ENTRY,
             floating: HashMap::new(),
             small: [None; 65],

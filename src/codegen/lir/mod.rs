@@ -11,6 +11,7 @@ mod op;
 mod simplify;
 mod switch;
 mod vector;
+mod verify;
 
 use std::ops::{Index, IndexMut};
 
@@ -21,6 +22,7 @@ pub use op::*;
 use smallvec::SmallVec;
 pub use switch::Case;
 pub use vector::*;
+pub use verify::verify;
 
 use super::{Reg, RegSet};
 use crate::analysis::Graph;
@@ -107,6 +109,11 @@ pub struct Call {
     pub invoked: bool,
     /// Whether an exception may pass through it.
     pub may_unwind: bool,
+    pub returns_twice: bool,
+    /// `nocf_check`: its target need not be marked as one.
+    pub untracked: bool,
+    /// Whether it calls the profiler's `mcount`, which on some targets has a convention of its own.
+    pub is_mcount: bool,
 }
 
 /// One inline assembly statement.
@@ -153,10 +160,18 @@ pub struct Func {
     pub labels: Vec<(u32, Block)>,
     /// Whether it keeps a frame pointer: because it asks to, or because its stack pointer moves.
     pub frame_pointer: bool,
+    /// Whether the frame pointer's register holds no other value. True wherever there is a frame pointer.
+    pub reserves_frame_pointer: bool,
+    /// The alignment to which the prologue and each `Alloca` lower the stack pointer. Needs a frame pointer.
+    pub realign: Option<Align>,
+    /// Whether it has no prologue and no epilogue.
+    pub naked: bool,
+    /// The registers that it must return intact, besides the usual ones.
+    pub preserved: RegSet,
     /// Whether it calls something that returns twice, so that no two values may share a stack slot.
     pub returns_twice: bool,
-    /// Whether it must touch each page of a large frame in order.
-    pub probe_stack: bool,
+    /// How far apart it must touch a large frame, from the top down.
+    pub probe_step: Option<u32>,
     /// The stack protector's copy of its secret, which goes above all other slots.
     pub guard_slot: Option<Slot>,
     /// Whether memory below the stack pointer is out of bounds.

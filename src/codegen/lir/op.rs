@@ -131,15 +131,15 @@ pub enum X87Op {
         from: X87Format,
         to: X87Format,
     },
-    /// Result, left, right; all `F80`, like the rest.
-    Add,
-    Sub,
-    Mul,
-    Div,
+    /// Result, left, right.
+    Add(X87Format),
+    Sub(X87Format),
+    Mul(X87Format),
+    Div(X87Format),
     /// Result, source.
-    Sqrt,
+    Sqrt(X87Format),
     /// Left, right. The node's value is 0 or 1.
-    Compare(FloatPredicate),
+    Compare(X87Format, FloatPredicate),
 }
 
 /// An entry of [`Func::calls`](super::Func::calls).
@@ -265,6 +265,8 @@ pub enum Op {
     /// Address, expected, new, over this many bytes; gives the old value, zero-extended. Optional.
     /// Like `AtomicRmw`, it orders other accesses only on a target that is strongly ordered.
     CompareSwap(u8),
+    /// Address, then the low and high words of the expected and of the new value. Results: the old ones. Optional.
+    CompareSwapWide,
     /// Address, value, over this many bytes; gives the old value, zero-extended. Optional.
     AtomicRmw(RmwOp, u8),
     /// Address. Optional.
@@ -302,7 +304,7 @@ pub enum Op {
     Jump,
     /// Condition: the first edge if it holds, else the second.
     Branch,
-    /// A word-sized index, known to be in range, into this run of [`Func::tables`](super::Func::tables).
+    /// A word-sized index, known to be in range, into this run of [`Func::tables`](super::Func::tables). Optional.
     Table(Run),
     /// Address. A function has at most one, whose edges go to the blocks that [`Func::labels`](super::Func::labels) names.
     IndirectJump,
@@ -339,7 +341,9 @@ impl Op {
             Receive(_) | Store(_) | Fence(_) | CompareSwap(_) | AtomicRmw(..) | Prefetch { .. } | X87(_) | Alloca => {
                 true
             }
-            SetStackPointer | Trap | DebugTrap | Pause | ReadControlRegister | Call(_) | Asm(_) => true,
+            CompareSwapWide | SetStackPointer | Trap | DebugTrap | Pause | ReadControlRegister | Call(_) | Asm(_) => {
+                true
+            }
             Jump | Branch | Table(_) | IndirectJump | Invoke | Return(_) | TailCall(_) | Unreachable => true,
             _ => false,
         }

@@ -41,13 +41,13 @@ fn continues(before: &Case, after: &Case) -> bool {
 }
 
 /// Splits at the widest gaps until each part is dense enough for a table or too small for one.
-fn cluster(cases: &[Case], word_bits: u32) -> Vec<Cluster<'_>> {
+fn cluster(cases: &[Case], word_bits: u32, tables: bool) -> Vec<Cluster<'_>> {
     let (mut clusters, mut pending) = (Vec::new(), vec![cases]);
     while let Some(cases) = pending.pop() {
         let ranges = cases.chunk_by(continues).count();
         if ranges >= 3 && extent(cases) < word_bits.into() && cases.iter().all(|case| case.edge == cases[0].edge) {
             clusters.push(Cluster { cases, kind: Kind::Bits });
-        } else if ranges < MIN_TABLE_RANGES {
+        } else if ranges < MIN_TABLE_RANGES || !tables {
             clusters.extend(cases.chunk_by(continues).map(|cases| Cluster { cases, kind: Kind::Range }));
         } else if extent(cases) < MAX_TABLE_SPARSITY * ranges as u64 + cases.len() as u64 {
             clusters.push(Cluster { cases, kind: Kind::Table });
@@ -82,7 +82,7 @@ impl Builder<'_> {
         let (ty, known) = (self.ty(value), self.func[value].known);
         let largest = (ty.mask() >> 1) as i64;
         let bounds = if known.is_non_negative(ty) { (0, known.ones as i64) } else { (!largest, largest) };
-        self.search(&Switch { value, edges, default }, &cluster(cases, self.word.bits()), bounds);
+        self.search(&Switch { value, edges, default }, &cluster(cases, self.word.bits(), self.jump_tables), bounds);
     }
 
     /// The value is known to lie within `bounds`, both included.

@@ -241,7 +241,7 @@ impl<'a> Data<'a> {
         let section = |id| {
             let global = self.module.global(id);
             let placed = matches!(global.kind, GlobalKind::Variable(_) | GlobalKind::Function(_));
-            (placed && !is_external(global)).then(|| self.symbols.sections.of(self.module, id))
+            (placed && !is_external(global)).then(|| self.symbols.section(self.module, id))
         };
         section(a).is_some_and(|a| Some(a) == section(b))
     }

@@ -7,12 +7,20 @@
 use hashbrown::HashMap;
 
 use super::sections::{Kind, base_global};
-use super::{Text, Writer};
+use super::{CodeModel, Text, Writer};
 use crate::codegen::lir::Block;
 use crate::ir::{Const, Constant, Flags, Function, GlobalId, Inst, Module, Op};
 
-/// `DW_EH_PE_indirect | DW_EH_PE_pcrel | DW_EH_PE_sdata4`, which needs no relocation at load time.
-const INDIRECT_RELATIVE: &str = "0x9b";
+/// A way to hold an address as a distance, `DW_EH_PE_pcrel`, which needs no relocation at load time.
+struct Encoding {
+    bytes: u64,
+    direct: &'static str,
+    /// With `DW_EH_PE_indirect`.
+    indirect: &'static str,
+}
+
+const SDATA4: Encoding = Encoding { bytes: 4, direct: "0x1b", indirect: "0x9b" };
+const SDATA8: Encoding = Encoding { bytes: 8, direct: "0x1c", indirect: "0x9c" };
 
 /// The types that one function's landing pads name, numbered from 1. `None` is the null that matches every type.
 pub struct TypeTable {
@@ -150,11 +158,15 @@ impl Writer<'_> {
         }
     }
 
+    fn encoding(&self) -> Encoding {
+        if self.symbols.code_model == CodeModel::Large { SDATA8 } else { SDATA4 }
+    }
+
     /// Follows `.cfi_startproc`.
     pub(super) fn name_personality(&mut self) {
         let Some(regions) = &self.regions else { return };
-        let (personality, table) =
-            if self.symbols.style.relative_cfi { (INDIRECT_RELATIVE, "0x1b") } else { ("0x80", "0") };
+        let Encoding { direct, indirect, .. } = self.encoding();
+        let (personality, table) = if self.symbols.style.relative_cfi { (indirect, direct) } else { ("0x80", "0") };
         self.symbols
             .pointer_label(regions.personality, self.out.put("\t.cfi_personality\t").put(personality).put(", "));
         self.text("\n\t.cfi_lsda\t").text(table).text(", ").local("lsda", 0).text("\n");
@@ -167,17 +179,17 @@ impl Writer<'_> {
         if regions.pads.is_empty() {
             regions.pads.push(None);
         }
-        let table = TypeTable::new(self.module, self.function);
+        let (table, encoding) = (TypeTable::new(self.module, self.function), self.encoding());
         self.local("site", regions.pads.len() as u32).text(":\n");
         self.symbols.sections.beside(self.module, self.function.id, Kind::ExceptionTable).enter(&mut self.out);
-        self.text("\t.p2align\t2\n").local("lsda", 0).text(":\n\t.byte\t0xff, ").text(INDIRECT_RELATIVE).text("\n");
+        self.text("\t.p2align\t2\n").local("lsda", 0).text(":\n\t.byte\t0xff, ").text(encoding.indirect).text("\n");
         self.distance("lsda", 4, 1).local("lsda", 1).text(":\n\t.byte\t1\n");
         self.distance("lsda", 3, 2).local("lsda", 2).text(":\n");
         let actions = self.call_sites(&regions, &table);
         self.local("lsda", 3).text(":\n").byte_lines(&actions.records);
         // The entries stay unaligned: padding would depend on the size of the distance that spans it.
         for ty in table.types.iter().rev() {
-            self.out.put(self.symbols.style.directive(4));
+            self.out.put(self.symbols.style.directive(encoding.bytes));
             if let Some(id) = *ty {
                 self.symbols.pointer_label(id, &mut self.out);
             }

@@ -7,15 +7,6 @@ use hashbrown::HashMap;
 use super::Text;
 use crate::ir::{Function, GlobalId, Inst, Metadata, MetadataNode, Module, Symbol};
 
-/// The node that `metadata` is or refers to.
-pub(super) fn node<'a>(module: &'a Module, metadata: &'a Metadata) -> Option<&'a MetadataNode> {
-    match metadata {
-        Metadata::Ref(number) => module.metadata.get(number),
-        Metadata::Node(node) => Some(node),
-        _ => None,
-    }
-}
-
 /// A place in the program's source.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) struct Location {
@@ -56,7 +47,7 @@ pub(super) struct Files {
 impl Keys {
     /// The directory and name of the file that holds `scope`.
     fn path(&self, module: &Module, scope: &MetadataNode) -> Option<(Option<Symbol>, Symbol)> {
-        let file = node(module, scope.field(self.file)?)?;
+        let file = module.node(scope.field(self.file)?)?;
         let string = |key| if let Metadata::String(text) = file.field(key)? { Some(*text) } else { None };
         Some((string(self.directory), string(self.filename)?))
     }
@@ -111,7 +102,7 @@ impl Files {
 
     pub fn subprogram<'a>(&self, module: &'a Module, id: GlobalId) -> Option<&'a MetadataNode> {
         let dbg = self.keys.as_ref()?.dbg;
-        node(module, &module.global(id).attachments.iter().find(|attachment| attachment.kind == dbg)?.node)
+        module.node(&module.global(id).attachments.iter().find(|attachment| attachment.kind == dbg)?.node)
     }
 
     fn file(&self, module: &Module, scope: &MetadataNode) -> Option<u32> {
@@ -127,8 +118,8 @@ impl Files {
 
     pub fn of_inst(&self, module: &Module, function: &Function, inst: Inst) -> Option<Location> {
         let keys = self.keys.as_ref()?;
-        let location = node(module, function.attachment(inst, keys.dbg)?)?;
-        let file = self.file(module, node(module, location.field(keys.scope)?)?)?;
+        let location = module.node(function.attachment(inst, keys.dbg)?)?;
+        let file = self.file(module, module.node(location.field(keys.scope)?)?)?;
         Some(Location { file, line: number(location, keys.line)?, column: number(location, keys.column).unwrap_or(0) })
     }
 }

@@ -5,6 +5,7 @@
 //! every label that irc invents is the private prefix followed by a digit, which no name from the input is.
 
 mod address;
+mod code_model;
 mod data;
 mod exceptions;
 mod lines;
@@ -18,6 +19,7 @@ mod text;
 mod unit;
 mod writer;
 
+pub use code_model::CodeModel;
 pub use data::Patch;
 pub use exceptions::TypeTable;
 pub use module::{module_end, module_start};

@@ -2,10 +2,11 @@
 
 use super::address::{Place, Resolver};
 use super::data::{Data, write_place};
-use super::sections::{Kind, Section, base_global, is_special, listed};
+use super::sections::{Kind, Section, base_global, is_common, is_special, listed};
 use super::symbols::{Handle, is_external};
 use super::{Symbols, Text};
 use crate::codegen::Dialect;
+use crate::codegen::asm::respell_comments;
 use crate::diagnostic::Diagnostic;
 use crate::ir::{Align, Const, Constant, Global, GlobalId, GlobalKind, Linkage, Module, Name, Visibility};
 
@@ -41,7 +42,9 @@ pub fn module_start(module: &Module, symbols: &Symbols) -> Vec<u8> {
     }
     if !module.asm.is_empty() {
         out.put("\t.text\n").put(symbols.style.around_asm[0]);
+        let start = out.len();
         module.asm.iter().for_each(|&line| _ = out.put(module.symbols.get(line)).put("\n"));
+        respell_comments(&mut out[start..]);
         out.put(symbols.style.around_asm[1]);
     }
     out
@@ -68,10 +71,23 @@ pub fn module_end(module: &Module, symbols: &Symbols) -> Result<Vec<u8>, Diagnos
     Ok(printer.out)
 }
 
+/// The alignment of a variable's definition: LLVM's `DataLayout::getPreferredAlign`, on which its passes rely.
+pub(super) fn alignment(module: &Module, global: &Global) -> Align {
+    const WIDE: Align = Align::from_log2(4);
+    let (types, ty) = (&module.types, global.value_type);
+    match global.align {
+        // Padding would break a table that the linker gathers from such variables.
+        Some(stated) if global.section.is_some_and(|name| !module.symbols.get(name).is_empty()) => stated,
+        Some(stated) => stated.max(types.align(ty)),
+        None if types.store_size(ty) > WIDE.bytes() => types.preferred_align(ty).max(WIDE),
+        None => types.preferred_align(ty),
+    }
+}
+
 /// The size and alignment of a variable.
 pub(super) fn extent(module: &Module, symbols: &Symbols, global: &Global) -> Result<(u64, Align), Diagnostic> {
     let size = module.types.alloc_size(global.value_type);
-    let align = global.align.unwrap_or_else(|| module.types.preferred_align(global.value_type));
+    let align = alignment(module, global);
     if size.max(align.bytes()) >> (8 * symbols.style.word - 1).min(47) != 0 {
         return Err(Diagnostic::error(global.span, "this variable is too large for the target's address space"));
     }
@@ -150,13 +166,12 @@ impl<'a> Printer<'a> {
     fn variable(&mut self, id: GlobalId, global: &Global, value: Const) -> Result<(), Diagnostic> {
         let (size, align) = extent(self.module, self.symbols, global)?;
         let name = self.symbols.name(id);
-        if global.linkage == Linkage::Common && global.section.is_none() {
+        if is_common(global) {
             self.symbols.declare(id, global, &mut self.out);
-            self.out.put(if global.thread_local.is_some() { "\t.tls_common\t" } else { "\t.comm\t" });
-            self.out.put(name).put(", ").number(size.max(1)).put(", ").number(align.bytes()).put("\n");
+            self.out.put("\t.comm\t").put(name).put(", ").number(size.max(1)).put(", ").number(align.bytes()).put("\n");
             return Ok(());
         }
-        self.enter(self.symbols.sections.of(self.module, id));
+        self.enter(self.symbols.section(self.module, id));
         self.symbols.declare(id, global, &mut self.out);
         if global.linkage != Linkage::Private {
             self.out.put("\t.type\t").put(name).put(",@object\n\t.size\t").put(name).put(", ").number(size).put("\n");
@@ -179,7 +194,8 @@ impl<'a> Printer<'a> {
         if !matches!(self.module.global(place.owner()).kind, GlobalKind::IFunc(_)) {
             self.out.put("\t.type\t").put(name).put(",@").put(kind).put("\n");
         }
-        write_place(self.symbols, place, self.out.put("\t.set\t").put(name).put(", "));
+        // The MIPS assembler has its own `.set`, which ends at a `;` even between quotes.
+        write_place(self.symbols, place, self.out.put("\t.equ\t").put(name).put(", "));
         self.out.offset(offset).put("\n");
         if kind.ends_with("object") {
             self.out

@@ -4,16 +4,17 @@
 //! identifier is therefore written only in directives, and code uses a `.weakref` label that stands for it. A name that
 //! no other module sees is simply replaced.
 
-use super::{Style, Text};
+use super::{Style, Text, is_external};
 use crate::codegen::Dialect;
 use crate::diagnostic::Diagnostic;
 use crate::ir::{GlobalId, Linkage, Module, Name};
 
-/// Names that the MIPS assembler or linker gives a meaning.
-const RESERVED: [&[u8]; 3] = [b"_gp_disp", b"__gnu_local_gp", b"_GLOBAL_OFFSET_TABLE_"];
+/// Names that the linker or the loader gives a meaning, and that a target's code may use.
+const RESERVED: [&[u8]; 5] =
+    [b"_gp_disp", b"__gnu_local_gp", b"_GLOBAL_OFFSET_TABLE_", b"__tls_get_addr", b"___tls_get_addr"];
 
-/// With the dialect's prefix, these are labels of SPIM's own start-up code.
-const RESERVED_IN_SPIM: [&[u8]; 2] = [b"_start", b"_eoth"];
+/// With the dialect's prefix, these are labels of SPIM's start-up code and of irc's.
+const RESERVED_IN_SPIM: [&[u8]; 3] = [b"_start", b"_eoth", b"__irc_finish"];
 
 /// What kind of name [`Namer::spell`] wrote.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -43,22 +44,19 @@ pub(super) fn is_identifier(dialect: Dialect, name: &[u8]) -> bool {
     name.iter().fold(true, |all, &byte| all & is_identifier_byte(dialect, byte))
 }
 
+/// Whether `name` has the form of the labels that irc makes.
+pub(super) fn is_irc_label(name: &[u8]) -> bool {
+    matches!(name, [b'.', b'L', b'0'..=b'9', ..])
+}
+
 /// Whether `name` is one of the sections that irc or the assembler makes.
 fn is_standard_section(name: &[u8]) -> bool {
-    let families: [&[u8]; 10] = [
-        b"text",
-        b"data",
-        b"bss",
-        b"rodata",
-        b"tdata",
-        b"tbss",
-        b"init_array",
-        b"fini_array",
-        b"gcc_except_table",
-        b"eh_frame",
-    ];
-    let family = name.strip_prefix(b".").and_then(|rest| rest.split(|&byte| byte == b'.').next());
-    family.is_some_and(|family| families.contains(&family))
+    let Some(family) = name.strip_prefix(b".").and_then(|rest| rest.split(|&byte| byte == b'.').next()) else {
+        return false;
+    };
+    let families = "text data bss rodata tdata tbss ltext ldata lbss lrodata init_array fini_array gcc_except_table \
+                    eh_frame note MIPS gnu mdebug pdr reginfo";
+    family.starts_with(b"debug_") || families.split(' ').any(|known| known.as_bytes() == family)
 }
 
 /// Whether the MIPS assembler takes `name` for a register, even between quotes.
@@ -96,17 +94,17 @@ impl Namer<'_> {
         let leads = |dot| name.first().is_some_and(|&byte| byte.is_ascii_alphabetic() || byte == b'_' || dot == byte);
         if self.style.dialect == Dialect::Spim {
             out.put("_");
-            self.local(id, name, plain && !RESERVED_IN_SPIM.contains(&name), out);
+            self.local(id, name, plain && (is_external(global) || !RESERVED_IN_SPIM.contains(&name)), out);
         } else if global.linkage == Linkage::Private && name.len() == written.len() {
             let start = out.len();
             out.put(".L").put(name);
-            if !(plain && leads(b'.')) || self.is_taken(&out[start..]) {
+            if !(plain && leads(b'.')) || self.is_taken(&out[start..]) || (self.is_section)(&out[start..]) {
                 out.truncate(start);
                 out.put(".L").number(id.as_u32()).put(".private");
             }
         } else if global.linkage.is_local() {
             let usable = plain && leads(b'.') && self.conflict(name).is_none();
-            self.local(id, name, usable && name != b"." && !RESERVED.contains(&name), out);
+            self.local(id, name, usable && !RESERVED.contains(&name), out);
         } else if let Some(why) = self.conflict(name).or(taken.then_some("another global has the same symbol")) {
             return Err(error(why));
         } else if plain && leads(b'_') {
@@ -127,7 +125,10 @@ impl Namer<'_> {
         Some(match name {
             [] => "it is empty",
             _ if name.contains(&b'\n') || name.contains(&0) => "it holds a newline or a zero byte",
-            [b'.', b'L', b'0'..=b'9', ..] => "`.L` and a digit start the labels that irc makes",
+            b"." | b".startof." | b".sizeof." | b".gasversion." | b"*ABS*" | b"*UND*" | b"*COM*" | b"*IND*" => {
+                "the assembler gives it a meaning"
+            }
+            _ if is_irc_label(name) => "`.L` and a digit start the labels that irc makes",
             _ if is_standard_section(name) || (self.is_section)(name) => "a section has the same name",
             _ if !self.style.local_aliases && is_register(name) => "a register has the same name",
             _ => return None,

@@ -6,10 +6,15 @@ use bitflags::bitflags;
 use hashbrown::{HashMap, HashSet};
 
 use super::Text;
-use super::names::unescaped;
+use super::code_model::LargeRule;
+use super::module::alignment;
+use super::names::{is_irc_label, unescaped};
 use super::symbols::is_external;
 use crate::diagnostic::Diagnostic;
-use crate::ir::{ComdatKind, Const, Constant, Constants, Global, GlobalId, GlobalKind, Module, Name, Symbol};
+use crate::ir::{
+    Align, AttrSet, ComdatKind, Const, Constant, Constants, Global, GlobalId, GlobalKind, Linkage, Metadata, Module,
+    Name, Symbol,
+};
 
 bitflags! {
     #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -51,6 +56,30 @@ impl Kind {
         }
     }
 
+    /// The name for globals that may lie far from the code.
+    fn large_name(self) -> &'static str {
+        match self {
+            Kind::Text => ".ltext",
+            Kind::ReadOnly => ".lrodata",
+            Kind::Strings => ".lrodata.str1.1",
+            Kind::Data => ".ldata",
+            Kind::Zero => ".lbss",
+            Kind::Relocated | Kind::ThreadData | Kind::ThreadZero | Kind::ExceptionTable => self.name(),
+        }
+    }
+
+    /// The attribute by which `#pragma clang section` names another section for a global of this kind.
+    fn attribute(self) -> Option<&'static str> {
+        match self {
+            Kind::Text => Some(TEXT_ATTRIBUTE),
+            Kind::ReadOnly | Kind::Strings => Some("rodata-section"),
+            Kind::Relocated => Some("relro-section"),
+            Kind::Data => Some("data-section"),
+            Kind::Zero => Some("bss-section"),
+            Kind::ThreadData | Kind::ThreadZero | Kind::ExceptionTable => None,
+        }
+    }
+
     fn access(self) -> Access {
         match self {
             Kind::Text => Access::EXECUTE,
@@ -61,10 +90,27 @@ impl Kind {
     }
 }
 
+const TEXT_ATTRIBUTE: &str = "implicit-section-name";
+
+/// What the globals in a named section need of it, all together: the assembler takes one set of flags.
+#[derive(Clone, Copy)]
+struct Needs {
+    access: Access,
+    /// Whether `"bss-section"` put them all there, so that it takes no room in the file.
+    zeros: bool,
+    /// Whether they may all lie far from the code.
+    large: bool,
+}
+
 /// The facts of a module that choose sections.
 pub(super) struct Sections {
-    /// What the globals in each named section need of it, all together: the assembler takes one set of flags.
-    explicit: HashMap<Symbol, Access>,
+    /// `None` but on x86-64.
+    pub large_rule: Option<LargeRule>,
+    explicit: HashMap<Symbol, Needs>,
+    /// Whether any function may have [`TEXT_ATTRIBUTE`].
+    has_text_attribute: bool,
+    /// The kind of attachment `!associated`, if the module has that word.
+    associated: Option<Symbol>,
     /// The named sections that hold something that is not thread-local.
     ordinary: HashSet<Symbol>,
     /// The globals in `llvm.used`, which the linker must keep.
@@ -76,7 +122,7 @@ pub(super) struct Sections {
 }
 
 /// Whether `name` is `family`, or `family` and a suffix.
-fn in_family(name: &[u8], family: &str) -> bool {
+pub(super) fn in_family(name: &[u8], family: &str) -> bool {
     name.strip_prefix(family.as_bytes()).is_some_and(|rest| matches!(rest, [] | [b'.', ..]))
 }
 
@@ -87,6 +133,9 @@ fn conventions(name: &[u8]) -> (&'static str, Access) {
         (".data", "progbits", Access::WRITE),
         (".sdata", "progbits", Access::WRITE),
         (".bss", "nobits", Access::WRITE),
+        (".ltext", "progbits", Access::EXECUTE),
+        (".ldata", "progbits", Access::WRITE),
+        (".lbss", "nobits", Access::WRITE),
         (".sbss", "nobits", Access::WRITE),
         (".tdata", "progbits", Access::WRITE | Access::THREAD),
         (".tbss", "nobits", Access::WRITE | Access::THREAD),
@@ -124,8 +173,14 @@ pub(super) fn listed<'a>(module: &'a Module, name: &str) -> &'a [Const] {
 /// Whether the global is a message to the compiler, and no part of the program.
 pub(super) fn is_special(module: &Module, global: &Global) -> bool {
     matches!(global.name, Name::Text(name) if module.symbols.get(name).starts_with(b"llvm."))
-        && (global.signature().is_some() || global.linkage == crate::ir::Linkage::Appending)
+        && (global.signature().is_some() || global.linkage == Linkage::Appending)
         || global.section.is_some_and(|section| module.symbols.get(section) == b"llvm.metadata")
+}
+
+/// Whether the linker allots the variable, by `.comm`. That has no place for a section, and lld has no thread-local
+/// form of it, so other `common` variables are weak definitions.
+pub(super) fn is_common(global: &Global) -> bool {
+    global.linkage == Linkage::Common && global.section.is_none() && global.thread_local.is_none()
 }
 
 /// Whether zero bytes can stand for `constant`.
@@ -154,20 +209,24 @@ fn find_addresses(constants: &Constants) -> Vec<bool> {
 }
 
 impl Sections {
-    pub fn new(module: &Module, pic: bool) -> Result<Sections, Diagnostic> {
+    pub fn new(module: &Module, pic: bool, large_rule: Option<LargeRule>) -> Result<Sections, Diagnostic> {
         let used = listed(module, "llvm.used").iter().filter_map(|&entry| base_global(&module.constants, entry));
         let of_kind = |wanted: fn(ComdatKind) -> bool| -> HashSet<Symbol> {
             module.comdats.iter().filter(|(_, kind)| wanted(*kind)).map(|(name, _)| *name).collect()
         };
-        let globals = module.order.iter().map(|&id| module.global(id));
-        let ordinary = globals.filter(|global| global.thread_local.is_none() && !is_external(global));
         let mut sections = Sections {
-            ordinary: ordinary.filter_map(|global| global.section).collect(),
+            large_rule,
+            has_text_attribute: module.symbols.find(TEXT_ATTRIBUTE.as_bytes()).is_some(),
+            associated: module.symbols.find(b"associated"),
+            ordinary: HashSet::new(),
             explicit: HashMap::new(),
             retained: used.collect(),
             ungrouped: of_kind(|kind| kind == ComdatKind::NoDeduplicate),
             relocated: if pic { find_addresses(&module.constants) } else { Vec::new() },
         };
+        let globals = module.order.iter().map(|&id| module.global(id));
+        let ordinary = globals.filter(|global| global.thread_local.is_none() && !is_external(global));
+        sections.ordinary = ordinary.filter_map(|global| sections.named(module, global)).collect();
         let foreign = of_kind(|kind| !matches!(kind, ComdatKind::Any | ComdatKind::NoDeduplicate));
         for global in module.order.iter().map(|&id| module.global(id)) {
             if is_external(global) || is_special(module, global) {
@@ -177,22 +236,37 @@ impl Sections {
             if global.comdat.is_some_and(|comdat| foreign.contains(&comdat)) {
                 return error("ELF has only the comdat kinds `any` and `nodeduplicate`");
             }
-            if [global.section, global.comdat].iter().flatten().any(|&name| module.symbols.get(name).contains(&0)) {
+            let section = sections.named(module, global);
+            if [section, global.comdat].iter().flatten().any(|&name| module.symbols.get(name).contains(&0)) {
                 return error("the name of a section or comdat cannot hold a zero byte");
             }
-            let Some(section) = sections.named(module, global) else { continue };
+            if global.comdat.is_some_and(|comdat| unescaped(module.symbols.get(comdat)).is_empty()) {
+                return error("the name of a comdat cannot be empty");
+            }
+            let Some(section) = section else { continue };
+            if is_irc_label(module.symbols.get(section)) {
+                return error(
+                    "the name of a section cannot start with `.L` and a digit, as the labels that irc makes do",
+                );
+            }
             let (ty, least) = conventions(module.symbols.get(section));
             let blank = matches!(&global.kind, GlobalKind::Variable(variable)
                 if variable.initializer.is_some_and(|value| is_blank(&module.constants, value)));
             if ty == "nobits" && !blank {
                 return error("this global is not zero, but its section holds only zeros");
             }
-            let needed = sections.kind(module, global).access() | least;
-            let access = sections.explicit.entry(section).or_insert(needed);
             if least.contains(Access::THREAD) && global.thread_local.is_none() {
                 return error("this global is not thread-local, but its section is");
             }
-            *access |= needed;
+            let kind = sections.kind(module, global);
+            let own = Needs {
+                access: kind.access() | least,
+                zeros: kind == Kind::Zero && global.section.is_none(),
+                large: sections.is_large(module, global),
+            };
+            let all = sections.explicit.entry(section).or_insert(own);
+            *all =
+                Needs { access: all.access | own.access, zeros: all.zeros && own.zeros, large: all.large && own.large };
         }
         Ok(sections)
     }
@@ -201,7 +275,38 @@ impl Sections {
     /// would be among them stays with its own kind.
     fn named(&self, module: &Module, global: &Global) -> Option<Symbol> {
         let is_mixed = |name| global.thread_local.is_some() && self.ordinary.contains(&name);
-        global.section.filter(|&name| !module.symbols.get(name).is_empty() && !is_mixed(name))
+        let name = self.named_by_attribute(module, global).or(global.section);
+        name.filter(|&name| !module.symbols.get(name).is_empty() && !is_mixed(name))
+    }
+
+    fn named_by_attribute(&self, module: &Module, global: &Global) -> Option<Symbol> {
+        let attrs = match &global.kind {
+            GlobalKind::Variable(variable) if variable.attrs != AttrSet::EMPTY && !is_common(global) => variable.attrs,
+            GlobalKind::Function(signature) if self.has_text_attribute => signature.fn_attrs,
+            _ => return None,
+        };
+        let kind = match self.kind(module, global) {
+            Kind::Zero if global.section.is_some() => Kind::Data,
+            kind => kind,
+        };
+        module.symbols.find(module.attr_string(attrs, kind.attribute()?)?)
+    }
+
+    /// Whether the global may lie far from the code. A linker has only one place for what is read-only once relocated.
+    pub fn is_large(&self, module: &Module, global: &Global) -> bool {
+        self.large_rule.is_some_and(|rule| rule.is_large(module, global))
+            && (is_external(global) || self.kind(module, global) != Kind::Relocated)
+    }
+
+    /// The definition that `!associated` names. The linker keeps `global` just when it keeps that one.
+    pub fn associate(&self, module: &Module, global: &Global) -> Option<GlobalId> {
+        let kind = self.associated?;
+        let attachment = global.attachments.iter().find(|attachment| attachment.kind == kind)?;
+        let (_, Metadata::Const(target)) = module.node(&attachment.node)?.fields.first()? else { return None };
+        base_global(&module.constants, *target).filter(|&id| {
+            let target = module.global(id);
+            !is_external(target) && !is_common(target) && !is_special(module, target)
+        })
     }
 
     pub fn is_explicit(&self, module: &Module, name: &[u8]) -> bool {
@@ -216,15 +321,18 @@ impl Sections {
             matches!(module.constants.get(value), Constant::Bytes(bytes)
                 if memchr::memchr(0, bytes).is_some_and(|end| end + 1 == bytes.len()))
         };
-        let mergeable = global.unnamed_addr == Some(crate::ir::UnnamedAddr::Global)
-            && global.linkage.is_local()
-            && global.comdat.is_none()
-            && global.align.is_none_or(|align| align.bytes() == 1);
+        let is_mergeable = || {
+            global.unnamed_addr == Some(crate::ir::UnnamedAddr::Global)
+                && global.linkage.is_local()
+                && global.comdat.is_none()
+                && alignment(module, global) == Align::ONE
+                && self.associate(module, global).is_none()
+        };
         match (global.thread_local.is_some(), variable.constant && !variable.externally_initialized) {
             (true, _) if is_blank(&module.constants, value) => Kind::ThreadZero,
             (true, _) => Kind::ThreadData,
             (_, true) if self.relocated.get(value.as_u32() as usize) == Some(&true) => Kind::Relocated,
-            (_, true) if mergeable && is_string() => Kind::Strings,
+            (_, true) if is_mergeable() && is_string() => Kind::Strings,
             (_, true) => Kind::ReadOnly,
             _ if is_blank(&module.constants, value) => Kind::Zero,
             _ => Kind::Data,
@@ -236,13 +344,14 @@ impl Sections {
         let global = module.global(id);
         let retained = self.retained.contains(&id);
         let kind = self.kind(module, global);
-        let mut section =
-            self.beside(module, id, if retained && kind == Kind::Strings { Kind::ReadOnly } else { kind });
-        section.retained = retained;
-        if let Some(name) = self.named(module, global) {
-            let text = module.symbols.get(name);
-            section = Section { name: text, suffixed: false, strings: false, ty: conventions(text).0, ..section };
-            section.access = self.explicit.get(&name).copied().unwrap_or(section.access);
+        let kind = if retained && kind == Kind::Strings { Kind::ReadOnly } else { kind };
+        let mut section = Section { retained, ..self.beside(module, id, kind) };
+        if let Some((name, needs)) = self.named(module, global).and_then(|name| self.explicit.get_key_value(&name)) {
+            let (name, Needs { access, zeros, large }) = (module.symbols.get(*name), *needs);
+            let ty = if zeros && conventions(name).1.is_empty() { "nobits" } else { conventions(name).0 };
+            section = Section { name, suffixed: false, strings: false, ty, access, large, ..section };
+        } else if self.is_large(module, global) {
+            section = Section { name: kind.large_name().as_bytes(), large: true, ..section };
         }
         section
     }
@@ -270,6 +379,9 @@ pub(super) struct Section<'a> {
     access: Access,
     strings: bool,
     retained: bool,
+    large: bool,
+    /// The symbol whose section the linker keeps or drops this one with.
+    pub linked_to: Option<&'a [u8]>,
     group: Option<&'a [u8]>,
 }
 
@@ -285,7 +397,17 @@ impl<'a> Section<'a> {
     /// A section whose name says what it holds.
     pub fn named(name: &'a [u8], group: Option<&'a [u8]>) -> Section<'a> {
         let (ty, access) = conventions(name);
-        Section { name, suffixed: false, ty, access, strings: false, retained: false, group }
+        Section {
+            name,
+            suffixed: false,
+            ty,
+            access,
+            strings: false,
+            retained: false,
+            large: false,
+            linked_to: None,
+            group,
+        }
     }
 
     /// Writes the line that makes this the current section.
@@ -297,7 +419,8 @@ impl<'a> Section<'a> {
                 out.quoted(name)
             };
         };
-        if matches!(self.name, b".text" | b".data") && self.group.is_none() && !self.retained {
+        let is_alone = self.group.is_none() && self.linked_to.is_none() && !self.retained;
+        if matches!(self.name, b".text" | b".data") && is_alone {
             out.put("\t").put(self.name).put("\n");
             return;
         }
@@ -313,11 +436,16 @@ impl<'a> Section<'a> {
             (self.strings, b'M'),
             (self.strings, b'S'),
             (self.access.contains(Access::THREAD), b'T'),
+            (self.linked_to.is_some(), b'o'),
+            (self.large, b'l'),
             (self.group.is_some(), b'G'),
             (self.retained, b'R'),
         ];
         out.extend(letters.iter().filter(|(set, _)| *set).map(|(_, letter)| letter));
         out.put("\",@").put(self.ty).put(if self.strings { ",1" } else { "" });
+        if let Some(symbol) = self.linked_to {
+            out.put(",").put(symbol);
+        }
         if let Some(group) = self.group {
             word(out.put(","), group);
             out.put(",comdat");

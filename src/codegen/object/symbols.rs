@@ -4,14 +4,15 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 
 use hashbrown::HashMap;
 
+use super::code_model::{CodeModel, LargeRule};
 use super::lines::Files;
 use super::names::{Namer, Spelling};
-use super::sections::Sections;
+use super::sections::{Section, Sections, is_common};
 use super::{Style, Text};
 use crate::codegen::lir::Sym;
 use crate::codegen::{Dialect, Options};
 use crate::diagnostic::Diagnostic;
-use crate::ir::{Global, GlobalId, GlobalKind, Linkage, Metadata, Module, Name, Run, Visibility};
+use crate::ir::{Global, GlobalId, GlobalKind, Linkage, Module, Name, Run, Visibility};
 
 /// When the address of a symbol is settled.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -44,6 +45,7 @@ struct Entry {
     operand: Run,
     handle: Handle,
     binding: Binding,
+    large: bool,
     /// Whether an exception table refers to a word that holds its address.
     pointed_to: AtomicBool,
     /// Whether an operand has named it. A hidden symbol that is declared must be defined, even if nothing uses it.
@@ -54,6 +56,7 @@ struct Entry {
 pub struct Symbols {
     pub style: Style,
     pub pic: bool,
+    pub code_model: CodeModel,
     pub(super) sections: Sections,
     pub(super) files: Files,
     /// How many globals the modules before this one in the file have.
@@ -85,21 +88,24 @@ fn binding_of(global: &Global, pic: bool) -> Binding {
     }
 }
 
-/// Whether the module's flags promise that it goes into an executable.
-fn is_for_executable(module: &Module) -> bool {
-    let Some(key) = module.symbols.find(b"PIE Level") else { return false };
-    let flags = module.named_metadata.iter().filter(|(name, _)| module.symbols.get(*name) == b"llvm.module.flags");
-    let mut nodes = flags.flat_map(|(_, nodes)| nodes).filter_map(|node| super::lines::node(module, node));
-    nodes.any(|node| node.fields.iter().any(|(_, value)| *value == Metadata::String(key)))
-}
-
 impl Symbols {
     /// Names every global of `module`, or says which name or section the assembler cannot take.
     pub fn new(module: &Module, options: &Options, style: Style) -> Result<Symbols, Diagnostic> {
-        let sections = Sections::new(module, options.pic)?;
+        let large_rule = (style.word == 8).then(|| LargeRule::of(module)).transpose()?;
+        Symbols::with_rule(module, options, style, large_rule)
+    }
+
+    fn with_rule(
+        module: &Module,
+        options: &Options,
+        style: Style,
+        large_rule: Option<LargeRule>,
+    ) -> Result<Symbols, Diagnostic> {
+        let sections = Sections::new(module, options.pic, large_rule)?;
         let is_section = |name: &[u8]| sections.is_explicit(module, name);
         let namer = Namer { module, style: &style, is_section: &is_section };
-        let wants_aliases = style.local_aliases && options.pic && !is_for_executable(module);
+        let is_for_executable = module.flag_number("PIE Level").is_some_and(|level| level != 0);
+        let wants_aliases = style.local_aliases && options.pic && !is_for_executable;
         let count = module.order.iter().map(|id| id.as_u32() as usize + 1).max().unwrap_or(0);
         let mut entries: Vec<Entry> = std::iter::repeat_with(Entry::default).take(count).collect();
         let (mut names, mut labels, mut unnamed) = (Vec::new(), HashMap::new(), 0);
@@ -123,7 +129,8 @@ impl Symbols {
                 }
                 operand = Run::since(start, &names);
             }
-            entries[id.as_u32() as usize] = Entry { name, operand, handle, binding, ..Entry::default() };
+            let large = sections.is_large(module, global);
+            entries[id.as_u32() as usize] = Entry { name, operand, handle, binding, large, ..Entry::default() };
             for &label in global.signature().map_or(&[][..], |signature| &signature.labels) {
                 labels.insert((id, label), labels.len() as u32);
             }
@@ -133,6 +140,7 @@ impl Symbols {
         let mut symbols = Symbols {
             style,
             pic: options.pic,
+            code_model: large_rule.map_or(CodeModel::Small, |rule| rule.model),
             sections,
             files,
             earlier_globals: 0,
@@ -153,7 +161,7 @@ impl Symbols {
     /// The symbols of a module of routines that follows this one in the same file.
     pub fn followed_by(&self, module: &Module, options: &Options) -> Result<Symbols, Diagnostic> {
         let earlier_globals = self.earlier_globals + self.entries.len() as u32;
-        Ok(Symbols { earlier_globals, ..Symbols::new(module, options, self.style)? })
+        Ok(Symbols { earlier_globals, ..Symbols::with_rule(module, options, self.style, self.sections.large_rule)? })
     }
 
     /// Whether the module is the first of its file.
@@ -182,6 +190,19 @@ impl Symbols {
             Sym::Runtime(_) => Binding::Linked,
             Sym::Label(_) => Binding::Local,
         }
+    }
+
+    /// Whether `sym` may be more than 2 GiB from the code that names it. A thread-local variable is never large, but
+    /// in the large model the code may be far from everything else.
+    pub fn is_far(&self, sym: Sym) -> bool {
+        self.code_model == CodeModel::Large || matches!(sym, Sym::Global(id) if self.entry(id).large)
+    }
+
+    /// The section of a function or variable that the module defines.
+    pub(super) fn section<'a>(&'a self, module: &'a Module, id: GlobalId) -> Section<'a> {
+        let mut section = self.sections.of(module, id);
+        section.linked_to = self.sections.associate(module, module.global(id)).map(|other| self.handle_name(other));
+        section
     }
 
     /// The global's symbol, as a directive or a definition spells it.
@@ -240,7 +261,8 @@ impl Symbols {
     pub(super) fn declare(&self, id: GlobalId, global: &Global, out: &mut Vec<u8>) {
         let linkage = match global.linkage {
             Linkage::Private | Linkage::Internal => return,
-            Linkage::External | Linkage::AvailableExternally | Linkage::Common | Linkage::Appending => "\t.globl\t",
+            Linkage::External | Linkage::AvailableExternally | Linkage::Appending => "\t.globl\t",
+            _ if is_common(global) => "\t.globl\t",
             _ => "\t.weak\t",
         };
         out.put(linkage).put(self.name(id)).put("\n");

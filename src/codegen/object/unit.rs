@@ -1,6 +1,5 @@
 //! A DWARF 4 compile unit that lists the functions, which a debugger needs before it reads the line table.
 
-use super::lines::node;
 use super::symbols::is_external;
 use super::{Symbols, Text};
 use crate::ir::{Metadata, MetadataNode, Module};
@@ -32,7 +31,7 @@ pub(super) fn write(module: &Module, symbols: &Symbols, out: &mut Vec<u8>) {
     });
     let functions: Vec<_> = described.filter_map(|&id| Some((id, symbols.files.subprogram(module, id)?))).collect();
     let Some((_, first)) = functions.first() else { return };
-    let unit = module.symbols.find(b"unit").and_then(|key| node(module, first.field(key)?));
+    let unit = module.symbols.find(b"unit").and_then(|key| module.node(first.field(key)?));
     let language = unit.and_then(|unit| text(module, unit, "language")).unwrap_or_default();
     let language = LANGUAGES.iter().find(|(name, _)| language.starts_with(name)).map_or(C99, |&(_, code)| code);
     let (half, long) = (symbols.style.directive(2), symbols.style.directive(4));

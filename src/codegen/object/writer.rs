@@ -47,6 +47,16 @@ pub struct Writer<'a> {
     statements: u32,
 }
 
+/// The words that `-fsanitize=function` looks for just before a function.
+fn sanitizer_signature<'a>(module: &'a Module, global: &'a ir::Global) -> impl Iterator<Item = ir::Const> + 'a {
+    let attached = global.attachments.iter().filter(|each| module.symbols.get(each.kind) == b"func_sanitize");
+    let fields = attached.filter_map(|each| module.node(&each.node)).flat_map(|node| &node.fields);
+    fields.filter_map(|field| match field.1 {
+        ir::Metadata::Const(word) => module.constants.as_int(word).map(|_| word),
+        _ => None,
+    })
+}
+
 impl<'a> Writer<'a> {
     pub fn new(
         module: &'a Module,
@@ -220,7 +230,7 @@ impl<'a> Writer<'a> {
         if self.is_gnu() {
             let small = self.has_attr(AttrKind::OptSize) || self.has_attr(AttrKind::MinSize);
             let align = if small { symbols.style.code_align } else { symbols.style.function_align };
-            symbols.sections.of(self.module, id).enter(&mut self.out);
+            symbols.section(self.module, id).enter(&mut self.out);
             symbols.declare(id, global, self.out.align(align.max(global.align.unwrap_or(Align::ONE))));
             if global.linkage != Linkage::Private {
                 self.text("\t.type\t").bytes(symbols.name(id)).text(",@function\n");
@@ -229,6 +239,7 @@ impl<'a> Writer<'a> {
             self.text("\n\t.text\n");
         }
         self.inline_data(self.signature().prefix);
+        sanitizer_signature(self.module, global).for_each(|word| self.inline_data(Some(word)));
         symbols.define(id, &mut self.out);
         if let Some(location) = self.location {
             location.write(false, &mut self.local("body", 0).text(":\n").out);
@@ -253,6 +264,11 @@ impl<'a> Writer<'a> {
     /// Defines [`Sym::Label`] `number` here.
     pub fn define_address_label(&mut self, number: u32) {
         self.symbol(Sym::Label(number)).text(":\n");
+    }
+
+    /// Gives each of `numbers` an address that no other label has.
+    pub fn define_stray_labels(&mut self, numbers: &[u32]) {
+        numbers.iter().for_each(|&number| _ = self.symbol(Sym::Label(number)).text(":\n\tnop\n"));
     }
 
     /// Comes before each instruction, and says where it is from if that is wanted.

@@ -9,12 +9,18 @@ mod extensions;
 mod induction;
 mod sink;
 
-use super::lir::{Block, Builder, Func, Op, Value};
+use super::lir::{self, Block, Builder, Func, Op, Value};
 use super::{Flow, Isa};
 use crate::diagnostic::Timer;
 
-/// Improves `func` if `enabled`, and returns its final control flow.
-pub fn run(func: &mut Func, isa: &dyn Isa, enabled: bool, timer: &mut Timer) -> Flow {
+/// Improves `func` if `enabled`, and returns its final control flow. With `verify`, checks it before and after.
+pub fn run(func: &mut Func, isa: &dyn Isa, enabled: bool, verify: bool, timer: &mut Timer) -> Flow {
+    let check = |func: &Func, phase: &str| {
+        if verify && let Err(fault) = lir::verify(func, isa) {
+            panic!("the low-level IR is broken after {phase}: {fault}");
+        }
+    };
+    check(func, "legalisation");
     if !enabled {
         let flow = Flow::new(func);
         timer.lap("analyze control flow");
@@ -36,6 +42,7 @@ pub fn run(func: &mut Func, isa: &dyn Isa, enabled: bool, timer: &mut Timer) -> 
     induction::delay_increments(&mut b.func, &flow);
     timer.lap("optimize");
     *func = b.func;
+    check(func, "its passes");
     flow
 }
 

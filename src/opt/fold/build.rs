@@ -105,7 +105,8 @@ impl Folder<'_> {
         operands.first()?.as_const()?;
         let constants: SmallVec<[Const; 4]> =
             operands.iter().map(|operand| operand.as_const()).collect::<Option<_>>()?;
-        self.function.constants.evaluate(&self.module.types, op, flags, ty, &constants).map(Value::from)
+        let result = self.function.constants.evaluate(&self.module.types, op, flags, ty, &constants)?;
+        (!self.flushes || !self.flushes_any(op, constants.into_iter().chain([result]))).then(|| result.into())
     }
 
     /// `node` as a constant expression, if its operands are all constants.

@@ -4,7 +4,7 @@ use smallvec::{SmallVec, smallvec};
 
 use super::{Folder, Node, Payoff, Rule};
 use crate::ir::*;
-use crate::opt::cfg::{keep_attachments, must_lead_block};
+use crate::opt::cfg::{keep_attachments, past_leaders};
 
 /// Weighing a proposal follows what it frees through no more instructions than this.
 const MAX_FREED: usize = 128;
@@ -145,9 +145,8 @@ impl Folder<'_> {
     fn after_phis(&mut self, phi: Inst) -> Inst {
         let function = &*self.function;
         let start = self.last_phi.filter(|&last| function.block_of(last) == function.block_of(phi)).unwrap_or(phi);
-        let is_head = |inst| must_lead_block(function[inst].op);
-        let head = std::iter::successors(Some(start), |&inst| function.next(inst).filter(|&next| is_head(next)));
-        self.last_phi = head.last();
-        self.last_phi.and_then(|last| function.next(last)).expect("a block ends in a terminator")
+        let rest = std::iter::successors(Some(start), |&inst| function.next(inst));
+        self.last_phi = rest.take_while(|&inst| function[inst].op == Op::Phi).last();
+        self.last_phi.and_then(|last| past_leaders(function, last)).expect("no rule builds beside a `catchswitch`")
     }
 }

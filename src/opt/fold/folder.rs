@@ -57,6 +57,9 @@ pub struct Folder<'a> {
     /// The last phi that was seen in some block, so that finding where its phis end takes no second walk.
     pub(super) last_phi: Option<Inst>,
     pub(super) trace: Option<RefCell<Trace>>,
+    pub(super) denormals: DenormalModes,
+    /// Whether `denormals` are other than IEEE's.
+    pub(super) flushes: bool,
 }
 
 /// A rule gives up on a phi with more edges than this, unless it can tell from the first few.
@@ -71,14 +74,31 @@ impl<'a> Folder<'a> {
     ) -> Folder<'a> {
         let (uses, root) = (Uses::new(function, blocks), Inst::from_u32(0));
         let trace = record.then(RefCell::default);
-        Folder { module, function, uses, root, place: root, built: Vec::new(), nesting: 0, last_phi: None, trace }
+        let attrs = module.global(function.id).signature().map_or(AttrSet::EMPTY, |signature| signature.fn_attrs);
+        let denormals = DenormalModes::of(module, attrs);
+        let (built, flushes) = (Vec::new(), !denormals.are_ieee());
+        Folder {
+            module,
+            function,
+            uses,
+            root,
+            place: root,
+            built,
+            nesting: 0,
+            last_phi: None,
+            trace,
+            denormals,
+            flushes,
+        }
     }
 
-    /// Makes `root` the instruction being folded, unless it is a call that no rule applies to.
+    /// Makes `root` the instruction being folded, unless no rule may apply to it.
     #[inline]
     pub(super) fn start(&mut self, root: Inst) -> Option<Node> {
         (self.root, self.place) = (root, root);
-        self.node(root.into())
+        let node = self.any_node(root.into())?;
+        (!self.may_flush(&node) || self.evaluate(node.op, node.flags, node.ty, &self.operands(node)).is_some())
+            .then_some(node)
     }
 
     /// Whether `root` is one of the commonest instructions, on operands that no rule past `Merge` looks inside.
@@ -139,9 +159,15 @@ impl<'a> Folder<'a> {
         }
     }
 
-    /// The definition of `value`, unless it has none or calls something other than a pure intrinsic.
+    /// The definition of `value`, unless it has none, calls something other than a pure intrinsic, or may flush a
+    /// subnormal number.
     #[inline]
     pub fn node(&self, value: Value) -> Option<Node> {
+        self.any_node(value).filter(|node| !self.may_flush(node))
+    }
+
+    #[inline]
+    fn any_node(&self, value: Value) -> Option<Node> {
         let Some(inst) = value.as_inst() else { return self.op(value).and_then(|_| self.expression_node(value)) };
         let (data, mut operands) = (&self.function[inst], self.function.operands(inst));
         let mut intrinsic = None;

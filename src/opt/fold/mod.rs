@@ -6,6 +6,7 @@
 mod ask;
 mod build;
 mod commit;
+mod denormal;
 #[cfg(test)]
 mod faulty;
 mod folder;

@@ -15,7 +15,7 @@ use crate::ir::*;
 ///
 /// Both functions have the same parameters, which are the values that the rule did not look inside, and one block
 /// that ends in a `ret`. They touch no memory, and call only intrinsics. Their `id` is that of the function that was
-/// folded, whose attributes do not apply to them. What cannot be cut out as it is has a stand-in:
+/// folded, of whose attributes only `denormals` apply to them. What cannot be cut out as it is has a stand-in:
 ///
 /// - A phi is a chain of selects on `i1` parameters, which the phis of one block share.
 /// - A `store` returns its value, and a `switch` the number of the block that it goes to.
@@ -33,6 +33,7 @@ pub struct Fold {
     ///
     /// Demanded bits are no fact: they follow from the instructions in `before`, which hold the user that demands.
     pub facts: Vec<(Value, Fact)>,
+    pub denormals: DenormalModes,
 }
 
 /// What is known of a value. The first two hold in each lane that is not poison, whatever any undef is taken to be.
@@ -93,7 +94,7 @@ impl Folder<'_> {
         before.params.clone_from(&after.params);
         finish(&mut before, old, false);
         finish(&mut after, new, true);
-        Some(Fold { rule, span, matched, before, after, facts })
+        Some(Fold { rule, span, matched, before, after, facts, denormals: self.denormals })
     }
 
     /// Trades each fact about a proposed instruction for what is known of its operands, from which it follows.

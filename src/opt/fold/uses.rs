@@ -1,7 +1,7 @@
 //! The side tables of one sweep: who uses each instruction, and which instructions are waiting for a visit.
 //!
-//! A list of users only grows; an entry whose user has been removed is skipped. Counts are exact, and leave out debug
-//! records, so those never change what is folded.
+//! A list of users only grows; an entry whose user has been removed is skipped. Counts are exact. Debug records have
+//! a list of their own, which only [`Uses::replace`] reads, so they never change what is folded or in which order.
 
 use std::collections::VecDeque;
 
@@ -15,12 +15,13 @@ const END: u32 = u32::MAX;
 struct Entry {
     count: u32,
     first: u32,
+    first_record: u32,
     queued: bool,
     /// The clock when it was last visited.
     visited: u32,
 }
 
-const UNUSED: Entry = Entry { count: 0, first: END, queued: false, visited: 0 };
+const UNUSED: Entry = Entry { count: 0, first: END, first_record: END, queued: false, visited: 0 };
 
 #[derive(Clone, Copy)]
 struct Link {
@@ -72,7 +73,7 @@ impl Uses {
     #[inline]
     pub fn has_one_user(&self, function: &Function, inst: Inst) -> bool {
         let both = || {
-            let is_use = |&user: &Inst| function.block_of(user).is_some() && !matches!(function[user].op, Op::Debug(_));
+            let is_use = |&user: &Inst| function.block_of(user).is_some();
             let user = users(&self.links, self.entries[inst.as_u32() as usize].first).find(is_use);
             user.is_some_and(|user| function.operands(user) == [inst.into(); 2])
         };
@@ -89,8 +90,9 @@ impl Uses {
     fn add_use(&mut self, function: &Function, used: Inst, user: Inst, operand: u32) {
         let link = self.links.len() as u32;
         let entry = self.entry(used);
-        entry.count += u32::from(!matches!(function[user].op, Op::Debug(_)));
-        let next = std::mem::replace(&mut entry.first, link);
+        let is_record = matches!(function[user].op, Op::Debug(_));
+        entry.count += u32::from(!is_record);
+        let next = std::mem::replace(if is_record { &mut entry.first_record } else { &mut entry.first }, link);
         self.links.push(Link { user, operand, next });
     }
 
@@ -157,6 +159,13 @@ impl Uses {
             self.changed.push((link.user, self.clock));
         }
         self.entry(old).count = 0;
+        while let Some(&link) = self.links.get(self.entries[old.as_u32() as usize].first_record as usize) {
+            self.entry(old).first_record = link.next;
+            function.operands_mut(link.user)[link.operand as usize] = new;
+            if let Some(used) = new.as_inst() {
+                self.add_use(function, used, link.user, link.operand);
+            }
+        }
     }
 
     /// Removes `root`, which has no uses, and whatever that leaves unused.
@@ -164,7 +173,7 @@ impl Uses {
         let mut dead: smallvec::SmallVec<[Inst; 8]> = smallvec::smallvec![root];
         while let Some(inst) = dead.pop() {
             function.remove(inst);
-            if self.first_link(function, inst).is_some() {
+            if self.first_link(function, inst).is_some() || self.entry(inst).first_record != END {
                 let poison = function.constants.intern(function[inst].ty, Constant::Poison);
                 self.replace(function, inst, poison.into());
             }
@@ -194,7 +203,7 @@ impl Uses {
                 continue;
             }
             let users = users(&self.links, self.entries[inst.as_u32() as usize].first);
-            let sees_operands = |user: &Inst| !matches!(function[*user].op, Op::Load(_) | Op::Debug(_));
+            let sees_operands = |user: &Inst| !matches!(function[*user].op, Op::Load(_));
             self.changed.extend(users.filter(sees_operands).map(|user| (user, time)));
             if self.entry(inst).visited <= time {
                 self.visit_later(function, inst);

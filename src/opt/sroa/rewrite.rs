@@ -49,6 +49,7 @@ impl Rewriter<'_> {
         let element = piece.ty.unwrap_or_else(|| types.array(Type::I8, piece.bytes.end - piece.bytes.start));
         let Op::Alloca { align, .. } = self.function[self.old].op else { unreachable!("a plan is for an alloca") };
         let align = align.unwrap_or_default().at_offset(piece.bytes.start).max(types.align(element));
+        let align = types.rival_sizes().fold(align, |most, rival| most.max(rival.align(element)));
         let slot = self.emit(Op::Alloca { element, align: Some(align) }, self.function[self.old].ty, &[]);
         if let Some(inst) = slot.as_inst() {
             self.function[inst].name = self.function[self.old].name;

@@ -45,7 +45,12 @@ pub struct Plan {
 
 /// The slots that are worth cutting. No two of them are the ends of one copy.
 pub fn plans(facts: Facts, graph: &Graph) -> Vec<Plan> {
-    let mut plans = surveyed(facts, graph);
+    let mut plans = surveyed(facts, graph, facts.module.types.sizes());
+    for rival in facts.module.types.rival_sizes() {
+        for (plan, other) in plans.iter_mut().zip(surveyed(facts, graph, rival)) {
+            plan.stays = plan.stays || other.stays || !overlap_alike(&plan.uses, &other.uses);
+        }
+    }
     let mut claimed = vec![false; facts.function.insts.len()];
     plans.retain_mut(|plan| {
         let is_free = !plan.stays && plan.uses.iter().all(|used| !claimed[used.inst.as_u32() as usize]);
@@ -57,7 +62,21 @@ pub fn plans(facts: Facts, graph: &Graph) -> Vec<Plan> {
     plans
 }
 
-fn surveyed(facts: Facts, graph: &Graph) -> Vec<Plan> {
+/// Whether a slot falls into the same pieces under two layouts: its uses are at the same bytes, or else they are loads
+/// and stores that either coincide or are apart, and do so alike under both.
+fn overlap_alike(own: &[Use], other: &[Use]) -> bool {
+    let ends = |used: &Use| (used.bytes.start, used.bytes.end);
+    let mut places: Vec<[(u64, u64); 2]> = own.iter().zip(other).map(|(own, other)| [ends(own), ends(other)]).collect();
+    if places.iter().all(|[own, other]| own == other) {
+        return true;
+    }
+    places.sort_unstable();
+    places.dedup();
+    own.iter().all(|used| matches!(used.kind, UseKind::Access(_)))
+        && places.windows(2).all(|pair| pair[0].iter().zip(&pair[1]).all(|(first, next)| first.1 <= next.0))
+}
+
+fn surveyed(facts: Facts, graph: &Graph, sizes: Sizes) -> Vec<Plan> {
     let (function, types) = (facts.function, &facts.module.types);
     let mut plans: Vec<Plan> = Vec::new();
     // For each pointer into a slot, the slot's plan and the offset.
@@ -69,13 +88,14 @@ fn surveyed(facts: Facts, graph: &Graph) -> Vec<Plan> {
             single_element(function, inst).filter(|_| function.block_of(inst) == Some(function.entry()))
         {
             places[inst.as_u32() as usize] = Some((plans.len(), 0));
-            let (size, stays) = (types.alloc_size(element), types.holds_scalable(element));
+            let (size, stays) = (sizes.alloc_size(element), types.holds_scalable(element));
             plans.push(Plan { alloca: inst, uses: vec![], leftovers: vec![], pieces: vec![], size, stays });
         } else if let Op::GetElementPtr { source } = function[inst].op
             && let Some((plan, base)) = place_of(&places, function.operands(inst)[0])
         {
-            let offset =
-                facts.constant_offset(source, &function.operands(inst)[1..]).filter(|_| function[inst].ty.is_ptr());
+            let offset = facts
+                .constant_offset(sizes, source, &function.operands(inst)[1..])
+                .filter(|_| function[inst].ty.is_ptr());
             places[inst.as_u32() as usize] = offset.and_then(|offset| Some((plan, base.checked_add_signed(offset)?)));
         }
     }
@@ -87,7 +107,7 @@ fn surveyed(facts: Facts, graph: &Graph) -> Vec<Plan> {
                 plan.leftovers.push(inst);
                 continue;
             }
-            let found = use_of(facts, inst, index).map(|(kind, len)| Use {
+            let found = use_of(facts, sizes, inst, index).map(|(kind, len)| Use {
                 inst,
                 kind,
                 bytes: start..start.saturating_add(len),
@@ -103,7 +123,7 @@ fn surveyed(facts: Facts, graph: &Graph) -> Vec<Plan> {
 }
 
 /// What `inst` does through its operand `index`, and to how many bytes, if that can be done piece by piece.
-fn use_of(facts: Facts, inst: Inst, index: usize) -> Option<(UseKind, u64)> {
+fn use_of(facts: Facts, sizes: Sizes, inst: Inst, index: usize) -> Option<(UseKind, u64)> {
     let (function, types) = (facts.function, &facts.module.types);
     let operands = function.operands(inst);
     let ty = match function[inst].op {
@@ -121,7 +141,7 @@ fn use_of(facts: Facts, inst: Inst, index: usize) -> Option<(UseKind, u64)> {
         _ => return None,
     };
     let is_simple = facts.is_plain_access(inst) && !ty.is_aggregate() && !types.holds_scalable(ty);
-    is_simple.then(|| (UseKind::Access(ty), types.store_size(ty)))
+    is_simple.then(|| (UseKind::Access(ty), sizes.store_size(ty)))
 }
 
 /// Whether a value of `ty` is just its bytes, and so can be converted to and from an integer.

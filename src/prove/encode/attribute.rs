@@ -21,6 +21,9 @@ impl<'t> Encoder<'_, 't> {
                 return unsupported(format!("`{}` functions are not modelled", kind.name()));
             }
         }
+        if self.subject.signature.prefix.or(self.subject.signature.prologue).is_some() {
+            return unsupported("`prefix` and `prologue` data are not modelled");
+        }
         Ok(())
     }
 
@@ -46,10 +49,14 @@ impl<'t> Encoder<'_, 't> {
                     let mask = self.class_mask(attribute)?;
                     self.promise(&mut value, |bits, ty| Ok(Format::of(ty)?.is_in_class(bits, mask)))?;
                 }
-                (_, Some(NonNull)) => self.promise(&mut value, |bits, _| Ok(bits.is(0)))?,
+                (_, Some(NonNull)) => self.promise(&mut value, |bits, ty| Ok(self.address(ty, bits).is(0)))?,
                 (Attribute::Int(Align, bytes), _) => {
-                    self.promise(&mut value, |bits, _| Ok(!(bits & bits.like(i128::from(bytes) - 1)).is(0)))?;
+                    self.promise(&mut value, |bits, ty| {
+                        let address = self.address(ty, bits);
+                        Ok(!(address & address.like(i128::from(bytes) - 1)).is(0))
+                    })?;
                 }
+                // What these say of the calling convention is checked in `contract`.
                 (_, None | Some(NoUndef | Returned | SignExt | ZeroExt | InReg | ImmArg | Nest)) => {}
                 // These limit what is done to memory, and nothing is.
                 (_, Some(NoAlias | NoFree | ReadNone | ReadOnly | WriteOnly)) => {}
@@ -116,11 +123,13 @@ impl<'t> Encoder<'_, 't> {
     pub(super) fn assume_facts(&mut self) -> Result<()> {
         const CAUSE: &str = "a stated fact is false";
         for (value, fact) in self.subject.facts {
-            for lane in self.operand(*value)?.lanes {
+            let Lanes { ty, lanes } = self.operand(*value)?;
+            for lane in lanes {
                 let holds = match fact {
                     Fact::Bits(known) => {
                         let [zeros, ones] = [&known.zeros, &known.ones].map(|bits| self.terms.constant(bits.clone()));
-                        (lane.bits & zeros | !lane.bits & ones).is(0)
+                        let bits = self.address(ty, lane.bits);
+                        (bits & zeros | !bits & ones).is(0)
                     }
                     Fact::SignBits(count) => lane.bits.fits(lane.bits.width() + 1 - count, true),
                     Fact::WellDefined => {

@@ -34,6 +34,7 @@ impl<'t> Encoder<'_, 't> {
             Constant::Aggregate(elements) => parts(elements)?.into_iter().flat_map(|part| part.lanes).collect(),
             Constant::Bytes(bytes) => bytes.iter().map(|&byte| self.defined(terms.int(8, byte.into()))).collect(),
             Constant::Global(global) => vec![self.address_of(*global, ty)],
+            Constant::Expr(expr) if expr.in_range.is_some() => return unsupported("`inrange` is not modelled"),
             Constant::Expr(expr) => {
                 let operands = parts(&expr.operands)?;
                 self.operation(expr.op, expr.flags, ty, &operands)?

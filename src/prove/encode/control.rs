@@ -34,6 +34,8 @@ pub struct Behaviour<'t> {
     pub disputed: Option<&'static str>,
     /// Whether some fault is that a value depends on undef.
     pub tests_undef: bool,
+    /// Whether any instruction makes or returns a pointer.
+    pub has_pointers: bool,
 }
 
 /// For each block, the blocks that jump to it and when they do.
@@ -64,6 +66,8 @@ impl<'t> Encoder<'_, 't> {
             for inst in function.insts_of(block).filter(|&inst| !matches!(function[inst].op, Op::Debug(_))) {
                 let value = self.step(inst, &arrivals, &mut edges);
                 let value = value.map_err(|error| Unsupported { span: Some(function[inst].span), ..error })?;
+                let holds_pointer = |lanes: Vec<Type>| lanes.into_iter().any(Type::is_ptr);
+                self.behaviour.has_pointers |= self.lane_types(value.ty).is_ok_and(holds_pointer);
                 self.values.insert(inst.into(), (value.clone(), false));
                 self.behaviour.steps.push(Step { inst, reached: self.reached, value });
             }
@@ -123,6 +127,7 @@ impl<'t> Encoder<'_, 't> {
         let incoming: HashMap<_, _> = function.incoming(inst).map(|(value, block)| (block, value)).collect();
         let mut lanes = self.operand(incoming[&arrivals[0].0])?.lanes;
         for (block, taken) in &arrivals[1..] {
+            self.check_shared(function[inst].ty, &[*taken])?;
             let other = self.operand(incoming[block])?.lanes;
             lanes = other.iter().zip(lanes).map(|(&other, lane)| Lane::select(*taken, other, lane)).collect();
         }
@@ -136,6 +141,7 @@ impl<'t> Encoder<'_, 't> {
         }
         let Some(operand) = operand else { return Ok(Lanes { ty: Type::VOID, lanes: Vec::new() }) };
         let value = self.operand(operand)?;
+        self.check_shared(value.ty, &[self.reached])?;
         self.check_returned(operand, &value)?;
         let value = self.apply_attributes(value, signature.result_attrs)?;
         if self.behaviour.result.is_empty() {

@@ -1,7 +1,7 @@
 //! Casts of one lane, and the intrinsics that convert between floats and integers.
 
 use super::format::Format;
-use super::{Encoder, Lane, Result, integer};
+use super::{Encoder, Lane, Result, integer, unsupported};
 use crate::ir::{CastOp, Flags, Intrinsic, Type};
 use crate::prove::smt::{Marks, Term};
 
@@ -19,7 +19,7 @@ impl<'t> Encoder<'_, 't> {
             CastOp::ZExt | CastOp::SExt => Lane { bits: bits.resize(width, op == CastOp::SExt), poison: negative },
             CastOp::FpTrunc | CastOp::FpExt => {
                 let (from, to) = (Format::of(from)?, Format::of(to)?);
-                self.arithmetic((from, to), flags, &[bits], |_, x| from.decode(x[0]).round(to.sort()))?
+                self.arithmetic((from, to), flags, &[bits], |_, x| from.decode(x[0]).round(to.sort()))
             }
             CastOp::FpToUi | CastOp::FpToSi => self.to_integer(Format::of(from)?, bits, width, op == CastOp::FpToSi),
             CastOp::UiToFp | CastOp::SiToFp => {
@@ -28,9 +28,12 @@ impl<'t> Encoder<'_, 't> {
                     if op == CastOp::SiToFp { bits.round(format.sort()) } else { bits.round_unsigned(format.sort()) };
                 Lane { bits: self.bits_of(format, number), poison: negative }
             }
-            CastOp::PtrToInt | CastOp::PtrToAddr | CastOp::IntToPtr | CastOp::BitCast => {
-                self.defined(bits.resize(width, false))
+            CastOp::PtrToInt | CastOp::IntToPtr if self.is_non_integral(from) || self.is_non_integral(to) => {
+                return unsupported("a non-integral pointer has no fixed address");
             }
+            CastOp::PtrToInt | CastOp::PtrToAddr => self.defined(self.address(from, bits).resize(width, false)),
+            CastOp::IntToPtr => self.pointer_to(to, bits),
+            CastOp::BitCast => self.defined(bits),
             CastOp::AddrSpaceCast => self.change_address_space(from, to, bits),
         })
     }

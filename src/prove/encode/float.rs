@@ -1,8 +1,8 @@
 //! Floating-point arithmetic on one lane: rounding to nearest, the choice of NaN, and the fast-math flags.
 
 use super::format::Format;
-use super::{Encoder, Lane, Result, integer, unsupported};
-use crate::ir::{ApInt, BinaryOp, Flags, FloatPredicate, FloatType, Intrinsic, Type};
+use super::{Encoder, Lane, Result, integer};
+use crate::ir::{ApInt, BinaryOp, DenormalKind, Flags, FloatPredicate, FloatType, Intrinsic, Type};
 use crate::prove::smt::{Marks, Sort, Term};
 
 /// The flags that license rewrites, and do not say what a result is.
@@ -64,24 +64,28 @@ impl<'t> Encoder<'_, 't> {
     }
 
     /// `bits`, flushed to zero if it is subnormal and the function's mode for inputs or for results says so.
-    fn flushed(&mut self, format: Format, bits: Term<'t>, is_input: bool) -> Result<Term<'t>> {
-        let mode = |key| self.subject.module.attr_string(self.subject.signature.fn_attrs, key);
-        let single = mode("denormal-fp-math-f32").filter(|_| format.ty == FloatType::Float);
-        let mut modes = single.or(mode("denormal-fp-math")).unwrap_or_default().split(|&byte| byte == b',');
-        let zero = match if is_input { modes.next_back() } else { modes.next() } {
-            None | Some(b"" | b"ieee") => return Ok(bits),
-            Some(b"positive-zero") => bits.like(0),
-            Some(b"preserve-sign") => Self::with_sign(bits.is_negative(), bits.like(0)),
-            _ => return unsupported("the treatment of subnormal numbers is not fixed"),
+    fn flushed(&mut self, format: Format, bits: Term<'t>, is_input: bool) -> Term<'t> {
+        let mode = self.subject.denormals.get(format.ty);
+        let zero = match if is_input { mode.input } else { mode.output } {
+            DenormalKind::Ieee => return bits,
+            DenormalKind::PositiveZero => bits.like(0),
+            DenormalKind::PreserveSign => Self::with_sign(bits.is_negative(), bits.like(0)),
+            DenormalKind::Dynamic => {
+                let name = format!(
+                    "how the running program treats subnormal {}",
+                    if is_input { "operands" } else { "results" }
+                );
+                self.terms.opaque(name, &[bits], bits.sort())
+            }
         };
         let optional = !is_input && self.by_langref("whether a subnormal result must be flushed");
         let kept = self.terms.bool(optional) & self.either("flushing");
-        Ok((format.is_subnormal(bits) & !kept).select(zero, bits))
+        (format.is_subnormal(bits) & !kept).select(zero, bits)
     }
 
-    fn input(&mut self, format: Format, flags: Flags, bits: Term<'t>) -> Result<Lane<'t>> {
+    fn input(&mut self, format: Format, flags: Flags, bits: Term<'t>) -> Lane<'t> {
         let lane = self.relaxed(format, flags, bits);
-        Ok(Lane { bits: self.flushed(format, lane.bits, true)?, ..lane })
+        Lane { bits: self.flushed(format, lane.bits, true), ..lane }
     }
 
     /// A NaN of either sign, whose payload is zero or comes from one of `operands`, quieted or not. It is packed.
@@ -111,22 +115,22 @@ impl<'t> Encoder<'_, 't> {
         flags: Flags,
         operands: &[Term<'t>],
         operate: impl FnOnce(&mut Self, &[Term<'t>]) -> Term<'t>,
-    ) -> Result<Lane<'t>> {
-        let inputs = operands.iter().map(|&bits| self.input(from, flags, bits)).collect::<Result<Vec<_>>>()?;
+    ) -> Lane<'t> {
+        let inputs: Vec<_> = operands.iter().map(|&bits| self.input(from, flags, bits)).collect();
         let number = operate(self, &inputs.iter().map(|input| input.bits).collect::<Vec<_>>());
         let bits = to.unpacked(number.encode(self.choose_nan(from, to, operands)));
         let result = self.relaxed(to, flags, bits).poisoned_if(self.terms.any(inputs.iter().map(|input| input.poison)));
-        let mut bits = self.flushed(to, result.bits, false)?;
+        let mut bits = self.flushed(to, result.bits, false);
         for (_, licence) in LICENCES.into_iter().filter(|&(flag, _)| flags.contains(flag)) {
             let is_used = self.choose(Marks::LOOSE | Marks::OPAQUE, licence, Sort::Bool);
             bits = is_used.select(self.terms.opaque(licence.to_owned(), &[bits], bits.sort()), bits);
         }
-        Ok(Lane { bits, ..result })
+        Lane { bits, ..result }
     }
 
     pub(super) fn float_binary(&mut self, op: BinaryOp, ty: Type, flags: Flags, x: &[Term<'t>]) -> Result<Lane<'t>> {
         let format = Format::of(ty)?;
-        self.arithmetic((format, format), flags, x, |this, x| {
+        Ok(self.arithmetic((format, format), flags, x, |this, x| {
             let (a, b) = (format.decode(x[0]), format.decode(x[1]));
             match op {
                 BinaryOp::FAdd => a.apply("fp.add RNE", &[b]),
@@ -135,7 +139,7 @@ impl<'t> Encoder<'_, 't> {
                 BinaryOp::FDiv => a.apply("fp.div RNE", &[b]),
                 _ => this.remainder(format, a, b),
             }
-        })
+        }))
     }
 
     pub(super) fn nan(&self, format: Format) -> Term<'t> {
@@ -190,9 +194,9 @@ impl<'t> Encoder<'_, 't> {
 
     pub(super) fn ldexp(&mut self, ty: Type, flags: Flags, x: &[Term<'t>]) -> Result<Lane<'t>> {
         let format = Format::of(ty)?;
-        self.arithmetic((format, format), flags, &x[..1], |this, number| {
+        Ok(self.arithmetic((format, format), flags, &x[..1], |this, number| {
             this.scaled(format, format.decode(number[0]).round(Self::roomy(format)), x[1])
-        })
+        }))
     }
 
     /// A number that depends on `operands` in a way that is not modelled.
@@ -208,7 +212,7 @@ impl<'t> Encoder<'_, 't> {
         x: &[Term<'t>],
     ) -> Result<Lane<'t>> {
         let (format, flags) = (Format::of(ty)?, flags.difference(Flags::NSZ));
-        let (left, right) = (self.input(format, flags, x[0])?, self.input(format, flags, x[1])?);
+        let (left, right) = (self.input(format, flags, x[0]), self.input(format, flags, x[1]));
         let (a, b) = (format.decode(left.bits), format.decode(right.bits));
         let unordered = format.is_nan(x[0]) | format.is_nan(x[1]);
         let outcomes = [a.test("fp.eq", &[b]), b.test("fp.lt", &[a]), a.test("fp.lt", &[b]), unordered];

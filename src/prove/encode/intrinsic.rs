@@ -4,6 +4,7 @@ use super::format::Format;
 use super::vector::{constant_index, fixed};
 use super::{Encoder, Lane, Lanes, Result, integer, unsupported};
 use crate::ir::{AttrKind, BinaryOp, CallSite, Flags, Inst, Intrinsic, Name, Op, Type};
+use crate::prove::contract;
 use crate::prove::smt::{Marks, Sort, Term};
 
 impl<'t> Encoder<'_, 't> {
@@ -18,16 +19,19 @@ impl<'t> Encoder<'_, 't> {
         {
             return refusal();
         }
+        if let Some(term) = contract::unmodelled_at_call(module, function, inst, site) {
+            return unsupported(format!("{term} is not modelled on a call"));
+        }
         let mut args = Vec::new();
         for (&value, &attrs) in function.call_args(inst).iter().zip(&function.arg_attrs[site.arg_attrs.range()]) {
             let value = self.operand(value)?;
             args.push(self.apply_attributes(value, attrs)?);
         }
         let (ty, flags) = (function[inst].ty, function[inst].flags);
-        let lanes = match function.intrinsic(module, inst) {
-            Some(intrinsic) => self.intrinsic(intrinsic, ty, flags, &args)?,
-            None => self.rare_intrinsic(&name["llvm.".len()..], ty, &args)?,
-        };
+        let mut lanes = self.rare_intrinsic(&name["llvm.".len()..], ty, flags, &args)?;
+        if let (None, Some(intrinsic)) = (&lanes, function.intrinsic(module, inst)) {
+            lanes = self.intrinsic(intrinsic, ty, flags, &args)?;
+        }
         let Some(lanes) = lanes else { return refusal() };
         self.undefined_if(
             self.terms.bool(module.has_attr(site.fn_attrs, AttrKind::NoReturn)),
@@ -54,6 +58,10 @@ impl<'t> Encoder<'_, 't> {
                 Vec::new()
             }
             Expect | ExpectWithProbability => args[0].lanes.clone(),
+            ArithmeticFence if from == ty => self.passed_through(args[0].lanes.clone(), ty, flags)?,
+            VectorReverse if from == ty => {
+                self.passed_through(fixed(&args[0])?.iter().rev().copied().collect(), ty, flags)?
+            }
             IsConstant => vec![self.is_constant(&args[0])],
             SaddWithOverflow | UaddWithOverflow => {
                 self.with_overflow(BinaryOp::Add, intrinsic == SaddWithOverflow, args)?
@@ -88,7 +96,7 @@ impl<'t> Encoder<'_, 't> {
             Sqrt | Fma | Fmuladd | Ceil | Floor | Trunc | Round | Roundeven | Rint | Nearbyint | Canonicalize
             | Minnum | Maxnum | Minimum | Maximum | Minimumnum | Maximumnum | Sin | Cos | Tan | Asin | Acos | Atan
             | Atan2 | Sinh | Cosh | Tanh | Exp | Exp2 | Exp10 | Log | Log2 | Log10 | Pow => {
-                self.lanewise(args, |this, x| this.float_intrinsic(intrinsic, Format::of(ty)?, flags, x))?
+                self.lanewise(args, |this, x| Ok(this.float_intrinsic(intrinsic, Format::of(ty)?, flags, x)))?
             }
             _ => return self.reduce(intrinsic, ty, flags, args),
         };
@@ -109,13 +117,7 @@ impl<'t> Encoder<'_, 't> {
         Ok(lanes)
     }
 
-    fn float_intrinsic(
-        &mut self,
-        intrinsic: Intrinsic,
-        format: Format,
-        flags: Flags,
-        x: &[Term<'t>],
-    ) -> Result<Lane<'t>> {
+    fn float_intrinsic(&mut self, intrinsic: Intrinsic, format: Format, flags: Flags, x: &[Term<'t>]) -> Lane<'t> {
         use Intrinsic::*;
         let mut lane = self.arithmetic((format, format), flags, x, |this, x| {
             let number = |index: usize| format.decode(x[index]);
@@ -136,12 +138,12 @@ impl<'t> Encoder<'_, 't> {
                 Minnum | Maxnum | Minimum | Maximum | Minimumnum | Maximumnum => this.extremum(intrinsic, format, x),
                 _ => this.function_of(format!("the value of `llvm.{}`", intrinsic.name()), format, x),
             }
-        })?;
+        });
         if intrinsic == Canonicalize && self.by_langref("whether `canonicalize` must quiet a NaN") {
             let quiet = lane.bits | lane.bits.like(1 << (format.fraction_bits - 1));
             lane.bits = format.is_nan(lane.bits).select(quiet, lane.bits);
         }
-        Ok(lane)
+        lane
     }
 
     /// A `llvm.vector.reduce` intrinsic, from the first lane to the last; `None` for any other.
@@ -178,12 +180,17 @@ impl<'t> Encoder<'_, 't> {
     }
 
     /// The intrinsics that have a model although irc does not compile them. `name` follows `llvm.`.
-    fn rare_intrinsic(&mut self, name: &str, ty: Type, args: &[Lanes<'t>]) -> Result<Option<Vec<Lane<'t>>>> {
+    fn rare_intrinsic(
+        &mut self,
+        name: &str,
+        ty: Type,
+        flags: Flags,
+        args: &[Lanes<'t>],
+    ) -> Result<Option<Vec<Lane<'t>>>> {
         let words: Vec<_> = name.split('.').collect();
         Ok(match (&words[..], args) {
-            (["ssa", "copy", ..] | ["arithmetic", "fence", ..], [value]) if value.ty == ty => Some(value.lanes.clone()),
-            (["vector", "reverse", ..], [vector]) if vector.ty == ty => {
-                Some(fixed(vector)?.iter().rev().copied().collect())
+            (["ssa", "copy", ..], [value]) if value.ty == ty => {
+                Some(self.passed_through(value.lanes.clone(), ty, flags)?)
             }
             ([kind @ ("smul" | "umul"), "fix", rest @ ..], [a, b, scale]) if a.ty == ty && b.ty == ty => {
                 let scale = scale.lanes.first().and_then(|&scale| constant_index(scale));

@@ -22,12 +22,14 @@ pub use self::control::Behaviour;
 use self::format::Format;
 use super::smt::{Choice, Marks, Origin, Sort, Term, Terms};
 use crate::diagnostic::Span;
-use crate::ir::{AttrSet, Function, Module, Signature, Type, TypeKind, Value, ValueKind};
+use crate::ir::{AttrSet, DenormalModes, Function, Module, Signature, Type, TypeKind, Value, ValueKind};
 use crate::opt::Fact;
 
 const MAX_LANES: usize = 1 << 12;
 const MAX_WIDTH: u32 = 1 << 14;
 const MAX_TERMS: usize = 1 << 19;
+/// How many bits tell objects apart.
+const OBJECT_BITS: u32 = 16;
 
 /// Why a function has no model.
 #[derive(Clone, Debug)]
@@ -42,7 +44,7 @@ fn unsupported<T>(reason: impl Into<String>) -> Result<T> {
     Err(Unsupported { reason: reason.into(), span: None })
 }
 
-/// One integer, float or address.
+/// One integer, float or pointer.
 #[derive(Clone, Copy)]
 pub struct Lane<'t> {
     pub bits: Term<'t>,
@@ -72,6 +74,23 @@ pub struct Lanes<'t> {
 pub enum Reading {
     LangRef,
     Alive2,
+}
+
+/// What a pointer's lane holds.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Pointers {
+    /// Its address. That is enough to show that two functions differ, but not that they agree.
+    Addresses,
+    /// Its address, and above that a number for the object that it is based on; 0 for none.
+    WithProvenance,
+}
+
+impl Pointers {
+    /// The bits in each lane of the scalar or vector type `ty`.
+    pub fn lane_width(self, module: &Module, ty: Type) -> u32 {
+        let has_object = self == Pointers::WithProvenance && ty.address_space().is_some();
+        module.types.layout().scalar_bits(ty) + if has_object { OBJECT_BITS } else { 0 }
+    }
 }
 
 /// The scalar type of each lane of `ty`. A scalable vector gets the lanes that it has when `vscale` is 1.
@@ -126,6 +145,7 @@ pub struct Subject<'m> {
     pub module: &'m Module,
     pub function: &'m Function,
     pub signature: &'m Signature,
+    pub denormals: DenormalModes,
     /// What may be assumed of its values.
     pub facts: &'m [(Value, Fact)],
 }
@@ -143,6 +163,7 @@ pub struct Encoder<'m, 't> {
     /// [`Marks::SOURCE`] or [`Marks::TARGET`].
     side: Marks,
     reading: Reading,
+    pointers: Pointers,
     /// Each value so far, and whether it has had a use.
     values: HashMap<Value, (Lanes<'t>, bool)>,
     /// Whether control gets to the current instruction.
@@ -151,9 +172,9 @@ pub struct Encoder<'m, 't> {
 }
 
 impl<'m, 't> Encoder<'m, 't> {
-    pub fn new(subject: Subject<'m>, terms: &'t Terms, side: Marks, reading: Reading) -> Self {
+    pub fn new(subject: Subject<'m>, terms: &'t Terms, side: Marks, reading: Reading, pointers: Pointers) -> Self {
         let (values, reached, behaviour) = (HashMap::new(), terms.bool(true), Behaviour::default());
-        Encoder { subject, terms, side, reading, values, reached, behaviour }
+        Encoder { subject, terms, side, reading, pointers, values, reached, behaviour }
     }
 
     fn lane_types(&self, ty: Type) -> Result<Vec<Type>> {
@@ -161,7 +182,7 @@ impl<'m, 't> Encoder<'m, 't> {
     }
 
     fn width(&self, scalar: Type) -> u32 {
-        self.subject.module.types.layout().scalar_bits(scalar)
+        self.pointers.lane_width(self.subject.module, scalar)
     }
 
     fn defined(&self, bits: Term<'t>) -> Lane<'t> {
@@ -239,6 +260,11 @@ impl<'m, 't> Encoder<'m, 't> {
         operands: &[Lanes<'t>],
         mut operate: impl FnMut(&mut Self, &[Term<'t>]) -> Result<Lane<'t>>,
     ) -> Result<Vec<Lane<'t>>> {
+        if let Some(vector) = operands.iter().find(|operand| operand.ty.is_scalable()) {
+            let mut scalars =
+                operands.iter().filter(|operand| !operand.ty.is_vector()).flat_map(|scalar| &scalar.lanes);
+            scalars.try_for_each(|lane| self.check_shared(vector.ty, &[lane.bits, lane.poison]))?;
+        }
         let count = operands.iter().map(|operand| operand.lanes.len()).max().unwrap_or(0);
         let lane = |index: usize| {
             let inputs = operands.iter().map(|operand| operand.lanes[index % operand.lanes.len()]);

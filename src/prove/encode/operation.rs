@@ -24,6 +24,7 @@ impl<'t> Encoder<'_, 't> {
             Op::Cast(CastOp::BitCast) => self.bitcast(&operands[0], ty),
             Op::Cast(op) => self.lanewise(operands, |this, x| this.cast(op, flags, operands[0].ty, ty, x[0])),
             Op::ICmp(predicate) => self.lanewise(operands, |this, x| {
+                let x = [x[0], x[1]].map(|bits| this.address(operands[0].ty, bits));
                 let mixed =
                     this.terms.bool(flags.contains(Flags::SAMESIGN)) & x[0].is_negative().differs(x[1].is_negative());
                 Ok(Lane { bits: integer::compare(predicate, x[0], x[1]).to_bit(), poison: mixed })
@@ -32,6 +33,9 @@ impl<'t> Encoder<'_, 't> {
                 self.lanewise(operands, |this, x| this.float_compare(predicate, operands[0].ty, flags, x))
             }
             Op::Select => {
+                if let (false, [test]) = (operands[0].ty.is_vector(), &operands[0].lanes[..]) {
+                    self.check_shared(ty, &[test.bits, test.poison])?;
+                }
                 let arms = operands[1].lanes.iter().zip(&operands[2].lanes);
                 let pick =
                     |(test, (&a, &b)): (&Lane<'t>, _)| Lane::select(test.bits.is(1), a, b).poisoned_if(test.poison);

@@ -1,6 +1,6 @@
-//! Pointers, as addresses at the layout's width. What depends on the objects behind them is an unknown function.
+//! Pointers, as [`Pointers`] describes them. What depends on the objects behind them is an unknown function.
 
-use super::{Encoder, Lane, Result, integer, unsupported};
+use super::{Encoder, Lane, OBJECT_BITS, Pointers, Result, integer, unsupported};
 use crate::ir::{BinaryOp, Flags, GlobalId, Name, Type, TypeKind};
 use crate::prove::smt::{Sort, Term};
 
@@ -12,6 +12,25 @@ impl<'t> Encoder<'_, 't> {
             Name::Number(number) => number.to_string(),
         };
         self.defined(self.terms.opaque(format!("the address of @{name}"), &[], Sort::Bits(self.width(ty))))
+    }
+
+    /// `bits`, which are a lane of `ty`, without any provenance.
+    pub(super) fn address(&self, ty: Type, bits: Term<'t>) -> Term<'t> {
+        bits.resize(self.subject.module.types.layout().scalar_bits(ty), false)
+    }
+
+    /// The result of `inttoptr`. Null is based on no object, and any other address on one that is not known.
+    pub(super) fn pointer_to(&self, ty: Type, integer: Term<'t>) -> Lane<'t> {
+        let address = self.address(ty, integer);
+        if self.pointers == Pointers::Addresses {
+            return self.defined(address);
+        }
+        let object = self.terms.opaque("the object at an address".to_owned(), &[address], Sort::Bits(OBJECT_BITS));
+        self.defined(address.is(0).select(object.like(0), object).concat(address))
+    }
+
+    pub(super) fn is_non_integral(&self, ty: Type) -> bool {
+        ty.address_space().is_some_and(|space| self.subject.module.types.layout().non_integral.contains(&space))
     }
 
     pub(super) fn change_address_space(&self, from: Type, to: Type, bits: Term<'t>) -> Lane<'t> {

@@ -1,13 +1,13 @@
 //! Operations that move lanes, or bits between lanes.
 //!
-//! Those that treat every part of a vector alike are right at any `vscale` if they are right at 1. The others refuse
-//! scalable vectors.
+//! Those that treat every part of a vector alike are right at any `vscale` if they are right at 1, so long as the
+//! source can choose for each part apart. The others refuse scalable vectors.
 
 use std::ops::Range;
 
-use super::{Encoder, Lane, Lanes, Result, unsupported};
+use super::{Encoder, Lane, Lanes, Result, choose_again, unsupported};
 use crate::ir::Type;
-use crate::prove::smt::Term;
+use crate::prove::smt::{Marks, Term};
 
 /// The lanes of a vector whose length is known.
 pub(super) fn fixed<'a, 't>(vector: &'a Lanes<'t>) -> Result<&'a [Lane<'t>]> {
@@ -19,6 +19,14 @@ pub(super) fn constant_index(index: Lane) -> Option<usize> {
 }
 
 impl<'t> Encoder<'_, 't> {
+    /// Refuses a value of type `ty` whose parts all follow `shared`, if it is scalable and the source has a say in that.
+    pub(super) fn check_shared(&self, ty: Type, shared: &[Term<'t>]) -> Result<()> {
+        if shared.iter().any(|term| term.has(Marks::SOURCE)) && self.subject.module.types.holds_scalable(ty) {
+            return unsupported("one choice holds for every lane, and their number depends on `vscale`");
+        }
+        Ok(())
+    }
+
     /// A lane of the result is poison if any of its bits comes from a poison lane.
     pub(super) fn bitcast(&self, source: &Lanes<'t>, to: Type) -> Result<Vec<Lane<'t>>> {
         let count = self.lane_types(to)?.len();
@@ -64,10 +72,15 @@ impl<'t> Encoder<'_, 't> {
         index.bits.resize(index.bits.width().max(32), false).is(position as i128)
     }
 
-    /// A lane whose mask element is undef or poison is poison.
+    /// A lane whose mask element is undef or poison is poison. Each copy of a lane is a use of its own.
     pub(super) fn shuffle(&self, left: &Lanes<'t>, right: &Lanes<'t>, mask: &Lanes<'t>) -> Result<Vec<Lane<'t>>> {
         let both = [fixed(left)?, fixed(right)?].concat();
-        let pick = |&index| constant_index(index).map_or(self.poison(left.ty.scalar()), |index| both[index]);
+        let mut used = vec![false; both.len()];
+        let pick = |&index| match constant_index(index) {
+            None => self.poison(left.ty.scalar()),
+            Some(index) if !std::mem::replace(&mut used[index], true) => both[index],
+            Some(index) => choose_again(self.terms, &[both[index]], Marks::UNDEF)[0],
+        };
         Ok(mask.lanes.iter().map(pick).collect())
     }
 

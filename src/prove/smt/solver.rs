@@ -3,10 +3,10 @@
 //! z3 does not look at its clock in every phase, so a query that passes its deadline ends the process.
 
 use std::fmt::{self, Display, Formatter};
-use std::io::{self, BufRead, BufReader, Write};
+use std::io::{self, BufRead, BufReader, Read, Write};
 use std::process::{Child, Command, Stdio};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use hashbrown::HashMap;
 use num_bigint::BigInt;
@@ -17,6 +17,8 @@ use crate::ir::ApInt;
 
 const MEMORY_LIMIT: &str = "-memory:2048";
 const END: &str = "end of reply";
+/// How long a solver that fails to start gets to say why.
+const LAST_WORDS: Duration = Duration::from_secs(2);
 
 /// Why the solver could not be used at all.
 #[derive(Clone, Debug)]
@@ -55,18 +57,36 @@ struct Process {
 }
 
 impl Process {
-    /// Both pipes have a thread of their own, so that no write or read can outlast a deadline.
-    fn start() -> io::Result<Process> {
+    /// Each pipe has a thread of its own, so that no write or read can outlast a deadline. `None` if z3 is not ready
+    /// by `deadline`.
+    fn start(deadline: Instant) -> Result<Option<Process>, SolverError> {
         let mut command = Command::new("z3");
-        command.args(["-smt2", "-in", MEMORY_LIMIT]).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
+        command
+            .args(["-smt2", "-in", MEMORY_LIMIT])
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped());
         let mut child = command.spawn()?;
-        let (mut input, output) = child.stdin.take().zip(child.stdout.take()).expect("both streams are piped");
+        let streams = child.stdin.take().zip(child.stdout.take()).zip(child.stderr.take());
+        let ((mut input, output), errors) = streams.expect("the streams are piped");
         let ((commands, pending), (replies, lines)) = (mpsc::channel::<String>(), mpsc::channel());
+        let (complain, complaint) = mpsc::channel();
         std::thread::spawn(move || pending.iter().try_for_each(|text| input.write_all(text.as_bytes())));
         std::thread::spawn(move || {
             BufReader::new(output).lines().map_while(Result::ok).try_for_each(|line| replies.send(line))
         });
-        Ok(Process { child, commands, lines })
+        std::thread::spawn(move || complain.send(first_words(errors)));
+        let mut process = Process { child, commands, lines };
+        match process.ask("", deadline) {
+            Ok(_) => Ok(Some(process)),
+            Err(reason) if reason == Solver::TIMED_OUT => Ok(None),
+            Err(_) => {
+                let said = complaint.recv_timeout(LAST_WORDS).ok().filter(|said| !said.is_empty());
+                let status = || process.child.try_wait().ok().flatten().map(|status| format!("it ended with {status}"));
+                let why = said.or_else(status).unwrap_or_else(|| "it does not answer in SMT-LIB".to_owned());
+                Err(SolverError(format!("z3 cannot start: {why}")))
+            }
+        }
     }
 
     /// What z3 prints in reply to `commands`, or why it did not reply.
@@ -115,6 +135,16 @@ impl Drop for Process {
         let _ = self.child.kill();
         let _ = self.child.wait();
     }
+}
+
+/// The start of what `stream` holds, which is read to its end so that its writer never waits.
+fn first_words(mut stream: impl Read) -> String {
+    const MAX_BYTES: u64 = 1 << 10;
+    let mut start = Vec::new();
+    // A failure to read only makes the message shorter.
+    let _ =
+        stream.by_ref().take(MAX_BYTES).read_to_end(&mut start).and_then(|_| io::copy(&mut stream, &mut io::sink()));
+    String::from_utf8_lossy(&start).trim().to_owned()
 }
 
 fn tactic(script: &Script) -> &'static str {
@@ -180,7 +210,10 @@ impl Solver {
         if Instant::now() >= deadline {
             return Ok(Answer::Unknown(Solver::TIMED_OUT.to_owned()));
         }
-        let process = self.process.take().map_or_else(Process::start, Ok)?;
+        if self.process.is_none() {
+            self.process = Process::start(deadline)?;
+        }
+        let Some(process) = self.process.take() else { return Ok(Answer::Unknown(Solver::TIMED_OUT.to_owned())) };
         let answer = match process.decide(script, &text, deadline) {
             Ok(answer) => answer,
             Err(reason) => return Ok(Answer::Unknown(reason)),

@@ -1,10 +1,10 @@
 //! The O32 calling convention.
 //!
 //! Arguments are laid out like the fields of a struct, whose first four words travel in `$a0` to `$a3` and keep
-//! their homes on the stack. `fastcc` keeps that area, but uses more registers and pads nothing.
+//! their homes on the stack. `fastcc` is LLVM's: it has no such area, uses more registers, and pads none of them.
 
 use super::registers::*;
-use crate::codegen::abi::{Item, Marks, Usage, VaList};
+use crate::codegen::abi::{Half, Item, Marks, Usage, VaList, strictest};
 use crate::codegen::lir::Ty;
 use crate::codegen::{Abi, Reg};
 use crate::ir::{Align, CallingConv, DataLayout, Type};
@@ -15,25 +15,47 @@ const DOUBLE_WORD: Align = Align::from_log2(3);
 
 const INT_ARGS: &[Reg] = &[A0, A1, A2, A3];
 const FLOAT_ARGS: &[Reg] = &[float(12), float(14)];
-const FAST_INT_ARGS: &[Reg] = &[A0, A1, A2, A3, Reg(8), Reg(9), Reg(10), Reg(11), Reg(12), Reg(13), Reg(14), Reg(15)];
-const FAST_FLOAT_ARGS: &[Reg] = &[float(12), float(14), float(0), float(2), float(4), float(6), float(8), float(10)];
+const FAST_INT_ARGS: &[Reg] =
+    &[A0, A1, A2, A3, Reg(8), Reg(9), Reg(10), Reg(11), Reg(12), Reg(13), Reg(14), Reg(15), T8, V1];
+const FAST_FLOAT_ARGS: &[Reg] =
+    &[float(0), float(2), float(4), float(6), float(8), float(10), float(12), float(14), float(16), float(18)];
 const INT_RESULTS: &[Reg] = &[V0, V1, A0, A1];
 const FLOAT_RESULTS: &[Reg] = &[float(0), float(2)];
 
+/// The widest floats that have registers.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Fpu {
+    None,
+    Single,
+    Double,
+}
+
 /// O32, for one byte order and float ABI.
+#[derive(Clone, Copy)]
 pub struct O32 {
     pub big_endian: bool,
-    pub soft_float: bool,
+    pub fpu: Fpu,
+    /// Whether `fastcc` puts a `float` in an odd register too.
+    pub has_odd_singles: bool,
 }
 
 fn place_standard(variadic: bool, items: &mut [Item]) -> Usage {
     let mut floats = if variadic { &[] } else { FLOAT_ARGS };
     let words_from = |offset: u32| INT_ARGS.get(offset as usize / 4..).unwrap_or_default();
-    let mut end = 0;
-    for item in items {
-        item.align = item.align.clamp(WORD, DOUBLE_WORD);
-        let start = item.align.round_up(end.into()) as u32;
-        end = start + item.size();
+    // How much of the home area is taken, and where the next argument outside it may start.
+    let (mut homes, mut end) = (0, HOME_AREA);
+    for item in &mut *items {
+        let is_memory = item.marks.contains(Marks::BY_VAL);
+        // LLVM aligns only a vector no more than the stack. Variadic arguments must lie in one row, so all are like that.
+        let is_capped = variadic || !is_memory && (item.ty.is_vector() || item.marks.contains(Marks::LANE));
+        item.align = if is_capped { item.start_align.clamp(WORD, DOUBLE_WORD) } else { item.start_align.max(WORD) };
+        let is_even = match item.part {
+            _ if variadic || is_memory => item.align >= DOUBLE_WORD,
+            Ty::I32 => item.align == DOUBLE_WORD,
+            part => part == Ty::F64,
+        };
+        let start = if is_even { u32::next_multiple_of(homes, 8) } else { homes };
+        homes = HOME_AREA.min(start + item.size());
         if item.part.is_float() && !floats.is_empty() {
             item.take(&mut floats);
             continue;
@@ -44,25 +66,46 @@ fn place_standard(variadic: bool, items: &mut [Item]) -> Usage {
             (item.part, item.count) = (Ty::I32, item.size() / 4);
         }
         item.take(&mut words_from(start));
-        item.place.offset = start + 4 * item.place.regs.len() as u32;
+        let in_registers = 4 * item.place.regs.len() as u32;
+        if in_registers == 0 || is_memory && item.is_in_registers() {
+            end = item.align.round_up(end.into()) as u32;
+        }
+        item.place.offset = if in_registers == 0 { end } else { start + in_registers };
+        end += item.size() - in_registers;
     }
-    Usage { end, area: end.max(HOME_AREA), spare_ints: words_from(end), ..Usage::default() }
+    let next = if homes < HOME_AREA { homes } else { end };
+    Usage { end: next, area: end, align: strictest(items), spare_ints: words_from(homes), ..Usage::default() }
 }
 
-fn place_fast(items: &mut [Item]) -> Usage {
+fn place_fast(has_odd_singles: bool, items: &mut [Item]) -> Usage {
     let mut free = [FAST_INT_ARGS, FAST_FLOAT_ARGS];
-    let mut end = HOME_AREA;
-    for item in items {
-        if !item.marks.contains(Marks::BY_VAL) {
-            item.take(&mut free[item.part.class()]);
+    // The `float` beside which an odd register is free.
+    let (mut end, mut alone) = (0, None::<usize>);
+    for index in 0..items.len() {
+        if items[index].part == Ty::F32
+            && let Some(low) = alone.take()
+        {
+            items[index].place.regs = items[low].place.regs;
+            for (index, half) in [(low, Half::Low), (index, Half::High)] {
+                (items[index].part, items[index].place.half) = (Ty::F64, Some(half));
+            }
+            continue;
         }
-        item.align = item.align.clamp(WORD, DOUBLE_WORD);
+        let item = &mut items[index];
+        if item.marks.contains(Marks::BY_VAL) {
+            item.align = item.align.max(WORD);
+        } else {
+            item.take(&mut free[item.part.class()]);
+            item.align = if item.part == Ty::F64 { DOUBLE_WORD } else { WORD };
+        }
         if !item.is_in_registers() {
             item.place.offset = item.align.round_up(end.into()) as u32;
             end = item.place.offset + item.size() - 4 * item.place.regs.len() as u32;
+        } else if item.part == Ty::F32 && has_odd_singles {
+            alone = Some(index);
         }
     }
-    Usage { end, area: end, ..Usage::default() }
+    Usage { end, area: end, align: strictest(items), ..Usage::default() }
 }
 
 impl Abi for O32 {
@@ -81,7 +124,7 @@ impl Abi for O32 {
 
     fn place_arguments(&self, conv: CallingConv, variadic: bool, items: &mut [Item]) -> Usage {
         if conv == CallingConv::FAST && !variadic {
-            return place_fast(items);
+            return place_fast(self.has_odd_singles, items);
         }
         // Front ends mark the pieces of a struct `inreg`.
         for item in items.iter_mut().filter(|item| self.big_endian && item.marks.contains(Marks::IN_REG)) {
@@ -94,7 +137,8 @@ impl Abi for O32 {
         let mut free = [INT_RESULTS, FLOAT_RESULTS];
         items.iter_mut().all(|item| {
             item.take(&mut free[item.part.class()]);
-            item.is_in_registers() && !(item.ty.is_vector() && item.ty.float_type().is_some())
+            let is_of_vector = item.ty.is_vector() || item.marks.contains(Marks::LANE);
+            item.is_in_registers() && !(is_of_vector && item.ty.float_type().is_some() && item.part.is_int())
         })
     }
 

@@ -1,6 +1,6 @@
 //! Inline assembly on MIPS: constraint letters, register names and operand modifiers.
 
-use super::abi::O32;
+use super::abi::{Fpu, O32};
 use super::registers::*;
 use crate::codegen::asm::{self, Class, Operand, Placement, Staged, Syntax};
 use crate::codegen::lir::Asm;
@@ -13,8 +13,20 @@ fn register(name: &str) -> Option<Reg> {
     let bare = name.strip_prefix('$').unwrap_or(name);
     let number = |digits: &str| digits.parse::<u8>().ok().filter(|&number| number < 32);
     let named = || NAMES[..32].iter().position(|known| &known[1..] == bare).map(|index| Reg(index as u8));
-    let float = || number(bare.strip_prefix('f')?).map(float);
+    // `w0` is the vector register that holds `f0`, and LLVM calls the pair from `f2` on `d1`.
+    let double = || number(bare.strip_prefix('d')?).filter(|&number| number < 16).map(|number| 2 * number);
+    let float = || bare.strip_prefix(['f', 'w']).and_then(number).or_else(double).map(float);
     number(bare).map(Reg).or_else(named).or_else(float).or((bare == "s8").then_some(FP))
+}
+
+/// Whether `name` is a register that holds no value from one instruction's code to the next's.
+fn is_unused(name: &str) -> bool {
+    let family = name.trim_start_matches('$').trim_end_matches(|each: char| each.is_ascii_digit());
+    let is_accumulator = family.starts_with("ac") && (family.ends_with("hi") || family.ends_with("lo"));
+    matches!(family, "hi" | "lo" | "ac" | "fcc" | "fcr" | "hwr" | "mpl" | "p")
+        || is_accumulator
+        || family.starts_with("dsp")
+        || family.starts_with("msa")
 }
 
 /// A 32-bit place that `to` and `from` copy from and to an integer register.
@@ -23,20 +35,26 @@ fn staged(name: &str, to: String, from: String, ty: Type) -> Option<Class> {
     ty.primitive_bits().is_none_or(|bits| bits <= 32).then_some(Class::Staged(staged))
 }
 
+fn is_odd_single(name: &str) -> bool {
+    name.ends_with(['1', '3', '5', '7', '9']) && !name.starts_with('d')
+}
+
 impl O32 {
+    fn holds_float(&self, ty: Type) -> bool {
+        self.fpu == Fpu::Double || self.fpu == Fpu::Single && ty.primitive_bits().is_none_or(|bits| bits <= 32)
+    }
+
     fn named(&self, name: &str, ty: Type) -> Option<Class> {
         if let half @ ("hi" | "lo") = name.trim_start_matches('$') {
             return staged(&format!("${half}"), format!("mt{half}\t$0"), format!("mf{half}\t$0"), ty);
         }
-        let (reg, escaped) = (register(name)?, format!("$${}", name.trim_start_matches('$')));
-        match reg {
-            _ if FLOATS.contains(reg) && (self.soft_float || name.ends_with(['1', '3', '5', '7', '9'])) => None,
-            _ if ty.primitive_bits() == Some(64) && reg.0 < RA.0 && INTEGERS.contains(reg) => {
+        match register(name)? {
+            reg if FLOATS.contains(reg) && (!self.holds_float(ty) || is_odd_single(name)) => None,
+            reg if ty.primitive_bits() == Some(64) && reg.0 < RA.0 && INTEGERS.contains(reg) => {
                 let next = Reg(reg.0 + 1);
                 Some(if self.big_endian { Class::Pair(next, reg) } else { Class::Pair(reg, next) })
             }
-            _ if INTEGERS.union(FLOATS).contains(reg) => Some(Class::Registers(reg.into())),
-            _ => staged(&escaped[1..], format!("move\t{escaped}, $0"), format!("move\t$0, {escaped}"), ty),
+            reg => Some(Class::Registers(reg.into())),
         }
     }
 }
@@ -47,7 +65,7 @@ impl Syntax for O32 {
         let class = match code {
             "r" | "d" | "y" => Class::Registers(INTEGERS),
             "c" => Class::Registers(T9.into()),
-            "f" if !self.soft_float => Class::Registers(FLOATS),
+            "f" if self.holds_float(ty) => Class::Registers(FLOATS),
             "l" => return self.named("lo", ty).into_iter().collect(),
             "m" | "o" => memory,
             "R" | "ZC" => Class::Memory { any_offset: false },
@@ -65,21 +83,41 @@ impl Syntax for O32 {
             "P" => Class::Number(|value, _| (1..65536).contains(&value)),
             _ => {
                 let name = code.strip_prefix('{').and_then(|name| name.strip_suffix('}'));
-                return name.and_then(|name| self.named(name, ty)).into_iter().collect();
+                return name.and_then(|name| self.named(&name.to_ascii_lowercase(), ty)).into_iter().collect();
             }
         };
         vec![class]
     }
 
-    fn clobber(&self, name: &str) -> RegSet {
-        let [integers, floats] = self.available(false).classes;
-        register(name).map_or(RegSet::EMPTY, RegSet::from) & (integers | floats)
+    fn registers_named(&self, name: &str) -> Option<RegSet> {
+        register(name).map(RegSet::from).or_else(|| is_unused(name).then_some(RegSet::EMPTY))
     }
 
-    fn available(&self, frame_pointer: bool) -> RegisterFile {
-        let integers = if frame_pointer { INTEGERS - FP } else { INTEGERS };
-        let floats = if self.soft_float { RegSet::EMPTY } else { FLOATS };
-        RegisterFile { classes: [integers, floats], callee_saved: CALLEE_SAVED }
+    fn available(&self, reserves_frame_pointer: bool) -> RegisterFile {
+        let floats = if self.fpu == Fpu::None { RegSet::EMPTY } else { FLOATS };
+        RegisterFile {
+            classes: [INTEGERS - self.reserved(reserves_frame_pointer, false), floats],
+            callee_saved: CALLEE_SAVED,
+        }
+    }
+
+    fn reserved(&self, reserves_frame_pointer: bool, pic: bool) -> RegSet {
+        let optional = [(FP, reserves_frame_pointer), (GP, pic)].into_iter().filter(|&(_, is_reserved)| is_reserved);
+        optional.fold(RA.into(), |set, (reg, _)| set | reg)
+    }
+
+    fn staged(&self, reg: Reg, ty: Type) -> Option<Class> {
+        let name = NAMES[reg.index()];
+        staged(name, format!("move\t${name}, $0"), format!("move\t$0, ${name}"), ty)
+    }
+
+    /// They go above four words that a statement which calls may give to its callee.
+    fn save_and_restore(&self, regs: RegSet) -> [String; 2] {
+        let each = |mnemonic: &str| -> String {
+            let places = regs.iter().zip((16..).step_by(4));
+            places.map(|(reg, offset)| format!("{mnemonic}\t${}, {offset}($$sp)\n\t", NAMES[reg.index()])).collect()
+        };
+        [format!("addiu\t$$sp, $$sp, -32\n\t{}", each("sw")), each("lw") + "addiu\t$$sp, $$sp, 32"]
     }
 
     fn modifier(&self, modifier: u8, operand: &Operand) -> Option<RegSet> {

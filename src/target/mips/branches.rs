@@ -11,6 +11,7 @@ use crate::codegen::Dialect;
 use crate::codegen::asm::Piece;
 use crate::codegen::lir::Func;
 use crate::codegen::mir::{Kind, Mir};
+use crate::ir::Module;
 
 /// A branch's reach in instructions, less a margin.
 const REACH: u64 = 32_000;
@@ -19,25 +20,34 @@ const SIMULATED_REACH: u64 = 4000;
 /// The most instructions that one becomes, when it is rewritten here and padded for an older processor.
 const GROWTH: u64 = 9;
 
-/// A bound on the instructions of an assembly statement, each of whose bytes could start a macro's name.
-fn asm_bound(func: &Func, index: u32) -> u64 {
-    func.asms[index as usize]
-        .pieces
-        .iter()
-        .map(|piece| if let Piece::Text(text) = piece { text.len() as u64 } else { 1 })
-        .sum()
+/// A bound on the instructions of each assembly statement, each of whose bytes could start the name of one of the
+/// assembler's macros. Nothing is known of one that has a directive, or may use a macro of the module's.
+pub fn asm_bounds(module: &Module, func: &Func) -> Vec<u64> {
+    let bound = |piece: &Piece| match piece {
+        Piece::Text(text) if !module.asm.is_empty() || has_directive(text) => REACH + 1,
+        Piece::Text(text) => text.len() as u64,
+        _ => 1,
+    };
+    func.asms.iter().map(|statement| statement.pieces.iter().map(bound).sum()).collect()
 }
 
-pub fn may_be_long(code: &Code, func: &Func) -> bool {
-    let asm: u64 = (0..func.asms.len() as u32).map(|index| asm_bound(func, index)).sum();
-    GROWTH * (code.instrs.len() + 4 * code.chunks.len()) as u64 + asm > REACH
+/// Whether a word starts with a dot, other than `.set` or a local label.
+fn has_directive(text: &[u8]) -> bool {
+    let mut words = text.split(|byte| byte.is_ascii_whitespace() || b";:".contains(byte));
+    words.any(|word| word.starts_with(b".") && word != b".set" && !word.starts_with(b".L"))
 }
 
-pub fn relax(mips: &Mips, instrs: Vec<Instr>, func: &Func, mir: &Mir<Op>) -> Vec<Instr> {
+pub fn may_be_long(code: &Code, asm_bounds: &[u64]) -> bool {
+    let asm: u64 = asm_bounds.iter().sum();
+    code.chunks.len() > 1 && GROWTH * (code.instrs.len() + 4 * code.chunks.len()) as u64 + asm > REACH
+}
+
+pub fn relax(mips: &Mips, instrs: Vec<Instr>, asm_bounds: &[u64], mir: &Mir<Op>) -> Vec<Instr> {
     let bound = |instr: &Instr| match (instr.opcode.form(), instr.imm) {
         (Form::Note, Imm::Int(position)) if let Kind::Asm(index) = mir.insts[position as usize].kind => {
-            asm_bound(func, index)
+            asm_bounds[index as usize]
         }
+        (Form::Note, _) if instr.opcode == Eret => super::interrupt::MAX_INSTRUCTIONS,
         (Form::Note, _) => 0,
         (Form::Transfer(_), _) => GROWTH - 1,
         _ => 1,

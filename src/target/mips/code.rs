@@ -36,6 +36,8 @@ pub struct Code {
     pub local_entry: Option<GlobalId>,
     /// Whether the function must compute `$gp` on entry.
     pub needs_gp: bool,
+    /// The bytes between the function's address and its first instruction.
+    pub prologue_data: i32,
     /// Whether it may be too long for its branches.
     pub is_long: bool,
     /// How many [`Place::Inner`] labels are taken.
@@ -55,6 +57,12 @@ impl Code {
                 (Addu, [GP, GP, T9], Imm::None),
             ];
             flat.extend(steps.map(|(opcode, regs, imm)| Instr::new(opcode, &regs, imm, None.into())));
+            // `_gp_disp` counts from the `lui`, and `$t9` from the function's address.
+            let mut left = self.prologue_data;
+            while left > 0 {
+                flat.push(Instr::new(Addiu, &[GP, GP], Imm::Int(left.min(i16::MAX.into())), None.into()));
+                left -= i32::from(i16::MAX);
+            }
         }
         flat.extend(self.local_entry.map(|id| label(Place::LocalEntry(id))));
         for chunk in &self.chunks {

@@ -2,6 +2,7 @@
 
 use super::frame::MipsFrame;
 use super::inst::{Cfi, Form, Imm, Instr, Op, Opcode, Place, Reloc};
+use super::interrupt::Interrupt;
 use super::registers::*;
 use super::{Mips, asm};
 use crate::buffer::Word;
@@ -22,11 +23,20 @@ struct Printer<'a, 'w> {
 
 pub fn print(mips: &Mips, instrs: &[Instr], frame: &MipsFrame, mir: &Mir<Op>, func: &Func, out: &mut Writer) {
     let is_gnu = mips.dialect == Dialect::Gnu;
+    let differences = mips.differences();
+    if !differences.is_empty() {
+        out.text("\t.set\tpush\n").text(&differences);
+    }
     out.begin();
     out.text(if is_gnu { "\t.set\tnoreorder\n\t.set\tnomacro\n\t.set\tnoat\n" } else { "" });
-    let mut printer = Printer { mips, frame, mir, func, wants_cfi: out.wants_cfi(), out };
+    let interrupt = mips.interrupt.filter(|_| !func.naked);
+    out.text(&interrupt.map_or_else(String::new, |interrupt| interrupt.entry(&frame.slots)));
+    // No unwinder goes on past a handler.
+    let mut printer = Printer { mips, frame, mir, func, wants_cfi: out.wants_cfi() && interrupt.is_none(), out };
     instrs.iter().for_each(|instr| printer.instr(instr));
+    out.define_stray_labels(&mir.stray_labels);
     out.text(if is_gnu { "\t.set\tat\n\t.set\tmacro\n\t.set\treorder\n" } else { "" });
+    out.text(if differences.is_empty() { "" } else { "\t.set\tpop\n" });
     out.end();
     for (number, entries) in mir.jump_tables(&func.tables) {
         out.begin_table(number);
@@ -151,6 +161,8 @@ impl Printer<'_, '_> {
             }
             (Opcode::EndCall, _) => self.out.end_call(None),
             (_, Imm::Cfi(directive)) if self.wants_cfi => self.cfi(directive),
+            (Opcode::Eret, _) if self.func.naked => _ = self.text("\teret\n"),
+            (Opcode::Eret, _) => _ = self.out.text(&Interrupt::exit(&self.frame.slots)),
             (Opcode::Asm, Imm::Int(position)) => self.asm(position as usize),
             _ => {}
         }
@@ -188,7 +200,11 @@ impl Printer<'_, '_> {
         let regs: Vec<Reg> = self.mir.operands_of(inst).iter().map(|operand| operand.reg).collect();
         let (outputs, inputs) = regs.split_at(statement.outputs.len());
         self.out.locate(inst.origin);
-        asm::print(self.out, statement, Placement { inputs, outputs, slot: &|slot| self.frame.locate(slot, true) });
+        asm::print(
+            self.out,
+            statement,
+            Placement { inputs, outputs, slot: &|slot| self.frame.locate(slot, !self.func.naked) },
+        );
     }
 }
 

@@ -1,14 +1,15 @@
 //! The O32 frame, and the code that sets it up and takes it down.
 //!
 //! From the stack pointer up: the shared [`Frame`], the saved `$gp`, the saved float registers, the saved integer
-//! ones, and `$ra`. A frame pointer, where there is one, equals the stack pointer as the prologue leaves it.
+//! ones, and `$ra`. A frame pointer, where there is one, equals the stack pointer as the prologue leaves it, before
+//! any realignment.
 
 use super::Mips;
 use super::expand::Expander;
-use super::inst::Opcode::{Addiu, Addu, Ldc1, Lw, Move, Sdc1, Sw};
-use super::inst::{Cfi, Imm, Instr, Op, is_short};
+use super::inst::Opcode::{Addiu, Addu, Bne, Label, Ldc1, Lw, Move, Sdc1, Sll, Srl, Sw};
+use super::inst::{Cfi, Imm, Instr, Op, Place, is_short};
 use super::registers::*;
-use crate::codegen::lir::{Func, Slot};
+use crate::codegen::lir::{self, Func, Slot};
 use crate::codegen::mir::Mir;
 use crate::codegen::{Frame, Isa, Reg, RegSet};
 
@@ -22,6 +23,8 @@ pub struct MipsFrame {
     /// Where `$gp` is kept across calls that may change it.
     pub gp_offset: u32,
     pub has_pointer: bool,
+    /// Whether the slots move down with a realigned stack pointer, which then never moves again.
+    slides: bool,
 }
 
 fn size_of(reg: Reg) -> u32 {
@@ -38,8 +41,11 @@ impl MipsFrame {
         let below = gp_offset + if slots.has_calls && mips.pic { 4 } else { 0 };
         let floats = (saved & FLOATS).len();
         let size = (below.next_multiple_of(if floats > 0 { 8 } else { 4 }) + 8 * floats + 4 * (saved - FLOATS).len())
-            .next_multiple_of(8);
-        MipsFrame { slots, size, saved, gp_offset, has_pointer: func.frame_pointer }
+            .next_multiple_of(mips.stack_align().bytes() as u32);
+        let moves = |node: &lir::Node| matches!(node.op, lir::Op::Alloca | lir::Op::SetStackPointer);
+        let slides = func.realign.is_some() && !func.nodes.values().any(moves);
+        let (size, saved) = if func.naked { (0, RegSet::EMPTY) } else { (size, saved) };
+        MipsFrame { slots, size, saved, gp_offset, has_pointer: func.frame_pointer, slides }
     }
 
     /// Each saved register, and how far below the caller's stack pointer it is.
@@ -50,9 +56,14 @@ impl MipsFrame {
         integers.iter().zip((0..).map(move |count| top - 4 * count)).chain(floats)
     }
 
-    /// The register that the frame's own slots are addressed from.
+    /// The register that the saved registers and the incoming arguments are addressed from.
     pub fn base(&self) -> Reg {
         if self.has_pointer { FP } else { SP }
+    }
+
+    /// The register that the frame's own slots are addressed from.
+    pub fn slot_base(&self) -> Reg {
+        if self.slides { SP } else { self.base() }
     }
 
     /// The base register and offset of `slot`, in a block that is `framed` or not.
@@ -62,7 +73,7 @@ impl MipsFrame {
             Slot::OUTGOING => (SP, 0),
             Slot::INCOMING if framed => (self.base(), self.size as i32),
             Slot::INCOMING => (SP, 0),
-            _ => (self.base(), self.slots.offset(slot) as i32),
+            _ => (self.slot_base(), self.slots.offset(slot) as i32),
         }
     }
 
@@ -86,12 +97,37 @@ impl Expander<'_> {
         self.instr(Addu, &[SP, SP, AT], Imm::None)
     }
 
+    /// Lowers the stack pointer by as many whole steps as `size` has, touching the stack after each. Returns the rest.
+    fn probe(&mut self, size: u32, step: u32) -> u32 {
+        let (whole, again) = (size - size % step, Imm::at(Place::Inner(self.code.inner_labels)));
+        self.code.inner_labels += 1;
+        self.add_offset(AT, SP, -(whole as i32));
+        self.cfi(Cfi::Base(AT, whole));
+        self.push(Label, &[], again);
+        self.push(Addiu, &[SP, SP], Imm::Int(-(step as i32)));
+        self.push(Bne, &[SP, AT], again);
+        self.push(Sw, &[ZERO, SP], Imm::Int(0));
+        self.cfi(Cfi::Base(SP, whole));
+        size - whole
+    }
+
+    pub(super) fn realign(&mut self) {
+        if let Some(align) = self.func.realign {
+            // A signal may come at any time, so the stack pointer changes in one step.
+            self.push(Srl, &[AT, SP], Imm::Int(align.log2().into()));
+            self.push(Sll, &[SP, AT], Imm::Int(align.log2().into()));
+        }
+    }
+
     pub(super) fn prologue(&mut self) {
         let size = self.code.frame.size;
         if size == 0 {
             return;
         }
-        let adjustment = self.stack_adjustment(-(size as i32));
+        // No call touches the bottom of a frame, so two frames' untouched parts can meet. Each gets half of the step.
+        let step = self.func.probe_step.map(|step| step / 2).filter(|&step| size > step);
+        let rest = step.map_or(size, |step| self.probe(size, step));
+        let adjustment = self.stack_adjustment(-(rest as i32));
         self.code.instrs.push(adjustment);
         self.cfi(Cfi::Base(SP, size));
         for (reg, depth) in self.code.frame.saves() {
@@ -101,8 +137,9 @@ impl Expander<'_> {
             self.push(Move, &[FP, SP], Imm::None);
         }
         self.describe_frame(true, self.code.frame.has_pointer);
+        self.realign();
         if self.mips.pic && self.code.frame.slots.has_calls {
-            self.frame_access(Sw, GP, SP, self.code.frame.gp_offset as i32);
+            self.frame_access(Sw, GP, self.code.frame.slot_base(), self.code.frame.gp_offset as i32);
         }
     }
 

@@ -93,7 +93,7 @@ opcodes! {
     Form::Transfer(0) => { B "b", J "j", Jal "jal",  Bc1t "bc1t", Bc1f "bc1f", }
     Form::Transfer(1) => { Bltz "bltz", Bgez "bgez", Blez "blez", Bgtz "bgtz", Jr "jr", Jalr "jalr", }
     Form::Transfer(2) => { Beq "beq", Bne "bne", }
-    Form::Note => { Label "", Cfi "", BeginCall "", EndCall "", Asm "", }
+    Form::Note => { Label "", Cfi "", BeginCall "", EndCall "", Asm "", Eret "", }
 }
 
 impl Opcode {
@@ -178,6 +178,8 @@ impl Imm {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Callee {
     Direct(Sym),
+    /// `_mcount`, which takes its caller's return address in `$at`, and pops two words.
+    Profiler(Sym),
     /// The first operand, in `$t9`.
     Indirect,
 }

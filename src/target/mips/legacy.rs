@@ -1,11 +1,12 @@
 //! Replaces the instructions that older processors and the simulators lack, after allocation.
 
+use super::abi::Fpu;
 use super::code::Code;
 use super::inst::Opcode::{self, *};
 use super::inst::{CONDITION, Imm, Instr, LATE, Place, is_short};
 use super::registers::*;
 use super::{Cpu, Mips, hazards};
-use crate::codegen::lir::Origin;
+use crate::codegen::lir::{Func, Origin, Ty};
 use crate::codegen::{Dialect, Reg};
 use crate::ir::Run;
 
@@ -15,13 +16,17 @@ pub struct Rewriter<'a> {
     out: Vec<Instr>,
     origin: Origin,
     next_label: u32,
+    /// Whether any register holds more than one `float`.
+    has_pairs: bool,
     /// Whether the condition flag holds the opposite of the comparison that was asked for.
     pub inverted: bool,
 }
 
-pub fn rewrite(mips: &Mips, code: &mut Code) {
+pub fn rewrite(mips: &Mips, func: &Func, code: &mut Code) {
+    let has_pairs = mips.abi.fpu == Fpu::Single && func.nodes.values().any(|node| node.ty == Ty::F64);
     let out = Vec::with_capacity(code.instrs.len() * 5 / 4);
-    let mut this = Rewriter { mips, out, origin: None.into(), next_label: code.inner_labels, inverted: false };
+    let mut this =
+        Rewriter { mips, out, origin: None.into(), next_label: code.inner_labels, has_pairs, inverted: false };
     for chunk in &mut code.chunks {
         let start = this.out.len();
         for &instr in &code.instrs[chunk.body.range()] {
@@ -84,6 +89,16 @@ impl Rewriter<'_> {
                 self.out.push(Instr { opcode: Mtc1, regs: [upper_half(first), second, ZERO, ZERO], reads, ..instr });
             }
             Mfhc1 => self.out.push(Instr { opcode: Mfc1, regs: [first, upper_half(second), ZERO, ZERO], ..instr }),
+            Ldc1 | Sdc1 if self.mips.abi.fpu == Fpu::Single => self.by_halves(instr),
+            MovD if self.mips.abi.fpu == Fpu::Single => {
+                self.push(MovS, &[first, second], Imm::None);
+                if self.has_pairs {
+                    self.older(Instr::new(Mfhc1, &[AT, second], Imm::None, instr.origin));
+                    self.older(Instr::new(Mthc1, &[first, AT], Imm::None, instr.origin));
+                }
+            }
+            // GNU as takes these only for a unit with doubles.
+            Movt | Movf if self.mips.abi.fpu == Fpu::Single => self.conditional_move(instr),
             _ if cpu >= Cpu::Mips32 => self.out.push(instr),
             Mul => {
                 self.push(Mult, &[second, third], Imm::None);

@@ -13,7 +13,7 @@ pub const A2: Reg = Reg(6);
 pub const A3: Reg = Reg(7);
 pub const S0: Reg = Reg(16);
 pub const S7: Reg = Reg(23);
-
+pub const T8: Reg = Reg(24);
 pub const T9: Reg = Reg(25);
 pub const K1: Reg = Reg(27);
 pub const GP: Reg = Reg(28);

@@ -3,10 +3,11 @@
 //! A front end has already split C structs by their classes, so what arrives here is scalars, vectors and `byval`
 //! memory.
 
+use super::features::{Features, Level};
 use super::registers::*;
-use crate::codegen::abi::{Item, Marks, Usage, VaList};
+use crate::codegen::abi::{Item, Marks, Usage, VaList, strictest};
 use crate::codegen::lir::Ty;
-use crate::codegen::{Abi, Reg};
+use crate::codegen::{Abi, Reg, RegSet};
 use crate::ir::{Align, CallingConv, DataLayout, FloatType, Type, TypeKind};
 
 const PRESERVE_MOST: CallingConv = CallingConv(14);
@@ -21,20 +22,31 @@ const XMM: &[Reg] = &[xmm(0), xmm(1), xmm(2), xmm(3), xmm(4), xmm(5), xmm(6), xm
 const INT_RESULTS: &[Reg] = &[AX, DX, CX];
 const X87_RESULTS: u32 = 2;
 const SIXTEEN: Align = Align::from_log2(4);
+const FP128: Type = Type::float(FloatType::Fp128);
 const FP80: Type = Type::float(FloatType::X86Fp80);
 
-/// The System V ABI for one word size.
+/// The System V ABI for one word size and processor.
+#[derive(Clone, Copy)]
 pub struct SystemV {
     pub word: Ty,
+    pub features: Features,
+    /// `-mregparm`
+    pub library_registers: u32,
 }
 
 impl SystemV {
-    /// Puts the parts that got no register at `end`, and moves that past them.
-    fn overflow(&self, item: &mut Item, end: &mut u32) {
+    /// Whether the item is a float that the x87 unit computes with, and so never takes an integer register.
+    fn is_for_x87(&self, item: &Item) -> bool {
+        let is_single_or_double = matches!(item.ty, Type::FLOAT | Type::DOUBLE);
+        item.ty == FP80 || is_single_or_double && item.part.is_int() && self.features.has_x87()
+    }
+
+    /// Puts the parts that got no register at `end`, and moves that past them. A `block` is aligned like a vector.
+    fn overflow(&self, item: &mut Item, is_block: bool, end: &mut u32) {
         let word = Align::from_log2(self.word.bytes().trailing_zeros() as u8);
         item.align = if item.marks.contains(Marks::BY_VAL) {
             item.align.max(word)
-        } else if item.part.is_vector() || item.ty == Type::int(128) || item.ty.is_float() && item.align == SIXTEEN {
+        } else if item.part.is_vector() || is_block {
             SIXTEEN
         } else {
             word
@@ -48,38 +60,62 @@ impl SystemV {
 
     fn place_64(&self, items: &mut [Item]) -> Usage {
         let (mut free, mut end) = ([INT_ARGS, XMM], 0);
-        for item in items {
+        for item in &mut *items {
             let free = &mut free[item.part.class()];
-            let would_split = item.ty == Type::int(128) && free.len() < 2;
+            let is_pair = item.ty == Type::int(128) && !item.marks.intersects(Marks::MEMBER | Marks::LANE);
+            let would_split = is_pair && free.len() < 2;
             if item.marks.contains(Marks::NEST) {
                 item.take(&mut &[R10][..]);
-            } else if !item.marks.contains(Marks::BY_VAL) && item.ty != FP80 && !would_split {
+            } else if !item.marks.contains(Marks::BY_VAL) && !self.is_for_x87(item) && !would_split {
                 item.take(free);
             }
-            self.overflow(item, &mut end);
+            self.overflow(item, is_pair || item.ty == FP80, &mut end);
         }
-        Usage { end, area: end, spare_ints: free[0], spare_floats: free[1], ..Usage::default() }
+        Usage {
+            end,
+            area: end,
+            align: strictest(items),
+            spare_ints: free[0],
+            spare_floats: free[1],
+            ..Usage::default()
+        }
     }
 
     fn place_32(&self, conv: CallingConv, variadic: bool, items: &mut [Item]) -> Usage {
-        let (mut ints, chain): (&[Reg], &[Reg]) = match conv {
+        let (mut ints, mut chain): (&[Reg], &[Reg]) = match conv {
             CallingConv::FAST | FASTCALL => (&[CX, DX], &[AX]),
             THISCALL => (&[CX], &[AX]),
             _ => (&[AX, DX, CX], &[CX]),
         };
         let (mut floats, mut end, mut taken) = (&XMM[..3], 0, 0);
         for item in &mut *items {
-            let asks = item.marks.contains(Marks::IN_REG) || conv == CallingConv::FAST;
+            let is_fast = conv == CallingConv::FAST && (item.part.is_int() || item.ty == item.carrier);
+            let asks = item.marks.contains(Marks::IN_REG) || is_fast;
+            let is_block = (item.ty == Type::int(128) || item.ty == FP128)
+                && !item.marks.intersects(Marks::MEMBER | Marks::LANE)
+                && !matches!(conv, CallingConv::FAST | FASTCALL | THISCALL);
             if item.marks.contains(Marks::NEST) {
-                item.take(&mut { chain });
-            } else if variadic || item.marks.contains(Marks::BY_VAL) {
+                item.take(&mut chain);
+            } else if variadic || is_block || item.marks.contains(Marks::BY_VAL) {
             } else if item.part.is_vector() || item.part.is_float() && asks {
                 item.take(&mut floats);
-            } else if !item.ty.is_float() && (asks || conv == THISCALL && !item.marks.contains(Marks::SRET)) {
-                item.take(&mut ints);
+            } else if item.part.is_int()
+                && !self.is_for_x87(item)
+                && (asks || conv == THISCALL && !item.marks.contains(Marks::SRET))
+            {
+                let is_narrow = conv == FASTCALL && item.ty.scalar().primitive_bits().is_some_and(|bits| bits <= 16);
+                item.take(if is_narrow && ints.is_empty() { &mut chain } else { &mut ints });
+                item.place.unextended = is_narrow;
+            }
+            if conv == CallingConv::FAST
+                && item.ty == Type::DOUBLE
+                && item.place.regs.is_empty()
+                && (item.part.is_float() || self.is_for_x87(item))
+            {
+                end = u32::next_multiple_of(end, 8);
             }
             taken += if item.part.is_int() { item.place.regs.len() } else { 0 };
-            self.overflow(item, &mut end);
+            self.overflow(item, is_block, &mut end);
         }
         let sret_on_stack =
             items.first().is_some_and(|item| item.marks.contains(Marks::SRET) && !item.is_in_registers());
@@ -87,7 +123,7 @@ impl SystemV {
             STDCALL | FASTCALL | THISCALL if !variadic => end,
             _ => 4 * u32::from(sret_on_stack),
         };
-        Usage { end, area: end, callee_pops, crowded: taken >= 3, ..Usage::default() }
+        Usage { end, area: end, align: strictest(items), callee_pops, crowded: taken >= 3, ..Usage::default() }
     }
 }
 
@@ -99,13 +135,70 @@ impl Abi for SystemV {
 
     fn carrier(&self, ty: Type, _: &DataLayout) -> Type {
         match ty.kind() {
+            _ if !self.features.has_sse2() => ty,
             TypeKind::Float(FloatType::Half | FloatType::BFloat) => Type::FLOAT,
             TypeKind::Float(FloatType::Fp128) if self.word == Ty::I64 => Type::vector(Type::I64, 2),
-            TypeKind::Vector { element: Type::I1, len: len @ (2 | 4 | 8 | 16), .. } => {
+            TypeKind::Vector { element, len: len @ (2 | 4 | 8 | 16), .. }
+                if element.int_bits().is_some_and(|bits| bits < 128 / len && (bits < 8 || !bits.is_power_of_two())) =>
+            {
                 ty.with_scalar(Type::int(128 / len))
             }
             _ => ty,
         }
+    }
+
+    /// LLVM rounds an odd length up to a power of two only if that fills one register, or the lanes are 16-bit floats.
+    fn splits(&self, vector: Type, layout: &DataLayout) -> bool {
+        let (len, lane) = (vector.vector_len().unwrap_or(1), layout.scalar_bits(vector));
+        let widened = len.next_power_of_two() * lane;
+        !len.is_power_of_two() && (widened > 128 || widened < 128 && !(lane == 16 && vector.scalar().is_float()))
+    }
+
+    fn refusal(&self, ty: Type, is_result: bool, layout: &DataLayout) -> Option<&'static str> {
+        let bits = ty.vector_len().map(|len| u64::from(len) * u64::from(layout.scalar_bits(ty).max(8)));
+        let is_single_or_double = matches!(ty, Type::FLOAT | Type::DOUBLE);
+        match self.features.level() {
+            level if level >= Level::Avx && bits > Some(128) => {
+                Some("a vector argument or result of more than 128 bits under AVX")
+            }
+            level
+                if level >= Level::Sse2
+                    && is_single_or_double
+                    && is_result
+                    && self.word == Ty::I32
+                    && !self.features.has_x87() =>
+            {
+                Some("a float result with SSE2 and without the x87 unit")
+            }
+            Level::Sse if ty.scalar().is_float() && (ty.is_vector() || self.word == Ty::I64) => {
+                Some("an argument or result in a vector register with SSE and without SSE2")
+            }
+            Level::None if is_single_or_double && is_result && self.word == Ty::I64 && self.features.has_x87() => {
+                Some("a float result, which goes in a vector register, without SSE")
+            }
+            _ if ty == FP80 && !self.features.has_x87() => {
+                Some("an `x86_fp80` argument or result without the x87 unit")
+            }
+            _ => None,
+        }
+    }
+
+    fn library_registers(&self) -> u32 {
+        self.library_registers
+    }
+
+    fn preserved(&self, conv: CallingConv, all: bool) -> Result<RegSet, &'static str> {
+        let vectors = if self.features.level() >= Level::Sse { self.vectors() } else { RegSet::EMPTY };
+        Ok(match conv {
+            _ if all && self.features.level() == Level::Avx512 => {
+                return Err("the attribute \"no_caller_saved_registers\" under AVX-512");
+            }
+            _ if all => self.integers() | vectors,
+            PRESERVE_MOST => self.integers() - R11,
+            PRESERVE_ALL => (self.integers() - R11) | vectors,
+            CallingConv::COLD if self.word == Ty::I64 => (self.integers() - AX) | vectors,
+            _ => RegSet::EMPTY,
+        })
     }
 
     fn place_arguments(&self, conv: CallingConv, variadic: bool, items: &mut [Item]) -> Usage {
@@ -116,16 +209,20 @@ impl Abi for SystemV {
         let (mut free, mut x87) = ([INT_RESULTS, &XMM[..4]], 0);
         items.iter_mut().all(|item| {
             let in_sse = match self.word {
+                _ if conv == CallingConv::FAST => free[1].len() > 1,
                 Ty::I64 => free[1].len() > 2,
-                _ => free[1].len() > 1 && (conv == CallingConv::FAST || item.marks.contains(Marks::IN_REG)),
+                _ => free[1].len() > 1 && item.marks.contains(Marks::IN_REG),
             };
-            if item.ty == FP80 || matches!(item.ty, Type::FLOAT | Type::DOUBLE) && !in_sse {
+            if self.is_for_x87(item) || item.part.is_float() && item.ty == item.carrier && !in_sse {
                 item.place.x87 = true;
                 x87 += 1;
                 return x87 <= X87_RESULTS;
             }
+            // An `i1` fills only a byte, and an `fp128` has only the registers that a `double` has.
+            item.place.unextended = item.ty == Type::I1;
+            let is_past_floats = item.ty == FP128 && item.part.is_vector() && free[1].len() <= 2;
             item.take(&mut free[item.part.class()]);
-            item.is_in_registers()
+            item.is_in_registers() && !is_past_floats
         })
     }
 

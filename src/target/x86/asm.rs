@@ -13,16 +13,43 @@ const HIGH_BYTES: [&str; 4] = ["ah", "ch", "dh", "bh"];
 /// What may follow `{@cc`, with or without an `n` before it.
 const CONDITIONS: [&str; 14] = ["a", "ae", "b", "be", "c", "e", "g", "ge", "l", "le", "o", "p", "s", "z"];
 
+/// The families of numbered registers that compiled code never relies on, with how many each has.
+const UNUSED_FAMILIES: [(&str, u8); 12] = [
+    ("xmm", 32),
+    ("ymm", 32),
+    ("zmm", 32),
+    ("r", 32),
+    ("k", 8),
+    ("tmm", 8),
+    ("mm", 8),
+    ("st", 8),
+    ("fp", 8),
+    ("bnd", 4),
+    ("cr", 16),
+    ("dr", 16),
+];
+
+/// The other registers that it never relies on, and gcc's names for what are no registers.
+const UNUSED: &str = "st fpcr fpcw fpsw mxcsr eflags rflags df ssp ip eip rip cs ds es fs gs ss argp frame";
+
+fn is_unused(name: &str) -> bool {
+    let is_member = |&(family, count): &(&str, u8)| {
+        let number = name.strip_prefix(family).map(|rest| rest.trim_matches(['(', ')', 'b', 'w', 'd']));
+        number.and_then(|number| number.parse::<u8>().ok()).is_some_and(|number| number < count)
+    };
+    UNUSED_FAMILIES.iter().any(is_member) || UNUSED.split(' ').any(|each| each == name)
+}
+
 impl SystemV {
     fn count(&self) -> u8 {
         if self.word == Ty::I64 { 16 } else { 8 }
     }
 
-    fn integers(&self) -> RegSet {
+    pub fn integers(&self) -> RegSet {
         RegSet::span(AX, Reg(self.count() - 1)) - SP
     }
 
-    fn vectors(&self) -> RegSet {
+    pub fn vectors(&self) -> RegSet {
         RegSet::span(xmm(0), xmm(self.count() - 1))
     }
 
@@ -50,6 +77,7 @@ impl SystemV {
             return x87(if depth.is_empty() { 0 } else { number? }, ty);
         }
         match self.register(name)? {
+            reg if XMM.contains(reg) && !self.features.has_sse2() => None,
             // The stack pointer as an operand only says that the statement uses the stack.
             SP => {
                 let name = NAMES[SP.index()][self.word.bytes().trailing_zeros() as usize];
@@ -93,6 +121,7 @@ impl Syntax for SystemV {
             "S" => one(SI),
             "D" => one(DI),
             "A" => return vec![Class::Pair(AX, DX), one(AX)],
+            "x" | "v" | "Y2" | "Yi" | "Yt" | "Yz" if !self.features.has_sse2() => return Vec::new(),
             "x" | "v" | "Y2" | "Yi" | "Yt" => Class::Registers(self.vectors()),
             "Yz" => one(xmm(0)),
             "f" => return x87(depth, ty).into_iter().collect(),
@@ -120,14 +149,41 @@ impl Syntax for SystemV {
         vec![class]
     }
 
-    fn clobber(&self, name: &str) -> RegSet {
+    fn registers_named(&self, name: &str) -> Option<RegSet> {
         let high = HIGH_BYTES.iter().position(|high| *high == name).map(|index| Reg(index as u8));
-        self.register(name).or(high).map_or(RegSet::EMPTY, RegSet::from) - SP
+        self.register(name).or(high).map(RegSet::from).or_else(|| is_unused(name).then_some(RegSet::EMPTY))
     }
 
-    fn available(&self, frame_pointer: bool) -> RegisterFile {
-        let integers = if frame_pointer { self.integers() - BP } else { self.integers() };
+    fn available(&self, reserves_frame_pointer: bool) -> RegisterFile {
+        let integers = self.integers() - self.reserved(reserves_frame_pointer, false);
         RegisterFile { classes: [integers, self.vectors()], callee_saved: RegSet::EMPTY }
+    }
+
+    fn reserved(&self, reserves_frame_pointer: bool, _: bool) -> RegSet {
+        if reserves_frame_pointer { BP.into() } else { RegSet::EMPTY }
+    }
+
+    fn staged(&self, reg: Reg, ty: Type) -> Option<Class> {
+        let [whole, part] = [self.word.bits().into(), ty.primitive_bits().unwrap_or(u64::MAX)].map(|bits| {
+            NAMES[reg.index()][bits.clamp(8, self.word.bits().into()).next_power_of_two().ilog2() as usize - 3]
+        });
+        let (load, store) = (format!("mov\t${{0:q}}, %{whole}"), format!("mov\t%{whole}, ${{0:q}}"));
+        Some(Class::Staged(Staged {
+            name: format!("%{part}"),
+            carrier: self.integers() - reg,
+            load,
+            store,
+            depth: None,
+        }))
+    }
+
+    /// Only the frame pointer is ever reserved. The step keeps the stack aligned for a statement that calls.
+    fn save_and_restore(&self, _: RegSet) -> [String; 2] {
+        let [sp, bp] = [SP, BP].map(|reg| NAMES[reg.index()][self.word.bytes().ilog2() as usize]);
+        [
+            format!("lea\t-64(%{sp}), %{sp}\n\tmov\t%{bp}, (%{sp})"),
+            format!("mov\t(%{sp}), %{bp}\n\tlea\t64(%{sp}), %{sp}"),
+        ]
     }
 
     fn modifier(&self, modifier: u8, operand: &Operand) -> Option<RegSet> {

@@ -2,18 +2,19 @@
 //!
 //! From the top: the return address, the frame pointer if there is one, the saved registers, then the slots.
 //! Nothing is pushed after the prologue, so without a frame pointer slots are addressed from the stack pointer.
+//! Realigning moves only the stack pointer, and with it the outgoing arguments.
 
 use super::X86;
 use super::emit::Printer;
+use super::features::Level;
 use super::inst::*;
 use super::registers::*;
 use crate::codegen::lir::{Func, Slot};
 use crate::codegen::mir::{Inst, Kind, Mir};
-use crate::codegen::{Frame, Isa, Reg, RegSet};
+use crate::codegen::{Frame, Machine, Reg, RegSet};
 
 /// What a function that calls nothing may use below the stack pointer, on x86-64.
 const RED_ZONE: i64 = 128;
-const PAGE: i64 = 4096;
 
 /// Where everything in one frame is.
 pub struct Layout {
@@ -21,6 +22,9 @@ pub struct Layout {
     word: i64,
     /// The registers that the prologue pushes, besides the frame pointer.
     saved: RegSet,
+    /// The vector registers that it stores just below those, and the size of each.
+    stored: RegSet,
+    stored_size: i64,
     frame_pointer: bool,
     /// Whether the stack pointer may be elsewhere than where the prologue left it.
     stack_moves: bool,
@@ -34,23 +38,30 @@ pub struct Layout {
 
 impl Layout {
     pub fn new(x86: &X86, mir: &Mir<Instruction>, func: &Func) -> Layout {
-        let slots = Frame::new(mir, func, x86.stack_align(), 0);
+        let slots = Frame::new(mir, func, x86.call_align, 0);
         let (word, frame_pointer) = (i64::from(x86.word.bytes()), func.frame_pointer);
-        let saved = (slots.written & x86.callee_saved()) - if frame_pointer { BP.into() } else { RegSet::EMPTY };
+        let written = if slots.has_calls { slots.written | x86.caller_saved() } else { slots.written };
+        let kept =
+            (written & (x86.callee_saved() | func.preserved)) - if frame_pointer { BP.into() } else { RegSet::EMPTY };
+        let (saved, stored) = (kept - XMM, kept & XMM);
+        let stored_size = if x86.features().level() >= Level::Avx { 32 } else { 16 };
         let pushed = word * i64::from(1 + saved.len() + u32::from(frame_pointer));
         let moves = |inst: &Inst<Instruction>| {
             matches!(inst.kind, Kind::Machine(Instruction::Alloca | Instruction::SetStackPointer) | Kind::Asm(_))
         };
-        let stack_moves = frame_pointer && mir.insts.iter().any(moves);
+        let stack_moves = frame_pointer && (func.realign.is_some() || mir.insts.iter().any(moves));
         let is_leaf = !slots.has_calls && !stack_moves && func.asms.is_empty();
         let needed = mir.slots.values().map(|slot| slot.align).max().filter(|_| is_leaf);
-        let align = needed.unwrap_or(x86.stack_align()).bytes().max(word as u64);
-        let slot_area = (pushed as u64 + u64::from(slots.size)).next_multiple_of(align) as i64 - pushed;
+        let align = needed.unwrap_or(x86.call_align).bytes().max(word as u64);
+        let above = pushed + stored_size * i64::from(stored.len());
+        let slot_area = (above as u64 + u64::from(slots.size)).next_multiple_of(align) as i64 - pushed;
         let red_zone = if is_leaf && x86.is_64_bit() && !func.no_red_zone { RED_ZONE } else { 0 };
         Layout {
             slots,
             word,
             saved,
+            stored,
+            stored_size,
             frame_pointer,
             stack_moves,
             pushed,
@@ -168,35 +179,60 @@ impl Printer<'_, '_> {
         }
         self.layout.saved.iter().for_each(|reg| self.push(reg));
         self.describe_saves(true);
-        match self.layout.allocated {
-            bytes if self.func.probe_stack && bytes > PAGE => self.grow_by_pages(bytes),
-            bytes => self.grow(bytes),
+        match (self.layout.allocated, self.func.probe_step.map(i64::from)) {
+            (bytes, Some(step)) if bytes > step => self.grow_by_pages(bytes, step),
+            (bytes, _) => self.grow(bytes),
+        }
+        self.realign();
+        self.move_stored(true);
+    }
+
+    fn realign(&mut self) {
+        if let Some(align) = self.func.realign {
+            self.with_immediate(Opcode::And, self.word, -(align.bytes() as i64), SP);
+        }
+    }
+
+    /// Stores the vector registers that the function must preserve, or loads them again.
+    fn move_stored(&mut self, stores: bool) {
+        let Layout { stored, stored_size, pushed, .. } = self.layout;
+        let (base, top) = self.layout.frame_address(true);
+        let (mnemonic, family) = if stored_size == 32 { ("\tvmovups\t", "%ymm") } else { ("\tmovups\t", "%xmm") };
+        for (reg, count) in stored.iter().zip(1..) {
+            let (name, offset) = (format!("{family}{}", reg.0 - xmm(0).0), top - pushed - count * stored_size);
+            self.out.text(mnemonic);
+            if stores {
+                self.out.text(&name);
+                self.comma().based(base, offset).end();
+            } else {
+                self.based(base, offset).comma().out.text(&name).byte(b'\n');
+            }
         }
     }
 
     /// Any register may be live here, so the loop borrows one.
-    fn grow_by_pages(&mut self, bytes: i64) {
+    fn grow_by_pages(&mut self, bytes: i64, step: i64) {
         self.push(AX);
         let (rest, (base, offset)) = (bytes - self.layout.word, self.frame_address());
-        let pages = rest - rest % PAGE;
+        let pages = rest - rest % step;
         self.start(Opcode::Lea, self.word).based(SP, -pages).comma().whole(AX).end();
         if base == SP {
             self.describe_frame_address((AX, offset + pages));
         }
-        self.probe_down_to(AX);
+        self.probe_down_to(AX, step);
         if base == SP {
             self.describe_frame_address((SP, offset + pages));
         }
         self.start(Opcode::Mov, self.word).based(SP, pages).comma().whole(AX).end();
-        self.grow(rest % PAGE);
+        self.grow(rest % step);
     }
 
-    /// Lowers the stack pointer to `limit`, touching the stack at least once in each page.
-    fn probe_down_to(&mut self, limit: Reg) {
+    /// Lowers the stack pointer to `limit`, touching the stack at least once in each `step`.
+    fn probe_down_to(&mut self, limit: Reg, step: i64) {
         let again = self.new_label();
         self.define_local(again);
         self.start(Opcode::Test, self.word).whole(SP).comma().based(SP, 0).end();
-        self.with_immediate(Opcode::Sub, self.word, PAGE, SP);
+        self.with_immediate(Opcode::Sub, self.word, step, SP);
         self.registers(Opcode::Cmp, self.word, limit, SP);
         self.jump_to_local(Cond::A, again);
         self.copy(SP, limit);
@@ -205,13 +241,14 @@ impl Printer<'_, '_> {
 
     /// Turns the size in `reg` into the address of that much new memory, which lies above the outgoing arguments.
     pub(super) fn alloca(&mut self, reg: Reg) {
-        if self.func.probe_stack {
+        if let Some(step) = self.func.probe_step {
             self.start(Opcode::Neg, self.word).whole(reg).end();
             self.registers(Opcode::Add, self.word, SP, reg);
-            self.probe_down_to(reg);
+            self.probe_down_to(reg, step.into());
         } else {
             self.registers(Opcode::Sub, self.word, reg, SP);
         }
+        self.realign();
         let outgoing = self.layout.slots.outgoing.into();
         self.start(Opcode::Lea, self.word).based(SP, outgoing).comma().whole(reg).end();
     }
@@ -222,6 +259,7 @@ impl Printer<'_, '_> {
             return;
         }
         let Layout { word, stack_moves, pushed, allocated, .. } = self.layout;
+        self.move_stored(false);
         if stack_moves {
             self.start(Opcode::Lea, self.word).based(BP, 2 * word - pushed).comma().whole(SP).end();
         } else {

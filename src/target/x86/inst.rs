@@ -18,7 +18,7 @@ keywords! {
         Bsr = "bsr", RepBsf = "rep bsf", Lzcnt = "lzcnt", Tzcnt = "tzcnt", Popcnt = "popcnt",
         LockAdd = "lock add", LockSub = "lock sub", LockAnd = "lock and", LockOr = "lock or", LockXor = "lock xor",
         LockXadd = "lock xadd", LockCmpxchg = "lock cmpxchg", Cmp = "cmp", Test = "test", Bt = "bt",
-        Ucomi = "ucomi", Fucomip = "fucomip",
+        Ucomi = "ucomi", LockCmpxchg16b = "lock cmpxchg16b", Sahf = "sahf", Fucomip = "fucomip",
 
         Mov = "mov", Movzb = "movzb", Movzw = "movzw", Movsb = "movsb", Movsw = "movsw", Movsl = "movsl", Lea = "lea",
         Push = "push", Pop = "pop", Not = "not", Bswap = "bswap", Xchg = "xchg",
@@ -45,7 +45,7 @@ keywords! {
         Flds = "flds", Fldl = "fldl", Fldt = "fldt", Fildll = "fildll",
         Fstps = "fstps", Fstpl = "fstpl", Fstpt = "fstpt", Fistpll = "fistpll", FstpTop = "fstp\t%st(0)",
         Faddp = "faddp", Fsubp = "fsubp", Fmulp = "fmulp", Fdivp = "fdivp", Fsqrt = "fsqrt",
-        Fnstcw = "fnstcw", Fldcw = "fldcw",
+        Fucompp = "fucompp", Fnstsw = "fnstsw", Fnstcw = "fnstcw", Fldcw = "fldcw",
     }
 }
 
@@ -141,6 +141,8 @@ pub enum Anchor {
     Table(u32),
     /// The thread's control block.
     Thread,
+    /// The stack protector's secret.
+    Guard,
 }
 
 /// A memory operand, without its registers. On x86-64, a label with no register is relative to `%rip`.
@@ -221,7 +223,9 @@ pub enum Instruction {
     },
     /// Old value, scratch, address, operand: applies the opcode in a `cmpxchg` loop.
     AtomicLoop(Opcode, Size),
-    /// Def: the address of the global offset table, on i686.
+    /// Def: gets all 64 bits of an address, or of its distance from the global offset table.
+    Far(Anchor, Relocation),
+    /// Def: the address of the global offset table.
     GotBase,
     /// Def, and on i686 the table's address: calls `__tls_get_addr`.
     ThreadAddress(GlobalId),
@@ -236,6 +240,8 @@ pub enum Instruction {
     /// To the block's first successor if the condition holds, else to its second.
     Branch(Cond),
     Jump(Target),
+    /// Like `Jump`, to an entry of a jump table.
+    TableJump(Target),
     Call(Target, CallId),
     TailCall(Target),
     Return(CallId),
@@ -255,7 +261,7 @@ impl Instruction {
         use Instruction::*;
         match self {
             Plain(plain) => plain.opcode > Opcode::Fucomip || plain.opcode <= Opcode::Bt && !plain.size.is_int(),
-            Int(_) | Zeros | Ones(..) | Set(_) | MoveIf(..) | Branch(_) => true,
+            Int(_) | Far(..) | Zeros | Ones(..) | Set(_) | MoveIf(..) | Branch(_) => true,
             _ => false,
         }
     }

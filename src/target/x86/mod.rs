@@ -1,8 +1,10 @@
-//! x86 with SSE2, in 32 and 64 bits, with the System V ABIs.
+//! x86 in 32 and 64 bits, with the System V ABIs.
 
 mod abi;
 mod asm;
+mod configure;
 mod emit;
+pub mod fastcc;
 mod features;
 mod frame;
 mod inst;
@@ -11,31 +13,47 @@ mod registers;
 mod select;
 pub mod style;
 
-use self::features::Features;
+use self::features::{Features, Has, Level};
 use self::inst::Instruction;
 use self::registers::*;
 use self::select::Select;
 use crate::codegen::lir::{Func, Op, Ty, Value};
 use crate::codegen::mir::{Mir, VReg};
 use crate::codegen::object::Writer;
-use crate::codegen::{Abi, Isa, Machine, Options, Reg, RegSet, RegisterFile, Selector};
-use crate::diagnostic::{Diagnostic, Severity};
-use crate::ir::{Align, RmwOp};
+use crate::codegen::{Abi, Isa, Machine, Reg, RegSet, RegisterFile, Selector};
+use crate::ir::{Align, RmwOp, Symbol};
 
-/// i686 or x86-64.
+/// i686 or x86-64, as one function may use it.
+#[derive(Clone, Copy)]
 pub struct X86 {
     word: Ty,
     pic: bool,
-    features: Features,
     abi: abi::SystemV,
+    stack_align: Align,
+    call_align: Align,
+    /// `None` if the stack protector's secret is an ordinary variable.
+    guard: Option<Guard>,
+    /// The large code model: code and constants may be any distance away.
+    is_large: bool,
+    /// Whether the target of an indirect jump or call must be an `endbr`.
+    tracks_branches: bool,
+    has_shadow_stack: bool,
+    /// Whether the function's entry is such a target.
+    marks_entry: bool,
+    calls_fentry: bool,
+}
+
+/// Where in a segment the stack protector's secret is: at a symbol, or else at an offset.
+#[derive(Clone, Copy)]
+struct Guard {
+    segment: &'static str,
+    symbol: Option<Symbol>,
+    offset: i32,
 }
 
 impl X86 {
-    pub fn new(word: Ty, options: &Options) -> Result<X86, Diagnostic> {
-        if options.soft_float {
-            return Err(Diagnostic::new(Severity::Error, "x86 has no soft-float ABI"));
-        }
-        Ok(X86 { word, pic: options.pic, features: Features::new(options)?, abi: abi::SystemV { word } })
+    fn features(&self) -> Features {
+        self.abi.features
     }
 
     fn is_64_bit(&self) -> bool {
@@ -59,15 +77,19 @@ impl Isa for X86 {
     }
 
     fn stack_align(&self) -> Align {
-        Align::from_log2(4)
+        self.stack_align
     }
 
-    fn has_float_registers(&self) -> bool {
-        true
+    fn call_align(&self) -> Align {
+        self.call_align
+    }
+
+    fn has_float_registers(&self, _: Ty) -> bool {
+        self.features().has_sse2()
     }
 
     fn has_vector_registers(&self) -> bool {
-        true
+        self.features().has_sse2()
     }
 
     fn is_strongly_ordered(&self) -> bool {
@@ -76,10 +98,17 @@ impl Isa for X86 {
 
     fn is_legal(&self, op: Op, _: Ty) -> bool {
         use RmwOp::*;
+        let features = self.features();
         match op {
-            Op::CountOnes => self.features.popcnt,
+            Op::CountOnes => features.has(Has::POPCNT),
+            Op::ByteSwap => features.has(Has::I486),
+            Op::X87(_) => features.has_x87(),
+            Op::Prefetch { .. } => self.is_64_bit() || features.level() >= Level::Sse,
+            Op::StackGuard => self.guard.is_some(),
+            Op::Table(_) => !self.is_large,
+            Op::CompareSwapWide => self.is_64_bit() && features.has(Has::CX16),
             Op::CompareSwap(bytes) | Op::AtomicRmw(Xchg | Add | Sub | And | Or | Xor, bytes) => {
-                u32::from(bytes) <= self.word.bytes()
+                u32::from(bytes) <= self.word.bytes() && features.has(Has::I486)
             }
             Op::AtomicRmw(..) => false,
             _ => true,
@@ -96,7 +125,7 @@ impl Machine for X86 {
 
     fn registers(&self, func: &Func) -> RegisterFile {
         let [integers, vectors] = self.classes();
-        let integers = if func.frame_pointer { integers - BP } else { integers };
+        let integers = if func.reserves_frame_pointer { integers - BP } else { integers };
         RegisterFile { classes: [integers, vectors], callee_saved: self.callee_saved() & integers }
     }
 

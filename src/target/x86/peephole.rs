@@ -3,6 +3,7 @@
 //! The flags are dead at both ends of every block.
 
 use super::emit::{Printer, register_of};
+use super::features::Has;
 use super::inst::*;
 use super::registers::XMM;
 use crate::codegen::Reg;
@@ -181,7 +182,11 @@ impl Printer<'_, '_> {
                 (cond, if_true)
             }
         };
-        if size.is_int() {
+        if size.is_int() && !self.x86.is_64_bit() && !self.x86.features().has(Has::CMOV) {
+            self.unless(cond.inverse(), |this| {
+                this.start(Opcode::Mov, size).operand(source, size).comma().register(result, size).end();
+            });
+        } else if size.is_int() {
             self.out.text("\tcmov").text(cond.name()).byte(b'\t');
             self.operand(source, size).comma().register(result, size).end();
         } else {

@@ -13,6 +13,7 @@ pub const DI: Reg = Reg(7);
 pub const R8: Reg = Reg(8);
 pub const R9: Reg = Reg(9);
 pub const R10: Reg = Reg(10);
+pub const R11: Reg = Reg(11);
 
 pub const fn xmm(number: u8) -> Reg {
     Reg(16 + number)

@@ -159,7 +159,7 @@ struct Namer<'f> {
     taken: HashTable<Run>,
     /// The values that need a name made up, and its stem.
     clashes: Vec<(Value, &'f [u8])>,
-    next: u32,
+    next: u64,
     /// The numbers that blocks yet to come must have, the nearest last.
     pinned: Vec<u32>,
 }
@@ -167,7 +167,7 @@ struct Namer<'f> {
 impl<'f> Namer<'f> {
     #[inline]
     fn add(&mut self, value: Value, name: &'f [u8]) {
-        if name.is_empty() && self.pinned.last().is_none_or(|&limit| self.next < limit) {
+        if name.is_empty() && self.next < self.pinned.last().map_or(1 << 32, |&limit| limit.into()) {
             self.number(value);
         } else if name.is_empty() || !self.try_name(value, name) {
             self.clashes.push((value, if name.is_empty() { b"v" } else { name }));
@@ -176,7 +176,7 @@ impl<'f> Namer<'f> {
 
     fn add_pinned(&mut self, block: Block, number: u32) {
         self.pinned.pop();
-        self.next = number;
+        self.next = number.into();
         self.number(block.into());
     }
 

@@ -93,17 +93,31 @@ impl Reader<'_> {
         if self.attributes.list.is_empty() {
             return AttrSet::EMPTY;
         }
+        self.check_attributes(position, None);
+        self.take_unchecked()
+    }
+
+    /// A variable takes a function's attributes. An `align` among them, which has no comma, aligns nothing.
+    pub(super) fn take_variable_attributes(&mut self) -> AttrSet {
+        if self.attributes.list.is_empty() {
+            return AttrSet::EMPTY;
+        }
+        self.check_attributes(AttrPosition::Function, Some(AttrKind::Align));
+        self.take_unchecked()
+    }
+
+    #[inline]
+    fn check_attributes(&mut self, position: AttrPosition, exempt: Option<AttrKind>) {
         for index in 0..self.attributes.list.len() {
             let attribute = self.attributes.list[index];
             let applies = match attribute {
                 Attribute::Group(_) => position == AttrPosition::Function,
-                _ => attribute.kind().is_none_or(|kind| kind.applies_to(position)),
+                _ => attribute.kind().is_none_or(|kind| kind.applies_to(position) || Some(kind) == exempt),
             };
             if !applies {
                 self.misplaced(attribute, position, self.attributes.places[index]);
             }
         }
-        self.take_unchecked()
     }
 
     fn take_unchecked(&mut self) -> AttrSet {

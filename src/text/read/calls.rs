@@ -11,6 +11,8 @@ pub(super) struct Pending {
     /// Where the sets of its arguments start in the function's pool.
     pub first_argument: usize,
     bundles: Vec<(Symbol, u32)>,
+    /// Whether the callee's name starts with `llvm.`.
+    is_intrinsic: bool,
     /// The name of a callee that is an intrinsic with no declaration.
     undeclared: Option<Ident>,
     /// Whether it calls a debug intrinsic.
@@ -37,19 +39,17 @@ impl Reader<'_> {
         }
         self.call.result_attrs = self.take_attributes(AttrPosition::Result);
         self.call.first_argument = self.function.arg_attrs.len();
+        self.call.is_intrinsic = matches!(callee, Raw::Global(name) if name.bytes(self.source).starts_with(b"llvm."));
         match callee {
-            Raw::Global(name) if self.is_undeclared_intrinsic(name) => {
+            Raw::Global(name)
+                if self.call.is_intrinsic && self.module.find_named(&name.bytes(self.source)).is_none() =>
+            {
                 self.call.undeclared = Some(name);
                 self.push(Value::param(0), Type::ptr(space), at)
             }
             _ => self.push_value(Type::ptr(space), callee, at),
         };
         ty
-    }
-
-    fn is_undeclared_intrinsic(&self, name: Ident) -> bool {
-        let text = name.bytes(self.source);
-        text.starts_with(b"llvm.") && self.module.find_named(&text).is_none()
     }
 
     /// An argument whose type ends at `type_end`.
@@ -119,7 +119,9 @@ impl Reader<'_> {
         let Pending { conv, result_attrs, .. } = self.call;
         let site =
             self.function.calls.push(CallSite { ty, conv, tail: None, fn_attrs, result_attrs, arg_attrs, bundles });
-        self.upgrade_call(site);
+        if self.call.is_intrinsic {
+            self.upgrade_intrinsic_call(site);
+        }
         self.operands.append(&mut self.metadata.values);
         site
     }

@@ -79,6 +79,10 @@ impl Reader<'_> {
                 return folded;
             }
             self.statement.has_dropped_expressions = true;
+        } else if in_range.is_none()
+            && let Some(folded) = fold_literals(constants, &self.module.types, op, ty, &operands)
+        {
+            return folded;
         }
         constants.intern(ty, Constant::Expr(Box::new(ConstExpr { op, flags, operands: operands[..].into(), in_range })))
     }
@@ -196,5 +200,32 @@ impl Reader<'_> {
         if !changes_order || !indices.into_iter().zip(0..).all(|(index, place)| index == place) {
             self.report(Diagnostic::error(span, "these must be the numbers from 0 up, each once, and not in order"));
         }
+    }
+}
+
+/// The value of an expression over literals, where LLVM's reader finds one. It can then stand wherever a number must,
+/// as an `immarg` argument, a case or a field's index. That reader looks at neither the flags nor the data layout.
+fn fold_literals(pool: &mut Constants, types: &Types, op: Op, ty: Type, operands: &[Const]) -> Option<Const> {
+    let moves_lanes = matches!(op, Op::ExtractElement | Op::InsertElement | Op::ShuffleVector);
+    let is_scalar = |&id: &Const| match pool.get(id) {
+        Constant::Int(_) | Constant::Float(_) | Constant::Zero => true,
+        Constant::Undef | Constant::Poison => moves_lanes,
+        _ => false,
+    };
+    let is_literal = |id: &Const| match pool.get(*id) {
+        Constant::Aggregate(lanes) => lanes.iter().all(is_scalar),
+        Constant::Splat(lane) => is_scalar(lane),
+        _ => is_scalar(id),
+    };
+    operands.iter().all(is_literal).then_some(())?;
+    let (first, from) = (operands[0], pool.type_of(operands[0]));
+    match op {
+        Op::GetElementPtr { .. } => (from == ty && operands.iter().all(|&id| pool.is_zero(id))).then_some(first),
+        Op::Cast(CastOp::BitCast) if !pool.is_zero(first) => {
+            let has_pair = [from, ty].iter().any(|ty| ty.float_type() == Some(FloatType::PpcFp128));
+            let is_plain = from.same_shape(ty) && !has_pair || pool.as_int(first).is_some_and(ApInt::is_all_ones);
+            is_plain.then(|| pool.evaluate(types, op, Flags::empty(), ty, operands))?
+        }
+        _ => pool.evaluate(types, op, Flags::empty(), ty, operands),
     }
 }

@@ -27,7 +27,7 @@ impl Reader<'_> {
         address_space: u32,
     ) {
         let is_usable = name.number().is_some() || self.is_usable_name(name, at);
-        let name = if is_usable { self.name(name) } else { Name::Number(self.top.next_number) };
+        let name = if is_usable { self.name(name) } else { Name::Number(self.top.next_number as u32) };
         let global = Global { span: Span::token_at(at), address_space, ..Global::new(name, value_type, kind) };
         let known = self.module.find_global(name);
         self.function.id = match known {
@@ -41,13 +41,13 @@ impl Reader<'_> {
             self.redefined("the global ", at, self.module.global(first).span.start);
         }
         if let Name::Number(number) = name {
-            if number < self.top.next_number {
+            if u64::from(number) < self.top.next_number {
                 self.error(
                     at,
                     format!("`@{number}` comes after `@{}`, but numbers must increase", self.top.next_number - 1),
                 );
             }
-            self.top.next_number = number + 1;
+            self.top.next_number = u64::from(number) + 1;
         }
         self.module.edit().order.push(self.function.id);
         self.apply_qualifiers();
@@ -107,7 +107,7 @@ impl Reader<'_> {
     }
 
     pub(in crate::text) fn end_variable(&mut self) {
-        let attrs = self.take_attributes(AttrPosition::Function);
+        let attrs = self.take_variable_attributes();
         if let GlobalKind::Variable(variable) = &mut self.current().kind {
             variable.attrs = attrs;
         }
@@ -167,7 +167,7 @@ impl Reader<'_> {
 
     /// `section`, `partition`, `code_model` or `gc`, and its string.
     pub(in crate::text) fn place(&mut self, word: Span, text: Span) {
-        let (keyword, written, symbol) = (self.text(word), self.text(text), Some(self.string(text)));
+        let (keyword, written, symbol) = (self.text(word), lexer::unquote(self.text(text)), Some(self.string(text)));
         let global = self.current();
         match (keyword, &mut global.kind) {
             (b"partition", _) => global.partition = symbol,
@@ -175,7 +175,7 @@ impl Reader<'_> {
             (b"gc", GlobalKind::Function(signature)) => signature.gc = symbol,
             (b"code_model", GlobalKind::Variable(variable)) => {
                 variable.code_model = symbol;
-                if !matches!(written, b"\"tiny\"" | b"\"small\"" | b"\"kernel\"" | b"\"medium\"" | b"\"large\"") {
+                if !matches!(&*written, b"tiny" | b"small" | b"kernel" | b"medium" | b"large") {
                     self.error(text.start, "a code model is tiny, small, kernel, medium or large");
                 }
             }

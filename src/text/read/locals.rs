@@ -49,7 +49,7 @@ pub(super) struct Locals {
     sparse: HashMap<u32, Slot>,
     named: HashTable<(LocalName, Slot)>,
     /// The least number that a definition may take.
-    next_number: u32,
+    next_number: u64,
     /// The type of each value that was used early, and what it turned out to be.
     forwards: Vec<(Type, Value)>,
     undefined: u32,
@@ -209,12 +209,12 @@ impl Reader<'_> {
     #[inline]
     fn claim(&mut self, name: Option<Ident>, at: u32) -> Ident {
         let name = name.filter(|name| name.number().is_some() || self.is_usable_name(*name, at));
-        let name = name.unwrap_or(Ident::numbered(self.locals.next_number));
+        let name = name.unwrap_or(Ident::numbered(self.locals.next_number as u32));
         if let Some(number) = name.number() {
-            if number < self.locals.next_number {
+            if u64::from(number) < self.locals.next_number {
                 self.number_taken(number, at);
             }
-            self.locals.next_number = self.locals.next_number.max(number.saturating_add(1));
+            self.locals.next_number = self.locals.next_number.max(u64::from(number) + 1);
         }
         name
     }
@@ -232,6 +232,10 @@ impl Reader<'_> {
     #[cold]
     fn number_taken(&mut self, number: u32, at: u32) {
         let (span, next) = (Span::token_at(at), self.locals.next_number);
+        if next > u32::MAX.into() {
+            let error = Diagnostic::error(span, format!("no number is left after `%{}`", u32::MAX));
+            return self.report(error.note("give this a name"));
+        }
         let slot = self.locals.find(&self.function, Ok(number)).filter(|slot| slot.state == State::Defined);
         let error = match slot {
             None => {
@@ -307,7 +311,7 @@ impl Reader<'_> {
     /// Starts a block. One without a label has the empty span at its first token, or the function's opening brace.
     #[inline(never)]
     pub(super) fn start_block(&mut self, name: Option<Ident>, span: Span) -> Block {
-        let key = name.unwrap_or(Ident::numbered(self.locals.next_number));
+        let key = name.unwrap_or(Ident::numbered(self.locals.next_number as u32));
         let slot = *self.locals.slot(&mut self.function, self.source, key).1;
         let promised = slot.value.as_block().filter(|_| slot.state == State::Used);
         let block = promised.unwrap_or_else(|| self.function.create_block());
@@ -358,6 +362,9 @@ impl Reader<'_> {
         }
         if self.statement.has_dropped_expressions {
             upgrade::expand_expressions(&mut self.function);
+        }
+        if !self.function.records.is_empty() {
+            upgrade::move_records_past_phis(&mut self.function);
         }
     }
 

@@ -64,6 +64,7 @@ pub fn read_skeleton(source: &[u8]) -> Result<Skeleton, Vec<Diagnostic>> {
     syntax::check_is_text(source).map_err(|error| vec![error])?;
     let read = |joins: bool| {
         let (mut module, skip) = (Module::default(), Cell::new(false));
+        module.types.set_layout(DataLayout::of_module("", "").expect("a missing layout has no mistake"));
         let mut reader = Reader::new(source, ModuleRef::Exclusive(&mut module, &skip), GlobalId::from_u32(0));
         match reader.parse(Tokens::of_module(source, &skip, joins)) {
             Ok(()) => reader.end_module(),

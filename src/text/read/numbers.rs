@@ -47,10 +47,10 @@ impl Reader<'_> {
 
     pub(in crate::text) fn named_address_space(&mut self, name: Span) -> u32 {
         let layout = self.module.types.layout();
-        match self.text(name) {
-            b"\"A\"" => layout.alloca_space,
-            b"\"G\"" => layout.global_space,
-            b"\"P\"" => layout.program_space,
+        match &*lexer::unquote(self.text(name)) {
+            b"A" => layout.alloca_space,
+            b"G" => layout.global_space,
+            b"P" => layout.program_space,
             _ => {
                 self.error(name.start, "an address space is a number, or one of \"A\", \"G\" and \"P\"");
                 0
@@ -114,26 +114,33 @@ impl Reader<'_> {
     }
 }
 
+/// The value of hexadecimal digits. Past sixteen it wraps, and LLVM makes it 0 if any digit has made it smaller.
+fn word(digits: &str) -> u128 {
+    let append = |word: u64, digit: char| Some(word << 4 | u64::from(digit.to_digit(16)?)).filter(|&next| next >= word);
+    digits.chars().try_fold(0, append).map_or(0, u128::from)
+}
+
 /// A literal, in the format that its spelling gives it. The 128-bit formats are written low word first.
+///
+/// As in LLVM, a format of two words ignores the digits past them, and any other reads them all as one [`word`].
 fn parse_float(text: &str) -> Option<ApFloat> {
     let Some(hex) = text.strip_prefix("0x") else { return text.parse().ok().map(ApFloat::from_f64) };
-    let word =
-        |digits: &str| if digits.is_empty() { Some(0) } else { u64::from_str_radix(digits, 16).ok().map(u128::from) };
+    let first_word = |digits: &str| word(digits.get(..16).unwrap_or(digits));
     let digits = &hex[1..];
     let swapped = || {
         let (low, high) = digits.split_at_checked(16).unwrap_or(("", digits));
-        Some(word(high)? << 64 | word(low)?)
+        first_word(high) << 64 | word(low)
     };
     let (format, bits) = match hex.as_bytes()[0] {
-        b'H' => (FloatType::Half, word(digits)?),
-        b'R' => (FloatType::BFloat, word(digits)?),
+        b'H' => (FloatType::Half, word(digits)),
+        b'R' => (FloatType::BFloat, word(digits)),
         b'K' => {
             let (high, low) = digits.split_at(digits.len().min(4));
-            (FloatType::X86Fp80, word(high)? << 64 | word(low)?)
+            (FloatType::X86Fp80, word(high) << 64 | first_word(low))
         }
-        b'L' => (FloatType::Fp128, swapped()?),
-        b'M' => (FloatType::PpcFp128, swapped()?),
-        _ => (FloatType::Double, word(hex)?),
+        b'L' => (FloatType::Fp128, swapped()),
+        b'M' => (FloatType::PpcFp128, swapped()),
+        _ => (FloatType::Double, word(hex)),
     };
     (format.bits() == 128 || bits >> format.bits() == 0).then_some(ApFloat { format, bits })
 }

@@ -130,6 +130,9 @@ impl<'a> Repeats<'a> {
                 _ => return None,
             });
         }
+        // An attachment does not know its place. But if each node's number is a hole, and no hole is left over below,
+        // then none of them is in a comment or a string.
+        (attachments.is_empty() || !self.line.has_long_number()).then_some(())?;
         for attachment in attachments {
             let hole = unused.next().filter(|hole| source[hole.start as usize] == b'!')?;
             (attachment.node == Metadata::Ref(hole.name.number()?)).then_some(())?;

@@ -16,7 +16,7 @@ pub(super) struct TopLevel {
     /// How many attachments came before the current function's name.
     pub leading_attachments: usize,
     /// The least number that a global may take.
-    pub next_number: u32,
+    pub next_number: u64,
     /// The globals that are used but not yet defined.
     pub promised: HashMap<GlobalId, u32>,
     /// Each use of such a global, with the pointer type that it was given.
@@ -76,13 +76,11 @@ impl Reader<'_> {
         self.update_layout(text);
     }
 
-    /// A module that gives no layout has that of its triple.
+    /// `span` is the string that has just been read.
     fn update_layout(&mut self, span: Span) {
-        let text =
-            |line: Option<(Symbol, Span)>| line.map(|(text, _)| String::from_utf8_lossy(self.module.symbols.get(text)));
-        let written = text(self.module.layout_text).filter(|text| !text.is_empty());
-        let implied = text(self.module.triple).and_then(|triple| implied_layout(&triple));
-        match DataLayout::parse(written.as_deref().or(implied).unwrap_or_default()) {
+        let [text, triple] = [self.module.layout_text, self.module.triple]
+            .map(|line| String::from_utf8_lossy(line.map_or(&[], |(text, _)| self.module.symbols.get(text))));
+        match DataLayout::of_module(&text, &triple) {
             Ok(layout) => self.module.edit().types.set_layout(layout),
             Err(why) if self.module.layout_text.is_some_and(|(_, place)| place == span) => {
                 self.report(Diagnostic::error(span, format!("invalid data layout, {why}")))
@@ -205,15 +203,6 @@ impl Reader<'_> {
                 _ => self.error(at, "`blockaddress` needs a function that this module defines"),
             }
         }
-    }
-}
-
-fn implied_layout(triple: &str) -> Option<&'static str> {
-    match triple.split('-').next()? {
-        // Its functions are in address space 1, which changes how its text is read.
-        "avr" => Some("e-P1-p:16:8-i8:8-i16:8-i32:8-i64:8-f32:8-f64:8-n8:16-a:8"),
-        _ if triple.ends_with("x32") => None,
-        _ => DataLayout::text_for_triple(triple),
     }
 }
 

@@ -1,4 +1,5 @@
-//! What older releases wrote and LLVM 22 does not: dropped constant expressions, and old intrinsic signatures.
+//! What older releases wrote and LLVM 22 does not: dropped constant expressions, old intrinsic signatures, and
+//! debug records among phis.
 
 use hashbrown::HashMap;
 
@@ -105,6 +106,23 @@ impl Expander<'_> {
     }
 }
 
+/// Puts the debug records that come before a block's last phi just after it, in their order.
+pub(super) fn move_records_past_phis(function: &mut Function) {
+    for index in 0..function.order.len() {
+        let block = function.order[index];
+        let head = function.insts_of(block).take_while(|&inst| matches!(function[inst].op, Op::Phi | Op::Debug(_)));
+        let Some(last) = head.filter(|&inst| function[inst].op == Op::Phi).last() else { continue };
+        let (body, mut next) = (function.next(last), function.first(block));
+        while let Some(inst) = next.filter(|&inst| inst != last) {
+            next = function.next(inst);
+            if function[inst].op != Op::Phi {
+                function.remove(inst);
+                function.insert(block, inst, body);
+            }
+        }
+    }
+}
+
 /// How an old signature differs from today's.
 #[derive(Clone, Copy)]
 enum Change {
@@ -153,14 +171,7 @@ pub(super) fn upgrade_declaration(module: &mut Module, id: GlobalId) {
 
 impl Reader<'_> {
     /// Gives a call to an intrinsic today's arguments, and notes whether it is a debug intrinsic.
-    #[inline]
-    pub(super) fn upgrade_call(&mut self, site: CallId) {
-        if self.source[self.operands[0].at as usize..].starts_with(b"@llvm.") {
-            self.upgrade_intrinsic_call(site);
-        }
-    }
-
-    fn upgrade_intrinsic_call(&mut self, site: CallId) {
+    pub(super) fn upgrade_intrinsic_call(&mut self, site: CallId) {
         let (ModuleRef::Shared(module), Some(id)) = (&self.module, self.direct_callee()) else { return };
         let (module, call) = (*module, &mut self.function.calls[site]);
         let global = module.global(id);

@@ -41,7 +41,7 @@ impl Translator<'_> {
                     return self.evaluate(fixed);
                 }
                 let address = self.address(self.skeleton.globals[index as usize]);
-                self.ir.load(global.ty, address, None)
+                self.ir.load(value_type(global.ty), address, None)
             }
         }
     }

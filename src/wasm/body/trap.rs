@@ -47,7 +47,7 @@ impl Translator<'_> {
         self.skipped = Some(0);
     }
 
-    /// Traps if this frame is past the limit. The runtime leaves room beyond it for frames that are not checked.
+    /// Traps if this frame is past the limit. The runtime leaves room beyond it, and traps too if a frame outgrows that.
     pub(super) fn check_stack(&mut self) {
         let frame = self.ir.alloca(Type::I8);
         self.ir.set_name(frame, "frame");

@@ -1,6 +1,6 @@
 //! The C runtime, and the types that it expects of a module.
 //!
-//! The linker compares no types, and a wrong one could let a module forge a reference, so they are checked here.
+//! C tells the linker no types, and a wrong one could let a module forge a reference, so they are checked here.
 
 use wasmparser::{FuncType, ValType};
 

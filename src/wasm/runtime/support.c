@@ -2,6 +2,7 @@
  * It assumes POSIX, a stack that grows down, and that one thread at a time runs WebAssembly. */
 #define _DEFAULT_SOURCE
 #include <errno.h>
+#include <signal.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -14,6 +15,8 @@
 #define MAX_TABLE_SIZE 10000000u
 #define USUAL_STACK_BYTES (8u << 20)
 #define MAX_STACK_BYTES (256u << 20)
+#define GUARD_BYTES (1u << 20)
+#define SIGNAL_STACK_BYTES (128u << 10)
 #define FAILURE_STATUS 134
 #define GROWTH_FAILED UINT32_MAX
 
@@ -31,13 +34,38 @@ static _Noreturn void stop(const char *kind, const char *reason) {
 
 _Noreturn void irc_wasm_trap(const char *reason) { stop("trap", reason); }
 
+static uintptr_t stack_bytes;
+
+/* A frame that outgrows the stack faults a little past its end, as it touches each page in turn. Any other fault ends
+ * the program as it would have without this handler. */
+static void on_fault(int number, siginfo_t *fault, void *context) {
+    (void)context;
+    if (fault->si_code > 0 && irc_wasm_stack_limit - (uintptr_t)fault->si_addr <= stack_bytes + GUARD_BYTES)
+        irc_wasm_trap("call stack exhausted");
+    raise(number);
+}
+
+/* Lets the calling thread report that its stack is full. A host's own signal stack and handler stay in place. */
+void irc_wasm_guard_stack(void) {
+    static char spare[SIGNAL_STACK_BYTES];
+    stack_t stack;
+    struct sigaction action;
+    if (!sigaltstack(NULL, &stack) && stack.ss_flags & SS_DISABLE)
+        sigaltstack(&(stack_t){.ss_sp = spare, .ss_size = sizeof spare}, NULL);
+    if (sigaction(SIGSEGV, NULL, &action) || action.sa_handler != SIG_DFL) return;
+    action.sa_sigaction = on_fault;
+    action.sa_flags = (int)(SA_SIGINFO | SA_ONSTACK | SA_RESETHAND);
+    sigaction(SIGSEGV, &action, NULL);
+}
+
 /* Gives WebAssembly half of the stack. The rest is for the host, and for the frame that crosses the limit. */
 void irc_wasm_find_stack_limit(void) {
     struct rlimit stack;
-    if (irc_wasm_stack_limit) return;
     if (getrlimit(RLIMIT_STACK, &stack) || stack.rlim_cur == RLIM_INFINITY) stack.rlim_cur = USUAL_STACK_BYTES;
     if (stack.rlim_cur > MAX_STACK_BYTES) stack.rlim_cur = MAX_STACK_BYTES;
-    irc_wasm_stack_limit = (uintptr_t)&stack - stack.rlim_cur / 2;
+    stack_bytes = stack.rlim_cur;
+    if (!irc_wasm_stack_limit) irc_wasm_stack_limit = (uintptr_t)&stack - stack_bytes / 2;
+    irc_wasm_guard_stack();
 }
 
 static int fits(size_t start, size_t count, size_t size) { return count <= size && start <= size - count; }

@@ -72,10 +72,33 @@ static uint32_t put_strings(char **list, uint32_t pointers, uint32_t text) {
     return WASI_SUCCESS;
 }
 
+/* Whether `entry`, which is NAME=VALUE, has one of the names in `names`, a list with commas. */
+static int is_named(const char *entry, const char *names) {
+    for (size_t length; *names; names += length + (names[length] == ',')) {
+        length = strcspn(names, ",");
+        if (length && length == strcspn(entry, "=") && !memcmp(entry, names, length)) return 1;
+    }
+    return 0;
+}
+
+/* Copies of the variables that IRC_WASI_ENV names. They are taken once, so that their sizes hold for a later call. */
+static char **variables(void) {
+    static char **chosen;
+    if (chosen) return chosen;
+    const char *names = getenv("IRC_WASI_ENV");
+    char **next = chosen = calloc(measure(environ).count + 1, sizeof *chosen);
+    if (!chosen) stop("error", "cannot allocate the module's environment");
+    for (char **entry = environ; names && *entry; entry++) {
+        if (is_named(*entry, names) && !(*next++ = strdup(*entry)))
+            stop("error", "cannot allocate the module's environment");
+    }
+    return chosen;
+}
+
 uint32_t WASI(args_sizes_get)(uint32_t count, uint32_t bytes) { return put_sizes(arguments, count, bytes); }
 uint32_t WASI(args_get)(uint32_t pointers, uint32_t text) { return put_strings(arguments, pointers, text); }
-uint32_t WASI(environ_sizes_get)(uint32_t count, uint32_t bytes) { return put_sizes(environ, count, bytes); }
-uint32_t WASI(environ_get)(uint32_t pointers, uint32_t text) { return put_strings(environ, pointers, text); }
+uint32_t WASI(environ_sizes_get)(uint32_t count, uint32_t bytes) { return put_sizes(variables(), count, bytes); }
+uint32_t WASI(environ_get)(uint32_t pointers, uint32_t text) { return put_strings(variables(), pointers, text); }
 
 static uint32_t put_time(int (*query)(clockid_t, struct timespec *), uint32_t clock, uint32_t out) {
     const clockid_t clocks[] = {CLOCK_REALTIME, CLOCK_MONOTONIC, CLOCK_PROCESS_CPUTIME_ID, CLOCK_THREAD_CPUTIME_ID};

@@ -1,11 +1,15 @@
 //! Imports as external symbols, and exports as symbols that C can use.
 //!
 //! A memory, table or global is linked as a constant that holds its address, so that an import can be exported again.
+//!
+//! A linker compares no types, and a wrong one could let a module forge a reference. So each module that imports or
+//! exports a name defines one more symbol for it, in a comdat that is named after the type. The linker keeps one of
+//! those that agree, and finds two definitions otherwise. C defines no such symbol, and is trusted.
 
 use wasmparser::{Export, ExternalKind, Import, TypeRef};
 
 use super::*;
-use crate::wasm::names::external_symbol;
+use crate::wasm::names::{external_symbol, type_suffix};
 use crate::wasm::runtime::{WASI, check_start, check_wasi_import};
 
 impl Skeleton<'_> {
@@ -15,8 +19,18 @@ impl Skeleton<'_> {
                 let ty = if let TypeRef::Func(ty) = import.ty { Some(&self.program.types[ty as usize]) } else { None };
                 check_wasi_import(import.name, ty).map_err(|message| Fault { message, offset })?;
             }
+            let (kind, index) = match import.ty {
+                TypeRef::Func(_) => (ExternalKind::Func, self.functions.len()),
+                TypeRef::Memory(_) => (ExternalKind::Memory, 0),
+                TypeRef::Table(_) => (ExternalKind::Table, self.tables.len()),
+                _ => (ExternalKind::Global, self.globals.len()),
+            };
+            if import.module != WASI && !self.declare_type(import.module, import.name, kind, index) {
+                let message = format!("{:?} {:?} is imported twice with different types", import.module, import.name);
+                return Err(Fault { message, offset });
+            }
             match import.ty {
-                TypeRef::Func(_) => self.import_function(import).map_err(|message| Fault { message, offset })?,
+                TypeRef::Func(_) => self.import_function(import),
                 TypeRef::Memory(_) => self.memory = Some(self.import_place("memory", import)),
                 TypeRef::Table(_) => {
                     let table = self.import_place("table", import);
@@ -31,7 +45,33 @@ impl Skeleton<'_> {
         Ok(())
     }
 
-    fn import_function(&mut self, import: Import) -> Result<(), String> {
+    /// Tells the linker that `module`'s `name` has the type of this module's item `index`. Returns false if the module
+    /// has already given it another.
+    fn declare_type(&mut self, module: &str, name: &str, kind: ExternalKind, index: usize) -> bool {
+        let (kind, ty) = match kind {
+            ExternalKind::Func => ("func", type_suffix(self.program.type_of_function(index as u32))),
+            ExternalKind::Table => ("table", format!("_{}", self.program.tables[index].element_type)),
+            // Memories differ only in their limits, which instantiation checks.
+            ExternalKind::Memory => return true,
+            _ => {
+                let global = &self.program.globals[index];
+                ("global", format!("{}_{}", if global.mutable { "_mut" } else { "" }, global.ty))
+            }
+        };
+        let symbol = external_symbol(&format!("type_of_{kind}"), module, name);
+        let comdat = self.module.symbols.intern(format!("{symbol}.is{ty}").as_bytes());
+        if let Some(known) = self.module.find_named(symbol.as_bytes()) {
+            return self.module.global(known).comdat == Some(comdat);
+        }
+        let byte = self.module.constants.zero(Type::I8);
+        let id = add_variable(&mut self.module, &symbol, Linkage::External, byte, true);
+        hide(&mut self.module, id);
+        self.module.global_mut(id).comdat = Some(comdat);
+        self.module.comdats.push((comdat, ComdatKind::Any));
+        true
+    }
+
+    fn import_function(&mut self, import: Import) {
         let function = self.functions.len() as u32;
         let signature = self.program.type_of_function(function);
         let ty = self.function_type(signature, Convention::C);
@@ -39,15 +79,11 @@ impl Skeleton<'_> {
         let known = self.module.find_named(name.as_bytes());
         let callee =
             known.unwrap_or_else(|| add_function(&mut self.module, &name, ty, Linkage::External, Signature::default()));
-        if self.module.global(callee).value_type != ty {
-            return Err(format!("{:?} {:?} is imported twice with different types", import.module, import.name));
-        }
         if ty == self.function_type(signature, Convention::Wasm) {
             self.functions.push(callee);
         } else {
             self.define_function(Job::Adapter { function, callee, convention: Convention::Wasm });
         }
-        Ok(())
     }
 
     fn import_place(&mut self, kind: &str, import: Import) -> Place {
@@ -65,6 +101,7 @@ impl Skeleton<'_> {
             return Err(Fault { message, offset });
         }
         for &(offset, Export { name, kind, index }) in &self.program.exports {
+            self.declare_type(module_name, name, kind, index as usize);
             let (kind, place) = match kind {
                 ExternalKind::Func => {
                     let signature = self.program.type_of_function(index);

@@ -16,6 +16,9 @@ use super::survey::{Survey, growing_functions};
 use super::target::Target;
 use crate::ir::*;
 
+/// The attribute group that has a large frame touch each of its pages, so that it cannot step over the stack's guard.
+const PROBING: u32 = 0;
+
 /// How a function takes and returns values.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Convention {
@@ -108,6 +111,8 @@ impl<'a> Skeleton<'a> {
         module.triple = Some((module.symbols.intern(target.triple.as_bytes()), Default::default()));
         module.layout_text = Some((module.symbols.intern(target.layout_text.as_bytes()), Default::default()));
         module.types.set_layout(target.layout.clone());
+        let [key, value] = ["probe-stack", "inline-asm"].map(|text| module.symbols.intern(text.as_bytes()));
+        module.attribute_groups.insert(PROBING, module.attr_sets.intern(&[Attribute::String(key, Some(value))]));
         let mut skeleton = Skeleton {
             program,
             surveys,
@@ -180,7 +185,9 @@ impl<'a> Skeleton<'a> {
     }
 
     fn define(&mut self, name: &str, ty: Type, linkage: Linkage, job: Job) -> GlobalId {
-        let id = add_function(&mut self.module, name, ty, linkage, Signature { defined: true, ..Signature::default() });
+        let fn_attrs = self.module.attr_sets.intern(&[Attribute::Group(PROBING)]);
+        let signature = Signature { defined: true, fn_attrs, ..Signature::default() };
+        let id = add_function(&mut self.module, name, ty, linkage, signature);
         self.jobs.push((id, job));
         id
     }

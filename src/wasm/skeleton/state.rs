@@ -2,10 +2,9 @@
 //!
 //! What depends on an import is left zero here, for instantiation to fill in.
 
-use wasmparser::ValType;
-
 use super::*;
 use crate::wasm::decode::Initializer;
+use crate::wasm::names::type_suffix;
 
 impl Skeleton<'_> {
     pub(super) fn declare_state(&mut self) {
@@ -30,8 +29,7 @@ impl Skeleton<'_> {
 
     /// The linker merges these by name, so types compare equal across modules.
     fn declare_signature(&mut self, ty: &FuncType) -> GlobalId {
-        let spell = |types: &[ValType]| types.iter().map(|ty| format!("_{ty}")).collect::<String>();
-        let name = format!("wasm_type{}_to{}", spell(ty.params()), spell(ty.results()));
+        let name = format!("wasm_type{}", type_suffix(ty));
         self.module.find_named(name.as_bytes()).unwrap_or_else(|| {
             let byte = self.module.constants.zero(Type::I8);
             let id = add_variable(&mut self.module, &name, Linkage::LinkOnceOdr, byte, true);
@@ -75,7 +73,7 @@ impl Skeleton<'_> {
     fn declare_global(&mut self, index: usize) {
         let global = &self.program.globals[index];
         let initializer = global.initializer.expect("imports come first");
-        let value = self.initial_value(initializer, global.ty);
+        let value = self.initial_value(initializer, value_type(global.ty));
         let constant = !global.mutable && !matches!(initializer, Initializer::Global(_));
         let name = self.internal_name("global", &self.program.names.globals, index);
         self.globals.push(Place::Own(add_variable(&mut self.module, &name, Linkage::Internal, value, constant)));

@@ -2,6 +2,13 @@
 ; REQUIRES: all-targets
 ; RUN: run-on all %s %S/Inputs/thrower.cpp | grep -v 'gcc cleanup' | irc-filecheck %s
 ; RUN: run-on all %s %S/Inputs/thrower.cpp --dynamic -O2 -- -Wl,-z,text | grep -c 'gcc cleanup' | irc-filecheck %s --check-prefix=GCC
+; RUN: { cat %s; echo '!llvm.module.flags = !{!90} !90 = !{i32 1, !"Code Model", i32 4}'; } > %t.large.ll
+; RUN: run-on x86-64 %t.large.ll %S/Inputs/thrower.cpp --dynamic | grep -v 'gcc cleanup' | irc-filecheck %s
+; RUN: irc-llc -march=x86-64 %t.large.ll -o - | irc-filecheck %s --check-prefix=LARGE
+; LARGE: .cfi_personality 0x9c,
+; LARGE-NEXT: .cfi_lsda 0x1c,
+; LARGE: .byte 0xff, 0x9c
+; LARGE: .quad .L{{[0-9]+}}.pointer-.
 ; CHECK: result 0
 ; CHECK-NEXT: irc cleanup
 ; CHECK-NEXT: result 111

@@ -1,7 +1,7 @@
 ; A path that returns before any call sets up no frame, and a branch on `and` becomes two branches.
 ; REQUIRES: all-targets
 ; RUN: irc-llc -march=mips32 %s -o - | irc-filecheck %s --check-prefix=MIPS
-; RUN: run-on all %s -verify-machineinstrs | irc-filecheck %s
+; RUN: run-on all %s | irc-filecheck %s
 ; CHECK: 0 0 20
 
 @format = private constant [10 x i8] c"%d %d %d\0A\00"

@@ -1,5 +1,7 @@
-//! Seeded tests of the back ends: random operations against LLVM's results, and random signatures against gcc's ABI.
+//! Seeded tests of the back ends: random operations against LLVM's results, and random signatures against gcc's ABI
+//! and llc's.
 
+mod conventions;
 mod operations;
 mod signatures;
 mod types;
@@ -7,7 +9,8 @@ mod types;
 use std::fs;
 use std::path::Path;
 
-use crate::harness::{Rng, TARGETS, Trial, command, seeds, shell, stdout_of, test};
+use crate::harness::{Rng, TARGETS, Trial, command, output_of, seeds, shell, stdout_of, suite, test};
+use conventions::Machine;
 
 pub fn tests() -> Vec<Trial> {
     let operations = |name: &str, targets: &'static str, flags: &'static [&str], features: operations::Features| {
@@ -19,6 +22,13 @@ pub fn tests() -> Vec<Trial> {
         operations("portable", "all", &[], operations::Features { x87: false, libm: true }),
         operations("x87", "i686,x86-64", &[], operations::Features { x87: true, libm: true }),
         operations("soft-float", "mips", &["-float-abi=soft"], operations::Features { x87: false, libm: false }),
+        operations("no-sse", "i686", &["-mcpu=i486"], operations::Features { x87: true, libm: true }),
+        operations(
+            "x86-soft-float",
+            "x86-64",
+            &["-mattr=+soft-float"],
+            operations::Features { x87: false, libm: false },
+        ),
         operations("mips1", "mipsel", &["-mcpu=mips1"], operations::Features { x87: false, libm: false }),
     ];
     trials.extend(TARGETS.map(|target| {
@@ -26,7 +36,94 @@ pub fn tests() -> Vec<Trial> {
             seeds(1).for_each(|seed| call_across(folder, seed, target));
         })
     }));
+    trials.extend(MACHINES.map(|(name, machine)| {
+        test(format!("codegen/random/conventions/{name}"), &[machine.target, "llc-22"], move |folder| {
+            seeds(1).for_each(|seed| mix_with_llc(folder, seed, machine));
+        })
+    }));
     trials
+}
+
+const MIPS: Machine = Machine {
+    target: "mips",
+    attributes: r#""target-cpu"="mips32r2""#,
+    conventions: &["ccc", "ccc", "fastcc", "fastcc", "coldcc", "preserve_mostcc", "preserve_allcc"],
+    formats: &["half", "fp128"],
+    has_half_vectors: true,
+};
+const X86_64: Machine = Machine {
+    target: "x86-64",
+    attributes: r#""target-cpu"="x86-64""#,
+    conventions: &["ccc", "fastcc", "coldcc", "preserve_mostcc", "preserve_allcc", r#""no_caller_saved_registers""#],
+    formats: &["half", "bfloat", "fp128", "x86_fp80"],
+    has_half_vectors: true,
+};
+const I686: Machine = Machine {
+    target: "i686",
+    attributes: r#""target-cpu"="pentium4""#,
+    conventions: &["ccc", "fastcc", "coldcc", "x86_fastcallcc", "x86_stdcallcc", r#""no_caller_saved_registers""#],
+    has_half_vectors: false,
+    ..X86_64
+};
+const MACHINES: [(&str, Machine); 8] = [
+    ("mips", MIPS),
+    (
+        "mipsel",
+        Machine {
+            target: "mipsel",
+            attributes: r#""target-cpu"="mips32r2" "target-features"="+fpxx,+nooddspreg""#,
+            ..MIPS
+        },
+    ),
+    ("mips-single-float", Machine { attributes: r#""target-cpu"="mips2" "target-features"="+single-float""#, ..MIPS }),
+    ("i686", I686),
+    ("i686-x87", Machine { attributes: r#""target-cpu"="i686""#, formats: &["half", "fp128", "x86_fp80"], ..I686 }),
+    (
+        "i686-soft-float",
+        Machine { attributes: r#""target-features"="-x87,-sse""#, formats: &["half", "fp128"], ..I686 },
+    ),
+    ("x86-64", X86_64),
+    (
+        "x86-64-soft-float",
+        Machine {
+            attributes: r#""target-features"="-x87,-sse""#,
+            formats: &["half", "fp128"],
+            has_half_vectors: false,
+            ..X86_64
+        },
+    ),
+];
+
+/// llc compiles the callers and irc the callees, and then they change places.
+fn mix_with_llc(folder: &Path, seed: u64, machine: Machine) {
+    let program = conventions::program(Rng::with_seed(seed), machine);
+    for (name, text) in [("callers.ll", &program.callers), ("callees.ll", &program.callees)] {
+        fs::write(folder.join(name), text).expect("the folder is writable");
+    }
+    let (target, report) = (machine.target, suite().join("codegen/random/Inputs/report.c"));
+    for (ours, theirs) in [("callers", "callees"), ("callees", "callers")] {
+        let script = format!(
+            "llc-22 -mtriple={}-linux-gnu -O1 -relocation-model=pic -filetype=obj {theirs}.ll
+            run-on {target} -O{} {ours}.ll {theirs}.o \"$REPORT\" -- -Wl,--no-warn-mismatch",
+            target.replace('-', "_"),
+            (seed + u64::from(ours == "callers")) % 2 * 2,
+        );
+        let output = output_of(shell(&script).env("REPORT", &report).current_dir(folder), "");
+        let printed = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
+        // The first wrong value of a function is the telling one, and the shortest headers are the easiest to read.
+        let mut cases: Vec<usize> = printed.lines().filter_map(|line| line.parse().ok()).collect();
+        cases.dedup_by_key(|case| *case / 100);
+        cases.sort_by_key(|case| program.headers[case / 100].len());
+        let faults =
+            cases.iter().take(3).map(|case| format!("value {} of {}\n", case % 100, program.headers[case / 100]));
+        let others =
+            printed.lines().filter(|line| line.parse::<usize>().is_err()).take(4).collect::<Vec<_>>().join("\n");
+        assert!(
+            cases.is_empty() && others == "done",
+            "seed {seed}, with irc for the {ours}:\n{}{others}",
+            faults.collect::<String>()
+        );
+    }
 }
 
 /// Each case prints one line, which must be the one that LLVM's constant folder and its x86-64 back end give.

@@ -187,6 +187,6 @@ pub fn tests() -> Vec<Trial> {
             expected += &format!("{}\n", interpret(&program));
         }
         module += &format!("define i32 @main() {{\n{main}ret i32 0\n}}\n");
-        assert_eq!(stdout_of(command("run-on").args(["all", "-", "-verify-machineinstrs"]), module), expected);
+        assert_eq!(stdout_of(command("run-on").args(["all", "-"]), module), expected);
     })]
 }

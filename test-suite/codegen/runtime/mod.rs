@@ -1,5 +1,7 @@
 //! Runs the soft-float and division routines on edge and random operands, against rustc_apfloat and Rust's integers.
 
+mod narrow_fma;
+
 use std::cmp::Ordering::{self, Equal, Greater, Less};
 
 use rustc_apfloat::Round::{NearestTiesToAway, NearestTiesToEven, TowardNegative, TowardPositive, TowardZero};
@@ -11,7 +13,7 @@ use crate::harness::{Rng, Trial, command, seeds, stdout_of, test};
 const ROWS: usize = 50;
 
 pub fn tests() -> Vec<Trial> {
-    vec![test("codegen/runtime/routines", &["all-targets"], |_| {
+    let routines = test("codegen/runtime/routines", &["all-targets"], |_| {
         for seed in seeds(1) {
             let mut module = Module { rng: Rng::with_seed(seed), text: String::new(), main: String::new() };
             module.format::<Half>("hf");
@@ -26,7 +28,8 @@ pub fn tests() -> Vec<Trial> {
             module.division("ti", 128);
             assert_eq!(stdout_of(command("run-on").args(["all", "-"]), module.finish()), "", "seed {seed}");
         }
-    })]
+    });
+    vec![routines, narrow_fma::trial()]
 }
 
 /// Long runs of equal bits, which make carries and ties.

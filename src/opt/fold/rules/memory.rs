@@ -9,12 +9,13 @@ pub const RULES: &[Rule] = &[
     rule!(store_of_bitcast, on::STORE, Level, "store (bitcast x), p = store x, p"),
 ];
 
-/// The same access at type `to`. It keeps the alignment that `from` implied.
+/// The same access at type `to`. It keeps the alignment that `from` implied on any target.
 fn retyped_access(cx: &Folder, access: Access, flags: Flags, from: Type, to: Type) -> Option<Access> {
     // Memory holds padding beside lanes that are not whole bytes, and the halves of a `ppc_fp128` in a fixed order.
     let is_plain =
         |ty: Type| ty.scalar_bits().is_some_and(|bits| bits % 8 == 0) && ty.float_type() != Some(FloatType::PpcFp128);
-    let align = access.align.unwrap_or_else(|| cx.types().align(from));
+    let implied = || cx.types().rival_sizes().fold(cx.types().align(from), |least, rival| least.min(rival.align(from)));
+    let align = access.align.unwrap_or_else(implied);
     let unordered = access.ordering == Some(AtomicOrdering::Unordered) && !to.is_vector();
     let is_simple = (access.ordering.is_none() || unordered) && !flags.contains(Flags::VOLATILE);
     (is_simple && is_plain(from) && is_plain(to)).then_some(Access { align: Some(align), ..access })

@@ -24,7 +24,7 @@ impl Expander<'_> {
         self.push(opcode, &[reg, if bits == 0 { ZERO } else { AT }], Imm::None);
     }
 
-    pub(super) fn add_offset(&mut self, reg: Reg, base: Reg, offset: i32) {
+    pub fn add_offset(&mut self, reg: Reg, base: Reg, offset: i32) {
         if !is_short(offset.into()) {
             self.load_int(AT, offset);
             self.push(Addu, &[reg, base, AT], Imm::None);

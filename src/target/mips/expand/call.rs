@@ -14,19 +14,35 @@ impl Expander<'_> {
     /// Takes the frame down, and leaves by `transfer`.
     pub(super) fn leave(&mut self, inst: &Inst<Op>, mut transfer: Instr, passes_gp: bool) {
         let last_step = self.epilogue();
+        if self.mips.interrupt.is_some() {
+            self.code.instrs.extend(last_step);
+            self.push(Eret, &[], Imm::None).reads = RegSet::ALL;
+            return;
+        }
         transfer.reads |= self.arguments(inst) | CALLEE_SAVED | RA | if passes_gp { GP.into() } else { RegSet::EMPTY };
         self.exit(transfer, last_step);
     }
 
+    fn is_long_call(&self, callee: Sym) -> bool {
+        let Sym::Global(id) = callee else { return self.mips.long_calls };
+        let attrs = self.module.global(id).signature().map(|signature| signature.fn_attrs).unwrap_or_default();
+        let says = |key| self.module.attr_string(attrs, key).is_some();
+        says("long-call") || self.mips.long_calls && !says("short-call")
+    }
+
     /// Emits what a call to `callee` needs. Returns the call's opcode and target, and whether `$gp` survives it.
     pub(super) fn call_target(&mut self, inst: &Inst<Op>, callee: Callee) -> (Opcode, Imm, bool) {
-        let Callee::Direct(sym) = callee else { return (Jalr, Imm::None, false) };
-        if !self.mips.pic {
+        let (Callee::Direct(sym) | Callee::Profiler(sym)) = callee else { return (Jalr, Imm::None, false) };
+        if !self.mips.pic && self.is_long_call(sym) {
+            self.load_address(T9, Place::Symbol(sym), 0);
+            return (Jalr, Imm::None, false);
+        } else if !self.mips.pic {
             return (Jal, Imm::at(Place::Symbol(sym)), false);
         }
         let local = self.mips.local_entry(self.module, self.symbols, sym);
         // The stub that binds a `%call16` entry on first use keeps only the standard argument registers.
         let is_lazy = !self.mips.large_got
+            && callee == Callee::Direct(sym)
             && (self.arguments(inst) - RegSet::span(A0, A3) - RegSet::of(&[SP, float(12), float(14)])).is_empty();
         match local {
             Some(id) => self.load_address(T9, Place::LocalEntry(id), 0),
@@ -43,8 +59,13 @@ impl Expander<'_> {
         if may_unwind {
             self.push(BeginCall, &[], Imm::None);
         }
-        let reads =
+        let mut reads =
             self.arguments(inst) | if self.mips.pic && callee != Callee::Indirect { GP.into() } else { RegSet::EMPTY };
+        if matches!(callee, Callee::Profiler(_)) {
+            self.push(Move, &[AT, RA], Imm::None);
+            self.push(Addiu, &[SP, SP], Imm::Int(-8));
+            reads |= AT;
+        }
         self.call_instr(opcode, target, reads, keeps_gp);
         if may_unwind {
             let pad = inst.invoked.then(|| Imm::at(Place::Block(self.mir.blocks[block].successors[1].block)));
@@ -65,7 +86,7 @@ impl Expander<'_> {
     /// The delay-slot pass removes this if nothing reads `$gp`.
     pub(super) fn restore_gp(&mut self) {
         if self.mips.pic {
-            self.frame_access(Lw, GP, self.code.frame.base(), self.code.frame.gp_offset as i32);
+            self.frame_access(Lw, GP, self.code.frame.slot_base(), self.code.frame.gp_offset as i32);
         }
     }
 

@@ -22,6 +22,7 @@ pub struct Expander<'a> {
     pub code: Code,
     pub framed: bool,
     mir: &'a Mir<Op>,
+    pub func: &'a Func,
     module: &'a Module,
     symbols: &'a Symbols,
     origin: Origin,
@@ -29,17 +30,19 @@ pub struct Expander<'a> {
 }
 
 pub fn expand(mips: &Mips, mir: &Mir<Op>, func: &Func, module: &Module, symbols: &Symbols, id: GlobalId) -> Code {
+    let prologue = module.global(id).signature().and_then(|signature| signature.prologue);
     let code = Code {
         instrs: Vec::with_capacity(mir.insts.len() * 3 / 2 + 16),
         chunks: Vec::with_capacity(mir.order.len()),
         frame: MipsFrame::new(mips, mir, func),
         local_entry: mips.local_entry(module, symbols, Sym::Global(id)),
         needs_gp: false,
+        prologue_data: prologue.map_or(0, |data| module.types.alloc_size(module.constants.type_of(data)) as i32),
         is_long: false,
         inner_labels: 0,
     };
     let mut this =
-        Expander { mips, code, framed: false, mir, module, symbols, origin: None.into(), exits: SmallVec::new() };
+        Expander { mips, code, framed: false, mir, func, module, symbols, origin: None.into(), exits: SmallVec::new() };
     for (index, &block) in mir.order.iter().enumerate() {
         let (data, start) = (&mir.blocks[block], this.code.instrs.len());
         let starts_framed = data.framed && !data.opens_frame;
@@ -93,7 +96,11 @@ impl Expander<'_> {
                 let (base, offset) = self.code.frame.locate(slot, true);
                 self.frame_access(opcodes[usize::from(inst.kind == Kind::Spill(slot))], regs[0], base, offset);
             }
-            Kind::Asm(_) => self.push(Asm, &[], Imm::Int(position as i32)).reads = RegSet::ALL,
+            // Nothing may come before the body of a naked function, so that must set `$gp` for itself.
+            Kind::Asm(_) => {
+                let reads = if self.func.naked { RegSet::ALL - GP } else { RegSet::ALL };
+                self.push(Asm, &[], Imm::Int(position as i32)).reads = reads;
+            }
             Kind::Jump => self.jump(self.mir.blocks[block].successors[0].block, next),
             // A function must not be empty, and a call's return address must lie inside it.
             Kind::Unreachable if next.is_none() => _ = self.push(Break, &[], Imm::None),
@@ -147,6 +154,7 @@ impl Expander<'_> {
             Op::ThreadAddress(global, model) => self.thread_address(first, Place::Symbol(Sym::Global(global)), model),
             Op::Alloca => {
                 self.push(Subu, &[SP, SP, second], Imm::None).writes |= MEMORY;
+                self.realign();
                 self.add_offset(first, SP, self.code.frame.slots.outgoing as i32);
             }
             Op::ReturnAddress => match self.code.frame.return_address() {

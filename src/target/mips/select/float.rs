@@ -19,8 +19,10 @@ impl Select<'_, '_> {
         for side in 0..[lir::Op::FSub, lir::Op::FAdd].iter().position(|&fused| fused == op).map_or(0, |index| index + 1)
         {
             let product = self.func.arg(node, side);
-            if let Some((a, b)) =
-                self.func.as_binary(product, lir::Op::FMul).filter(|_| self.mips.is_r2() && self.cx.can_fold(product))
+            if let Some((a, b)) = self
+                .func
+                .as_binary(product, lir::Op::FMul)
+                .filter(|_| self.mips.is_r2() && self.mips.has_madd && self.cx.can_fold(product))
             {
                 let sources = [self.func.arg(node, 1 - side), a, b].map(|value| self.read(value));
                 let opcode =

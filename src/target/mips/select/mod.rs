@@ -142,7 +142,13 @@ impl Select<'_, '_> {
 
     fn call(&mut self, id: CallId, target: Value, op: impl FnOnce(Callee) -> Op) {
         if let lir::Op::Address(sym @ (Sym::Global(_) | Sym::Runtime(_)), 0) = self.func[target].op {
-            self.cx.emit_call(self.mips, op(Callee::Direct(sym)), id, &[]);
+            let is_mcount = self.func.calls[id].is_mcount;
+            self.cx.emit_call(
+                self.mips,
+                op(if is_mcount { Callee::Profiler(sym) } else { Callee::Direct(sym) }),
+                id,
+                &[],
+            );
         } else {
             let address = Operand::read(self.cx.operand(self.mips, target)).within(T9);
             self.cx.emit_call(self.mips, op(Callee::Indirect), id, &[address]);

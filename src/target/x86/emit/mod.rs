@@ -33,6 +33,8 @@ pub struct Printer<'a, 'w> {
     /// The constants that instructions have named.
     numbers: Vec<Value>,
     labels: u32,
+    /// Whether the code reads its distance from the global offset table.
+    needs_got_distance: bool,
 }
 
 pub fn emit(x86: &X86, mir: &Mir<Instruction>, func: &Func, out: &mut Writer) {
@@ -50,7 +52,9 @@ pub fn emit(x86: &X86, mir: &Mir<Instruction>, func: &Func, out: &mut Writer) {
         next: None,
         numbers: Vec::new(),
         labels: 0,
+        needs_got_distance: false,
     };
+    printer.enter();
     let mut hints = Vec::new();
     for (position, &block) in mir.order.iter().enumerate() {
         (printer.block, printer.next) = (block, mir.order.get(position + 1).copied());
@@ -61,12 +65,33 @@ pub fn emit(x86: &X86, mir: &Mir<Instruction>, func: &Func, out: &mut Writer) {
             printer.inst(inst, hint);
         }
     }
+    printer.out.define_stray_labels(&mir.stray_labels);
+    if printer.needs_got_distance {
+        printer.out.local("got", 0).text(":\n\t.quad\t_GLOBAL_OFFSET_TABLE_-.\n");
+    }
     printer.out.end();
     printer.tables();
     printer.number_pool();
 }
 
 impl Printer<'_, '_> {
+    /// What comes even before the prologue.
+    fn enter(&mut self) {
+        if self.x86.marks_entry {
+            self.mark_branch_target();
+        }
+        if self.x86.calls_fentry {
+            self.out.text("\tcall\t__fentry__\n");
+        }
+    }
+
+    /// Lets an indirect jump or call arrive here.
+    fn mark_branch_target(&mut self) {
+        if self.x86.tracks_branches {
+            self.out.text(if self.x86.is_64_bit() { "\tendbr64\n" } else { "\tendbr32\n" });
+        }
+    }
+
     fn start_block(&mut self) {
         let data = &self.mir.blocks[self.block];
         self.restate_frame(data.framed && !data.opens_frame);
@@ -76,6 +101,10 @@ impl Printer<'_, '_> {
         self.mir.labels_of(self.block).for_each(|label| self.out.define_address_label(label));
         if data.is_target {
             self.out.define_label(self.block);
+        }
+        let is_landing_pad = || self.func.blocks.get(self.block).is_some_and(|block| block.landing_pad.is_some());
+        if self.x86.tracks_branches && (is_landing_pad() || self.mir.labels_of(self.block).next().is_some()) {
+            self.mark_branch_target();
         }
         if data.opens_frame {
             self.prologue();
@@ -120,6 +149,10 @@ impl Printer<'_, '_> {
             Instruction::MoveIf(cond, size) => self.move_if(cond, size, operands),
             Instruction::Divide { signed, size } => self.divide(signed, size, &operands[3]),
             Instruction::AtomicLoop(opcode, size) => self.atomic_loop(opcode, size, operands),
+            Instruction::Far(anchor, relocation) => {
+                self.out.text("\tmovabsq\t$");
+                self.label(anchor, relocation).comma().whole(first()).end();
+            }
             Instruction::GotBase => self.got_base(first()),
             Instruction::ThreadAddress(global) => self.thread_address(global),
             Instruction::Alloca => self.alloca(first()),
@@ -127,7 +160,10 @@ impl Printer<'_, '_> {
             Instruction::SetStackPointer => self.copy(SP, first()),
             Instruction::FrameAddress => self.copy(first(), BP),
             Instruction::Branch(cond) => self.branch(cond, self.successor(0), self.successor(1)),
-            Instruction::Jump(target) => self.transfer("\tjmp\t", target, operands),
+            Instruction::TableJump(target) if self.x86.tracks_branches => {
+                self.transfer("\tnotrack jmp\t", target, operands)
+            }
+            Instruction::Jump(target) | Instruction::TableJump(target) => self.transfer("\tjmp\t", target, operands),
             Instruction::Call(target, id) => self.call(target, &self.func.calls[id], inst, operands),
             Instruction::TailCall(target) => {
                 self.epilogue();
@@ -181,6 +217,7 @@ impl Printer<'_, '_> {
             _ if !XMM.contains(reg) => (Opcode::Mov, self.word),
             4 => (Opcode::Mov, Size::of(Ty::F32)),
             8 => (Opcode::Mov, Size::of(Ty::F64)),
+            _ if self.x86.stack_align.bytes() < 16 => (Opcode::Movu, Size::Singles),
             _ => (Opcode::Mova, Size::Singles),
         };
         self.start(opcode, size);
@@ -192,7 +229,7 @@ impl Printer<'_, '_> {
         let regs: Vec<Reg> = operands.iter().map(|operand| operand.reg).collect();
         let (outputs, inputs) = regs.split_at(statement.outputs.len());
         let slot = |slot: Slot| {
-            let (base, offset) = self.layout.locate(slot, true);
+            let (base, offset) = self.layout.locate(slot, !self.func.naked);
             (base, offset as i32)
         };
         asm::print(self.out, statement, Placement { inputs, outputs, slot: &slot });

@@ -2,6 +2,7 @@
 
 use super::*;
 use crate::buffer::Word;
+use crate::codegen::lir::Sym;
 
 impl Printer<'_, '_> {
     #[inline]
@@ -97,6 +98,21 @@ impl Printer<'_, '_> {
         self
     }
 
+    /// An anchor that has a name.
+    pub(super) fn label(&mut self, anchor: Anchor, relocation: Relocation) -> &mut Self {
+        match anchor {
+            Anchor::Symbol(sym) => self.out.symbol(sym),
+            Anchor::Table(number) => self.out.local("table", number),
+            Anchor::Number(value) => {
+                self.numbers.push(value);
+                self.out.local("number", value.as_u32())
+            }
+            Anchor::Zero | Anchor::Slot(_) | Anchor::Thread | Anchor::Guard => unreachable!("{anchor:?} has no name"),
+        };
+        relocation.push_to(self.out.buffer());
+        self
+    }
+
     /// `operands` starts with its registers.
     pub fn memory(&mut self, memory: &Memory, operands: &[Operand]) -> &mut Self {
         let base = memory.has_base.then(|| operands[0].reg);
@@ -112,14 +128,14 @@ impl Printer<'_, '_> {
                 self.out.text(if self.x86.is_64_bit() { "%fs:" } else { "%gs:" }).int(offset);
                 return self;
             }
-            Anchor::Symbol(sym) => self.out.symbol(sym),
-            Anchor::Table(number) => self.out.local("table", number),
-            Anchor::Number(value) => {
-                self.numbers.push(value);
-                self.out.local("number", value.as_u32())
+            Anchor::Guard => {
+                let guard = self.x86.guard.expect("only a secret in a segment is selected");
+                self.out.text(guard.segment);
+                let Some(symbol) = guard.symbol else { return self.displaced(guard.offset.into(), None, None) };
+                self.out.symbol(Sym::Runtime(symbol));
             }
-        };
-        memory.relocation.push_to(self.out.buffer());
+            anchor => _ = self.label(anchor, memory.relocation),
+        }
         if offset != 0 {
             self.out.text(if offset > 0 { "+" } else { "" }).int(offset);
         }

@@ -20,7 +20,11 @@ impl Printer<'_, '_> {
         if is_recorded {
             self.out.begin_call();
         }
-        self.transfer("\tcall\t", target, operands);
+        let is_untracked = call.untracked && self.x86.tracks_branches && !matches!(target, Target::Direct(..));
+        self.transfer(if is_untracked { "\tnotrack call\t" } else { "\tcall\t" }, target, operands);
+        if call.returns_twice {
+            self.mark_branch_target();
+        }
         if is_recorded {
             let pad = inst.invoked.then(|| self.successor(1));
             self.out.end_call(pad.map(|pad| (pad, self.func.blocks[pad].landing_pad.expect("an invoke has a pad"))));
@@ -74,8 +78,15 @@ impl Printer<'_, '_> {
         self.jump_to_local(Cond::Ne, again);
     }
 
-    /// Processors know that a call to the next instruction never returns.
     pub(super) fn got_base(&mut self, reg: Reg) {
+        if self.x86.is_64_bit() {
+            // The table itself may be far, so its distance is a word beside the code.
+            self.needs_got_distance = true;
+            self.out.text("\tleaq\t").local("got", 0).text("(%rip)");
+            self.comma().whole(reg).end();
+            return self.start(Opcode::Add, Size::Quad).based(reg, 0).comma().whole(reg).end();
+        }
+        // Processors know that a call to the next instruction never returns.
         let here = self.new_label();
         self.out.text("\tcall\t").local("at", here).byte(b'\n');
         self.define_local(here);

@@ -182,11 +182,36 @@ impl Select<'_, '_> {
     }
 
     pub(super) fn got_base(&mut self) -> VReg {
-        self.cx.shared(Instruction::GotBase, Ty::I32)
+        self.cx.shared(Instruction::GotBase, self.x86.word)
+    }
+
+    /// Whether the code model lets something be out of the reach of 32 bits.
+    pub(super) fn is_far(&self, anchor: Anchor) -> bool {
+        match anchor {
+            Anchor::Symbol(sym) => self.x86.is_64_bit() && self.cx.symbols.is_far(sym),
+            _ => self.x86.is_large,
+        }
+    }
+
+    /// The place that is as far from the global offset table as `relocation` of `anchor` says.
+    fn beyond_got(&mut self, anchor: Anchor, relocation: Relocation) -> Address {
+        let distance = self.cx.constant(Instruction::Far(anchor, relocation), Ty::I64, 1);
+        Address::based(self.got_base(), 0).indexed(distance, 1)
+    }
+
+    fn far(&mut self, anchor: Anchor) -> VReg {
+        if !self.x86.pic {
+            return self.cx.constant(Instruction::Far(anchor, Relocation::None), Ty::I64, 1);
+        }
+        let address = self.beyond_got(anchor, Relocation::GotOff);
+        self.computed(Opcode::Lea, Ty::I64, address)
     }
 
     /// The address of something in this link unit, with room for an index if `indexed`.
     pub(super) fn local(&mut self, anchor: Anchor, indexed: bool) -> Address {
+        if self.is_far(anchor) {
+            return Address::based(self.far(anchor), 0);
+        }
         let address = Address::at(anchor, 0);
         match (self.x86.pic, self.x86.is_64_bit()) {
             (true, false) => Address { relocation: Relocation::GotOff, base: Some(self.got_base()), ..address },
@@ -202,6 +227,7 @@ impl Select<'_, '_> {
     /// Where the global offset table holds the address of `sym`.
     pub(super) fn got_entry(&mut self, sym: Sym) -> Address {
         match self.x86.is_64_bit() {
+            true if self.x86.is_large => self.beyond_got(Anchor::Symbol(sym), Relocation::Got),
             true => Address::relocated(sym, Relocation::GotPcRel, None),
             false => Address::relocated(sym, Relocation::Got, Some(self.got_base())),
         }

@@ -16,6 +16,7 @@ impl Select<'_, '_> {
     fn direct(&self, callee: Value) -> Option<Target> {
         let Op::Address(sym, 0) = self.func[callee].op else { return None };
         match self.is_dynamic(sym) {
+            _ if self.x86.is_large || self.is_far(Anchor::Symbol(sym)) => None,
             true => self.x86.is_64_bit().then_some(Target::Direct(sym, Relocation::Plt)),
             false => Some(Target::Direct(sym, Relocation::None)),
         }
@@ -32,7 +33,7 @@ impl Select<'_, '_> {
         let callee = self.func.arg(node, 0);
         let (target, operands) = match (self.direct(callee), self.func[callee].op) {
             (Some(target), _) => (target, Operands::new()),
-            (None, Op::Address(sym, 0)) => through(self.got_entry(sym)),
+            (None, Op::Address(sym, 0)) if self.is_dynamic(sym) => through(self.got_entry(sym)),
             (None, _) => self.indirect(callee),
         };
         self.cx.emit_call(self.x86, Instruction::Call(target, id), id, &operands);
@@ -66,7 +67,7 @@ impl Select<'_, '_> {
         let (word, index, table) = (self.x86.word, self.register(index), self.local(Anchor::Table(number), false));
         if !self.x86.pic {
             let (target, operands) = through(table.indexed(index, word.bytes() as u8));
-            self.cx.emit(Instruction::Jump(target), &operands);
+            self.cx.emit(Instruction::TableJump(target), &operands);
             return;
         }
         let table = self.computed(Opcode::Lea, word, table);
@@ -78,6 +79,6 @@ impl Select<'_, '_> {
         } else {
             self.updated(Opcode::Add, word, table, entry)
         };
-        self.cx.emit(Instruction::Jump(Target::Operand), &[Operand::read(address)]);
+        self.cx.emit(Instruction::TableJump(Target::Operand), &[Operand::read(address)]);
     }
 }

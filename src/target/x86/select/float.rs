@@ -167,7 +167,7 @@ impl Select<'_, '_> {
 
     pub(super) fn x87(&mut self, node: Value, op: X87Op) {
         let args = self.func.args(node);
-        let opcode = match op {
+        let (opcode, format) = match op {
             X87Op::Convert { from, to } => {
                 self.x87_access(Opcode::x87_load(from), args[1]);
                 return match to {
@@ -175,24 +175,35 @@ impl Select<'_, '_> {
                     _ => self.x87_access(Opcode::x87_store(to), args[0]),
                 };
             }
-            X87Op::Compare(predicate) => {
+            X87Op::Compare(format, predicate) => {
                 let (swap, cond) = unordered_test(predicate);
-                self.x87_access(Opcode::Fldt, args[usize::from(!swap)]);
-                self.x87_access(Opcode::Fldt, args[usize::from(swap)]);
-                self.bare(Opcode::Fucomip);
-                self.bare(Opcode::FstpTop);
+                self.x87_access(Opcode::x87_load(format), args[usize::from(!swap)]);
+                self.x87_access(Opcode::x87_load(format), args[usize::from(swap)]);
+                self.x87_compare();
                 return self.set(node.into(), cond);
             }
-            X87Op::Add => Opcode::Faddp,
-            X87Op::Sub => Opcode::Fsubp,
-            X87Op::Mul => Opcode::Fmulp,
-            X87Op::Div => Opcode::Fdivp,
-            X87Op::Sqrt => Opcode::Fsqrt,
+            X87Op::Add(format) => (Opcode::Faddp, format),
+            X87Op::Sub(format) => (Opcode::Fsubp, format),
+            X87Op::Mul(format) => (Opcode::Fmulp, format),
+            X87Op::Div(format) => (Opcode::Fdivp, format),
+            X87Op::Sqrt(format) => (Opcode::Fsqrt, format),
         };
         // In AT&T syntax the left operand of `fsubp` and `fdivp` is the top of the stack.
-        args[1..].iter().rev().for_each(|&operand| self.x87_access(Opcode::Fldt, operand));
+        args[1..].iter().rev().for_each(|&operand| self.x87_access(Opcode::x87_load(format), operand));
         self.bare(opcode);
-        self.x87_access(Opcode::Fstpt, args[0]);
+        self.x87_access(Opcode::x87_store(format), args[0]);
+    }
+
+    /// Pops two numbers, and sets the flags as an unordered compare of the top one with the other does.
+    fn x87_compare(&mut self) {
+        if self.x86.is_64_bit() || self.x86.features().has(Has::CMOV) {
+            self.bare(Opcode::Fucomip);
+            return self.bare(Opcode::FstpTop);
+        }
+        let status = self.cx.temp(Ty::I32);
+        self.bare(Opcode::Fucompp);
+        self.plain(Opcode::Fnstsw, Size::Bare, &[Operand::write(status).within(AX)], &[Input::Leading(0, Size::Word)]);
+        self.plain(Opcode::Sahf, Size::Bare, &[Operand::read(status).within(AX)], &[]);
     }
 
     /// Pops an integer, rounded toward zero. The control word can only be set from memory, so it passes through the

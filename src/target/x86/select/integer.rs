@@ -195,7 +195,7 @@ impl Select<'_, '_> {
         let matches = self.func[zeros].op == Op::LeadingZeros { zero_undefined: true }
             && constant == i64::from(self.ty(zeros).bits()) - 1
             && self.cx.can_fold(zeros)
-            && !self.x86.features.lzcnt;
+            && !self.x86.features().has(Has::LZCNT);
         if matches {
             let size = self.size(zeros);
             let source = self.source(self.func.arg(zeros, 0), size);
@@ -206,7 +206,7 @@ impl Select<'_, '_> {
 
     pub(super) fn leading_zeros(&mut self, node: Value, zero_undefined: bool) {
         let (value, ty, size) = (self.func.arg(node, 0), self.ty(node), self.size(node));
-        if self.x86.features.lzcnt {
+        if self.x86.features().has(Has::LZCNT) {
             return self.unary(Opcode::Lzcnt, node, value);
         }
         let (mut highest, source) = (self.cx.temp(ty), self.source(value, size));
@@ -222,8 +222,12 @@ impl Select<'_, '_> {
     /// `rep bsf` is `tzcnt` where that exists, which is faster. The two differ on zero, and in their flags.
     pub(super) fn trailing_zeros(&mut self, node: Value, zero_undefined: bool) {
         let (value, ty, size) = (self.func.arg(node, 0), self.ty(node), self.size(node));
-        if self.x86.features.bmi || zero_undefined {
-            return self.unary(if self.x86.features.bmi { Opcode::Tzcnt } else { Opcode::RepBsf }, node, value);
+        if self.x86.features().has(Has::BMI) || zero_undefined {
+            return self.unary(
+                if self.x86.features().has(Has::BMI) { Opcode::Tzcnt } else { Opcode::RepBsf },
+                node,
+                value,
+            );
         }
         let (value, lowest, width) = (self.register(value), self.cx.temp(ty), self.int(ty, ty.bits().into()));
         self.define(Opcode::RepBsf, size, lowest, self.input(Role::UseOrSlot, value, size));

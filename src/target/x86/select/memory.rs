@@ -88,8 +88,16 @@ impl Select<'_, '_> {
     }
 
     pub(super) fn fence(&mut self, ordering: AtomicOrdering) {
-        if ordering == AtomicOrdering::SeqCst {
-            self.bare(Opcode::Mfence);
+        match ordering {
+            AtomicOrdering::SeqCst if self.x86.is_64_bit() || self.x86.features().has_sse2() => {
+                self.bare(Opcode::Mfence)
+            }
+            // Any locked instruction is a fence, and this one changes nothing.
+            AtomicOrdering::SeqCst => {
+                let top = Input::Memory(Address::at(Anchor::Slot(Slot::OUTGOING), 0));
+                self.plain(Opcode::LockOr, Size::Long, &[], &[Input::Immediate(0), top]);
+            }
+            _ => {}
         }
     }
 
@@ -117,6 +125,14 @@ impl Select<'_, '_> {
         self.with_old_value(node, bytes, |this, old| {
             this.plain(Opcode::LockCmpxchg, size, &[Operand::write(old).within(AX), expected], &inputs);
         });
+    }
+
+    pub(super) fn compare_swap_wide(&mut self, node: Value) {
+        let (args, fixed) = (self.func.args(node), [AX, DX, BX, CX]);
+        let address = Input::Memory(self.address(args[0], 0));
+        let mut operands = vec![Operand::write(node).within(AX), Operand::write(node.result(1)).within(DX)];
+        operands.extend(args[1..].iter().zip(fixed).map(|(&word, reg)| Operand::read(self.register(word)).within(reg)));
+        self.plain(Opcode::LockCmpxchg16b, Size::Bare, &operands, &[address]);
     }
 
     pub(super) fn atomic_rmw(&mut self, node: Value, op: RmwOp, bytes: u8) {
@@ -170,9 +186,8 @@ impl Select<'_, '_> {
         self.load_word(node.into(), Address::at(Anchor::Slot(Slot::INCOMING), -(self.x86.word.bytes() as i32)));
     }
 
-    /// The C library keeps the secret in the sixth word of the thread's control block.
     pub(super) fn stack_guard(&mut self, node: Value) {
-        self.load_word(node.into(), Address::at(Anchor::Thread, 5 * self.x86.word.bytes() as i32));
+        self.load_word(node.into(), Address::at(Anchor::Guard, 0));
     }
 
     pub(super) fn thread_address(&mut self, node: Value, global: GlobalId, model: TlsModel) {

@@ -14,6 +14,7 @@ use smallvec::SmallVec;
 
 use self::address::Address;
 use super::X86;
+use super::features::Has;
 use super::inst::*;
 use super::registers::*;
 use crate::codegen::lir::{Func, Op, Ty, Value};
@@ -90,6 +91,7 @@ impl<'a, 'f> Select<'a, 'f> {
             Op::Store(mem) => self.store(mem, arg(0), arg(1)),
             Op::Fence(ordering) => self.fence(ordering),
             Op::CompareSwap(bytes) => self.compare_swap(node, bytes),
+            Op::CompareSwapWide => self.compare_swap_wide(node),
             Op::AtomicRmw(op, bytes) => self.atomic_rmw(node, op, bytes),
             Op::Prefetch { locality, .. } => self.prefetch(arg(0), locality),
             Op::ThreadAddress(global, model) => self.thread_address(node, global, model),
@@ -200,8 +202,10 @@ impl<'a, 'f> Select<'a, 'f> {
         match self.memory_operand(value, size) {
             Some(address) => Input::Memory(address),
             None => {
+                // A vector operand in memory must be aligned, and a spill slot is only as aligned as the stack.
+                let is_aligned = !self.ty(value).is_vector() || self.x86.stack_align.bytes() >= 16;
                 let vreg = self.register(value);
-                self.input(Role::UseOrSlot, vreg, size)
+                self.input(if is_aligned { Role::UseOrSlot } else { Role::Use }, vreg, size)
             }
         }
     }

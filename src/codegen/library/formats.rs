@@ -1,0 +1,160 @@
+//! Refuses a constant format that the simulators' `printf` or `scanf` cannot follow.
+//!
+//! The routines in `printf.ll` and `scanf.ll` accept the same directives as this file. They stop the program at any
+//! other, which covers the formats that are not known here.
+
+use crate::codegen::object::is_external;
+use crate::diagnostic::Diagnostic;
+use crate::ir::{Constant, Function, GlobalKind, Inst, Module, Name, Op, Type, Value};
+
+/// Takes a directive that follows a `%`, and says whether the library can follow it.
+type Grammar = fn(&mut Cursor) -> bool;
+
+/// Refuses the first call in `function` that passes the library a constant format with a directive that it lacks.
+pub fn check_formats(module: &Module, function: &Function) -> Result<(), Diagnostic> {
+    for inst in function.all_insts().filter(|&inst| matches!(function[inst].op, Op::Call(_) | Op::Invoke(_))) {
+        let Some((routine, grammar)) = routine(module, function, inst) else { continue };
+        let format = function.call_args(inst).first().and_then(|&format| text_at(module, function, format));
+        if let Some(directive) = format.and_then(|format| first_unknown(format, grammar)) {
+            let message = format!("the simulators' `{routine}` cannot follow `{}`", directive.escape_ascii());
+            return Err(
+                Diagnostic::error(function[inst].span, message).note("docs/simulators.md lists the conversions")
+            );
+        }
+    }
+    Ok(())
+}
+
+/// The library's routine that `call` calls, if it takes a format.
+fn routine(module: &Module, function: &Function, call: Inst) -> Option<(&'static str, Grammar)> {
+    let callee = module.global(function.callee(call)?);
+    let (Name::Text(name), true) = (callee.name, is_external(callee)) else { return None };
+    match module.symbols.get(name) {
+        b"printf" => Some(("printf", print_directive)),
+        b"scanf" | b"__isoc99_scanf" | b"__isoc23_scanf" => Some(("scanf", scan_directive)),
+        _ => None,
+    }
+}
+
+/// The bytes from `pointer` to the end of the constant array that it points into.
+fn text_at<'a>(module: &'a Module, function: &Function, mut pointer: Value) -> Option<&'a [u8]> {
+    let mut offset = 0u64;
+    // Unreachable code may compute a pointer from itself, so the walk is short.
+    for _ in 0..4 {
+        let (op, operands): (Op, Vec<Value>) = match (pointer.as_inst(), function.constant(pointer)) {
+            (Some(inst), _) => (function[inst].op, function.operands(inst).to_vec()),
+            (_, Some(Constant::Expr(expr))) => (expr.op, expr.operands.iter().map(|&each| each.into()).collect()),
+            (_, Some(&Constant::Global(id))) => {
+                let GlobalKind::Variable(variable) = &module.global(id).kind else { return None };
+                let value = variable.initializer.filter(|_| variable.constant)?;
+                let Constant::Bytes(bytes) = module.constants.get(value) else { return None };
+                return bytes.get(usize::try_from(offset).ok()?..);
+            }
+            _ => return None,
+        };
+        let is_zero = |index| function.as_int(index).is_some_and(|index| index.is_zero());
+        let step = match (op, &operands[1.min(operands.len())..]) {
+            (Op::Cast(crate::ir::CastOp::BitCast), []) => 0,
+            (Op::GetElementPtr { source: Type::I8 }, &[index]) => function.as_int(index)?.to_u64()?,
+            (Op::GetElementPtr { source }, &[first, index]) if is_zero(first) => {
+                module.types.as_array(source).filter(|&(element, _)| element == Type::I8)?;
+                function.as_int(index)?.to_u64()?
+            }
+            _ => return None,
+        };
+        (pointer, offset) = (operands[0], offset.checked_add(step)?);
+    }
+    None
+}
+
+/// The first directive of the C string `format` that `grammar` refuses.
+fn first_unknown(format: &[u8], grammar: Grammar) -> Option<&[u8]> {
+    let mut rest = format.split(|&byte| byte == 0).next()?;
+    loop {
+        let directive = &rest[rest.iter().position(|&byte| byte == b'%')?..];
+        let mut cursor = Cursor(&directive[1..]);
+        if !cursor.accept(b"%") && !grammar(&mut cursor) {
+            return Some(&directive[..directive.len() - cursor.0.len()]);
+        }
+        rest = cursor.0;
+    }
+}
+
+/// What a length modifier makes of an `int`.
+#[derive(PartialEq, Eq)]
+enum Length {
+    Shorter,
+    Same,
+    Longer,
+}
+
+/// The rest of a format.
+struct Cursor<'a>(&'a [u8]);
+
+impl Cursor<'_> {
+    fn next(&mut self) -> Option<u8> {
+        self.0.split_off_first().copied()
+    }
+
+    /// Takes the next character if it is one of `wanted`.
+    fn accept(&mut self, wanted: &[u8]) -> bool {
+        self.0.first().is_some_and(|first| wanted.contains(first)) && self.next().is_some()
+    }
+
+    fn digits(&mut self) {
+        while self.accept(b"0123456789") {}
+    }
+
+    /// A width or a precision of `printf`.
+    fn amount(&mut self) {
+        if !self.accept(b"*") {
+            self.digits();
+        }
+    }
+
+    fn length(&mut self) -> Length {
+        for (letter, length) in [(b"h", Length::Shorter), (b"l", Length::Longer)] {
+            if self.accept(letter) {
+                self.accept(letter);
+                return length;
+            }
+        }
+        if self.accept(b"jL") {
+            return Length::Longer;
+        }
+        self.accept(b"zt");
+        Length::Same
+    }
+
+    /// A length and a conversion. The letters in `plain` take no length.
+    fn conversion(&mut self, plain: &[u8]) -> Option<u8> {
+        let (length, letter) = (self.length(), self.next()?);
+        let is_known = b"diouxXn".contains(&letter)
+            || b"aAeEfFgG".contains(&letter) && length != Length::Shorter
+            || plain.contains(&letter) && length == Length::Same;
+        is_known.then_some(letter)
+    }
+}
+
+fn print_directive(cursor: &mut Cursor) -> bool {
+    while cursor.accept(b"-+ #0'") {}
+    cursor.amount();
+    if cursor.accept(b".") {
+        cursor.amount();
+    }
+    cursor.conversion(b"csp%").is_some()
+}
+
+fn scan_directive(cursor: &mut Cursor) -> bool {
+    cursor.accept(b"*");
+    cursor.digits();
+    match cursor.conversion(b"cs[") {
+        Some(b'[') => {
+            cursor.accept(b"^");
+            // A set's first character is a member even if it is `]`.
+            cursor.next();
+            std::iter::from_fn(|| cursor.next()).any(|byte| byte == b']')
+        }
+        letter => letter.is_some(),
+    }
+}
