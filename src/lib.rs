@@ -22,15 +22,20 @@
 //! | Compile to assembly | [`Module::compile`] |
 //! | Ask about casts | [`cast_is_valid`], [`cast_is_no_op`], [`cast_is_lossless`], [`cast_pair`] |
 
+#![forbid(unsafe_code)]
+
 mod analysis;
 mod api;
 mod buffer;
 mod codegen;
 mod diagnostic;
 mod driver;
+mod edit;
 mod filecheck;
 mod ir;
+mod link;
 mod opt;
+mod program;
 mod prove;
 mod target;
 mod text;

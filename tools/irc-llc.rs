@@ -7,7 +7,7 @@ use std::process::ExitCode;
 
 use clap::{Parser, ValueEnum};
 use irc::internal::codegen::{Dialect, Options, hosted_source};
-use irc::internal::driver::{Blame, Session, Source, Timer, assemble, compile, is_standard_stream, write_output};
+use irc::internal::driver::{Blame, Session, Source, assemble, compile, is_standard_stream, write_output};
 
 /// The status that clap gives for the flags that it can check itself.
 const WRONG_FLAGS: u8 = 2;
@@ -26,10 +26,10 @@ Exit status: 0 on success, 1 if the input is wrong, 2 if the flags are.";
 #[derive(Parser)]
 #[command(name = "irc-llc", after_help = EXAMPLES)]
 struct Flags {
-    /// The module to read
+    /// The module to read; several are linked first
     #[arg(default_value = "-")]
-    input: PathBuf,
-    /// Where to write [default: FILE.s for FILE.ll, and standard output for standard input]
+    inputs: Vec<PathBuf>,
+    /// Where to write [default: FILE.s for a first input FILE.ll, and standard output for standard input]
     #[arg(short, value_name = "FILE")]
     output: Option<PathBuf>,
     /// 0 compiles fastest; 1, 2 and 3 all give the best code
@@ -51,7 +51,7 @@ struct Flags {
     #[arg(long)]
     asm_verbose: bool,
     /// Compile the course library (getint, putint and the rest) instead of a module, to link with gcc
-    #[arg(long, conflicts_with_all = ["input", "dialect"])]
+    #[arg(long, conflicts_with_all = ["inputs", "dialect"])]
     emit_runtime: bool,
     /// Check the back end's own forms between its phases
     #[arg(long)]
@@ -113,27 +113,28 @@ impl Flags {
     /// As in llc, only `.ll` gives way to the new extension, so the output is never the input by accident.
     fn output(&self) -> PathBuf {
         let extension = if self.filetype == FileType::Obj { "o" } else { "s" };
+        let input = &self.inputs[0];
         match &self.output {
             Some(path) => path.clone(),
-            None if is_standard_stream(&self.input) => self.input.clone(),
-            None if self.input.extension().is_some_and(|old| old == "ll") => self.input.with_extension(extension),
-            None => self.input.with_added_extension(extension),
+            None if is_standard_stream(input) => input.clone(),
+            None if input.extension().is_some_and(|old| old == "ll") => input.with_extension(extension),
+            None => input.with_added_extension(extension),
         }
     }
 }
 
 fn main() -> ExitCode {
-    common::run(|flags: Flags| {
-        if flags.emit_runtime {
-            let source = Source::new("<runtime>", hosted_source());
-            return work(&flags, &mut Session::new(&source, flags.threads, Timer::new(false)));
-        }
-        Session::run(&flags.input, flags.threads, flags.time_passes, |session| work(&flags, session))
-    })
+    common::run(|flags: Flags| Session::run(flags.threads, flags.time_passes, |session| work(&flags, session)))
 }
 
 fn work(flags: &Flags, session: &mut Session) -> Result<(), ExitCode> {
-    let result = compile(session, &flags.options());
+    let program = if flags.emit_runtime {
+        let read = session.read(Source::new("<runtime>", hosted_source()));
+        session.report(read)?
+    } else {
+        session.load(&flags.inputs)?
+    };
+    let result = compile(session, program, &flags.options());
     session.print_messages();
     let status = |blame| if blame == Blame::Options { ExitCode::from(WRONG_FLAGS) } else { ExitCode::FAILURE };
     // Freeing a large module takes time, and the process is about to end.

@@ -2,13 +2,14 @@
 
 mod common;
 
+use std::mem::ManuallyDrop;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::time::Duration;
 
 use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches, Parser};
 use irc::internal::driver::{
-    ProofOptions, Session, Stop, optimize, parse_seconds, print_to_stderr, prove_folds, report, write_output,
+    ProofOptions, Session, Stop, optimize_to_text, parse_seconds, print_to_stderr, prove_folds, report, write_output,
 };
 use irc::internal::opt::{Fold, PASSES, Pipeline, verify_function};
 
@@ -26,9 +27,9 @@ Exit status: 0 on success, 1 if the input is wrong, 2 if the flags are.";
 #[derive(Parser)]
 #[command(name = "irc-opt", after_help = EXAMPLES)]
 struct Flags {
-    /// The module to read
+    /// The module to read; several are linked first
     #[arg(default_value = "-")]
-    input: PathBuf,
+    inputs: Vec<PathBuf>,
     /// Where to write it
     #[arg(short, value_name = "FILE", default_value = "-")]
     output: PathBuf,
@@ -111,9 +112,7 @@ impl FromArgMatches for Passes {
 }
 
 fn main() -> ExitCode {
-    common::run(|flags: Flags| {
-        Session::run(&flags.input, flags.threads, flags.time_passes, |session| work(&flags, session))
-    })
+    common::run(|flags: Flags| Session::run(flags.threads, flags.time_passes, |session| work(&flags, session)))
 }
 
 fn work(flags: &Flags, session: &mut Session) -> Result<(), Stop> {
@@ -121,23 +120,24 @@ fn work(flags: &Flags, session: &mut Session) -> Result<(), Stop> {
     passes.verifier = flags.verify_each.then_some(verify_function);
     passes.record_folds = flags.explain || flags.prove;
     passes.keep_counts = flags.stats;
-    let result = optimize(session, &passes, !flags.disable_output);
     // Freeing a large module takes time, and the process is about to end.
-    let done = std::mem::ManuallyDrop::new(session.report(result)?);
+    let mut program = ManuallyDrop::new(session.load(&flags.inputs)?);
+    let result = optimize_to_text(session, &mut program, &passes, !flags.disable_output);
+    let (text, done) = &*ManuallyDrop::new(session.report(result)?);
     if flags.explain {
-        report(session.source, &done.report.folds.iter().map(Fold::explanation).collect::<Vec<_>>());
+        report(&program.sources, &done.folds.iter().map(Fold::explanation).collect::<Vec<_>>());
     }
     if flags.prove {
         let options = ProofOptions { time_limit: flags.prove_timeout, undef_inputs: true, threads: flags.threads };
-        prove_folds(session.source, &done.module, &done.report.folds, options)?;
+        prove_folds(&program, &done.folds, options)?;
         session.log.timer.lap("prove the folds");
     }
-    for (name, text) in &done.report.files {
+    for (name, text) in &done.files {
         print_to_stderr(&format!("Writing '{name}'...\n"));
         write_output(Path::new(name), &[text])?;
     }
     if flags.stats {
-        print_to_stderr(&done.report.statistics());
+        print_to_stderr(&done.statistics());
     }
-    if flags.disable_output { Ok(()) } else { write_output(&flags.output, &done.text) }
+    if flags.disable_output { Ok(()) } else { write_output(&flags.output, text) }
 }

@@ -53,6 +53,6 @@ fn work(flags: Flags) -> Result<(), Stop> {
     // A binary module has no byte-order mark, so its bytes arrive as they are.
     let source = read_source(&flags.input)?;
     let options = Options { target: &flags.mtriple, module_name: &flags.module_name, threads: flags.threads };
-    let text = translate(&source, &options).map_err(|error| fail_in(&source, &[error]))?;
-    write_output(&flags.output, &text)
+    let program = translate(&source, &options).map_err(|error| fail_in(&source, &[error]))?;
+    write_output(&flags.output, &program.print(flags.threads))
 }

@@ -3,7 +3,7 @@
 use super::Graph;
 
 /// Which reachable nodes lie on every path to which.
-#[derive(Clone, Default)]
+#[derive(Clone, Default, PartialEq)]
 pub struct Dominators {
     parent: Vec<u32>,
     /// Each node's place in a preorder walk of the tree, and the size of its subtree; size 0 if unreachable.

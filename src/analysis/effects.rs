@@ -33,9 +33,7 @@ impl Facts<'_> {
             {
                 Effect::Reads
             }
-            Op::Debug(_) | Op::Br | Op::CondBr | Op::Switch | Op::IndirectBr | Op::Ret | Op::Unreachable => {
-                Effect::Control
-            }
+            Op::Br | Op::CondBr | Op::Switch | Op::IndirectBr | Op::Ret | Op::Unreachable => Effect::Control,
             Op::Call(site) => self.call_effect(inst, &self.function.calls[site]),
             _ => Effect::Writes,
         }
@@ -62,17 +60,11 @@ impl Facts<'_> {
             return Effect::Writes;
         };
         if let Some(intrinsic) = callee.intrinsic {
-            return intrinsic_effect(intrinsic);
+            return intrinsic_effect(intrinsic.effects());
         }
         let kinds = self.module.attr_kinds(site.fn_attrs).union(self.module.attr_kinds(callee.fn_attrs));
-        let rules_out_writes = |attribute: Attribute| match attribute {
-            Attribute::Text(AttrKind::Memory, text) => !self.module.symbols.get(text).windows(5).any(|w| w == b"write"),
-            _ => false,
-        };
-        let only_reads = kinds.has(AttrKind::ReadNone)
-            || kinds.has(AttrKind::ReadOnly)
-            || kinds.has(AttrKind::Memory)
-                && self.module.attrs(site.fn_attrs).chain(self.module.attrs(callee.fn_attrs)).any(rules_out_writes);
+        let only_reads =
+            !self.module.attr_memory(site.fn_attrs).both(self.module.attr_memory(callee.fn_attrs)).writes();
         match (only_reads, kinds.has(AttrKind::NoUnwind) && kinds.has(AttrKind::WillReturn)) {
             (false, _) => Effect::Writes,
             (true, false) => Effect::Control,
@@ -81,19 +73,11 @@ impl Facts<'_> {
     }
 }
 
-fn intrinsic_effect(intrinsic: Intrinsic) -> Effect {
-    use Intrinsic::*;
-    match intrinsic {
-        Abs | Bitreverse | Bswap | Ctlz | Ctpop | Cttz | Fshl | Fshr | Smax | Smin | Umax | Umin | Scmp | Ucmp => {
-            Effect::None
-        }
-        SaddSat | SsubSat | UaddSat | UsubSat | SshlSat | UshlSat | FptosiSat | FptouiSat | Ptrmask => Effect::None,
-        SaddWithOverflow | SsubWithOverflow | SmulWithOverflow => Effect::None,
-        UaddWithOverflow | UsubWithOverflow | UmulWithOverflow => Effect::None,
-        Fabs | Copysign | Sqrt | Fma | Fmuladd | Minnum | Maxnum | Minimum | Maximum | IsFpclass => Effect::None,
-        Ceil | Floor | Trunc | Rint | Nearbyint | Round | Roundeven => Effect::None,
-        Sin | Cos | Exp | Exp2 | Log | Log2 | Log10 | Pow | Powi | Expect | IsConstant | Objectsize => Effect::None,
-        Assume | ExperimentalNoaliasScopeDecl => Effect::Control,
+fn intrinsic_effect(effects: MemoryEffects) -> Effect {
+    match effects {
+        MemoryEffects::NONE => Effect::None,
+        _ if !effects.writes() => Effect::Reads,
+        _ if !effects.with(MemoryKind::Inaccessible, ModRef::None).writes() => Effect::Control,
         _ => Effect::Writes,
     }
 }

@@ -2,8 +2,6 @@
 //!
 //! Every question looks a bounded number of instructions deep, and keeps no state, so it costs constant time.
 
-use num_bigint::BigInt;
-
 use super::KnownBits;
 use crate::ir::*;
 
@@ -66,22 +64,14 @@ impl Facts<'_> {
 
     #[inline(never)]
     fn range_bits(self, attrs: AttrSet) -> Option<KnownBits> {
-        let Attribute::Range(width, low, end) = self.module.attr(attrs, AttrKind::Range)? else { return None };
-        let bound = |text| Some(ApInt::from_big(width, &BigInt::parse_bytes(self.module.symbols.get(text), 10)?));
-        half_open_bits(&bound(low)?, &bound(end)?)
+        let [low, end] = self.module.attr_range(attrs)?;
+        half_open_bits(low, end)
     }
 
     #[inline(never)]
-    fn range_metadata_bits(self, inst: Inst, width: u32) -> Option<KnownBits> {
-        let attachments = &self.function.attachments[self.function[inst].attachments.range()];
-        let range = attachments.iter().find(|pair| self.module.symbols.get(pair.kind) == b"range")?;
-        let Metadata::Ref(number) = range.node else { return None };
-        let bound = |(_, field): &(_, Metadata)| match *field {
-            Metadata::Const(bound) => self.module.constants.as_int(bound).filter(|bound| bound.width() == width),
-            _ => None,
-        };
-        let pairs = self.module.metadata.get(&number)?.fields.chunks_exact(2);
-        let each = pairs.map(|pair| half_open_bits(bound(&pair[0])?, bound(&pair[1])?));
+    fn range_metadata_bits(self, inst: Inst) -> Option<KnownBits> {
+        let bounds = self.function.attachment(self.module, inst, "range")?.integers()?;
+        let each = bounds.chunks_exact(2).map(|pair| half_open_bits(pair[0], pair[1]));
         each.reduce(|all, next| Some(all?.either(&next?)))?
     }
 
@@ -104,11 +94,11 @@ impl Facts<'_> {
             Op::ExtractElement => operand(0),
             Op::Phi if operands.len() <= 2 * MAX_EDGES => self.either_bits(operands, depth.max(MAX_DEPTH - 2))?,
             Op::Load(_) if data.attachments.len == 0 => return None,
-            Op::Load(_) => self.range_metadata_bits(inst, width)?,
+            Op::Load(_) => self.range_metadata_bits(inst)?,
             Op::Call(site) | Op::Invoke(site) => self
                 .intrinsic_bits(inst, width, depth)
                 .or_else(|| self.range_bits(self.function.calls[site].result_attrs))
-                .or_else(|| self.range_metadata_bits(inst, width))?,
+                .or_else(|| self.range_metadata_bits(inst))?,
             _ => return None,
         })
     }

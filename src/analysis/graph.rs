@@ -3,7 +3,7 @@
 use crate::ir::{Block, Function};
 
 /// Rows of numbers, stored end to end.
-#[derive(Clone, Default)]
+#[derive(Clone, Default, PartialEq)]
 struct Rows {
     starts: Vec<u32>,
     items: Vec<u32>,
@@ -17,7 +17,7 @@ impl Rows {
 }
 
 /// Successors, predecessors and reverse postorder. An edge that appears twice is listed twice.
-#[derive(Clone, Default)]
+#[derive(Clone, Default, PartialEq)]
 pub struct Graph {
     successors: Rows,
     predecessors: Rows,

@@ -7,7 +7,7 @@ use std::ops::Range;
 use super::{Dominators, Graph};
 
 /// A natural loop, or the whole function.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Loop {
     pub header: u32,
     /// The loop around it; the root is its own parent.
@@ -17,7 +17,7 @@ pub struct Loop {
 }
 
 /// The loop tree. Loop 0 is the whole function, and a loop comes after those around it.
-#[derive(Clone)]
+#[derive(Clone, PartialEq)]
 pub struct Loops {
     pub loops: Vec<Loop>,
     innermost: Vec<u32>,

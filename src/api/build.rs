@@ -102,7 +102,8 @@ impl Builder {
     /// The module, if it verifies.
     pub fn finish(self) -> Result<Module, Error> {
         let bodies: Vec<_> = self.bodies.into_values().collect();
-        let module = Module::parse(&self.name, super::module::print(&self.module, &bodies))?;
+        let module =
+            Module { name: self.name, program: crate::program::Program::new(Default::default(), self.module, bodies) };
         module.verify().map(|_| module)
     }
 }

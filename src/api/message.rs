@@ -2,7 +2,8 @@
 
 use std::fmt;
 
-use crate::diagnostic::{Colors, Diagnostic, Severity, Source, render};
+use crate::diagnostic::{Colors, Diagnostic, Locate, Severity, Sources, render};
+use crate::driver::Session;
 
 /// One error or warning. It displays as the tools print it, with the source lines.
 #[derive(Clone, Debug)]
@@ -13,10 +14,13 @@ pub struct Message {
 }
 
 impl Message {
-    pub(super) fn new(source: &Source, diagnostic: &Diagnostic) -> Message {
+    pub(super) fn new(source: &Sources, diagnostic: &Diagnostic) -> Message {
         Message {
             text: diagnostic.message().to_owned(),
-            position: diagnostic.span().map(|span| source.position(span.start)),
+            position: diagnostic
+                .span()
+                .and_then(|span| source.locate(span))
+                .map(|(file, span)| file.position(span.start)),
             rendered: render(source, std::slice::from_ref(diagnostic), Colors::Off),
         }
     }
@@ -50,13 +54,17 @@ impl fmt::Display for Message {
 pub struct Error(Vec<Message>);
 
 impl Error {
-    pub(super) fn new(source: &Source, diagnostics: &[Diagnostic]) -> Error {
+    pub(super) fn new(source: &Sources, diagnostics: &[Diagnostic]) -> Error {
         let errors = diagnostics.iter().filter(|diagnostic| diagnostic.is_error());
         Error(errors.map(|error| Message::new(source, error)).collect())
     }
 
+    pub(super) fn of(session: &Session) -> Error {
+        Error::new(&session.sources, &session.log.diagnostics)
+    }
+
     pub(super) fn without_place(text: String) -> Error {
-        Error::new(&Source::default(), &[Diagnostic::new(Severity::Error, text)])
+        Error::new(&Sources::default(), &[Diagnostic::new(Severity::Error, text)])
     }
 
     /// The errors, in source order. There is at least one.

@@ -3,16 +3,14 @@
 use std::fmt;
 
 use super::{Error, Function, Message};
-use crate::diagnostic::{Source, Timer};
-use crate::driver::{self, Session};
-use crate::opt::{Pipeline, Report};
-use crate::{codegen, ir, text, verify};
+use crate::codegen;
+use crate::driver::{self, Program, Session};
+use crate::opt::Pipeline;
 
 /// A module of LLVM IR. It displays as text that LLVM 22 reads.
 pub struct Module {
-    source: Source,
-    skeleton: ir::Module,
-    bodies: Vec<ir::Function>,
+    pub(super) name: String,
+    pub(super) program: Program,
 }
 
 /// What to compile for, and how. The default is `irc-llc`'s: optimised, position-independent code for the module's
@@ -46,35 +44,25 @@ impl Module {
     /// Reads textual IR, without verifying it. `name` is what messages call the text.
     pub fn parse(name: &str, text: impl AsRef<[u8]>) -> Result<Module, Error> {
         let source = driver::decode_source(name, text.as_ref()).map_err(Error::without_place)?;
-        let skeleton = text::read_skeleton(source.bytes()).map_err(|errors| Error::new(&source, &errors))?;
-        let (mut bodies, mut errors) = (Vec::new(), Vec::new());
-        let mut reader = text::BodyReader::new(&skeleton.module, source.bytes());
-        for body in &skeleton.bodies {
-            match reader.read(body) {
-                Ok(function) => bodies.push(function),
-                Err(found) => errors.extend(found),
-            }
-        }
-        drop(reader);
-        if !errors.is_empty() {
-            return Err(Error::new(&source, &errors));
-        }
-        Ok(Module { source, skeleton: skeleton.module, bodies })
+        let mut session = Session { verifies: false, ..Session::new(0) };
+        let program = session.read_whole(source).map_err(|_| Error::of(&session))?;
+        Ok(Module { name: name.to_owned(), program })
+    }
+
+    fn session(&self) -> Session {
+        Session { sources: self.program.sources.clone(), ..Session::new(0) }
     }
 
     /// Checks the rules of a well-formed module, and returns the warnings.
     pub fn verify(&self) -> Result<Vec<Message>, Error> {
-        let mut found = verify::verify_module(&self.skeleton);
-        found.extend(self.bodies.iter().flat_map(|body| verify::verify_function(&self.skeleton, body)));
-        if found.iter().any(|diagnostic| diagnostic.is_error()) {
-            return Err(Error::new(&self.source, &found));
-        }
-        Ok(found.iter().map(|warning| Message::new(&self.source, warning)).collect())
+        let mut session = self.session();
+        session.verify(&self.program).map_err(|_| Error::of(&session))?;
+        Ok(session.log.diagnostics.iter().map(|warning| Message::new(&session.sources, warning)).collect())
     }
 
     /// The functions that have a body, in order.
     pub fn functions(&self) -> impl Iterator<Item = Function<'_>> {
-        self.bodies.iter().map(|body| Function::new(&self.skeleton, body))
+        self.program.functions().iter().map(|body| Function::new(&self.program.module, body))
     }
 
     /// Verifies the module and folds its casts, as `irc-opt` does.
@@ -101,12 +89,11 @@ impl Module {
 
     fn run(&mut self, passes: &Pipeline) -> Result<(), Error> {
         self.verify()?;
-        let run = |body| passes.run(&self.skeleton, body, &mut Report::default(), &mut Timer::default());
-        self.bodies.iter_mut().try_for_each(run).map_err(|errors| Error::new(&self.source, &errors))
+        let mut session = self.session();
+        driver::optimize(&mut session, &mut self.program, passes).map(drop).map_err(|_| Error::of(&session))
     }
 
-    /// Verifies the module and compiles it to assembly, as `irc-llc` does. An error points into the module's text as
-    /// it now displays.
+    /// Verifies the module and compiles it to assembly, as `irc-llc` does.
     ///
     /// ```
     /// let module = irc::Module::parse("one.ll", "define i32 @one() { ret i32 1 }")?;
@@ -115,34 +102,23 @@ impl Module {
     /// # Ok::<(), irc::Error>(())
     /// ```
     pub fn compile(&self, options: &CompileOptions) -> Result<String, Error> {
-        // The back end changes the module that it is given, so it gets a copy, by way of the text.
         self.verify()?;
-        let source = Source::new(self.source.name(), print(&self.skeleton, &self.bodies));
-        let mut session = Session::new(&source, 0, Timer::default());
-        match driver::compile(&mut session, &options.0) {
-            Ok(compiled) => Ok(String::from_utf8_lossy(&compiled.text.concat()).into_owned()),
-            Err(_) => Err(Error::new(&source, &session.log.diagnostics)),
-        }
+        let mut session = self.session();
+        // The back end gives the skeleton its target's layout, so it gets a copy of that. The bodies are shared.
+        let compiled =
+            driver::compile(&mut session, self.program.clone(), &options.0).map_err(|_| Error::of(&session))?;
+        Ok(String::from_utf8_lossy(&compiled.text.concat()).into_owned())
     }
-}
-
-pub(super) fn print(skeleton: &ir::Module, bodies: &[ir::Function]) -> Vec<u8> {
-    let printed = bodies.iter().map(|body| {
-        let mut out = Vec::new();
-        text::print_function(skeleton, body, &mut out);
-        out
-    });
-    text::print_module(skeleton, printed.collect()).concat()
 }
 
 impl fmt::Display for Module {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        out.write_str(&String::from_utf8_lossy(&print(&self.skeleton, &self.bodies)))
+        out.write_str(&String::from_utf8_lossy(&self.program.print(0).concat()))
     }
 }
 
 impl fmt::Debug for Module {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        out.debug_struct("Module").field("name", &self.source.name()).finish_non_exhaustive()
+        out.debug_struct("Module").field("name", &self.name).finish_non_exhaustive()
     }
 }

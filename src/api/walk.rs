@@ -59,8 +59,7 @@ impl<'m> Block<'m> {
     /// Its instructions in order, without debug records.
     pub fn instructions(&self) -> impl Iterator<Item = Instruction<'m>> + use<'m> {
         let (function, body) = (self.0.clone(), self.0.body);
-        let insts = body.insts_of(self.1).filter(move |&inst| !matches!(body[inst].op, ir::Op::Debug(_)));
-        insts.map(move |inst| Instruction(function.clone(), inst))
+        body.insts_of(self.1).map(move |inst| Instruction(function.clone(), inst))
     }
 
     /// The blocks that it can jump to, once for each edge.

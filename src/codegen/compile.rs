@@ -8,7 +8,7 @@ use super::mir::Mir;
 use super::object::{FunctionText, Symbols, Writer};
 use super::regalloc::{self, Setting};
 use super::{Flow, Machine, Options, Subtarget, Subtargets, frame, layout, optimize, select};
-use crate::diagnostic::{Diagnostic, Timer};
+use crate::diagnostic::{Diagnostic, Sources, Timer};
 use crate::ir::{Function, GlobalId, Linkage, Module};
 
 /// The largest frame, which leaves room in 32 bits for spills and for offsets into a slot.
@@ -23,7 +23,7 @@ pub struct Unit<'a> {
     pub symbols: &'a Symbols,
     pub options: &'a Options,
     /// The module's text.
-    pub source: &'a [u8],
+    pub sources: &'a Sources,
     /// The functions that get the C convention, whichever they name.
     pub c_callees: &'a BTreeSet<GlobalId>,
 }
@@ -32,13 +32,13 @@ pub struct Unit<'a> {
 pub fn compile<M: Machine>(
     subtargets: &Subtargets<M>,
     unit: Unit,
-    functions: &[Function],
+    functions: &[&Function],
     timer: &mut Timer,
 ) -> Vec<Result<FunctionText, Diagnostic>> {
-    let Unit { module, symbols, options, source, .. } = unit;
+    let Unit { module, symbols, options, sources, .. } = unit;
     let mut results: Vec<_> = functions.iter().map(|_| Ok(FunctionText::default())).collect();
     let mut jobs = Vec::with_capacity(functions.len());
-    for (function, result) in functions.iter().zip(&mut results) {
+    for (&function, result) in functions.iter().zip(&mut results) {
         if module.global(function.id).linkage != Linkage::AvailableExternally {
             let subtarget = subtargets.of(module, function.id);
             match lower(subtarget, unit, function) {
@@ -71,7 +71,7 @@ pub fn compile<M: Machine>(
     }
     timer.lap("lay out blocks");
     for (job, mir) in jobs.into_iter().zip(mirs).filter(|(job, _)| job.result.is_ok()) {
-        let mut writer = Writer::new(module, symbols, options, job.function, &job.func, source);
+        let mut writer = Writer::new(module, symbols, options, job.function, &job.func, sources);
         job.machine.emit(&mir, &job.func, &mut writer);
         *job.result = Ok(writer.finish());
     }

@@ -8,14 +8,34 @@ use std::ops::Range;
 
 use codespan_reporting::files::{Error, Files};
 
-use super::Source;
+use super::{Source, Span};
 
 /// How many bytes are kept on each side of a cut.
 const CONTEXT: usize = 70;
 /// Lines of up to this many bytes are never cut.
 const WHOLE_LINE: usize = 240;
 
-pub struct Excerpt<'a> {
+/// One excerpt for each file that a message points into.
+pub struct Excerpts<'a>(Vec<Excerpt<'a>>);
+
+impl<'a> Excerpts<'a> {
+    /// The excerpts for `places`, and where each of those is: the index of its excerpt, and a range of that.
+    pub fn new(places: &[(&'a Source, Span)]) -> (Excerpts<'a>, Vec<(usize, Range<usize>)>) {
+        let mut files: Vec<Excerpt> = Vec::new();
+        let mut find = |&(source, span): &(&'a Source, Span)| {
+            let index = files.iter().position(|file| std::ptr::eq(file.source, source)).unwrap_or_else(|| {
+                let own = places.iter().filter(|(other, _)| std::ptr::eq(*other, source));
+                files.push(Excerpt::new(source, &own.map(|&(_, span)| source.marked(span)).collect::<Vec<_>>()));
+                files.len() - 1
+            });
+            (index, files[index].range_of(&source.marked(span)))
+        };
+        let marks = places.iter().map(&mut find).collect();
+        (Excerpts(files), marks)
+    }
+}
+
+struct Excerpt<'a> {
     source: &'a Source,
     text: String,
     /// Where each shown line is in `text`, by its index in the source.
@@ -26,7 +46,7 @@ pub struct Excerpt<'a> {
 
 impl<'a> Excerpt<'a> {
     /// The lines of `marks`, each of which lies within one line.
-    pub fn new(source: &'a Source, marks: &[Range<usize>]) -> Excerpt<'a> {
+    fn new(source: &'a Source, marks: &[Range<usize>]) -> Excerpt<'a> {
         let mut ends_by_line = BTreeMap::<usize, Vec<usize>>::new();
         for mark in marks {
             let index = source.line_index(mark.start as u32);
@@ -70,7 +90,7 @@ impl<'a> Excerpt<'a> {
     }
 
     /// Where one of the marks is in the excerpt.
-    pub fn range_of(&self, mark: &Range<usize>) -> Range<usize> {
+    fn range_of(&self, mark: &Range<usize>) -> Range<usize> {
         self.offsets[&mark.start]..self.offsets[&mark.end]
     }
 }
@@ -80,29 +100,31 @@ pub fn printable(text: &str) -> String {
     text.replace(|c: char| c.is_control() && c != '\t' && c != '\n', "\u{fffd}")
 }
 
-impl<'a> Files<'a> for Excerpt<'_> {
-    type FileId = ();
+impl<'a> Files<'a> for Excerpts<'_> {
+    type FileId = usize;
     type Name = &'a str;
     type Source = &'a str;
 
-    fn name(&'a self, (): ()) -> Result<&'a str, Error> {
-        Ok(self.source.name())
+    fn name(&'a self, file: usize) -> Result<&'a str, Error> {
+        Ok(self.0[file].source.name())
     }
 
-    fn source(&'a self, (): ()) -> Result<&'a str, Error> {
-        Ok(&self.text)
+    fn source(&'a self, file: usize) -> Result<&'a str, Error> {
+        Ok(&self.0[file].text)
     }
 
-    fn line_index(&'a self, (): (), offset: usize) -> Result<usize, Error> {
-        self.lines.iter().find(|(_, line)| line.contains(&offset)).map(|(&index, _)| index).ok_or(Error::FileMissing)
+    fn line_index(&'a self, file: usize, offset: usize) -> Result<usize, Error> {
+        let found = self.0[file].lines.iter().find(|(_, line)| line.contains(&offset));
+        found.map(|(&index, _)| index).ok_or(Error::FileMissing)
     }
 
-    fn column_number(&'a self, (): (), _line: usize, offset: usize) -> Result<usize, Error> {
-        let (&original, _) = self.offsets.iter().find(|&(_, &shown)| shown == offset).ok_or(Error::FileMissing)?;
-        Ok(self.source.position(original as u32).1)
+    fn column_number(&'a self, file: usize, _line: usize, offset: usize) -> Result<usize, Error> {
+        let Excerpt { offsets, source, .. } = &self.0[file];
+        let (&original, _) = offsets.iter().find(|&(_, &shown)| shown == offset).ok_or(Error::FileMissing)?;
+        Ok(source.position(original as u32).1)
     }
 
-    fn line_range(&'a self, (): (), index: usize) -> Result<Range<usize>, Error> {
-        self.lines.get(&index).cloned().ok_or(Error::FileMissing)
+    fn line_range(&'a self, file: usize, index: usize) -> Result<Range<usize>, Error> {
+        self.0[file].lines.get(&index).cloned().ok_or(Error::FileMissing)
     }
 }

@@ -3,20 +3,36 @@
 mod excerpt;
 mod render;
 mod source;
+mod sources;
 mod timer;
 
 pub use render::{Colors, print_to_stderr, render, report};
 pub use source::Source;
+pub use sources::{Locate, Sources};
 pub use timer::Timer;
 
-/// A range of bytes in the source.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+/// A range of bytes in the [`Sources`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Span {
     pub start: u32,
     pub end: u32,
 }
 
+impl Default for Span {
+    fn default() -> Span {
+        Span::NOWHERE
+    }
+}
+
 impl Span {
+    /// The place of what was not read from text.
+    pub const NOWHERE: Span = Span { start: u32::MAX, end: u32::MAX };
+
+    /// The same text, once its file has moved on by `distance`.
+    pub fn moved(self, distance: u32) -> Span {
+        Span { start: self.start.saturating_add(distance), end: self.end.saturating_add(distance) }
+    }
+
     pub fn new(start: u32, end: u32) -> Span {
         Span { start, end }
     }

@@ -6,8 +6,8 @@ use codespan_reporting::diagnostic as codespan;
 use codespan_reporting::term::termcolor::Buffer;
 use codespan_reporting::term::{Config, emit_to_write_style};
 
-use super::excerpt::{Excerpt, printable};
-use super::{Diagnostic, Severity, Source};
+use super::excerpt::{Excerpts, printable};
+use super::{Diagnostic, Locate, Severity};
 
 /// How many errors, and how many warnings, one run prints. Notes were asked for, so all of them print.
 const MAX_SHOWN: usize = 50;
@@ -31,7 +31,7 @@ impl Colors {
 }
 
 /// The messages in the order given, each with the lines of `source` that it points at.
-pub fn render(source: &Source, diagnostics: &[Diagnostic], colors: Colors) -> String {
+pub fn render(source: &impl Locate, diagnostics: &[Diagnostic], colors: Colors) -> String {
     let mut out = if colors == Colors::On { Buffer::ansi() } else { Buffer::no_color() };
     let mut counts = [0; 3];
     for diagnostic in diagnostics {
@@ -52,7 +52,7 @@ pub fn render(source: &Source, diagnostics: &[Diagnostic], colors: Colors) -> St
 }
 
 /// Prints the messages on standard error.
-pub fn report(source: &Source, diagnostics: &[Diagnostic]) {
+pub fn report(source: &impl Locate, diagnostics: &[Diagnostic]) {
     if !diagnostics.is_empty() {
         print_to_stderr(&render(source, diagnostics, Colors::for_stream(&std::io::stderr())));
     }
@@ -63,20 +63,22 @@ pub fn print_to_stderr(text: &str) {
     let _ = std::io::stderr().write_all(text.as_bytes());
 }
 
-fn render_one(source: &Source, diagnostic: &Diagnostic, out: &mut Buffer) {
+fn render_one(source: &impl Locate, diagnostic: &Diagnostic, out: &mut Buffer) {
     let parts = &diagnostic.0;
     let primary = parts.primary.iter().map(|label| (codespan::LabelStyle::Primary, label));
-    let labels: Vec<_> = primary.chain(parts.related.iter().map(|l| (codespan::LabelStyle::Secondary, l))).collect();
-    let marks: Vec<_> = labels.iter().map(|(_, (span, _))| source.marked(*span)).collect();
-    let excerpt = Excerpt::new(source, &marks);
+    let all = primary.chain(parts.related.iter().map(|label| (codespan::LabelStyle::Secondary, label)));
+    let (labels, places): (Vec<_>, Vec<_>) =
+        all.filter_map(|(style, (span, text))| Some(((style, text), source.locate(*span)?))).unzip();
+    let (excerpt, marks) = Excerpts::new(&places);
     let severity = match parts.severity {
         Severity::Error => codespan::Severity::Error,
         Severity::Warning => codespan::Severity::Warning,
         Severity::Note => codespan::Severity::Note,
     };
-    let labels = labels.iter().zip(&marks).map(|((style, (_, text)), mark)| {
-        codespan::Label::new(*style, (), excerpt.range_of(mark)).with_message(shortened(text))
-    });
+    let labels = labels
+        .into_iter()
+        .zip(marks)
+        .map(|((style, text), (file, range))| codespan::Label::new(style, file, range).with_message(shortened(text)));
     let message = codespan::Diagnostic::new(severity)
         .with_message(shortened(&parts.message))
         .with_labels_iter(labels)
@@ -95,7 +97,7 @@ fn shortened(text: &str) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::diagnostic::Span;
+    use crate::diagnostic::{Source, Span};
 
     fn plain(text: &[u8], diagnostics: &[Diagnostic]) -> String {
         render(&Source::new("a.ll", text), diagnostics, Colors::Off)

@@ -4,20 +4,19 @@ use std::collections::BTreeSet;
 
 use hashbrown::HashSet;
 
-use super::{Refused, Session, Source, Timer};
+use super::{Program, Refused, Session, Source};
 use crate::codegen::object::is_external;
 use crate::codegen::{Dialect, Options};
 use crate::diagnostic::Diagnostic;
 use crate::ir::{Global, GlobalId, Module, Name, Symbol};
 use crate::target::{Arch, Backend, Findings};
-use crate::text::Skeleton;
 
 pub struct Compiled {
     pub arch: Arch,
     /// The assembly, as chunks to write in order.
     pub text: Vec<Vec<u8>>,
     /// Held so that the caller decides whether to spend time on freeing them.
-    _tables: (Module, Backend),
+    _tables: (Program, Backend),
 }
 
 /// What the errors that the session holds are about.
@@ -33,33 +32,33 @@ impl From<Refused> for Blame {
     }
 }
 
-/// Compiles the session's input.
-pub fn compile(session: &mut Session, options: &Options) -> Result<Compiled, Blame> {
-    let mut skeleton = session.read_skeleton()?;
+/// Compiles a program that is verified, or whose bodies are still text.
+pub fn compile(session: &mut Session, mut program: Program, options: &Options) -> Result<Compiled, Blame> {
     let earlier_messages = session.log.diagnostics.len();
-    let (mut backend, mut file) = compile_once(session, options, &mut skeleton, Findings::default())?;
+    let (mut backend, mut file) = compile_once(session, options, &mut program, Findings::default())?;
     if options.dialect == Dialect::Gnu {
-        session.log.check(file.section_clashes(&skeleton.module))?;
+        session.log.check(file.section_clashes(&program.module))?;
     }
     // Only the finished code shows which library routines it needs, and only the bodies show the findings.
     // One of those and a namesake are rare enough to start again for.
-    let namesakes = file.namesakes(&skeleton.module, options.dialect);
+    let namesakes = file.namesakes(&program.module, options.dialect);
     if !namesakes.is_empty() || backend.must_start_again() {
-        namesakes.into_iter().for_each(|(id, name)| rename(&mut skeleton.module, id, name));
         session.log.diagnostics.truncate(earlier_messages);
+        session.hold(&mut program)?;
+        namesakes.into_iter().for_each(|(id, name)| rename(&mut program.module, id, name));
         let findings = backend.findings().clone();
-        (backend, file) = compile_once(session, options, &mut skeleton, findings)?;
+        (backend, file) = compile_once(session, options, &mut program, findings)?;
     }
-    Ok(Compiled { arch: backend.arch, text: file.text, _tables: (skeleton.module, backend) })
+    Ok(Compiled { arch: backend.arch, text: file.text, _tables: (program, backend) })
 }
 
 fn compile_once(
     session: &mut Session,
     options: &Options,
-    skeleton: &mut Skeleton,
+    program: &mut Program,
     assumed: Findings,
 ) -> Result<(Backend, File), Blame> {
-    let mut backend = Backend::new(&mut skeleton.module, options, assumed).map_err(|error| {
+    let mut backend = Backend::new(&mut program.module, options, assumed).map_err(|error| {
         let blame = if error.span().is_some() { Blame::Input } else { Blame::Options };
         session.log.diagnostics.push(error);
         blame
@@ -67,8 +66,8 @@ fn compile_once(
     session.log.diagnostics.extend(backend.warning.take());
     session.log.timer.lap("name the symbols");
     let mut file = File { text: vec![backend.preamble().into_bytes()], ..File::default() };
-    file.add(session, &backend, skeleton)?;
-    file.add_routines(&mut backend, &skeleton.module, options.dialect);
+    file.add(session, &backend, program)?;
+    file.add_routines(&mut backend, &program.module, options.dialect);
     session.log.diagnostics.extend(backend.size_warning(&file.text));
     session.log.timer.lap("compile the routines");
     Ok((backend, file))
@@ -86,12 +85,12 @@ fn replaces_routine(input: &Module, id: GlobalId, dialect: Dialect) -> bool {
     dialect == Dialect::Gnu && !input.global(id).linkage.is_local()
 }
 
-/// Gives a definition another symbol than `name`. The bodies still find it under the name that they use.
+/// Gives a definition another symbol than `name`.
 fn rename(module: &mut Module, id: GlobalId, name: &str) {
     let mut names = (1..).map(|number| format!("{name}.{number}"));
     let is_free = |name: &String| module.symbols.find(name.as_bytes()).is_none() && definition(module, name).is_none();
     let free = names.find(is_free).expect("a module has only so many names");
-    module.global_mut(id).name = Name::Text(module.symbols.intern(free.as_bytes()));
+    module.rename_global(id, Name::Text(module.symbols.intern(free.as_bytes())));
 }
 
 /// The assembly so far.
@@ -105,10 +104,10 @@ struct File {
 }
 
 impl File {
-    fn add(&mut self, session: &mut Session, backend: &Backend, skeleton: &Skeleton) -> Result<(), Refused> {
-        let (source, module) = (session.source.bytes(), &skeleton.module);
-        let functions = session.each_batch(skeleton, |batch, timer| {
-            let compiled = backend.compile(module, &batch, source, timer);
+    fn add(&mut self, session: &mut Session, backend: &Backend, program: &Program) -> Result<(), Refused> {
+        let module = &program.module;
+        let functions = session.each_batch(program, |batch, timer| {
+            let compiled = backend.compile(program, &batch.iter().map(AsRef::as_ref).collect::<Vec<_>>(), timer);
             compiled.into_iter().map(|text| text.map_err(|error| vec![error])).collect()
         })?;
         let mut names: HashSet<Symbol> = functions.iter().flat_map(|function| &function.runtime).copied().collect();
@@ -137,12 +136,11 @@ impl File {
             if text.is_empty() {
                 break;
             }
-            let source = Source::new("<routines>", text);
-            let mut session = Session::new(&source, 1, Timer::new(false));
-            let mut skeleton = session.read_skeleton().expect("irc's own routines are valid");
-            backend.append(&mut skeleton.module).expect("irc's own routines have plain names");
-            self.add(&mut session, backend, &skeleton).expect("irc's own routines compile for every target");
-            let module = skeleton.module;
+            let mut session = Session::new(1);
+            let mut program = session.read(Source::new("<routines>", text)).expect("irc's own routines are valid");
+            backend.append(&mut program.module).expect("irc's own routines have plain names");
+            self.add(&mut session, backend, &program).expect("irc's own routines compile for every target");
+            let module = program.module;
             let names = module.order.iter().filter_map(|&id| match module.global(id).name {
                 Name::Text(name) => String::from_utf8(module.symbols.get(name).into()).ok(),
                 Name::Number(_) => None,

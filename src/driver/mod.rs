@@ -3,21 +3,27 @@
 mod assemble;
 mod compile;
 mod input;
+mod load;
 mod optimize;
 mod output;
 mod prove;
 mod session;
 
+use crate::diagnostic::Locate;
 use crate::workers::run_jobs;
 pub use assemble::assemble;
 pub use compile::{Blame, Compiled, compile};
 pub use input::{decode_source, is_standard_stream, read_source};
-pub use optimize::{Optimized, optimize};
+pub use optimize::{optimize, optimize_to_text};
 pub use output::write_output;
 pub use prove::{ProofOptions, parse_seconds, prove_files, prove_folds};
 pub use session::{Log, Refused, Session};
 
-pub use crate::diagnostic::{Colors, Diagnostic, Severity, Source, Span, Timer, print_to_stderr, render, report};
+pub use crate::diagnostic::{
+    Colors, Diagnostic, Severity, Source, Sources, Span, Timer, print_to_stderr, render, report,
+};
+pub use crate::link::Mode;
+pub use crate::program::Program;
 
 /// The run cannot go on, and standard error already says why.
 #[derive(Debug)]
@@ -35,7 +41,7 @@ pub fn fail(message: impl Into<String>) -> Stop {
 }
 
 /// Prints errors about `source`.
-pub fn fail_in(source: &Source, diagnostics: &[Diagnostic]) -> Stop {
+pub fn fail_in(source: &impl Locate, diagnostics: &[Diagnostic]) -> Stop {
     report(source, diagnostics);
     Stop
 }

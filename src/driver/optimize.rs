@@ -1,44 +1,62 @@
-//! What irc-opt does: each function is read, run through the passes and printed.
+//! What irc-opt does: each function is run through the passes, and printed or kept.
 
-use super::{Refused, Session};
-use crate::ir::{Function, Module};
+use std::borrow::Cow;
+
+use super::{Refused, Session, Timer};
+use crate::ir::Function;
 use crate::opt::{Pipeline, Report};
+use crate::program::Program;
 use crate::text::{print_function, print_module};
 
-pub struct Optimized {
-    pub module: Module,
-    /// The module's text, as chunks to write in order.
-    pub text: Vec<Vec<u8>>,
-    pub report: Report,
+/// Runs `passes` over each function, and gives what `finish` makes of it.
+fn each_optimized<T: Send>(
+    session: &mut Session,
+    program: &Program,
+    passes: &Pipeline,
+    finish: impl Fn(&Function, &mut Vec<u8>, &mut Timer) -> T + Sync,
+) -> Result<(Vec<T>, Report), Refused> {
+    let results = session.each_batch(program, |mut batch, timer| {
+        let run = |function: &mut Cow<Function>| {
+            let mut report = Report::default();
+            passes.run(&program.module, function.to_mut(), &mut report, timer).map(|()| report)
+        };
+        let (reports, mut scratch) = (batch.iter_mut().map(run).collect::<Vec<_>>(), Vec::new());
+        batch
+            .iter()
+            .zip(reports)
+            .map(|(function, report)| Ok((report?, finish(function, &mut scratch, timer))))
+            .collect()
+    })?;
+    let mut report = Report::default();
+    let finished = results.into_iter().map(|(later, finished)| {
+        report.absorb(later);
+        finished
+    });
+    Ok((finished.collect(), report))
 }
 
-/// Runs `passes` over the session's input. Unless `print` is set, the result has no text.
-pub fn optimize(session: &mut Session, passes: &Pipeline, print: bool) -> Result<Optimized, Refused> {
-    let skeleton = session.read_skeleton()?;
-    let module = &skeleton.module;
-    let results = session.each_batch(&skeleton, |mut batch, timer| {
-        let run = |function: &mut Function| {
-            let mut report = Report::default();
-            passes.run(module, function, &mut report, timer).map(|()| report)
-        };
-        let reports: Vec<_> = batch.iter_mut().map(run).collect();
-        let mut scratch = Vec::new();
-        let finish = |(function, report): (&Function, Result<Report, _>)| {
-            let report = report?;
-            scratch.clear();
-            if print {
-                print_function(module, function, &mut scratch);
-                timer.lap("print");
-            }
-            // The copy has no spare room, which matters because every body's text is held until the end.
-            Ok((scratch.clone(), report))
-        };
-        batch.iter().zip(reports).map(finish).collect()
+/// The text of `program` after `passes`, as chunks to write in order; none unless `print` is set. Only its skeleton
+/// changes.
+pub fn optimize_to_text(
+    session: &mut Session,
+    program: &mut Program,
+    passes: &Pipeline,
+    print: bool,
+) -> Result<(Vec<Vec<u8>>, Report), Refused> {
+    let (bodies, report) = each_optimized(session, program, passes, |function, scratch, timer| {
+        let text = print.then(|| print_function(&program.module, function, scratch));
+        timer.lap("print");
+        text
     })?;
-    let (bodies, reports): (Vec<_>, Vec<_>) = results.into_iter().unzip();
-    let mut report = Report::default();
-    reports.into_iter().for_each(|later| report.absorb(later));
-    let text = if print { print_module(module, bodies) } else { Vec::new() };
+    program.module.grant_requests();
+    let text = if print { print_module(&program.module, bodies.into_iter().flatten().collect()) } else { Vec::new() };
     session.log.timer.lap("print the skeleton");
-    Ok(Optimized { module: skeleton.module, text, report })
+    Ok((text, report))
+}
+
+/// Runs `passes` over `program`, and keeps its bodies.
+pub fn optimize(session: &mut Session, program: &mut Program, passes: &Pipeline) -> Result<Report, Refused> {
+    let (functions, report) = each_optimized(session, program, passes, |function, _, _| function.compacted())?;
+    program.hold(functions);
+    Ok(report)
 }

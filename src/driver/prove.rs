@@ -5,10 +5,8 @@ use std::path::Path;
 use std::sync::Mutex;
 use std::time::Duration;
 
-use super::{
-    Session, Source, Stop, Timer, fail, fail_in, print_to_stderr, read_source, report, run_jobs, write_output,
-};
-use crate::ir::{Function, Module};
+use super::{Program, Session, Stop, fail, fail_in, print_to_stderr, read_source, report, run_jobs, write_output};
+use crate::diagnostic::Locate;
 use crate::opt::Fold;
 use crate::prove::{Definitions, Domain, Prover, Side, SolverError, Verdict};
 use crate::prove::{distinct_rewrites, pairs_between, pairs_within};
@@ -80,8 +78,12 @@ fn check_all<J: Sync>(
     verdicts.into_iter().collect::<Result<_, _>>().map_err(|error| fail(error.to_string()))
 }
 
-/// Checks every one of `folds`, which were applied to `source`. Fails if one is wrong.
-pub fn prove_folds(source: &Source, module: &Module, folds: &[Fold], options: ProofOptions) -> Result<(), Stop> {
+/// Checks every one of `folds`, which were applied to `program`. Fails if one is wrong.
+pub fn prove_folds(
+    Program { sources, module, .. }: &Program,
+    folds: &[Fold],
+    options: ProofOptions,
+) -> Result<(), Stop> {
     let rewrites = distinct_rewrites(folds);
     let verdicts = check_all(&rewrites, options, |rewrite, prover| rewrite.check(module, prover))?;
     let (mut tally, mut diagnostics) = (Tally::default(), Vec::new());
@@ -89,44 +91,31 @@ pub fn prove_folds(source: &Source, module: &Module, folds: &[Fold], options: Pr
         tally.add(verdict, rewrite.count);
         diagnostics.extend(rewrite.diagnostic(verdict));
     }
-    report(source, &diagnostics);
+    report(sources, &diagnostics);
     print_to_stderr(&format!("folds: {}", tally.summary()));
     if tally.wrong == 0 { Ok(()) } else { Err(Stop) }
 }
 
-/// A verified file.
-struct File {
-    source: Source,
-    module: Module,
-    functions: Vec<Function>,
+/// The verified program at `path`, with its bodies held.
+fn read_whole(path: &Path, threads: usize) -> Result<Program, Stop> {
+    let mut session = Session::new(threads);
+    let read = session.read_whole(read_source(path)?);
+    session.report(read)
 }
 
-impl File {
-    fn read(path: &Path, threads: usize) -> Result<File, Stop> {
-        let source = read_source(path)?;
-        let mut session = Session::new(&source, threads, Timer::new(false));
-        let read = session.read_skeleton().and_then(|skeleton| {
-            let functions = session.read_bodies(&skeleton, |function| function)?;
-            Ok((skeleton.module, functions))
-        });
-        let (module, functions) = session.report(read)?;
-        Ok(File { source, module, functions })
-    }
-
-    fn definitions(&self) -> Definitions<'_> {
-        Definitions { module: &self.module, functions: &self.functions }
-    }
+fn definitions(program: &Program) -> Definitions<'_> {
+    Definitions { module: &program.module, functions: program.functions() }
 }
 
 /// Checks the pairs within the file `first`, or between it and `second`, and prints the verdicts.
 pub fn prove_files(first: &Path, second: Option<&Path>, options: ProofOptions) -> Result<Tally, Stop> {
-    let before = File::read(first, options.threads)?;
-    let after = second.map(|path| File::read(path, options.threads)).transpose()?;
+    let before = read_whole(first, options.threads)?;
+    let after = second.map(|path| read_whole(path, options.threads)).transpose()?;
     let pairs = match &after {
-        Some(after) => pairs_between(before.definitions(), after.definitions()),
-        None => pairs_within(before.definitions()),
+        Some(after) => pairs_between(definitions(&before), definitions(after)),
+        None => pairs_within(definitions(&before)),
     };
-    let pairs = pairs.map_err(|error| fail_in(&before.source, &[error]))?;
+    let pairs = pairs.map_err(|error| fail_in(&before.sources, &[error]))?;
     let verdicts = check_all(&pairs, options, |pair, prover| pair.check(prover))?;
     let (mut tally, mut text) = (Tally::default(), Vec::new());
     for (pair, verdict) in pairs.iter().zip(&verdicts) {
@@ -134,11 +123,14 @@ pub fn prove_files(first: &Path, second: Option<&Path>, options: ProofOptions) -
         let outcome = match verdict {
             Verdict::Proved => "proved\n".to_owned(),
             Verdict::Wrong(example) => format!("wrong: {}\n{}", example.complaint, example.trace),
-            Verdict::Unknown { reason, place: None } => format!("unknown: {reason}\n"),
-            Verdict::Unknown { reason, place: Some((side, span)) } => {
-                let source = &after.as_ref().filter(|_| *side == Side::Target).unwrap_or(&before).source;
-                let (line, column) = source.position(span.start);
-                format!("unknown: {reason} ({}:{line}:{column})\n", source.name())
+            Verdict::Unknown { reason, place } => {
+                let place = place.and_then(|(side, span)| {
+                    let program = after.as_ref().filter(|_| side == Side::Target).unwrap_or(&before);
+                    let (source, span) = program.sources.locate(span)?;
+                    let (line, column) = source.position(span.start);
+                    Some(format!(" ({}:{line}:{column})", source.name()))
+                });
+                format!("unknown: {reason}{}\n", place.unwrap_or_default())
             }
         };
         text.push(format!("{}: {outcome}", pair.name()));
@@ -150,8 +142,7 @@ pub fn prove_files(first: &Path, second: Option<&Path>, options: ProofOptions) -
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::diagnostic::{Colors, render};
-    use crate::text::{BodyReader, read_skeleton};
+    use crate::diagnostic::{Colors, Source, render};
 
     const OPTIONS: ProofOptions = ProofOptions { time_limit: Duration::from_secs(60), undef_inputs: true, threads: 1 };
 
@@ -159,16 +150,13 @@ mod tests {
     fn prove_careless_fold(mask: u8) -> (bool, String) {
         let text =
             format!("define i16 @f(i8 %x) {{\n %a = and i8 %x, {mask}\n %w = sext i8 %a to i16\n ret i16 %w\n}}");
-        let source = Source::new("f.ll", text);
-        let skeleton = read_skeleton(source.bytes()).expect("the module is valid");
-        let module = &skeleton.module;
-        let mut function =
-            BodyReader::new(module, source.bytes()).read(&skeleton.bodies[0]).expect("the body is valid");
+        let program = Session::new(1).read_whole(Source::new("f.ll", text)).expect("the module is valid");
+        let (module, mut function) = (&program.module, program.functions()[0].clone());
         let folds = crate::opt::careless_folds(module, &mut function);
         let [rewrite] = &distinct_rewrites(&folds)[..] else { panic!("the rule fires once") };
         let verdict = rewrite.check(module, &mut Prover::new(OPTIONS.time_limit, Domain::Undef)).expect("z3 runs");
-        let message = render(&source, rewrite.diagnostic(&verdict).as_slice(), Colors::Off);
-        (prove_folds(&source, module, &folds, OPTIONS).is_ok(), message)
+        let message = render(&program.sources, rewrite.diagnostic(&verdict).as_slice(), Colors::Off);
+        (prove_folds(&program, &folds, OPTIONS).is_ok(), message)
     }
 
     #[test]

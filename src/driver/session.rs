@@ -3,12 +3,13 @@
 //! A batch of functions is read, verified, worked on and dropped while it is hot in the cache. Results and messages
 //! are joined in source order, and no function's fate depends on another's, so the number of threads never shows.
 
-use std::path::Path;
+use std::borrow::Cow;
 use std::time::Instant;
 
-use super::{Diagnostic, Source, Stop, Timer, print_to_stderr, read_source, report, run_jobs};
+use super::{Diagnostic, Source, Sources, Stop, Timer, print_to_stderr, report, run_jobs};
 use crate::ir::{Function, Module};
-use crate::text::{self, Body, BodyReader, Skeleton};
+use crate::program::{Bodies, Program, weight};
+use crate::text::{Body, BodyReader};
 use crate::verify;
 
 /// The input has errors, which the [`Session`] holds.
@@ -37,30 +38,33 @@ impl Log {
     }
 }
 
-/// One run over one input.
-pub struct Session<'a> {
-    pub source: &'a Source,
+/// What work on a batch gives for each of its functions.
+pub type Outcomes<T> = Vec<Result<T, Vec<Diagnostic>>>;
+
+/// One run of a tool, or one call of the library.
+pub struct Session {
+    /// What the messages that it holds point into.
+    pub sources: Sources,
     pub log: Log,
     /// At most this many; 0 for one per core.
-    threads: usize,
+    pub threads: usize,
+    /// Whether text is verified as it is read.
+    pub verifies: bool,
 }
 
-impl<'a> Session<'a> {
-    pub fn new(source: &'a Source, threads: usize, timer: Timer) -> Session<'a> {
-        Session { source, log: Log { timer, diagnostics: Vec::new() }, threads }
+impl Session {
+    pub fn new(threads: usize) -> Session {
+        Session { sources: Sources::default(), log: Log::default(), threads, verifies: true }
     }
 
-    /// Reads the file at `path`, and passes a session over it to `work`. Prints the times afterwards if `timed`.
-    pub fn run<Failure: From<Stop>>(
-        path: &Path,
+    /// Passes a new session to `work`. Prints the times afterwards if `timed`.
+    pub fn run<Failure>(
         threads: usize,
         timed: bool,
         work: impl FnOnce(&mut Session) -> Result<(), Failure>,
     ) -> Result<(), Failure> {
-        let (started, mut timer) = (Instant::now(), Timer::new(timed));
-        let source = read_source(path)?;
-        timer.lap("read the file");
-        let mut session = Session::new(&source, threads, timer);
+        let (started, mut session) = (Instant::now(), Session::new(threads));
+        session.log.timer = Timer::new(timed);
         work(&mut session)?;
         if timed {
             session.log.timer.lap("write the file");
@@ -69,39 +73,77 @@ impl<'a> Session<'a> {
         Ok(())
     }
 
-    /// Reads and verifies everything but the bodies.
-    pub fn read_skeleton(&mut self) -> Result<Skeleton, Refused> {
-        let skeleton = text::read_skeleton(self.source.bytes()).map_err(|errors| self.log.refuse(errors))?;
+    /// Reads and verifies everything in `source` but the bodies.
+    pub fn read(&mut self, source: Source) -> Result<Program, Refused> {
+        self.sources = source.into();
+        let program = Program::read(&self.sources).map_err(|errors| self.log.refuse(errors))?;
         self.log.timer.lap("read the skeleton");
-        let verdict = self.log.check(verify::verify_module(&skeleton.module));
+        let verdict = self.log.check(if self.verifies { verify::verify_module(&program.module) } else { Vec::new() });
         self.log.timer.lap("verify the skeleton");
         if verdict.is_err() {
             // The user still gets the errors of the bodies.
-            self.read_bodies(&skeleton, drop)?;
+            self.each_batch(&program, |batch, _| batch.iter().map(|_| Ok(())).collect())?;
         }
-        verdict.map(|()| skeleton)
+        verdict.map(|()| program)
     }
 
-    /// Reads and verifies each body, and returns what `keep` makes of each, in source order.
-    pub fn read_bodies<T: Send>(&mut self, skeleton: &Skeleton, keep: fn(Function) -> T) -> Result<Vec<T>, Refused> {
-        self.each_batch(skeleton, |batch, _| batch.into_iter().map(keep).map(Ok).collect())
+    /// Reads and verifies all of `source`, and keeps the bodies.
+    pub fn read_whole(&mut self, source: Source) -> Result<Program, Refused> {
+        let mut program = self.read(source)?;
+        self.hold(&mut program).map(|()| program)
     }
 
-    /// Reads and verifies each body, and passes the valid ones to `work`, a few at a time. It gives a result or errors
-    /// for each. Returns the results in source order.
+    /// Reads and verifies the bodies that are still text, and keeps them.
+    pub fn hold(&mut self, program: &mut Program) -> Result<(), Refused> {
+        if let Bodies::Text(_) = program.bodies() {
+            let functions =
+                self.each_batch(program, |batch, _| batch.into_iter().map(Cow::into_owned).map(Ok).collect())?;
+            program.hold(functions);
+        }
+        Ok(())
+    }
+
+    /// Passes the bodies to `work`, a few at a time. Those that are text are read first, and only the valid ones are
+    /// passed. Returns the results in the module's order.
     pub fn each_batch<T: Send>(
         &mut self,
-        skeleton: &Skeleton,
-        work: impl Fn(Vec<Function>, &mut Timer) -> Vec<Result<T, Vec<Diagnostic>>> + Sync,
+        program: &Program,
+        work: impl Fn(Vec<Cow<Function>>, &mut Timer) -> Outcomes<T> + Sync,
     ) -> Result<Vec<T>, Refused> {
-        let (module, source, is_timed) = (&skeleton.module, self.source.bytes(), self.log.timer.is_enabled());
+        match program.bodies() {
+            Bodies::Text(bodies) => {
+                let (module, verifies) = (&program.module, self.verifies);
+                let source = program.sources.first().map_or(&[][..], Source::bytes);
+                let length = |body: &Body| (body.span.end - body.span.start) as usize;
+                let read = |reader: &mut BodyReader, batch: &[Body], timer: &mut Timer| {
+                    read_batch(module, reader, batch, verifies, timer)
+                };
+                self.run_batches(bodies, length, || BodyReader::new(module, source), read, work)
+            }
+            Bodies::Held(functions) => {
+                let lend = |(): &mut (), batch, _: &mut Timer| lend_batch(batch);
+                self.run_batches(functions, weight, || (), lend, work)
+            }
+        }
+    }
+
+    /// `load` gives the valid functions of a batch, and the messages of all.
+    fn run_batches<'p, B: Sync, S: Send, T: Send>(
+        &mut self,
+        bodies: &'p [B],
+        bytes: fn(&B) -> usize,
+        new_state: impl Fn() -> S + Sync,
+        load: impl Fn(&mut S, &'p [B], &mut Timer) -> Loaded<'p> + Sync,
+        work: impl Fn(Vec<Cow<Function>>, &mut Timer) -> Outcomes<T> + Sync,
+    ) -> Result<Vec<T>, Refused> {
+        let is_timed = self.log.timer.is_enabled();
         let (outcomes, workers) = run_jobs(
-            &batches(&skeleton.bodies),
+            &batches(bodies, bytes),
             self.threads,
-            |batch| batch.iter().map(length).sum(),
-            || (BodyReader::new(module, source), Timer::new(is_timed)),
-            |(reader, timer), batch| {
-                let (valid, messages) = read_batch(module, reader, batch, timer);
+            |batch| batch.iter().map(bytes).sum(),
+            || (new_state(), Timer::new(is_timed)),
+            |(state, timer), batch| {
+                let (valid, messages) = load(state, batch, timer);
                 let mut results = work(valid, timer).into_iter();
                 let finish = |messages: Vec<Diagnostic>| {
                     let is_valid = !messages.iter().any(Diagnostic::is_error);
@@ -111,7 +153,7 @@ impl<'a> Session<'a> {
             },
         );
         workers.into_iter().for_each(|(_, timer)| self.log.timer.absorb(timer));
-        let mut results = Vec::with_capacity(skeleton.bodies.len());
+        let mut results = Vec::with_capacity(bodies.len());
         for (messages, result) in outcomes.into_iter().flatten() {
             self.log.diagnostics.extend(messages);
             match result {
@@ -120,11 +162,20 @@ impl<'a> Session<'a> {
                 None => {}
             }
         }
-        if results.len() == skeleton.bodies.len() { Ok(results) } else { Err(Refused) }
+        if results.len() == bodies.len() { Ok(results) } else { Err(Refused) }
+    }
+
+    /// Verifies a program whose bodies are held.
+    pub fn verify(&mut self, program: &Program) -> Result<(), Refused> {
+        let mut found = verify::verify_module(&program.module);
+        let check = |function: Cow<Function>| Ok(verify::verify_function(&program.module, &function));
+        found
+            .extend(self.each_batch(program, |batch, _| batch.into_iter().map(check).collect())?.into_iter().flatten());
+        self.log.check(found)
     }
 
     pub fn print_messages(&mut self) {
-        report(self.source, &std::mem::take(&mut self.log.diagnostics));
+        report(&self.sources, &std::mem::take(&mut self.log.diagnostics));
     }
 
     /// Prints the messages so far, and ends the run if `result` is a refusal.
@@ -137,11 +188,7 @@ impl<'a> Session<'a> {
 /// Small functions go through each step together, up to this many bytes, while that step's code is in the cache.
 const BATCH_BYTES: usize = 32 << 10;
 
-fn length(body: &Body) -> usize {
-    (body.span.end - body.span.start) as usize
-}
-
-fn batches(mut bodies: &[Body]) -> Vec<&[Body]> {
+fn batches<B>(mut bodies: &[B], length: fn(&B) -> usize) -> Vec<&[B]> {
     let next = || {
         let ends = bodies.iter().scan(0, |bytes, body| {
             *bytes += length(body);
@@ -153,21 +200,31 @@ fn batches(mut bodies: &[Body]) -> Vec<&[Body]> {
     std::iter::from_fn(next).collect()
 }
 
-/// Reads and verifies each body. Returns those without errors, and the messages of all.
-fn read_batch(
+/// The functions of a batch that have no errors, and the messages of all.
+type Loaded<'p> = (Vec<Cow<'p, Function>>, Vec<Vec<Diagnostic>>);
+
+fn lend_batch(batch: &[Function]) -> Loaded<'_> {
+    (batch.iter().map(Cow::Borrowed).collect(), vec![Vec::new(); batch.len()])
+}
+
+fn read_batch<'p>(
     module: &Module,
     reader: &mut BodyReader,
     batch: &[Body],
+    verifies: bool,
     timer: &mut Timer,
-) -> (Vec<Function>, Vec<Vec<Diagnostic>>) {
+) -> Loaded<'p> {
     let (mut functions, mut messages) = (Vec::with_capacity(batch.len()), vec![Vec::new(); batch.len()]);
     for (body, messages) in batch.iter().zip(&mut messages) {
         match reader.read(body) {
-            Ok(function) => functions.push(function),
+            Ok(function) => functions.push(Cow::Owned(function)),
             Err(errors) => *messages = errors,
         }
     }
     timer.lap("read");
+    if !verifies {
+        return (functions, messages);
+    }
     let mut of_read_ones = messages.iter_mut().filter(|messages| messages.is_empty());
     functions.retain(|function| {
         let found = of_read_ones.next().expect("a body that was read has no messages yet");

@@ -1,6 +1,10 @@
 //! Attributes of functions, parameters and results, as interned sets.
 
-use super::{Align, Interner, Symbol, Type, keywords};
+use std::collections::BTreeMap;
+
+use hashbrown::HashMap;
+
+use super::{Align, ApInt, Captures, Interner, MemoryEffects, MemoryKind, ModRef, Symbol, Type, keywords};
 
 keywords! {
     /// An attribute that is spelled as a keyword.
@@ -90,22 +94,38 @@ pub enum Attribute {
     Int(AttrKind, u64),
     /// `byval(%T)`
     Type(AttrKind, Type),
-    /// `range(i32 0, 10)`: the width, then the bounds as decimal text.
-    Range(u32, Symbol, Symbol),
-    /// `memory(argmem: read)`: the text between the brackets.
+    /// `range(i32 0, 10)`
+    Range(RangeId),
+    /// `memory(argmem: read)`
+    Memory(MemoryEffects),
+    /// `captures(address)`
+    Captures(Captures),
+    /// Any other with an argument, such as `allocsize(0, 1)`: the text between the brackets.
     Text(AttrKind, Symbol),
     /// `"key"="value"`
     String(Symbol, Option<Symbol>),
-    /// `#3`, in [`Module::attribute_groups`](super::Module::attribute_groups).
-    Group(u32),
 }
+
+/// The bounds of a `range`, in [`AttrSets::range`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct RangeId(u32);
 
 impl Attribute {
     pub fn kind(self) -> Option<AttrKind> {
         match self {
             Self::Flag(kind) | Self::Int(kind, _) | Self::Type(kind, _) | Self::Text(kind, _) => Some(kind),
             Self::Range(..) => Some(AttrKind::Range),
-            Self::String(..) | Self::Group(_) => None,
+            Self::Memory(_) => Some(AttrKind::Memory),
+            Self::Captures(_) => Some(AttrKind::Captures),
+            Self::String(..) => None,
+        }
+    }
+
+    /// Whether a set cannot hold both, since they have one keyword or one key.
+    fn displaces(self, other: Attribute) -> bool {
+        match (self, other) {
+            (Self::String(key, _), Self::String(other, _)) => key == other,
+            _ => self.kind() == other.kind(),
         }
     }
 }
@@ -153,11 +173,10 @@ impl Kinds {
     }
 }
 
+#[derive(Clone)]
 struct List {
     attributes: Box<[Attribute]>,
-    /// The keywords that it holds outside groups.
     kinds: Kinds,
-    has_groups: bool,
 }
 
 impl std::borrow::Borrow<[Attribute]> for List {
@@ -167,8 +186,11 @@ impl std::borrow::Borrow<[Attribute]> for List {
 }
 
 /// The attribute sets of one module.
-#[derive(Default)]
-pub struct AttrSets(Interner<List>);
+#[derive(Clone, Default)]
+pub struct AttrSets {
+    lists: Interner<List>,
+    ranges: Interner<[ApInt; 2]>,
+}
 
 impl AttrSets {
     pub fn intern(&self, attributes: &[Attribute]) -> AttrSet {
@@ -177,56 +199,127 @@ impl AttrSets {
             kinds: Kinds(
                 attributes.iter().filter_map(|each| each.kind()).fold(0, |bits, kind| bits | 1 << kind as u32),
             ),
-            has_groups: attributes.iter().any(|each| matches!(each, Attribute::Group(_))),
         };
-        if attributes.is_empty() { AttrSet::EMPTY } else { AttrSet(self.0.intern(attributes, own) + 1) }
+        if attributes.is_empty() { AttrSet::EMPTY } else { AttrSet(self.lists.intern(attributes, own) + 1) }
+    }
+
+    /// `set` with `added`, each in place of any that has its keyword or key.
+    pub fn with(&self, set: AttrSet, added: &[Attribute]) -> AttrSet {
+        let mut all = self.get(set).to_vec();
+        for &new in added {
+            match all.iter_mut().find(|old| new.displaces(**old)) {
+                Some(old) => *old = new,
+                None => all.push(new),
+            }
+        }
+        self.intern(&all)
+    }
+
+    /// The attribute for the integers from `bounds[0]` up to but not including `bounds[1]`, which may wrap.
+    pub fn intern_range(&self, bounds: &[ApInt; 2]) -> Attribute {
+        Attribute::Range(RangeId(self.ranges.intern(bounds, || bounds.clone())))
+    }
+
+    pub fn range(&self, id: RangeId) -> &[ApInt; 2] {
+        self.ranges.get(id.0)
     }
 
     pub(super) fn freeze(&mut self) {
-        self.0.freeze();
+        self.lists.freeze::<[Attribute]>();
+        self.ranges.freeze::<[ApInt; 2]>();
     }
 
     #[inline]
     fn list(&self, set: AttrSet) -> Option<&List> {
-        set.0.checked_sub(1).map(|index| self.0.get(index))
+        set.0.checked_sub(1).map(|index| self.lists.get(index))
     }
 
-    /// The attributes as written, with groups not expanded.
     #[inline]
     pub fn get(&self, set: AttrSet) -> &[Attribute] {
         self.list(set).map_or(&[], |list| &list.attributes)
     }
 }
 
-impl super::Module {
-    fn group(&self, number: u32) -> AttrSet {
-        self.attribute_groups.get(&number).copied().unwrap_or_default()
+/// The `attributes #N` lines. A group is only a short spelling: every set holds its attributes itself.
+#[derive(Clone, Default)]
+pub struct AttributeGroups {
+    sets: BTreeMap<u32, AttrSet>,
+    numbers: HashMap<AttrSet, u32>,
+}
+
+impl AttributeGroups {
+    /// Group `number`; as in LLVM, one that is not defined is empty.
+    pub fn get(&self, number: u32) -> AttrSet {
+        self.sets.get(&number).copied().unwrap_or_default()
     }
 
-    /// The attributes of `set`, with groups expanded.
-    pub fn attrs(&self, set: AttrSet) -> impl Iterator<Item = Attribute> + '_ {
-        let expand = |attribute| match attribute {
-            &Attribute::Group(number) => self.attr_sets.get(self.group(number)),
-            other => std::slice::from_ref(other),
-        };
-        self.attr_sets.get(set).iter().flat_map(expand).copied()
+    pub fn define(&mut self, number: u32, set: AttrSet) {
+        if let Some(old) = self.sets.insert(number, set).filter(|old| self.numbers.get(old) == Some(&number)) {
+            self.numbers.remove(&old);
+        }
+        self.numbers.entry(set).or_insert(number);
     }
 
-    /// The keywords of `set`, with groups expanded.
-    #[inline]
-    pub fn attr_kinds(&self, set: AttrSet) -> Kinds {
-        match self.attr_sets.list(set) {
-            Some(list) if list.has_groups => self.kinds_with_groups(list),
-            list => list.map(|list| list.kinds).unwrap_or_default(),
+    /// Gives `set` the next number, unless it has one.
+    pub fn add(&mut self, set: AttrSet) {
+        let next = self.sets.last_key_value().map_or(Some(0), |(last, _)| last.checked_add(1));
+        if let Some(next) = next.filter(|_| set != AttrSet::EMPTY && self.number_of(set).is_none()) {
+            self.define(next, set);
         }
     }
 
-    fn kinds_with_groups(&self, list: &List) -> Kinds {
-        let groups = list.attributes.iter().filter_map(|attribute| match *attribute {
-            Attribute::Group(number) => self.attr_sets.list(self.group(number)),
-            _ => None,
+    pub fn number_of(&self, set: AttrSet) -> Option<u32> {
+        self.numbers.get(&set).copied()
+    }
+
+    /// Each number with its set, in order.
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = (u32, AttrSet)> + '_ {
+        self.sets.iter().map(|(&number, &set)| (number, set))
+    }
+}
+
+impl super::Module {
+    pub fn attrs(&self, set: AttrSet) -> impl Iterator<Item = Attribute> + '_ {
+        self.attr_sets.get(set).iter().copied()
+    }
+
+    #[inline]
+    pub fn attr_kinds(&self, set: AttrSet) -> Kinds {
+        self.attr_sets.list(set).map(|list| list.kinds).unwrap_or_default()
+    }
+
+    /// What the attributes of a function or a call allow, by `memory` or by the words that came before it.
+    pub fn attr_memory(&self, set: AttrSet) -> MemoryEffects {
+        use {AttrKind::*, MemoryKind::*};
+        const STATING: Kinds = Kinds::of(&[
+            Memory,
+            ReadNone,
+            ReadOnly,
+            WriteOnly,
+            ArgMemOnly,
+            InaccessibleMemOnly,
+            InaccessibleMemOrArgMemOnly,
+        ]);
+        if !self.attr_kinds(set).intersects(STATING) {
+            return MemoryEffects::ANY;
+        }
+        let only = |kind| MemoryEffects::NONE.with(kind, ModRef::ReadWrite);
+        let allowed = self.attrs(set).map(|attribute| match attribute {
+            Attribute::Memory(effects) => effects,
+            Attribute::Flag(ReadNone) => MemoryEffects::NONE,
+            Attribute::Flag(ReadOnly) => MemoryEffects::everywhere(ModRef::Read),
+            Attribute::Flag(WriteOnly) => MemoryEffects::everywhere(ModRef::Write),
+            Attribute::Flag(ArgMemOnly) => only(Arguments),
+            Attribute::Flag(InaccessibleMemOnly) => only(Inaccessible),
+            Attribute::Flag(InaccessibleMemOrArgMemOnly) => only(Inaccessible).with(Arguments, ModRef::ReadWrite),
+            _ => MemoryEffects::ANY,
         });
-        groups.fold(list.kinds, |kinds, group| kinds.union(group.kinds))
+        allowed.fold(MemoryEffects::ANY, MemoryEffects::both)
+    }
+
+    /// The bounds in `range(...)`.
+    pub fn attr_range(&self, set: AttrSet) -> Option<&[ApInt; 2]> {
+        if let Attribute::Range(id) = self.attr(set, AttrKind::Range)? { Some(self.attr_sets.range(id)) } else { None }
     }
 
     #[inline]

@@ -20,7 +20,7 @@ impl<'m> Builder<'m> {
     pub fn new(module: &'m Module, id: GlobalId) -> Builder<'m> {
         let ty = module.types.as_function(module.global(id).value_type).expect("only a function has a body");
         let mut function = Function::new(id);
-        let param = |&ty| Param { ty, name: LocalName::default(), span: Span::default() };
+        let param = |&ty| Param { ty, name: LocalName::default(), span: Span::NOWHERE };
         function.params = ty.params.iter().map(param).collect();
         let block = function.create_block();
         function.order.push(block);
@@ -89,8 +89,8 @@ impl<'m> Builder<'m> {
     /// Appends any instruction. [`Op`] lists the operands of each.
     #[inline]
     pub fn append(&mut self, op: Op, ty: Type, operands: &[Value]) -> Value {
-        let inst = self.function.create(op, ty, operands, Span::default());
-        self.function.insert(self.block, inst, None);
+        let inst = self.function.create(op, ty, operands, Span::NOWHERE);
+        self.function.insert(inst, Position::End(self.block));
         inst.into()
     }
 
@@ -116,8 +116,8 @@ impl<'m> Builder<'m> {
 
     /// A phi at the head of `block`. [`Builder::set_incoming`] gives it its values.
     pub fn phi(&mut self, block: Block, ty: Type) -> Inst {
-        let phi = self.function.create(Op::Phi, ty, &[], Span::default());
-        self.function.insert(block, phi, self.function.first(block));
+        let phi = self.function.create(Op::Phi, ty, &[], Span::NOWHERE);
+        self.function.insert(phi, Position::Start(block));
         phi
     }
 
@@ -197,7 +197,7 @@ impl<'m> Builder<'m> {
 
     fn declare(&self, name: &str, result: Type, args: &[Value]) -> GlobalId {
         let params: Vec<Type> = args.iter().map(|&arg| self.type_of(arg)).collect();
-        self.module.declare_intrinsic(name, self.module.types.function(result, &params, false))
+        self.module.declare_function(name, self.module.types.function(result, &params, false))
     }
 
     pub fn ret(&mut self, value: Option<Value>) {

@@ -45,6 +45,7 @@ pub enum Compound {
     },
 }
 
+#[derive(Clone)]
 pub(super) struct Entry {
     compound: Compound,
     body: OnceLock<StructBody>,
@@ -71,7 +72,7 @@ impl Borrow<Compound> for Entry {
 }
 
 /// The compound types of one module, and the data layout that sizes them.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Types {
     entries: Interner<Entry>,
     layout: DataLayout,
@@ -201,7 +202,7 @@ impl Types {
     }
 
     pub(super) fn freeze(&mut self) {
-        self.entries.freeze();
+        self.entries.freeze::<Compound>();
     }
 
     /// The layout that sizes and offsets are computed under.

@@ -4,7 +4,7 @@
 
 use std::hash::BuildHasher;
 
-use cranelift_entity::{PrimaryMap, entity_impl};
+use cranelift_entity::{EntitySet, PrimaryMap, entity_impl};
 use foldhash::fast::FixedState;
 use hashbrown::HashTable;
 
@@ -47,6 +47,27 @@ pub enum Constant {
     InlineAsm(Box<InlineAsm>),
     /// An argument of type `metadata`.
     Metadata(Box<Metadata>),
+}
+
+impl Constant {
+    /// The constants that this is made of. Those in metadata do not count.
+    pub fn parts(&self) -> &[Const] {
+        match self {
+            Self::Splat(lane) => std::slice::from_ref(lane),
+            Self::Aggregate(parts) | Self::PtrAuth(parts) => parts,
+            Self::Expr(expression) => &expression.operands,
+            _ => &[],
+        }
+    }
+
+    /// The global that this names itself, and not through a part.
+    pub fn global(&self) -> Option<GlobalId> {
+        match *self {
+            Self::Global(id) | Self::DsoLocalEquivalent(id) | Self::NoCfi(id) => Some(id),
+            Self::BlockAddress { function, .. } => Some(function),
+            _ => None,
+        }
+    }
 }
 
 /// An instruction over constants, with the operands that [`Op`] describes.
@@ -111,6 +132,22 @@ impl Constants {
     /// Every constant, each after those that it is made of.
     pub fn ids(&self) -> impl ExactSizeIterator<Item = Const> + use<> {
         self.entries.keys()
+    }
+
+    /// The first global that `id` names, itself or through its parts.
+    pub fn first_global(&self, id: Const) -> Option<GlobalId> {
+        self.get(id).global().or_else(|| self.get(id).parts().iter().find_map(|&part| self.first_global(part)))
+    }
+
+    /// The constants that name a global which passes `test`, themselves or through their parts.
+    pub fn mentioning(&self, test: impl Fn(GlobalId) -> bool) -> EntitySet<Const> {
+        let mut found = EntitySet::new();
+        for (id, (_, constant)) in &self.entries {
+            if constant.global().is_some_and(&test) || constant.parts().iter().any(|&part| found.contains(part)) {
+                found.insert(id);
+            }
+        }
+        found
     }
 
     /// Makes room for `count` constants in an empty pool.

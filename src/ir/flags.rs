@@ -7,8 +7,8 @@ impl Module {
     /// The value of the flag called `name`, and the place of the list that holds it.
     pub fn flag(&self, name: &str) -> Option<(&Metadata, Span)> {
         let (list, key) = (self.symbols.find(b"llvm.module.flags")?, self.symbols.find(name.as_bytes())?);
-        let lists = self.named_metadata.iter().zip(&self.named_metadata_spans).filter(|((name, _), _)| *name == list);
-        let mut flags = lists.flat_map(|((_, flags), &span)| flags.iter().map(move |flag| (flag, span)));
+        let lists = self.named_metadata.iter().filter(|named| named.name == list);
+        let mut flags = lists.flat_map(|named| named.nodes.iter().map(|flag| (flag, named.span)));
         flags.find_map(|(flag, span)| match &*self.node(flag)?.fields {
             [_, (_, Metadata::String(name)), (_, value)] if *name == key => Some((value, span)),
             _ => None,

@@ -1,105 +1,15 @@
 //! A function's body: dense arenas of blocks, instructions and operands.
 //!
-//! There are no use lists. A pass counts uses in a side table, and replaces values through an alias table.
+//! There are no use lists. Passes change a function through an [`Editor`](crate::edit::Editor), which keeps those.
 
 use std::ops::{Index, IndexMut};
 
+use cranelift_entity::PrimaryMap;
 use cranelift_entity::packed_option::PackedOption;
-use cranelift_entity::{PrimaryMap, entity_impl};
 
+use super::records::{Anchor, Records};
 use super::*;
 use crate::diagnostic::Span;
-
-/// An instruction of one function.
-#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct Inst(u32);
-entity_impl!(Inst, "inst");
-
-/// A basic block of one function.
-#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct Block(u32);
-entity_impl!(Block, "block");
-
-/// An operand, packed in four bytes.
-#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct Value(u32);
-
-// The low two bits of a `Value`.
-const INST: u32 = 0;
-const PARAM: u32 = 1;
-const CONST: u32 = 2;
-const BLOCK: u32 = 3;
-
-/// What a [`Value`] is, for matching.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum ValueKind {
-    Inst(Inst),
-    Param(u32),
-    Const(Const),
-    Block(Block),
-}
-
-impl Value {
-    /// The function's parameter number `index`.
-    pub fn param(index: u32) -> Value {
-        Value(index << 2 | PARAM)
-    }
-
-    #[inline]
-    pub fn kind(self) -> ValueKind {
-        let index = self.0 >> 2;
-        match self.0 & 3 {
-            INST => ValueKind::Inst(Inst(index)),
-            PARAM => ValueKind::Param(index),
-            CONST => ValueKind::Const(Const::from_u32(index)),
-            _ => ValueKind::Block(Block(index)),
-        }
-    }
-
-    #[inline]
-    fn index_if(self, tag: u32) -> Option<u32> {
-        (self.0 & 3 == tag).then_some(self.0 >> 2)
-    }
-
-    #[inline]
-    pub fn as_inst(self) -> Option<Inst> {
-        self.index_if(INST).map(Inst)
-    }
-
-    #[inline]
-    pub fn as_const(self) -> Option<Const> {
-        self.index_if(CONST).map(Const::from_u32)
-    }
-
-    #[inline]
-    pub fn as_block(self) -> Option<Block> {
-        self.index_if(BLOCK).map(Block)
-    }
-}
-
-impl std::fmt::Debug for Value {
-    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
-        self.kind().fmt(out)
-    }
-}
-
-impl From<Inst> for Value {
-    fn from(inst: Inst) -> Value {
-        Value(inst.0 << 2 | INST)
-    }
-}
-
-impl From<Const> for Value {
-    fn from(constant: Const) -> Value {
-        Value(constant.as_u32() << 2 | CONST)
-    }
-}
-
-impl From<Block> for Value {
-    fn from(block: Block) -> Value {
-        Value(block.0 << 2 | BLOCK)
-    }
-}
 
 /// The name of a parameter, block or instruction, in its function's name pool. Empty for a numbered one.
 pub type LocalName = Run;
@@ -114,7 +24,9 @@ pub struct Instruction {
     pub name: LocalName,
     /// The text it was read from; for a pass's instruction, the text of the one it stands for.
     pub span: Span,
-    /// Its `!kind !node` pairs, in [`Function::attachments`].
+    /// Its `!dbg`, which is a [`Location`] unless the debug information is broken.
+    pub location: PackedOption<NodeId>,
+    /// Its other `!kind !node` pairs, in [`Function::attachments`].
     pub attachments: Run,
     operands: Run,
     block: PackedOption<Block>,
@@ -125,9 +37,9 @@ pub struct Instruction {
 impl Instruction {
     #[inline(always)]
     fn new(op: Op, ty: Type, span: Span, operands: Run) -> Instruction {
-        let (flags, name, attachments) = Default::default();
+        let (flags, name, location, attachments) = Default::default();
         let (block, previous, next) = Default::default();
-        Instruction { op, ty, flags, name, span, attachments, operands, block, previous, next }
+        Instruction { op, ty, flags, name, span, location, attachments, operands, block, previous, next }
     }
 }
 
@@ -140,6 +52,28 @@ pub struct BasicBlock {
     pub address_label: Option<Name>,
     first: PackedOption<Inst>,
     last: PackedOption<Inst>,
+}
+
+impl BasicBlock {
+    /// An empty block with the name and the place of `model`.
+    pub fn like(model: &BasicBlock) -> BasicBlock {
+        BasicBlock { name: model.name, span: model.span, ..BasicBlock::default() }
+    }
+}
+
+/// A place between two instructions. The first two are past any debug records there, and the others ahead of them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Position {
+    Before(Inst),
+    End(Block),
+    After(Inst),
+    Start(Block),
+}
+
+impl Position {
+    pub(super) fn is_past_records(self) -> bool {
+        matches!(self, Position::Before(_) | Position::End(_))
+    }
 }
 
 /// A parameter. Its attributes are in the function's [`Signature`].
@@ -164,8 +98,10 @@ pub struct Function {
     pub constants: Constants,
     pub calls: PrimaryMap<CallId, CallSite>,
     pub arg_attrs: Vec<AttrSet>,
-    pub records: PrimaryMap<RecordId, DebugRecord>,
     pub attachments: Vec<Attachment>,
+    /// Its own metadata nodes, which the printer numbers after the module's.
+    pub nodes: Vec<Node>,
+    pub(super) records: Records,
     operands: Vec<Value>,
     /// Where each operand's value starts in the text.
     operand_offsets: Vec<u32>,
@@ -184,7 +120,8 @@ impl Function {
             constants: Constants::default(),
             calls: PrimaryMap::new(),
             arg_attrs: Vec::new(),
-            records: PrimaryMap::new(),
+            nodes: Vec::new(),
+            records: Records::default(),
             attachments: Vec::new(),
             operands: Vec::new(),
             operand_offsets: Vec::new(),
@@ -212,10 +149,17 @@ impl Function {
 
     /// A new instruction, which is in no block yet.
     pub fn create(&mut self, op: Op, ty: Type, operands: &[Value], span: Span) -> Inst {
+        let operands = self.push_operands(operands, span.start);
+        self.insts.push(Instruction::new(op, ty, span, operands))
+    }
+
+    /// `offset` is where in the text the values are.
+    #[inline]
+    pub(super) fn push_operands(&mut self, values: &[Value], offset: u32) -> Run {
         let start = self.operands.len();
-        self.operands.extend_from_slice(operands);
-        self.operand_offsets.resize(self.operands.len(), span.start);
-        self.insts.push(Instruction::new(op, ty, span, Run::since(start, &self.operands)))
+        self.operands.extend_from_slice(values);
+        self.operand_offsets.resize(self.operands.len(), offset);
+        Run::since(start, &self.operands)
     }
 
     /// Adds an instruction at the end of `block`, given each operand's offset in the text, and returns it to be
@@ -239,6 +183,9 @@ impl Function {
         *previous.expand().map_or(&mut data.first, |previous| &mut self.insts[previous].next) = inst.into();
         let new = Instruction::new(op, ty, span, Run::since(start, &self.operands));
         self.insts.push(Instruction { block: block.into(), previous, ..new });
+        if self.has_records() && op != Op::Phi {
+            self.records.pass(Anchor::End(block), Anchor::Before(inst));
+        }
         (inst, &mut self.insts[inst])
     }
 
@@ -247,19 +194,51 @@ impl Function {
         *after.map_or(&mut self.blocks[block].last, |inst| &mut self.insts[inst].previous) = before.into();
     }
 
-    /// Puts `inst`, which is in no block, into `block` before `next`, or last if that is `None`.
+    /// The block of `position`, and the instruction that follows it there.
     #[inline]
-    pub fn insert(&mut self, block: Block, inst: Inst, next: Option<Inst>) {
+    pub fn resolve(&self, position: Position) -> (Block, Option<Inst>) {
+        let home = |inst| self.block_of(inst).expect("a position is beside an instruction that is in a block");
+        match position {
+            Position::Before(next) => (home(next), Some(next)),
+            Position::End(block) => (block, None),
+            Position::After(previous) => (home(previous), self.next(previous)),
+            Position::Start(block) => (block, self.first(block)),
+        }
+    }
+
+    /// Puts `inst`, which is in no block, at `position`.
+    #[inline]
+    pub fn insert(&mut self, inst: Inst, position: Position) {
+        let (block, next) = self.resolve(position);
         let previous = next.map_or(self.last(block), |next| self.previous(next));
         self.insts[inst].block = block.into();
         self.link(block, previous, Some(inst));
         self.link(block, Some(inst), next);
+        if self.has_records() && position.is_past_records() && self[inst].op != Op::Phi {
+            self.records.pass(next.map_or(Anchor::End(block), Anchor::Before), Anchor::Before(inst));
+        }
     }
 
     /// Takes `inst` out of its block. It still leads to the instruction that followed it.
     pub fn remove(&mut self, inst: Inst) {
         if let Some(block) = self.insts[inst].block.take() {
-            self.link(block, self.previous(inst), self.next(inst));
+            let next = self.next(inst);
+            self.link(block, self.previous(inst), next);
+            self.records.pass(Anchor::Before(inst), next.map_or(Anchor::End(block), Anchor::Before));
+        }
+    }
+
+    /// Moves `first` and all that follows it in its block to the end of `to`, each with its debug records.
+    pub fn move_tail(&mut self, first: Inst, to: Block) {
+        let from = self.block_of(first).expect("only an instruction in a block has a tail");
+        let last = self.last(from);
+        self.link(from, self.previous(first), None);
+        self.link(to, self.last(to), Some(first));
+        self.link(to, last, None);
+        self.records.pass(Anchor::End(to), Anchor::Before(first));
+        let mut next = Some(first);
+        while let Some(inst) = next {
+            (self.insts[inst].block, next) = (to.into(), self.next(inst));
         }
     }
 
@@ -329,9 +308,46 @@ impl Function {
             data.operands.len = values.len() as u32;
             self.operands[data.operands.range()].copy_from_slice(values);
         } else {
-            data.operands = Run::push(&mut self.operands, values.iter().copied());
-            self.operand_offsets.resize(self.operands.len(), data.span.start);
+            let offset = data.span.start;
+            self.insts[inst].operands = self.push_operands(values, offset);
         }
+    }
+
+    /// Adds operands to those of `inst`. A list that has to move gets as much room again, so growing takes linear time.
+    pub fn extend_operands(&mut self, inst: Inst, values: &[Value]) {
+        let (old, offset) = (self.insts[inst].operands.range(), self.insts[inst].span.start);
+        let room = self.operands.get(old.end..old.end + values.len());
+        if room.is_none_or(|room| room.iter().any(|&slot| slot != Value::SPARE)) {
+            let start = self.operands.len();
+            self.operands.extend_from_within(old.clone());
+            self.operand_offsets.extend_from_within(old.clone());
+            self.operands.resize(start + 2 * (old.len() + values.len()), Value::SPARE);
+            self.operand_offsets.resize(self.operands.len(), offset);
+            self.insts[inst].operands.start = start as u32;
+        }
+        let run = &mut self.insts[inst].operands;
+        run.len += values.len() as u32;
+        self.operands[run.range()][old.len()..].copy_from_slice(values);
+    }
+
+    /// The places of the operands of `inst` in the pool that all operands share.
+    #[inline]
+    pub fn operand_run(&self, inst: Inst) -> Run {
+        self.insts[inst].operands
+    }
+
+    pub fn slot_count(&self) -> usize {
+        self.operands.len()
+    }
+
+    #[inline]
+    pub fn slots(&self, run: Run) -> &[Value] {
+        &self.operands[run.range()]
+    }
+
+    #[inline]
+    pub fn set_slot(&mut self, slot: u32, value: Value) {
+        self.operands[slot as usize] = value;
     }
 
     /// The token at which operand `index` of `inst` starts.
@@ -363,6 +379,27 @@ impl Function {
     pub fn successors(&self, block: Block) -> impl Iterator<Item = Block> + '_ {
         let terminator = self.last(block).filter(|&inst| self[inst].op.is_terminator());
         terminator.map_or(&[][..], |inst| self.operands(inst)).iter().filter_map(|value| value.as_block())
+    }
+
+    /// The last instruction of `block`, in a function that is verified.
+    pub fn terminator(&self, block: Block) -> Inst {
+        self.last(block).expect("a verified block has a terminator")
+    }
+
+    pub fn phis(&self, block: Block) -> impl Iterator<Item = Inst> + '_ {
+        self.insts_of(block).take_while(|&inst| self[inst].op == Op::Phi)
+    }
+
+    /// The first place from `start` on where other instructions can go: past the phis, and any pad that follows them.
+    /// A block that ends in `catchswitch` has none.
+    pub fn past_leaders(&self, start: Inst) -> Option<Position> {
+        let leader =
+            std::iter::successors(Some(start), |&inst| self.next(inst)).find(|&inst| self[inst].op != Op::Phi)?;
+        match self[leader].op {
+            Op::CatchSwitch { .. } => None,
+            op if op.is_pad() => Some(Position::After(leader)),
+            _ => Some(self.previous(leader).map_or(Position::Start(self.block_of(leader)?), Position::After)),
+        }
     }
 
     /// A phi's value and block for each edge.
@@ -402,9 +439,35 @@ impl Function {
         module.global(self.callee(inst)?).signature()?.intrinsic
     }
 
-    /// The node that `inst` has attached as `kind`.
-    pub fn attachment(&self, inst: Inst, kind: Symbol) -> Option<&Metadata> {
-        self.attachments[self[inst].attachments.range()].iter().find(|pair| pair.kind == kind).map(|pair| &pair.node)
+    pub fn attachments_of(&self, inst: Inst) -> &[Attachment] {
+        &self.attachments[self[inst].attachments.range()]
+    }
+
+    /// The node that `inst` has attached as `!kind`.
+    pub fn attachment<'a>(&'a self, module: &'a Module, inst: Inst, kind: &str) -> Option<Item<'a>> {
+        let found = self.attachments_of(inst).iter().find(|pair| module.symbols.get(pair.kind) == kind.as_bytes())?;
+        Some(Item::new(module, Some(self), &found.node))
+    }
+
+    /// Adds a metadata node that only this function can refer to.
+    pub fn add_node(&mut self, node: Node) -> NodeId {
+        self.nodes.push(node);
+        NodeId::local(self.nodes.len() - 1)
+    }
+
+    /// One of its own nodes, or of the module's.
+    #[inline]
+    pub fn node<'a>(&'a self, module: &'a Module, id: NodeId) -> Option<&'a Node> {
+        id.local_index().map_or_else(|| module.metadata.get(id), |index| self.nodes.get(index as usize))
+    }
+
+    /// The place in the program's source that `inst` comes from.
+    pub fn location(&self, module: &Module, inst: Inst) -> Option<Location> {
+        if let Node::Location(location) = self.node(module, self[inst].location.expand()?)? {
+            Some(*location)
+        } else {
+            None
+        }
     }
 }
 

@@ -3,7 +3,7 @@
 use bitflags::bitflags;
 use cranelift_entity::entity_impl;
 
-use super::{Align, AttrSet, CallingConv, GlobalId, Metadata, Symbol, Type, keywords};
+use super::{Align, AttrSet, CallingConv, Symbol, Type, keywords};
 
 keywords! {
     /// An operation on two values of one type.
@@ -127,25 +127,6 @@ keywords! {
     TailKind { Tail = "tail", MustTail = "musttail", NoTail = "notail", }
 }
 
-keywords! {
-    /// A kind of debug record.
-    DebugKind {
-        Value = "dbg_value", Declare = "dbg_declare", DeclareValue = "dbg_declare_value",
-        Assign = "dbg_assign", Label = "dbg_label",
-    }
-}
-
-impl DebugKind {
-    /// How many arguments a record takes, its location included.
-    pub fn argument_count(self) -> usize {
-        match self {
-            Self::Label => 2,
-            Self::Assign => 7,
-            _ => 4,
-        }
-    }
-}
-
 bitflags! {
     /// The words that qualify an opcode.
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -190,11 +171,6 @@ pub struct Access {
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct CallId(u32);
 entity_impl!(CallId, "call");
-
-/// A [`DebugRecord`] of one function.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub struct RecordId(u32);
-entity_impl!(RecordId, "record");
 
 /// A run of entries in one of a function's pools.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -242,16 +218,6 @@ impl CallSite {
     pub fn operand_count(&self) -> usize {
         1 + self.arg_attrs.len as usize + self.bundles.iter().map(|&(_, count)| count as usize).sum::<usize>()
     }
-}
-
-/// A `#dbg_` record, or the call to a debug intrinsic that it was read from.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct DebugRecord {
-    pub kind: DebugKind,
-    /// The arguments in order, the location last. Values appear as [`Metadata::Operand`].
-    pub args: Box<[Metadata]>,
-    /// The `llvm.dbg` function, if the text called one. The record is then printed as that call.
-    pub callee: Option<GlobalId>,
 }
 
 /// An opcode. Each variant lists its operands in order; blocks are operands too.
@@ -307,8 +273,6 @@ pub enum Op {
     CatchPad,
     /// Parent pad, then arguments.
     CleanupPad,
-    /// The values that the record describes. They are not uses: passes and back ends skip these instructions.
-    Debug(RecordId),
     /// The value, unless the function returns `void`.
     Ret,
     /// Block.
@@ -341,6 +305,11 @@ impl Op {
         use Op::*;
         matches!(self, Ret | Br | CondBr | Switch | IndirectBr | Invoke(_) | CallBr(_) | Resume | Unreachable)
             || matches!(self, CatchSwitch { .. } | CatchRet | CleanupRet)
+    }
+
+    /// Whether this starts a block that exceptions unwind to.
+    pub fn is_pad(self) -> bool {
+        matches!(self, Op::LandingPad | Op::CatchPad | Op::CleanupPad | Op::CatchSwitch { .. })
     }
 
     /// The site of a `call`, `invoke` or `callbr`.
@@ -379,7 +348,6 @@ impl Op {
             Op::LandingPad => "landingpad",
             Op::CatchPad => "catchpad",
             Op::CleanupPad => "cleanuppad",
-            Op::Debug(_) => "debug record",
             Op::Ret => "ret",
             Op::Br | Op::CondBr => "br",
             Op::Switch => "switch",

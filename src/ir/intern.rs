@@ -25,6 +25,14 @@ impl<T> Default for Interner<T> {
     }
 }
 
+impl<T: Clone> Clone for Interner<T> {
+    fn clone(&self) -> Self {
+        let index = self.index.read().expect(UNPOISONED);
+        let (early, late, frozen) = (self.early.clone(), self.late.clone(), self.frozen.clone());
+        Self { early, late, frozen, index: RwLock::new(index.clone()) }
+    }
+}
+
 impl<T> Interner<T> {
     #[inline]
     pub fn get(&self, id: u32) -> &T {
@@ -49,11 +57,20 @@ impl<T> Interner<T> {
         search(&self.frozen).or_else(|| search(&self.index.read().expect(UNPOISONED)))
     }
 
-    /// Makes the items so far findable without a lock. Only the first call has that effect.
-    pub fn freeze(&mut self) {
+    /// Makes the items so far findable without a lock.
+    pub fn freeze<K: Hash + ?Sized>(&mut self)
+    where
+        T: Borrow<K>,
+    {
+        self.early.extend(std::mem::take(&mut self.late));
+        let added = std::mem::take(self.index.get_mut().expect(UNPOISONED));
         if self.frozen.is_empty() {
-            self.early = std::mem::take(&mut self.late).into_iter().collect();
-            self.frozen = std::mem::take(self.index.get_mut().expect(UNPOISONED));
+            self.frozen = added;
+            return;
+        }
+        let hash = |&id: &u32| FixedState::default().hash_one(self.early[id as usize].borrow());
+        for id in added {
+            self.frozen.insert_unique(hash(&id), id, hash);
         }
     }
 
@@ -84,7 +101,7 @@ impl Symbol {
 }
 
 /// The byte strings of one module.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Symbols(Interner<Box<[u8]>>);
 
 impl Symbols {
@@ -99,7 +116,7 @@ impl Symbols {
     }
 
     pub(super) fn freeze(&mut self) {
-        self.0.freeze();
+        self.0.freeze::<[u8]>();
     }
 
     /// The bytes of `symbol`.

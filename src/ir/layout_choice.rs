@@ -55,6 +55,11 @@ impl DataLayout {
         }
     }
 
+    /// Whether every value lies in memory as it does under `other`.
+    pub fn lays_out_as(&self, other: &DataLayout) -> bool {
+        self.big_endian == other.big_endian && self.has_sizes_of(other)
+    }
+
     fn has_sizes_of(&self, other: &DataLayout) -> bool {
         (&self.ints, &self.floats, &self.vectors) == (&other.ints, &other.floats, &other.vectors)
             && (self.aggregate, &self.pointers) == (other.aggregate, &other.pointers)

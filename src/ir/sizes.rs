@@ -5,7 +5,7 @@
 use super::{Align, Compound, DataLayout, Type, TypeKind, Types};
 
 /// The size and alignment of an array or struct, and a struct's field offsets.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct CompoundLayout {
     size: u64,
     align: Align,

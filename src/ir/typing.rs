@@ -94,9 +94,7 @@ impl<F: Fn(usize) -> (Value, Type)> Operands<'_, F> {
             }
 
             Op::CatchPad | Op::CleanupPad => Ok(Type::TOKEN),
-            Op::Call(_) | Op::VaArg | Op::LandingPad | Op::Fence(_) | Op::Debug(_) | Op::Ret | Op::Unreachable => {
-                Ok(stated)
-            }
+            Op::Call(_) | Op::VaArg | Op::LandingPad | Op::Fence(_) | Op::Ret | Op::Unreachable => Ok(stated),
             _ => self.terminator(op, stated),
         }
     }

@@ -1,8 +1,8 @@
 //! Dead code elimination: keeps what has an effect and what that needs, so dead cycles of phis go too.
 
 use super::Context;
-use super::aliases::Aliases;
-use crate::ir::{Inst, Op};
+use crate::edit::Editor;
+use crate::ir::Inst;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Mark {
@@ -13,12 +13,19 @@ enum Mark {
 }
 
 pub fn run(cx: &mut Context) {
-    remove_dead_code(cx);
+    sweep(cx);
 }
 
-/// Tells whether there was any.
-pub fn remove_dead_code(cx: &mut Context) -> bool {
-    let (facts, function) = (cx.facts(), &*cx.function);
+/// Tells whether there was any dead code.
+pub(super) fn sweep(cx: &mut Context) -> bool {
+    let removed = remove_dead_code(&mut cx.editor);
+    cx.count("Number of dead instructions removed", removed);
+    removed > 0
+}
+
+/// Returns how many instructions went.
+pub fn remove_dead_code(editor: &mut Editor) -> usize {
+    let (facts, function) = (editor.facts(), &**editor);
     let mut marks = vec![Mark::Unseen; function.insts.len()];
     let mut unproven = Vec::new();
     let mut pending: Vec<Inst> = Vec::new();
@@ -31,7 +38,7 @@ pub fn remove_dead_code(cx: &mut Context) -> bool {
                 unproven.push(inst);
                 continue;
             }
-            let mut next = Some(inst).filter(|_| !matches!(function[inst].op, Op::Debug(_)));
+            let mut next = Some(inst);
             while let Some(needed) = next {
                 for used in function.operands(needed).iter().filter_map(|operand| operand.as_inst()) {
                     if std::mem::replace(&mut marks[used.as_u32() as usize], Mark::Live) == Mark::Passed {
@@ -43,14 +50,6 @@ pub fn remove_dead_code(cx: &mut Context) -> bool {
         }
     }
     unproven.retain(|inst| marks[inst.as_u32() as usize] != Mark::Live);
-    // Only a debug record can still mention what is dead.
-    if cx.function.records.is_empty() {
-        unproven.iter().for_each(|&dead| cx.function.remove(dead));
-    } else {
-        let mut aliases = Aliases::default();
-        unproven.iter().for_each(|&dead| aliases.discard(cx.function, dead));
-        aliases.apply(cx.function);
-    }
-    cx.count("Number of dead instructions removed", unproven.len());
-    !unproven.is_empty()
+    unproven.iter().for_each(|&dead| editor.erase_dead(dead));
+    unproven.len()
 }

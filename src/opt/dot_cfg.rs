@@ -2,22 +2,22 @@
 
 use std::fmt::Write;
 
-use super::{Context, cfg};
+use super::Context;
 use crate::ir::{Block, Op};
 use crate::text::{FunctionText, global_text};
 
 pub fn run(cx: &mut Context) {
-    let (function, text) = (&*cx.function, FunctionText::new(cx.module, cx.function));
-    let name = global_text(cx.module, function.id);
+    let (function, text) = (&*cx.editor, FunctionText::new(cx.editor.module, &cx.editor));
+    let name = global_text(cx.editor.module, function.id);
     let title = quoted(&format!("CFG for '{}' function", &name[1..]));
     let mut dot = format!("digraph \"{title}\" {{\n  label=\"{title}\";\n  node [shape=box, fontname=\"Courier\"];\n");
     for &block in &function.order {
         let mut label = quoted(&text.value(block.into())[1..]) + ":\\l";
-        for inst in function.insts_of(block).filter(|&inst| !matches!(function[inst].op, Op::Debug(_))) {
+        for inst in function.insts_of(block) {
             let _ = write!(label, "  {}\\l", quoted(&text.instruction(inst)));
         }
         let _ = writeln!(dot, "  {} [label=\"{label}\"];", node(block));
-        let end = cfg::terminator(function, block);
+        let end = function.terminator(block);
         let operands = function.operands(end);
         for (index, target) in operands.iter().enumerate().filter_map(|(index, value)| Some((index, value.as_block()?)))
         {

@@ -7,9 +7,8 @@ use std::hash::BuildHasher;
 use foldhash::fast::FixedState;
 use hashbrown::HashTable;
 
-use super::aliases::Aliases;
 use super::{Context, cfg};
-use crate::analysis::{Dominators, Effect};
+use crate::analysis::Effect;
 use crate::ir::*;
 
 /// What two instructions must share to have one value.
@@ -38,33 +37,35 @@ fn key(function: &Function, inst: Inst, epoch: u32) -> Key<'_> {
 }
 
 pub fn run(cx: &mut Context) {
-    let graph = cfg::remove_unreachable(cx, false);
-    let dominators = Dominators::new(&graph);
-    let (mut seen, mut aliases) = (HashTable::<(u64, Inst, u32)>::new(), Aliases::default());
+    cfg::remove_unreachable(cx);
+    let editor = &mut cx.editor;
+    let (graph, dominators) = (editor.graph(), editor.dominators());
+    let mut seen = HashTable::<(u64, Inst, u32)>::new();
     let (mut final_epochs, mut newest, mut replaced) = (vec![0; graph.node_count()], 0, 0);
     for node in cfg::dominator_order(&graph, &dominators) {
         newest += 1;
         let mut epoch = if let &[only] = graph.predecessors(node) { final_epochs[only as usize] } else { newest };
-        let mut next = cx.function.first(Block::from_u32(node));
+        let mut next = editor.first(Block::from_u32(node));
         while let Some(inst) = next {
-            next = cx.function.next(inst);
-            let (effect, op) = (cx.facts().effect(inst), cx.function[inst].op);
+            next = editor.next(inst);
+            let (effect, op) = (editor.facts().effect(inst), editor[inst].op);
             if effect == Effect::Writes {
                 newest += 1;
                 epoch = newest;
             }
-            if op == Op::Phi || effect != Effect::None && !cx.facts().is_plain_access(inst) {
+            if op == Op::Phi || effect != Effect::None && !editor.facts().is_plain_access(inst) {
                 continue;
             }
-            aliases.update(cx.function, inst);
-            let own = key(cx.function, inst, epoch);
+            let own = key(editor, inst, epoch);
             let hash = FixedState::default().hash_one(&own);
-            let is_same = |&(_, other, epoch): &(u64, Inst, u32)| key(cx.function, other, epoch) == own;
+            let is_same = |&(_, other, epoch): &(u64, Inst, u32)| key(editor, other, epoch) == own;
             let entry = seen.entry(hash, is_same, |entry| entry.0).or_insert((hash, inst, epoch)).into_mut();
             let dominates = |block: Block| dominators.dominates(block.as_u32(), node);
-            if entry.1 != inst && cx.function.block_of(entry.1).is_some_and(dominates) {
-                let value = stand_in(cx.module, cx.function, entry.1, inst);
-                aliases.replace(cx.function, inst, value);
+            if entry.1 != inst && editor.block_of(entry.1).is_some_and(dominates) {
+                match editor[entry.1].op {
+                    Op::Store(_) => editor.replace(inst, editor.operands(entry.1)[0]),
+                    _ => editor.merge(entry.1, inst),
+                }
                 replaced += 1;
             } else {
                 entry.1 = inst;
@@ -72,21 +73,5 @@ pub fn run(cx: &mut Context) {
         }
         final_epochs[node as usize] = epoch;
     }
-    aliases.apply(cx.function);
     cx.count("Number of instructions replaced by an earlier one", replaced);
-}
-
-/// The value that `earlier` gives to `later`. It keeps only those ways of being poison that both had.
-fn stand_in(module: &Module, function: &mut Function, earlier: Inst, later: Inst) -> Value {
-    if let Op::Store(_) = function[earlier].op {
-        return function.operands(earlier)[0];
-    }
-    function[earlier].flags = function[earlier].flags & function[later].flags;
-    let [own, other] = [earlier, later].map(|inst| &function.attachments[function[inst].attachments.range()]);
-    let is_lost = |pair: &&Attachment| {
-        matches!(module.symbols.get(pair.kind), b"range" | b"nonnull" | b"align" | b"fpmath") && !other.contains(pair)
-    };
-    let lost: Vec<&[u8]> = own.iter().filter(is_lost).map(|pair| module.symbols.get(pair.kind)).collect();
-    cfg::keep_attachments(module, function, earlier, |kind| !lost.contains(&kind));
-    earlier.into()
 }

@@ -3,9 +3,9 @@
 //! Phis go at the iterated dominance frontier of the stores, one walk in dominator order renames, and the phis that no
 //! load needs are dropped again.
 
-use super::aliases::Aliases;
 use super::{Context, cfg};
 use crate::analysis::{Dominators, Graph};
+use crate::edit::Editor;
 use crate::ir::*;
 
 /// A promotable `alloca`.
@@ -17,21 +17,19 @@ struct Slot {
     /// The blocks that load it before any store.
     exposed: Vec<u32>,
     /// The `#dbg_declare`s that place a variable in it.
-    declares: Vec<Inst>,
+    declares: Vec<DebugRecord>,
     /// The values that it has held on the way to the current block, each with the block that stored it.
     held: Vec<(u32, Value)>,
 }
 
-struct Promoter<'a> {
-    module: &'a Module,
-    function: &'a mut Function,
-    dominators: Dominators,
+struct Promoter<'a, 'f> {
+    function: &'a mut Editor<'f>,
+    dominators: &'a Dominators,
     slots: Vec<Slot>,
     /// For each promoted `alloca`, its index in `slots`.
     slot_of: Vec<Option<u32>>,
     /// For each block, the phis made for it, with their slots and their operands so far.
     phis: Vec<Vec<(u32, Inst, Vec<Value>)>>,
-    aliases: Aliases,
 }
 
 pub fn run(cx: &mut Context) {
@@ -39,21 +37,20 @@ pub fn run(cx: &mut Context) {
     if slot_of.iter().all(Option::is_none) {
         return;
     }
-    let graph = cfg::remove_unreachable(cx, false);
-    let first_new = cx.function.insts.len();
+    cfg::remove_unreachable(cx);
+    let (graph, dominators, first_new) = (cx.editor.graph(), cx.editor.dominators(), cx.editor.insts.len());
     let mut promoter = Promoter {
-        phis: vec![Vec::new(); cx.function.blocks.len()],
-        module: cx.module,
-        function: cx.function,
-        dominators: Dominators::new(&graph),
+        phis: vec![Vec::new(); cx.editor.blocks.len()],
+        function: &mut cx.editor,
+        dominators: &dominators,
         slots: Vec::new(),
         slot_of,
-        aliases: Aliases::default(),
     };
     promoter.find_accesses(&graph);
+    promoter.take_declares();
     promoter.place_phis(&graph);
     let mut loaded = Vec::new();
-    for node in cfg::dominator_order(&graph, &promoter.dominators) {
+    for node in cfg::dominator_order(&graph, &dominators) {
         promoter.rename(node, &graph, &mut loaded);
     }
     let promoted = promoter.slots.len();
@@ -76,7 +73,7 @@ pub fn is_lifetime_marker(module: &Module, function: &Function, inst: Inst) -> b
 
 /// Marks each `alloca` of the entry block that is used only as the address of plain accesses of its own type.
 fn promotable(cx: &Context) -> Vec<Option<u32>> {
-    let function = &*cx.function;
+    let function = &*cx.editor;
     let mut marks = vec![None; function.insts.len()];
     let mut any = false;
     for alloca in function.insts_of(function.entry()).filter(|&inst| single_element(function, inst).is_some()) {
@@ -88,12 +85,12 @@ fn promotable(cx: &Context) -> Vec<Option<u32>> {
             if marks[used.as_u32() as usize].is_none() {
                 continue;
             }
-            let accesses = |ty: Type| cx.facts().is_plain_access(user) && single_element(function, used) == Some(ty);
+            let accesses =
+                |ty: Type| cx.editor.facts().is_plain_access(user) && single_element(function, used) == Some(ty);
             let harmless = match function[user].op {
                 Op::Load(_) => accesses(function[user].ty),
                 Op::Store(_) => index == 1 && accesses(function.type_of(operands[0])),
-                Op::Debug(_) => true,
-                _ => is_lifetime_marker(cx.module, function, user),
+                _ => is_lifetime_marker(cx.editor.module, function, user),
             };
             if !harmless {
                 marks[used.as_u32() as usize] = None;
@@ -103,11 +100,14 @@ fn promotable(cx: &Context) -> Vec<Option<u32>> {
     marks
 }
 
-impl Promoter<'_> {
+impl Promoter<'_, '_> {
     /// The slot that the last operand of `inst` addresses, which is where every user of one has it.
     fn slot_used_by(&self, inst: Inst) -> Option<usize> {
-        let address = self.function.operands(inst).last()?.as_inst()?;
-        self.slot_of.get(address.as_u32() as usize).copied().flatten().map(|slot| slot as usize)
+        self.slot_at(*self.function.operands(inst).last()?)
+    }
+
+    fn slot_at(&self, address: Value) -> Option<usize> {
+        self.slot_of.get(address.as_inst()?.as_u32() as usize).copied().flatten().map(|slot| slot as usize)
     }
 
     fn find_accesses(&mut self, graph: &Graph) {
@@ -126,12 +126,21 @@ impl Promoter<'_> {
                 match self.function[inst].op {
                     Op::Store(_) if !stored => slot.stores.push(node),
                     Op::Load(_) if !stored && slot.exposed.last() != Some(&node) => slot.exposed.push(node),
-                    Op::Debug(record) if self.function.records[record].kind == DebugKind::Declare => {
-                        slot.declares.push(inst)
-                    }
                     _ => {}
                 }
             }
+        }
+    }
+
+    /// Takes each `#dbg_declare` of a slot out of the function, and gives it to that slot.
+    fn take_declares(&mut self) {
+        let declares = self.function.all_records().filter(|(_, record)| record.kind == DebugKind::Declare);
+        let of_slots = declares.filter_map(|(id, record)| {
+            Some((id, self.slot_at(*self.function.record_values(id).last()?)?, record.clone()))
+        });
+        for (id, slot, record) in of_slots.collect::<Vec<_>>() {
+            self.function.remove_record(id);
+            self.slots[slot].declares.push(record);
         }
     }
 
@@ -163,7 +172,7 @@ impl Promoter<'_> {
                 {
                     if self.phis[join as usize].last().is_none_or(|phi| phi.0 != index) {
                         let phi = self.function.create(Op::Phi, slot.ty, &[], self.function[slot.alloca].span);
-                        self.function[phi].name = self.function[slot.alloca].name;
+                        self.function.set_name(phi, self.function[slot.alloca].name);
                         self.phis[join as usize].push((index, phi, Vec::new()));
                         pending.push(join);
                     }
@@ -176,7 +185,7 @@ impl Promoter<'_> {
     fn held(&mut self, slot: usize, node: u32) -> Value {
         let slot = &mut self.slots[slot];
         while slot.held.pop_if(|(holder, _)| !self.dominators.dominates(*holder, node)).is_some() {}
-        slot.held.last().map_or_else(|| self.function.constants.intern(slot.ty, Constant::Undef).into(), |held| held.1)
+        slot.held.last().map_or_else(|| self.function.pool().intern(slot.ty, Constant::Undef).into(), |held| held.1)
     }
 
     fn rename(&mut self, node: u32, graph: &Graph, loaded: &mut Vec<Value>) {
@@ -192,16 +201,15 @@ impl Promoter<'_> {
                 Op::Load(_) => {
                     let value = self.held(slot, node);
                     loaded.push(value);
-                    self.aliases.replace(self.function, inst, value);
+                    self.function.replace(inst, value);
                 }
                 Op::Store(_) => {
-                    let value = self.aliases.resolve(self.function.operands(inst)[0]);
+                    let value = self.function.operands(inst)[0];
                     self.slots[slot].held.push((node, value));
-                    self.describe(slot, value, block, Some(inst));
-                    self.function.remove(inst);
+                    self.describe(slot, value, Position::Before(inst));
+                    self.function.erase_dead(inst);
                 }
-                Op::Debug(record) if self.function.records[record].kind != DebugKind::Declare => {}
-                _ => self.function.remove(inst),
+                _ => self.function.erase_dead(inst),
             }
         }
         for &successor in graph.successors(node) {
@@ -213,18 +221,19 @@ impl Promoter<'_> {
     }
 
     /// Says that the variables which lived in `slot` have `value` from here on.
-    fn describe(&mut self, slot: usize, value: Value, block: Block, before: Option<Inst>) {
-        for &declare in &self.slots[slot].declares {
-            let Op::Debug(record) = self.function[declare].op else { continue };
-            let DebugRecord { args, callee, .. } = self.function.records[record].clone();
+    fn describe(&mut self, slot: usize, value: Value, position: Position) {
+        let module = self.function.module;
+        for declare in &self.slots[slot].declares {
             // LLVM reads no module that has both records and calls, so a call stays one.
-            let callee = callee.map(|_| {
-                let ty = self.module.types.function(Type::VOID, &[Type::METADATA; 3], false);
-                self.module.declare_intrinsic("llvm.dbg.value", ty)
+            let callee = declare.callee.map(|_| {
+                module
+                    .declare_function("llvm.dbg.value", module.types.function(Type::VOID, &[Type::METADATA; 3], false))
             });
-            let op = Op::Debug(self.function.records.push(DebugRecord { kind: DebugKind::Value, args, callee }));
-            let inst = self.function.create(op, Type::VOID, &[value], self.function[declare].span);
-            self.function.insert(block, inst, before);
+            self.function.add_record(
+                DebugRecord { kind: DebugKind::Value, callee, ..declare.clone() },
+                &[value],
+                position,
+            );
         }
     }
 
@@ -243,15 +252,14 @@ impl Promoter<'_> {
         }
         for (block, phis) in self.function.blocks.keys().zip(&phis).filter(|(_, phis)| !phis.is_empty()) {
             let kept = phis.iter().filter(|phi| place(phi.1).is_some_and(|place| needed[place]));
-            let first = self.function.first(block);
-            let body = first.and_then(|first| cfg::past_leaders(self.function, first));
-            kept.clone().for_each(|&(_, phi, _)| self.function.insert(block, phi, first));
-            for &(slot, phi, _) in kept.filter(|_| body.is_some()) {
-                self.describe(slot as usize, phi.into(), block, body);
+            let first = self.function.first(block).expect("a block has a terminator");
+            kept.clone().for_each(|&(_, phi, _)| self.function.insert(phi, Position::Before(first)));
+            // Each record goes ahead of those that are there already.
+            if let Some(body) = self.function.past_leaders(first) {
+                kept.rev().for_each(|&(slot, phi, _)| self.describe(slot as usize, phi.into(), body));
             }
         }
-        self.slots.iter().for_each(|slot| self.aliases.discard(self.function, slot.alloca));
-        self.aliases.apply(self.function);
+        self.slots.iter().for_each(|slot| self.function.erase_dead(slot.alloca));
         needed.iter().filter(|&&needed| needed).count()
     }
 }

@@ -1,6 +1,5 @@
 //! The pass table, and the pipeline that runs passes over one verified function at a time.
 
-mod aliases;
 mod cfg;
 mod dce;
 mod dot_cfg;
@@ -16,9 +15,9 @@ pub use fold::careless_folds;
 pub use fold::{Fact, Fold, Rule, rules};
 pub use report::Report;
 
-use crate::analysis::Facts;
 use crate::diagnostic::{Diagnostic, Timer};
-use crate::ir::{AttrKind, Function, Module};
+use crate::edit::Editor;
+use crate::ir::{AttrKind, Function, Module, Op};
 
 /// A transformation of one function.
 pub struct Pass {
@@ -45,8 +44,7 @@ const OPTIMIZE: &str = "sroa,early-cse,simplifycfg,instcombine,simplifycfg,early
 
 /// What a pass works on.
 struct Context<'a> {
-    module: &'a Module,
-    function: &'a mut Function,
+    editor: Editor<'a>,
     report: &'a mut Report,
     /// The running pass's name.
     pass: &'static str,
@@ -55,10 +53,6 @@ struct Context<'a> {
 }
 
 impl Context<'_> {
-    fn facts(&self) -> Facts<'_> {
-        Facts { module: self.module, function: self.function }
-    }
-
     /// Adds to a line of `-stats`.
     fn count(&mut self, what: &'static str, amount: usize) {
         if self.keep_counts {
@@ -123,20 +117,31 @@ impl Pipeline {
     ) -> Result<(), Vec<Diagnostic>> {
         let signature = module.global(function.id).signature();
         let optnone = signature.is_some_and(|signature| module.has_attr(signature.fn_attrs, AttrKind::OptNone));
+        let Pipeline { record_folds, keep_counts, .. } = *self;
+        let mut cx = Context { editor: Editor::new(module, function), report, pass: "", record_folds, keep_counts };
         for pass in self.passes.iter().filter(|pass| !optnone || pass.name == "dot-cfg") {
-            let Pipeline { record_folds, keep_counts, .. } = *self;
-            (pass.run)(&mut Context { module, function, report, pass: pass.name, record_folds, keep_counts });
+            cx.pass = pass.name;
+            (pass.run)(&mut cx);
             timer.lap(pass.name);
             if let Some(verify) = self.verifier {
-                let mut faults = verify(module, function);
+                let mut faults = verify(module, &cx.editor);
                 timer.lap("verify");
                 faults.retain(|fault| fault.severity() == crate::diagnostic::Severity::Error);
                 if !faults.is_empty() {
                     let blame = format!("the input was valid: this is a fault in the `{}` pass", pass.name);
                     return Err(faults.into_iter().map(|fault| fault.note(blame.clone())).collect());
                 }
+                assert!(cx.editor.is_consistent(), "the editor's tables are exact after `{}`", pass.name);
             }
         }
         Ok(())
     }
+}
+
+/// Removes what a front end that emits freely leaves behind: phis that merge one value, and dead code.
+pub fn tidy(module: &Module, function: &mut Function) {
+    let mut editor = Editor::new(module, function);
+    let phis = editor.all_insts().filter(|&inst| editor[inst].op == Op::Phi).collect();
+    editor.remove_trivial_phis(phis, |_| true);
+    dce::remove_dead_code(&mut editor);
 }

@@ -49,6 +49,8 @@ fn spelled(module: &Module, attribute: Attribute) -> (String, String) {
         Attribute::String(key, value) => (format!("`\"{}\"`", text(key)), value.map(text).unwrap_or_default()),
         Attribute::Text(_, argument) => (keyword, text(argument)),
         Attribute::Int(_, argument) => (keyword, argument.to_string()),
+        Attribute::Memory(effects) => (keyword, format!("{effects:?}")),
+        Attribute::Captures(captures) => (keyword, format!("{captures:?}")),
         _ => (keyword, String::new()),
     }
 }

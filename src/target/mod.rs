@@ -17,6 +17,7 @@ use crate::codegen::object::{self, FunctionText, Symbols};
 use crate::codegen::{Dialect, Options, Requests, Subtarget, Subtargets, Unit, compile, library, runtime};
 use crate::diagnostic::{Diagnostic, Severity, Timer};
 use crate::ir::{Function, GlobalId, Module, Name, Symbol, TailKind};
+use crate::program::Program;
 
 enum Target {
     Mips(Subtargets<mips::Mips>),
@@ -102,18 +103,17 @@ impl Backend {
     /// The assembly of each of some verified functions.
     pub fn compile(
         &self,
-        module: &Module,
-        functions: &[Function],
-        source: &[u8],
+        Program { module, sources, .. }: &Program,
+        functions: &[&Function],
         timer: &mut Timer,
     ) -> Vec<Result<FunctionText, Diagnostic>> {
         let c_callees = &self.assumed.c_callees;
-        let unit = Unit { module, symbols: &self.symbols, options: &self.options, source, c_callees };
+        let unit = Unit { module, symbols: &self.symbols, options: &self.options, sources, c_callees };
         let texts = match &self.target {
             Target::Mips(subtargets) => compile(subtargets, unit, functions, timer),
             Target::X86(subtargets) => compile(subtargets, unit, functions, timer),
         };
-        let finish = |(text, function): (Result<FunctionText, Diagnostic>, &Function)| {
+        let finish = |(text, &function): (Result<FunctionText, Diagnostic>, &&Function)| {
             verdict::check_calls(self.arch, module, function)?;
             if self.options.dialect == Dialect::Spim {
                 library::check_formats(module, function)?;

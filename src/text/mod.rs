@@ -10,7 +10,9 @@ pub mod limits;
 mod phrase;
 mod print;
 mod read;
+mod schema;
 mod shape;
+mod spelling;
 mod stream;
 mod token;
 
@@ -22,4 +24,4 @@ lalrpop_util::lalrpop_mod!(
 
 pub use explain::*;
 pub use print::*;
-pub use read::{Body, BodyReader, Skeleton, read_skeleton};
+pub use read::{Body, BodyReader, read_skeleton};

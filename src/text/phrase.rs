@@ -59,7 +59,7 @@ impl Typed {
 
 #[inline(never)]
 fn leading_name(text: &[u8]) -> Option<(u32, usize)> {
-    let length = text.iter().take(MAX_NAME).position(|&byte| !super::print::is_name_byte(byte))?;
+    let length = text.iter().take(MAX_NAME).position(|&byte| !super::spelling::is_name_byte(byte))?;
     (length > 0 && !text[0].is_ascii_digit()).then_some((length as u32, length))
 }
 

@@ -185,7 +185,7 @@ pub fn rest_of_line(text: &[u8], indent: usize) -> usize {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::text::print::is_name_byte;
+    use crate::text::spelling::is_name_byte;
 
     #[test]
     fn a_name_ends_where_the_lexer_ends_it() {

@@ -77,7 +77,7 @@ impl Report<'_> {
             NoUndef => (ty != Type::VOID, "a value"),
             NoFpClass => (self.module.types.is_made_of_floats(ty), "a floating-point value"),
             Range => (
-                matches!(attribute, Attribute::Range(bits, ..) if ty.int_bits() == Some(bits)),
+                matches!(attribute, Attribute::Range(id) if ty.int_bits() == Some(self.module.attr_sets.range(id)[0].width())),
                 "an integer of the range's own width",
             ),
             AllocPtr

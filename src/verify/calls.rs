@@ -196,7 +196,7 @@ impl Checker<'_> {
         } else {
             Diagnostic::warning(span, message)
         };
-        if global.span != Span::default() {
+        if global.span != Span::NOWHERE {
             diagnostic = diagnostic.related(global.span, format!("declared as `{own_text}`"));
         }
         self.report.add(diagnostic.note(note));

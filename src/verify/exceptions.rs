@@ -10,7 +10,7 @@ fn is_pad(op: Op) -> bool {
 impl Checker<'_> {
     /// The first instruction of `block` that is no phi.
     fn leader(&self, block: Block) -> Option<Inst> {
-        self.function.insts_of(block).find(|&inst| !matches!(self.function[inst].op, Op::Phi | Op::Debug(_)))
+        self.function.insts_of(block).find(|&inst| self.function[inst].op != Op::Phi)
     }
 
     fn leading_op(&self, block: Value) -> Option<Op> {

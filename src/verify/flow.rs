@@ -80,7 +80,6 @@ impl Checker<'_> {
             let mut first_other = None;
             for inst in function.insts_of(block) {
                 match function[inst].op {
-                    Op::Debug(_) => _ = first_other.get_or_insert(inst),
                     Op::Phi => self.phi(&flow, block, inst, first_other, &mut entries),
                     _ => {
                         first_other.get_or_insert(inst);
@@ -104,7 +103,7 @@ impl Checker<'_> {
         }
         let uses_parameter = |inst: &Inst| {
             let is_parameter = |value: &Value| matches!(value.kind(), ValueKind::Param(_));
-            !matches!(function[*inst].op, Op::Debug(_)) && function.operands(*inst).iter().any(is_parameter)
+            function.operands(*inst).iter().any(is_parameter)
         };
         if self.module.has_attr(signature.fn_attrs, AttrKind::Naked)
             && let Some(inst) = function.all_insts().find(uses_parameter)
@@ -205,9 +204,8 @@ impl Checker<'_> {
     fn phi(&mut self, flow: &Flow, block: Block, phi: Inst, first_other: Option<Inst>, entries: &mut Vec<Entry>) {
         let function = self.function;
         if let Some(other) = first_other {
-            let what = if let Op::Debug(_) = function[other].op { "debug records" } else { "other instructions" };
             let error =
-                Diagnostic::error(function[phi].span, format!("a `phi` must come before the {what} of its block"));
+                Diagnostic::error(function[phi].span, "a `phi` must come before the other instructions of its block");
             self.report.add(error.related(function[other].span, "move it above this one"));
         }
         entries.resize(function.blocks.len(), Entry { phi: None, operand: 0, surplus: 0 });
@@ -283,30 +281,5 @@ impl Checker<'_> {
                 self.not_dominated(flow, phi, 2 * index, source, from);
             }
         }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use crate::diagnostic::{Colors, Source, render};
-    use crate::text::{BodyReader, read_skeleton};
-
-    /// No text gives this, since the reader moves such a record.
-    #[test]
-    fn a_pass_may_not_leave_a_record_before_a_phi() {
-        let text = "define i8 @f() {\n br label %next\nnext:\n %x = phi i8 [ 1, %0 ]\n\
-            #dbg_value(i8 %x, !{}, !{}, !{})\n ret i8 %x\n}";
-        let source = Source::new("f.ll", text.to_owned());
-        let skeleton = read_skeleton(source.bytes()).expect("the module is valid");
-        let module = &skeleton.module;
-        let mut function =
-            BodyReader::new(module, source.bytes()).read(&skeleton.bodies[0]).expect("the body is valid");
-        assert!(super::verify_function(module, &function).is_empty());
-        let block = function.order[1];
-        let [phi, record, _] = function.insts_of(block).collect::<Vec<_>>()[..] else { panic!("there are three") };
-        function.remove(record);
-        function.insert(block, record, Some(phi));
-        let message = render(&source, &super::verify_function(module, &function), Colors::Off);
-        assert!(message.contains("a `phi` must come before the debug records of its block"), "{message}");
     }
 }

@@ -121,7 +121,7 @@ impl Checker<'_> {
                 self.report.show(global.value_type)
             );
             let error = Diagnostic::error(function.operand_span(inst, 0), message).note(describe(shape));
-            return self.report.add(if global.span == Span::default() {
+            return self.report.add(if global.span == Span::NOWHERE {
                 error
             } else {
                 error.related(global.span, "declared here")

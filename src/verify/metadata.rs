@@ -6,63 +6,16 @@ use hashbrown::HashSet;
 
 use super::*;
 
-/// A metadata operand, with the pool that its constants are in.
-#[derive(Clone, Copy)]
-pub(super) struct Item<'a> {
-    module: &'a Module,
-    constants: &'a Constants,
-    value: &'a Metadata,
-}
-
-impl<'a> Item<'a> {
-    pub fn new(module: &'a Module, constants: &'a Constants, value: &'a Metadata) -> Item<'a> {
-        Item { module, constants, value }
-    }
-
-    /// The operands of a tuple.
-    fn tuple(self) -> Option<Vec<Item<'a>>> {
-        let (node, constants) = match self.value {
-            Metadata::Ref(number) => (self.module.metadata.get(number)?, &self.module.constants),
-            Metadata::Node(node) => (&**node, self.constants),
-            _ => return None,
-        };
-        node.kind.is_none().then(|| node.fields.iter().map(|(_, value)| Item { constants, value, ..self }).collect())
-    }
-
-    fn constant(self) -> Option<Const> {
-        if let Metadata::Const(constant) = self.value { Some(*constant) } else { None }
-    }
-
-    fn int(self) -> Option<&'a ApInt> {
-        self.constants.as_int(self.constant()?)
-    }
-
-    fn string(self) -> Option<&'a [u8]> {
-        if let Metadata::String(text) = self.value { Some(self.module.symbols.get(*text)) } else { None }
-    }
-
-    fn is_node(self) -> bool {
-        matches!(self.value, Metadata::Ref(_) | Metadata::Node(_))
-    }
-
-    fn only(self) -> Option<Item<'a>> {
-        self.tuple().filter(|items| items.len() == 1).map(|items| items[0])
-    }
-
-    /// Whether this lists intervals of `bits`-bit integers: not empty, in order, and neither touching nor overlapping.
-    fn is_range_list(self, bits: u32, may_be_full: bool) -> bool {
-        let bounds = self.tuple().and_then(|items| {
-            items.iter().map(|item| item.int().filter(|int| int.width() == bits)).collect::<Option<Vec<_>>>()
-        });
-        let Some(bounds) = bounds.filter(|bounds| !bounds.is_empty() && bounds.len() % 2 == 0) else { return false };
-        let ranges: Vec<&[&ApInt]> = bounds.chunks(2).collect();
-        let reaches =
-            |range: &[&ApInt], point: &ApInt| point.sub(range[0]).unsigned_cmp(&range[1].sub(range[0])).is_le();
-        let apart = |first: &[&ApInt], second: &[&ApInt]| !reaches(first, second[0]) && !reaches(second, first[0]);
-        ranges.iter().all(|range| range[0] != range[1] || may_be_full && range[0].is_all_ones())
-            && ranges.windows(2).all(|pair| pair[0][0].signed_cmp(pair[1][0]).is_lt() && apart(pair[0], pair[1]))
-            && (ranges.len() < 3 || apart(ranges[0], ranges[ranges.len() - 1]))
-    }
+/// Whether `list` holds intervals of `bits`-bit integers: not empty, in order, and neither touching nor overlapping.
+fn is_range_list(list: Item, bits: u32, may_be_full: bool) -> bool {
+    let bounds = list.integers().filter(|bounds| bounds.iter().all(|bound| bound.width() == bits));
+    let Some(bounds) = bounds.filter(|bounds| !bounds.is_empty() && bounds.len() % 2 == 0) else { return false };
+    let ranges: Vec<&[&ApInt]> = bounds.chunks(2).collect();
+    let reaches = |range: &[&ApInt], point: &ApInt| point.sub(range[0]).unsigned_cmp(&range[1].sub(range[0])).is_le();
+    let apart = |first: &[&ApInt], second: &[&ApInt]| !reaches(first, second[0]) && !reaches(second, first[0]);
+    ranges.iter().all(|range| range[0] != range[1] || may_be_full && range[0].is_all_ones())
+        && ranges.windows(2).all(|pair| pair[0][0].signed_cmp(pair[1][0]).is_lt() && apart(pair[0], pair[1]))
+        && (ranges.len() < 3 || apart(ranges[0], ranges[ranges.len() - 1]))
 }
 
 impl Checker<'_> {
@@ -71,7 +24,7 @@ impl Checker<'_> {
         let (module, function) = (self.module, self.function);
         for Attachment { kind, node } in &function.attachments[function[inst].attachments.range()] {
             let kind = module.symbols.get(*kind);
-            if let Some(need) = self.unmet_by_attachment(inst, kind, Item::new(module, &function.constants, node)) {
+            if let Some(need) = self.unmet_by_attachment(inst, kind, Item::new(module, Some(function), node)) {
                 self.require(false, inst, &format!("`!{}` needs {need}", String::from_utf8_lossy(kind)));
             }
         }
@@ -92,7 +45,7 @@ impl Checker<'_> {
                 unless((is_load || is_call) && ty.int_bits().is_some(), "a `load` or a call that gives an integer")
                     .or_else(|| {
                         unless(
-                            node.is_range_list(ty.int_bits()?, false),
+                            is_range_list(node, ty.int_bits()?, false),
                             "pairs of bounds of the result's type: in order, apart, and none empty",
                         )
                     })
@@ -111,7 +64,7 @@ impl Checker<'_> {
             )
             .or_else(|| unless(only_i64().is_some(), "one `i64`")),
             b"fpmath" => unless(self.module.types.is_made_of_floats(ty), "a floating-point result").or_else(|| {
-                let accuracy = node.only().and_then(|item| item.constants.as_float(item.constant()?));
+                let accuracy = node.only().and_then(|item| item.pool().as_float(item.constant()?));
                 let is_positive =
                     |float: ApFloat| !(float.is_negative() || float.is_zero() || float.is_nan() || float.is_infinite());
                 unless(
@@ -160,12 +113,12 @@ impl Report<'_> {
     pub(super) fn global_attachments(&mut self, global: &Global) {
         let module = self.module;
         for Attachment { kind, node } in &global.attachments {
-            let (kind, node) = (module.symbols.get(*kind), Item::new(module, &module.constants, node));
+            let (kind, node) = (module.symbols.get(*kind), Item::new(module, None, node));
             let (holds, need) = match kind {
                 b"absolute_symbol" => {
                     let pointer = known_pointer(module, global.address_space);
                     (
-                        pointer.is_none_or(|pointer| node.is_range_list(pointer.size.bits, true)),
+                        pointer.is_none_or(|pointer| is_range_list(node, pointer.size.bits, true)),
                         "a range of integers as wide as a pointer",
                     )
                 }
@@ -200,10 +153,10 @@ impl Report<'_> {
     pub(super) fn named_metadata(&mut self) {
         let module = self.module;
         let mut flags = HashSet::new();
-        for ((name, nodes), &span) in module.named_metadata.iter().zip(&module.named_metadata_spans) {
+        for &NamedMetadata { name, ref nodes, span } in &module.named_metadata {
             for (index, node) in nodes.iter().enumerate() {
-                let node = Item::new(module, &module.constants, node);
-                let need = match module.symbols.get(*name) {
+                let node = Item::new(module, None, node);
+                let need = match module.symbols.get(name) {
                     b"llvm.ident" | b"llvm.commandline" if node.only().and_then(Item::string).is_none() => {
                         Some("exactly one string")
                     }

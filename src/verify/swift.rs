@@ -17,7 +17,7 @@ impl Checker<'_> {
     /// Worth calling only if the function mentions `swifterror`.
     pub(super) fn error_slots(&mut self) {
         let function = self.function;
-        for inst in function.all_insts().filter(|&inst| !matches!(function[inst].op, Op::Debug(_))) {
+        for inst in function.all_insts() {
             let op = function[inst].op;
             let attrs = op.call().map_or(&[][..], |site| &function.arg_attrs[function.calls[site].arg_attrs.range()]);
             for (index, &value) in function.operands(inst).iter().enumerate() {

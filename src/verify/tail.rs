@@ -25,7 +25,7 @@ impl Checker<'_> {
     fn returns_at_once(&self, call: Inst) -> bool {
         let function = self.function;
         let mut rest = std::iter::successors(function.next(call), |&inst| function.next(inst));
-        let mut next = || rest.find(|&inst| !matches!(function[inst].op, Op::Debug(_)));
+        let mut next = || rest.next();
         let (result, ret) = match next() {
             Some(cast)
                 if function[cast].op == Op::Cast(CastOp::BitCast) && function.operands(cast) == [call.into()] =>

@@ -1,8 +1,8 @@
 //! Translates a WebAssembly 2.0 module, without SIMD, to IR.
 //!
 //! [`decode`] validates the sections, and [`survey`] validates the bodies and notes what each assigns and calls.
-//! [`skeleton`] declares every global of the output. [`body`] then builds each function straight in SSA form, and it is
-//! printed and dropped on the same worker. What is too long to inline is in the C runtime that [`runtime`] writes.
+//! [`skeleton`] declares every global of the output. [`body`] then builds each function straight in SSA form.
+//! What is too long to inline is in the C runtime that [`runtime`] writes.
 
 mod body;
 mod decode;
@@ -17,8 +17,7 @@ use std::path::Path;
 pub use runtime::runtime_source;
 pub use target::Target;
 
-use crate::diagnostic::{Diagnostic, Severity, Source};
-use crate::text::{print_function, print_module};
+use crate::diagnostic::{Diagnostic, Severity, Source, Sources};
 use crate::workers::run_jobs;
 use decode::{Fault, Program};
 use skeleton::{Job, Skeleton};
@@ -35,8 +34,8 @@ pub struct Options<'a> {
     pub threads: usize,
 }
 
-/// The text of the IR for a binary or textual module, as chunks to write in order.
-pub fn translate(source: &Source, options: &Options) -> Result<Vec<Vec<u8>>, Diagnostic> {
+/// The IR for a binary or textual module.
+pub fn translate(source: &Source, options: &Options) -> Result<crate::program::Program, Diagnostic> {
     let error = |message| Diagnostic::new(Severity::Error, message);
     let binary = wat::Parser::new().parse_bytes(Some(Path::new(source.name())), source.bytes());
     let binary = binary.map_err(|cause| error(cause.to_string()))?;
@@ -46,7 +45,7 @@ pub fn translate(source: &Source, options: &Options) -> Result<Vec<Vec<u8>>, Dia
     })
 }
 
-fn translate_binary(binary: &[u8], options: &Options) -> Result<Vec<Vec<u8>>, Fault> {
+fn translate_binary(binary: &[u8], options: &Options) -> Result<crate::program::Program, Fault> {
     let program = Program::decode(binary)?;
     let surveys = survey::survey_all(&program, options.threads)?;
     let skeleton = Skeleton::new(&program, &surveys, options)?;
@@ -54,11 +53,7 @@ fn translate_binary(binary: &[u8], options: &Options) -> Result<Vec<Vec<u8>>, Fa
         Job::Body(index) => program.bodies[index].code.as_bytes().len() * EXPANSION,
         _ => 0,
     };
-    let print = |(): &mut (), &(id, job): &(_, Job)| {
-        let mut text = Vec::new();
-        print_function(&skeleton.module, &body::build(&skeleton, id, job), &mut text);
-        text
-    };
-    let (bodies, _) = run_jobs(&skeleton.jobs, options.threads, weight, || (), print);
-    Ok(print_module(&skeleton.module, bodies))
+    let build = |(): &mut (), &(id, job): &(_, Job)| body::build(&skeleton, id, job);
+    let (functions, _) = run_jobs(&skeleton.jobs, options.threads, weight, || (), build);
+    Ok(crate::program::Program::new(Sources::default(), skeleton.module, functions))
 }

@@ -30,7 +30,7 @@ $own = comdat any
 @alias = internal alias i8, getelementptr (i8, ptr @wide, i64 1)
 @chosen = weak_odr protected ifunc void (), ptr @resolve
 
-declare !note !0 x86_stdcallcc noalias nonnull align 8 dereferenceable(4) ptr @attributes(ptr byval(%pair) align 4, ptr captures(address, ret: provenance) initializes((0, 4), (8, 12)), i8 signext range(i8 -1, 5) "key"="value", float nofpclass(nan inf), ...) allocsize(2) memory(read, argmem: readwrite) uwtable(sync) #0
+declare !note !0 x86_stdcallcc noalias nonnull align 8 dereferenceable(4) ptr @attributes(ptr byval(%pair) align 4, ptr captures(address, ret: provenance) initializes((0, 4), (8, 12)), i8 signext range(i8 -1, 5) "key"="value", float nofpclass(nan inf), ...) allocsize(2) memory(read, argmem: readwrite) uwtable(sync) nounwind alignstack(16) "bare"
 
 declare cc77777 void @types(<vscale x 2 x i8>, target("spirv.Image", void, 1, 0), ptr addrspace(3))
 

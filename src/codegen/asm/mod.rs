@@ -12,7 +12,8 @@ pub use constraint::{Constraint, Direction, parse_constraints};
 pub use plan::{Choice, Facts, Planner};
 pub use template::{Token, parse_template};
 
-use super::lir::{Slot, Sym};
+use super::lir::Slot;
+pub use super::lir::asm::{Operand, Piece, Port};
 use super::object::Writer;
 use super::{Reg, RegSet, RegisterFile};
 use crate::ir::Type;
@@ -90,46 +91,6 @@ pub trait Syntax: Sync {
     fn discard(&self) -> &'static str {
         ""
     }
-}
-
-/// A register of an `Asm` node.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Port {
-    Input(u8),
-    Output(u8),
-}
-
-/// What `$N` stands for.
-#[derive(Clone, Debug)]
-pub enum Operand {
-    /// A value of this many bits. `high` holds the upper word of one that needs two registers.
-    Register {
-        low: Port,
-        high: Option<Port>,
-        bits: u32,
-    },
-    /// The memory that a register points to.
-    Memory(Port),
-    Slot(Slot, i32),
-    Number(i64),
-    Symbol(Sym, i32),
-    /// Text in which `${:uid}` follows, if `unique`: a staged place or a label.
-    Name {
-        text: String,
-        unique: bool,
-    },
-}
-
-/// A part of a statement's text.
-#[derive(Clone, Debug)]
-pub enum Piece {
-    Text(Vec<u8>),
-    /// With its modifier, or 0.
-    Operand(Operand, u8),
-    /// `${:uid}`
-    Unique,
-    /// What follows is in Intel's dialect, or no longer is.
-    Intel(bool),
 }
 
 /// The registers and stack slots that allocation gave a statement.

@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use super::*;
 use crate::codegen::lir::{Block, Case, Known};
-use crate::ir::{Constant, Intrinsic, Metadata};
+use crate::ir::{Constant, Intrinsic};
 
 /// Phis with more incoming values than this are indexed, so that finding one stays cheap.
 const MAX_SCANNED_EDGES: usize = 16;
@@ -30,15 +30,13 @@ pub(super) fn block_operand(operand: ir::Value) -> ir::Block {
 
 impl<'a> Legalizer<'a> {
     pub(super) fn phis(&self, block: ir::Block) -> impl Iterator<Item = Inst> + use<'a> {
-        let function = self.function;
-        let code = function.insts_of(block).filter(|&inst| !matches!(function[inst].op, ir::Op::Debug(_)));
-        code.take_while(|&inst| function[inst].op == ir::Op::Phi)
+        self.function.phis(block)
     }
 
     /// The first instruction from `inst` on that does something.
     pub(super) fn next_effective(&self, inst: Option<Inst>) -> Option<Inst> {
         std::iter::successors(inst, |&inst| self.function.next(inst))
-            .find(|&inst| !matches!(self.function[inst].op, ir::Op::Phi | ir::Op::Debug(_)) && !self.is_hint(inst))
+            .find(|&inst| self.function[inst].op != ir::Op::Phi && !self.is_hint(inst))
     }
 
     /// Makes a block for each reachable one. Its parameters are its phis, then its landing pad's value.
@@ -53,7 +51,6 @@ impl<'a> Legalizer<'a> {
             for inst in self.function.insts_of(block) {
                 match self.function[inst].op {
                     ir::Op::Phi | ir::Op::LandingPad => self.create_params(inst, start),
-                    ir::Op::Debug(_) => {}
                     _ => break,
                 }
             }
@@ -162,14 +159,10 @@ impl<'a> Legalizer<'a> {
 
     /// The two weights of a branch's `!prof`.
     fn branch_weights(&self, inst: Inst) -> Option<[u32; 2]> {
-        let attachments = &self.function.attachments[self.function[inst].attachments.range()];
-        let profile = &attachments.iter().find(|pair| self.module.symbols.get(pair.kind) == b"prof")?.node;
-        let pool = if matches!(profile, Metadata::Ref(_)) { &self.module.constants } else { &self.function.constants };
-        let [.., (_, Metadata::Const(taken)), (_, Metadata::Const(skipped))] = *self.module.node(profile)?.fields
-        else {
+        let [.., taken, skipped] = self.function.attachment(self.module, inst, "prof")?.tuple()?[..] else {
             return None;
         };
-        Some([pool.as_int(taken)?.word(0) as u32, pool.as_int(skipped)?.word(0) as u32])
+        Some([taken.int()?.word(0) as u32, skipped.int()?.word(0) as u32])
     }
 
     /// The weights of a branch on `llvm.expect`, or on a comparison of it with a constant.

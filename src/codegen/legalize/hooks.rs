@@ -6,10 +6,8 @@ use crate::codegen::requests::{Hook, plain_symbol};
 impl Legalizer<'_> {
     pub(super) fn call_entry_hooks(&mut self) {
         let requests = self.cx.requests;
-        let is_traced = |threshold: u32| {
-            let code = self.function.all_insts().filter(|&inst| !matches!(self.function[inst].op, ir::Op::Debug(_)));
-            self.function.order.len() > 1 || code.count() >= threshold as usize
-        };
+        let is_traced =
+            |threshold: u32| self.function.order.len() > 1 || self.function.all_insts().count() >= threshold as usize;
         if requests.trace_threshold.is_some_and(is_traced) {
             self.refuse("XRay's tracing, which the attribute \"xray-instruction-threshold\" asks for");
         }

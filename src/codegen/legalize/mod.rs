@@ -201,7 +201,7 @@ impl<'a> Legalizer<'a> {
     /// Translates `inst`, and tells whether its block goes on.
     fn instruction(&mut self, inst: Inst) -> bool {
         let (data, operands) = (&self.function[inst], self.function.operands(inst));
-        if matches!(data.op, ir::Op::Phi | ir::Op::LandingPad | ir::Op::Debug(_)) {
+        if matches!(data.op, ir::Op::Phi | ir::Op::LandingPad) {
             return true;
         }
         if let ir::Op::Store(access) = data.op {

@@ -199,7 +199,7 @@ impl Legalizer<'_> {
     fn exposes_alloca(&self, inst: Inst) -> bool {
         let operands = self.function.operands(inst);
         let exposed = match self.function[inst].op {
-            ir::Op::Load(_) | ir::Op::Debug(_) => &[],
+            ir::Op::Load(_) => &[],
             ir::Op::Store(_) => &operands[..1],
             _ if self.is_hint(inst) => &[],
             _ => operands,

@@ -4,6 +4,7 @@
 //! select, and the calling convention is already explicit: stack arguments are plain loads and stores, and a call
 //! lists the registers of the rest. Nodes that nothing uses cost nothing, so builders need not avoid making them.
 
+pub mod asm;
 mod builder;
 mod divide;
 mod known;
@@ -125,7 +126,7 @@ pub struct Asm {
     pub clobbers: RegSet,
     /// Whether it needs the stack as a call does.
     pub aligns_stack: bool,
-    pub pieces: Vec<super::asm::Piece>,
+    pub pieces: Vec<asm::Piece>,
 }
 
 /// A register that inline assembly writes.

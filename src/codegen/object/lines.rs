@@ -30,8 +30,6 @@ struct Keys {
     directory: Symbol,
     line: Symbol,
     scope_line: Symbol,
-    column: Symbol,
-    scope: Symbol,
 }
 
 /// The source files that code comes from, numbered from 1 in the order of the metadata.
@@ -53,9 +51,12 @@ impl Keys {
     }
 }
 
+/// The assembler reads line numbers as signed, and line 0 means that there is none.
+const MAX_LINE: u32 = 0x7fff_ffff;
+
 fn number(node: &MetadataNode, key: Symbol) -> Option<u32> {
-    // The assembler reads line numbers as signed, and line 0 means that there is none.
-    if let Metadata::Int(value @ 1..=0x7fff_ffff) = node.field(key)? { Some(*value as u32) } else { None }
+    let &Metadata::Int(value) = node.field(key)? else { return None };
+    u32::try_from(value).ok().filter(|line| (1..=MAX_LINE).contains(line))
 }
 
 impl Files {
@@ -70,13 +71,12 @@ impl Files {
             directory: key("directory"),
             line: key("line"),
             scope_line: key("scopeLine"),
-            column: key("column"),
-            scope: key("scope"),
         };
         // The compile unit's file comes first, since the unit that irc writes is named after file 1.
         for kinds in [&["DICompileUnit"][..], &["DISubprogram", "DILexicalBlock", "DILexicalBlockFile"]] {
             let kinds: Vec<_> = kinds.iter().map(|kind| Some(key(kind))).collect();
-            let scopes = module.metadata.values().filter(|node| kinds.contains(&node.kind));
+            let scopes =
+                module.metadata.iter().filter_map(|(_, node)| node.generic()).filter(|node| kinds.contains(&node.kind));
             for path in scopes.filter_map(|scope| keys.path(module, scope)) {
                 files.numbers.entry(path).or_insert_with(|| {
                     files.paths.push(path);
@@ -117,9 +117,8 @@ impl Files {
     }
 
     pub fn of_inst(&self, module: &Module, function: &Function, inst: Inst) -> Option<Location> {
-        let keys = self.keys.as_ref()?;
-        let location = module.node(function.attachment(inst, keys.dbg)?)?;
-        let file = self.file(module, module.node(location.field(keys.scope)?)?)?;
-        Some(Location { file, line: number(location, keys.line)?, column: number(location, keys.column).unwrap_or(0) })
+        let location = function.location(module, inst).filter(|location| (1..=MAX_LINE).contains(&location.line))?;
+        let file = self.file(module, function.node(module, location.scope)?.generic()?)?;
+        Some(Location { file, line: location.line, column: location.column.into() })
     }
 }

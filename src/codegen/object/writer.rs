@@ -12,6 +12,7 @@ use super::{Binding, Symbols, Text};
 use crate::buffer::{Word, push_number};
 use crate::codegen::lir::{self, Block, Origin, Sym};
 use crate::codegen::{Dialect, Options};
+use crate::diagnostic::Sources;
 use crate::ir::{self, Align, AttrKind, GlobalId, Linkage, Module, Name, Signature, Symbol};
 
 /// A printed function.
@@ -32,7 +33,7 @@ pub struct Writer<'a> {
     lir: &'a lir::Func,
     options: &'a Options,
     /// The module's text, which `-asm-verbose` quotes.
-    source: &'a [u8],
+    sources: &'a Sources,
     /// What each of this function's labels starts with.
     prefix: Word,
     named_labels: bool,
@@ -64,7 +65,7 @@ impl<'a> Writer<'a> {
         options: &'a Options,
         function: &'a ir::Function,
         lir: &'a lir::Func,
-        source: &'a [u8],
+        sources: &'a Sources,
     ) -> Writer<'a> {
         let mut prefix = Vec::with_capacity(16);
         prefix.put(symbols.style.private_prefix()).number(symbols.function_number(function.id)).put("_");
@@ -83,7 +84,7 @@ impl<'a> Writer<'a> {
             regions,
             lir,
             options,
-            source,
+            sources,
             prefix: Word::new(&prefix),
             named_labels: options.verbose || !gnu,
             runtime: Vec::new(),
@@ -283,8 +284,10 @@ impl<'a> Writer<'a> {
         let Some(inst) = origin.expand() else { return };
         self.origin = origin;
         if self.options.verbose {
-            let span = self.function[inst].span;
-            let text = self.source.get(span.start as usize..span.end as usize).unwrap_or_default();
+            let text = match self.sources.text(self.function[inst].span) {
+                [] => self.function[inst].op.name().as_bytes(),
+                text => text,
+            };
             let words = text.split(u8::is_ascii_whitespace).filter(|word| !word.is_empty());
             self.out.put("\t#");
             for word in words {

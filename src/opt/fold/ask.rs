@@ -4,7 +4,7 @@ use super::{Fact, Folder};
 use crate::analysis::KnownBits;
 use crate::ir::{ApInt, Value};
 
-impl Folder<'_> {
+impl Folder<'_, '_> {
     fn rely_on(&self, value: Value, fact: impl FnOnce() -> Fact) {
         if let Some(trace) = &self.trace {
             trace.borrow_mut().facts.push((value, fact()));

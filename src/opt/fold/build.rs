@@ -26,10 +26,10 @@ pub struct Built {
 /// How deep simplifying a new instruction may go in building and simplifying others.
 const MAX_NESTING: u32 = 3;
 
-impl Folder<'_> {
+impl Folder<'_, '_> {
     fn create(&mut self, op: Op, flags: Flags, ty: Type, operands: &[Value]) -> Value {
-        let inst = self.function.create(op, ty, operands, self.function[self.root].span);
-        self.function[inst].flags = flags;
+        let inst = self.function.create_for(self.root, op, ty, operands);
+        self.function.set_flags(inst, flags);
         self.built.push(Built { inst, place: self.place, model: None, intrinsic: None, live: false });
         inst.into()
     }
@@ -105,7 +105,7 @@ impl Folder<'_> {
         operands.first()?.as_const()?;
         let constants: SmallVec<[Const; 4]> =
             operands.iter().map(|operand| operand.as_const()).collect::<Option<_>>()?;
-        let result = self.function.constants.evaluate(&self.module.types, op, flags, ty, &constants)?;
+        let result = self.function.pool().evaluate(&self.module.types, op, flags, ty, &constants)?;
         (!self.flushes || !self.flushes_any(op, constants.into_iter().chain([result]))).then(|| result.into())
     }
 
@@ -114,7 +114,7 @@ impl Folder<'_> {
         let operands = self.operands(node).iter().map(|operand| operand.as_const()).collect::<Option<_>>()?;
         let flags = if matches!(node.op, Op::Cast(_)) { Flags::empty() } else { node.flags };
         let expr = ConstExpr { op: node.op, flags, operands, in_range: None };
-        Some(self.function.constants.intern(node.ty, Constant::Expr(Box::new(expr))).into())
+        Some(self.function.pool().intern(node.ty, Constant::Expr(Box::new(expr))).into())
     }
 
     /// A vector constant with its undef lanes set to its first number, if it has both.
@@ -125,24 +125,24 @@ impl Folder<'_> {
         let filled: Vec<Const> =
             lanes.iter().map(|&lane| if *pool.get(lane) == Constant::Undef { number } else { lane }).collect();
         let ty = self.ty(vector);
-        (filled[..] != lanes[..]).then(|| self.function.constants.aggregate(ty, &filled).into())
+        (filled[..] != lanes[..]).then(|| self.function.pool().aggregate(ty, &filled).into())
     }
 
     /// The integer or float, or the vector of them, whose lanes are encoded as `bits`.
     pub fn number(&mut self, ty: Type, bits: ApInt) -> Value {
-        self.function.constants.number(ty, bits).into()
+        self.function.pool().number(ty, bits).into()
     }
 
     pub fn int(&mut self, ty: Type, value: i128) -> Value {
-        self.function.constants.int(ty, value).into()
+        self.function.pool().int(ty, value).into()
     }
 
     pub fn null(&mut self, ty: Type) -> Value {
-        self.function.constants.zero(ty).into()
+        self.function.pool().zero(ty).into()
     }
 
     pub fn poison(&mut self, ty: Type) -> Value {
-        self.function.constants.intern(ty, Constant::Poison).into()
+        self.function.pool().intern(ty, Constant::Poison).into()
     }
 
     pub fn cast(&mut self, op: CastOp, source: Value, to: Type) -> Value {
@@ -217,7 +217,7 @@ impl Folder<'_> {
 
     /// A shuffle of fixed vectors that picks `lanes`, with `None` for poison.
     pub fn shuffle(&mut self, left: Value, right: Value, lanes: &[Option<u32>]) -> Value {
-        let pool = &mut self.function.constants;
+        let pool = self.function.pool();
         let pick = |lane: &Option<u32>| match *lane {
             Some(lane) => pool.int(Type::I32, lane.into()),
             None => pool.intern(Type::I32, Constant::Poison),

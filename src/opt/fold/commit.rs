@@ -3,28 +3,13 @@
 use smallvec::{SmallVec, smallvec};
 
 use super::{Folder, Node, Payoff, Rule};
+use crate::edit::Use;
 use crate::ir::*;
-use crate::opt::cfg::{keep_attachments, past_leaders};
 
 /// Weighing a proposal follows what it frees through no more instructions than this.
 const MAX_FREED: usize = 128;
 
-/// The attachments that still hold when an instruction does its job at another type.
-const TYPELESS_ATTACHMENTS: [&[u8]; 11] = [
-    b"dbg",
-    b"prof",
-    b"unpredictable",
-    b"tbaa",
-    b"alias.scope",
-    b"noalias",
-    b"nontemporal",
-    b"invariant.load",
-    b"llvm.access.group",
-    b"llvm.loop",
-    b"DIAssignID",
-];
-
-impl Folder<'_> {
+impl Folder<'_, '_> {
     /// The first of `rules` that applies to the root and pays off, and what it would replace the root with.
     #[inline(never)]
     pub(super) fn propose<'r>(&mut self, rules: &[&'r Rule], root: &Node) -> Option<(&'r Rule, Value)> {
@@ -77,7 +62,7 @@ impl Folder<'_> {
 
     /// How many more casts, and how many more instructions, the function would have.
     fn growth(&self, result: Value) -> (i32, i32) {
-        let function = &*self.function;
+        let function = &**self.function;
         let is_cast = |inst: Inst| i32::from(matches!(function[inst].op, Op::Cast(_)));
         let mut growth = (self.built.iter().map(|built| is_cast(built.inst)).sum(), self.built.len() as i32);
         let is_kept = |value: Value| {
@@ -93,7 +78,7 @@ impl Folder<'_> {
                 }
                 lost_uses.push(used);
                 let lost = lost_uses.iter().filter(|&&other| other == used).count() as u32;
-                let unused = lost == self.uses.count(used) && used != self.root && !is_kept(used.into());
+                let unused = lost == self.function.use_count(used.into()) && used != self.root && !is_kept(used.into());
                 if unused && self.facts().is_removable(used) {
                     freed.push(used);
                 }
@@ -106,47 +91,49 @@ impl Folder<'_> {
         for built in &self.built {
             let (Some(intrinsic), Op::Call(site)) = (built.intrinsic, self.function[built.inst].op) else { continue };
             let name = format!("llvm.{}{}", intrinsic.name(), type_suffix(self.function[built.inst].ty));
-            let callee = self.module.declare_intrinsic(&name, self.function.calls[site].ty);
-            let callee = self.function.constants.intern(Type::PTR, Constant::Global(callee));
-            self.function.operands_mut(built.inst)[0] = callee.into();
+            let callee = self.module.declare_function(&name, self.function.calls[site].ty);
+            let callee = self.function.pool().intern(Type::PTR, Constant::Global(callee));
+            self.function.set_operand(Use { user: built.inst, index: 0 }, callee.into());
         }
     }
 
     /// Inserts the proposal, replaces the root with `result`, and removes what that leaves unused.
     pub(super) fn commit(&mut self, result: Value) {
         let mut built = std::mem::take(&mut self.built);
-        for new in &mut built {
-            self.function[new.inst].attachments = self.function[new.model.unwrap_or(self.root)].attachments;
-            let keep = |kind: &[u8]| kind == b"dbg" || new.model.is_some() && TYPELESS_ATTACHMENTS.contains(&kind);
-            keep_attachments(self.module, self.function, new.inst, keep);
-            if self.function[new.inst].op != Op::Phi && self.function[new.place].op == Op::Phi {
-                new.place = self.after_phis(new.place);
-            }
-        }
+        // What goes past the phis of a block keeps its order there.
+        let mut previous: SmallVec<[Inst; 4]> = SmallVec::new();
         for new in &built {
-            let block = self.function.block_of(new.place).expect("a rule builds beside live instructions");
-            self.function.insert(block, new.inst, Some(new.place));
+            new.model.map(|model| self.function.inherit(new.inst, model));
+            let mut position = Position::Before(new.place);
+            if self.function[new.inst].op != Op::Phi && self.function[new.place].op == Op::Phi {
+                let beside = |&&other: &&Inst| self.function.block_of(other) == self.function.block_of(new.place);
+                position = match previous.iter().rfind(beside) {
+                    Some(&other) => Position::After(other),
+                    None => self.after_phis(new.place),
+                };
+                previous.push(new.inst);
+            }
+            self.function.insert(new.inst, position);
             if result == new.inst.into() {
-                self.function[new.inst].name = self.function[self.root].name;
+                self.function.set_name(new.inst, self.function[self.root].name);
             }
         }
-        built.drain(..).rev().for_each(|new| self.uses.add(self.function, new.inst));
+        built.drain(..).rev().for_each(|new| self.queue.visit_next(new.inst));
         self.built = built;
         self.replace_root(result);
     }
 
     /// Replaces the root with a value that exists, and removes what that leaves unused.
     pub(super) fn replace_root(&mut self, result: Value) {
-        self.uses.replace(self.function, self.root, result);
-        self.uses.erase(self.module, self.function, self.root);
+        self.queue.replace(self.function, self.root, result);
     }
 
-    /// The first instruction in the block of `phi` that others can be put before.
-    fn after_phis(&mut self, phi: Inst) -> Inst {
-        let function = &*self.function;
+    /// The first place in the block of `phi` where other instructions can go.
+    fn after_phis(&mut self, phi: Inst) -> Position {
+        let function = &**self.function;
         let start = self.last_phi.filter(|&last| function.block_of(last) == function.block_of(phi)).unwrap_or(phi);
         let rest = std::iter::successors(Some(start), |&inst| function.next(inst));
         self.last_phi = rest.take_while(|&inst| function[inst].op == Op::Phi).last();
-        self.last_phi.and_then(|last| past_leaders(function, last)).expect("no rule builds beside a `catchswitch`")
+        self.last_phi.and_then(|last| function.past_leaders(last)).expect("no rule builds beside a `catchswitch`")
     }
 }

@@ -7,7 +7,7 @@
 use super::{Folder, Node};
 use crate::ir::*;
 
-impl Folder<'_> {
+impl Folder<'_, '_> {
     /// Whether `node` may treat a subnormal operand or result as zero.
     #[inline]
     pub(super) fn may_flush(&self, node: &Node) -> bool {

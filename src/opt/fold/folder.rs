@@ -5,9 +5,10 @@ use std::cell::RefCell;
 use smallvec::SmallVec;
 
 use super::build::Built;
+use super::queue::Queue;
 use super::record::Trace;
-use super::uses::Uses;
 use crate::analysis::{Facts, OffsetStep};
+use crate::edit::Editor;
 use crate::ir::*;
 
 /// An instruction, a call to an intrinsic or a constant expression, as a rule sees it.
@@ -42,10 +43,10 @@ impl Node {
 }
 
 /// A rule's only view of the function, and its only way to change it.
-pub struct Folder<'a> {
+pub struct Folder<'a, 'f> {
     pub(super) module: &'a Module,
-    pub(super) function: &'a mut Function,
-    pub(super) uses: Uses,
+    pub(super) function: &'a mut Editor<'f>,
+    pub(super) queue: Queue,
     /// The instruction being folded.
     pub(super) root: Inst,
     /// The instruction before which new ones go.
@@ -65,14 +66,9 @@ pub struct Folder<'a> {
 /// A rule gives up on a phi with more edges than this, unless it can tell from the first few.
 const MAX_EDGES: usize = 64;
 
-impl<'a> Folder<'a> {
-    pub(super) fn new(
-        module: &'a Module,
-        function: &'a mut Function,
-        blocks: impl Iterator<Item = Block>,
-        record: bool,
-    ) -> Folder<'a> {
-        let (uses, root) = (Uses::new(function, blocks), Inst::from_u32(0));
+impl<'a, 'f> Folder<'a, 'f> {
+    pub(super) fn new(function: &'a mut Editor<'f>, record: bool) -> Folder<'a, 'f> {
+        let (module, queue, root) = (function.module, Queue::new(function), Inst::from_u32(0));
         let trace = record.then(RefCell::default);
         let attrs = module.global(function.id).signature().map_or(AttrSet::EMPTY, |signature| signature.fn_attrs);
         let denormals = DenormalModes::of(module, attrs);
@@ -80,7 +76,7 @@ impl<'a> Folder<'a> {
         Folder {
             module,
             function,
-            uses,
+            queue,
             root,
             place: root,
             built,
@@ -138,7 +134,18 @@ impl<'a> Folder<'a> {
 
     /// Whether replacing one user of `value` would leave it unused. It says nothing of what the value is.
     pub fn has_one_use(&self, value: Value) -> bool {
-        value.as_inst().is_some_and(|inst| self.uses.has_one_user(self.function, inst))
+        let is_both =
+            || self.function.users(value).next().is_some_and(|user| self.function.operands(user) == [value; 2]);
+        value.as_inst().is_some()
+            && match self.function.use_count(value) {
+                0 | 1 => true,
+                count => count == 2 && is_both(),
+            }
+    }
+
+    /// Whether a branch or a switch uses `inst`.
+    pub(super) fn steers(&self, inst: Inst) -> bool {
+        self.function.users(inst.into()).any(|user| matches!(self.function[user].op, Op::CondBr | Op::Switch))
     }
 
     /// Whether the running rule built `value`.
@@ -376,7 +383,7 @@ impl<'a> Folder<'a> {
 
     /// The lanes that a fixed shuffle picks, with `None` for poison.
     pub fn as_mask(&mut self, mask: Value) -> Option<Vec<Option<u32>>> {
-        let lanes = self.function.constants.elements(&self.module.types, mask.as_const()?)?;
+        let lanes = self.function.pool().elements(&self.module.types, mask.as_const()?)?;
         Some(lanes.into_iter().map(|lane| self.as_index(lane.into())).collect())
     }
 }

@@ -11,10 +11,10 @@ mod denormal;
 mod faulty;
 mod folder;
 mod paths;
+mod queue;
 mod record;
 mod rule;
 mod rules;
-mod uses;
 
 #[cfg(test)]
 pub use faulty::careless_folds;
@@ -26,8 +26,7 @@ use rule::{Dispatch, Payoff};
 pub use rules::rules;
 
 use super::{Context, cfg, dce};
-use crate::analysis::Graph;
-use crate::ir::{Block, Op};
+use crate::ir::Op;
 
 /// A fold queues only its neighbours at once. What it changes further off waits for another wave of visits, and a
 /// loop that it cuts open for another sweep. There are no more of either than this.
@@ -46,31 +45,27 @@ pub(super) fn simplify(cx: &mut Context) {
 }
 
 fn run(cx: &mut Context, dispatch: &Dispatch) {
-    let mut graph = cfg::prune(cx);
+    cfg::prune(cx);
     dce::run(cx);
     for _ in 0..MAX_ROUNDS {
-        if !sweep(cx, &graph, dispatch) {
+        if !sweep(cx, dispatch) {
             break;
         }
-        let decided = cfg::decide_branches(cx);
-        if decided {
-            graph = cfg::remove_unreachable(cx, true);
-        }
-        if !dce::remove_dead_code(cx) && !decided {
+        let decided = cfg::prune(cx);
+        if !dce::sweep(cx) && !decided {
             break;
         }
     }
 }
 
 /// Visits each instruction, definitions before uses, and again whenever a fold affects it. Tells whether any fired.
-fn sweep(cx: &mut Context, graph: &Graph, dispatch: &Dispatch) -> bool {
-    let blocks = graph.order().iter().map(|&node| Block::from_u32(node));
-    let mut folder = Folder::new(cx.module, cx.function, blocks, cx.record_folds);
-    let budget = FOLDS_PER_INSTRUCTION * folder.uses.queue_len();
+fn sweep(cx: &mut Context, dispatch: &Dispatch) -> bool {
+    let (graph, mut folder) = (cx.editor.graph(), Folder::new(&mut cx.editor, cx.record_folds));
+    let budget = FOLDS_PER_INSTRUCTION * folder.queue.len();
     let (mut applied, mut paths) = (0, None::<Paths>);
     for _ in 0..MAX_ROUNDS {
         while applied < budget
-            && let Some(root) = folder.uses.next_to_visit(folder.function)
+            && let Some(root) = folder.queue.next_to_visit(folder.function)
         {
             let Some(node) = folder.start(root) else { continue };
             if let (Op::Phi, Some(paths)) = (node.op, &mut paths)
@@ -85,13 +80,13 @@ fn sweep(cx: &mut Context, graph: &Graph, dispatch: &Dispatch) -> bool {
             if cx.keep_counts {
                 cx.report.count(cx.pass, rule.name, 1);
             }
-            if paths.is_none() && result.as_const().is_some() && folder.uses.steers(folder.function, root) {
-                paths = Some(Paths::new(graph));
+            if paths.is_none() && result.as_const().is_some() && folder.steers(root) {
+                paths = Some(Paths::new(&graph));
             }
             folder.commit(result);
             applied += 1;
         }
-        folder.uses.queue_affected(folder.function);
+        folder.queue.add_affected(folder.function);
     }
     applied > 0
 }

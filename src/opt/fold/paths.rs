@@ -41,7 +41,7 @@ impl<'a> Paths<'a> {
         while let Some(&node) = self.graph.order()[..self.graph.rank(block.as_u32()) as usize].get(self.exits.len()) {
             let enters = |&from: &u32| self.is_open(from, node) && !self.dominators.dominates(node, from);
             let runs = self.exits.is_empty() || self.graph.predecessors(node).iter().any(enters);
-            let target = cfg::only_target(function, cfg::terminator(function, Block::from_u32(node)));
+            let target = cfg::only_target(function, function.terminator(Block::from_u32(node)));
             self.exits.push(if runs { target.map_or(Exit::Anywhere, Exit::Only) } else { Exit::Nowhere });
         }
     }

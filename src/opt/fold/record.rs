@@ -61,7 +61,7 @@ pub struct Trace {
     pub facts: Vec<(Value, Fact)>,
 }
 
-impl Folder<'_> {
+impl Folder<'_, '_> {
     /// The record of a proposal that is about to be committed, if recording is on.
     pub(super) fn record(&self, rule: &'static Rule, result: Value) -> Option<Fold> {
         let mut trace = self.trace.as_ref()?.take();
@@ -80,7 +80,7 @@ impl Folder<'_> {
         let old = cutter.copy(self.root.into());
         let mut matched: Vec<Span> = cutter.out.insts.values().map(|data| data.span).collect();
         let span = self.function[self.root].span;
-        matched.retain(|&other| other != span && other != Span::default());
+        matched.retain(|&other| other != span && other != Span::NOWHERE);
         matched.sort_by_key(|other| other.start);
         matched.dedup();
 
@@ -128,8 +128,8 @@ impl Folder<'_> {
 
 /// Ends `function` by returning `result`, and if asked, removes the instructions that this does not need.
 fn finish(function: &mut Function, result: Value, trim: bool) {
-    let ret = function.create(Op::Ret, Type::VOID, &[result], Span::default());
-    function.insert(function.entry(), ret, None);
+    let ret = function.create(Op::Ret, Type::VOID, &[result], Span::NOWHERE);
+    function.insert(ret, Position::End(function.entry()));
     let mut needed = vec![ret];
     for inst in function.insts.keys().rev().filter(|_| trim) {
         if needed.contains(&inst) {
@@ -141,8 +141,8 @@ fn finish(function: &mut Function, result: Value, trim: bool) {
 }
 
 /// Copies values out of the function being folded.
-struct Cutter<'a> {
-    folder: &'a Folder<'a>,
+struct Cutter<'a, 'f> {
+    folder: &'a Folder<'a, 'f>,
     matched: &'a [Inst],
     out: Function,
     /// The copy of each value. A block stands for the parameter that says whether a phi took the edge from it.
@@ -155,7 +155,7 @@ struct Cutter<'a> {
     load: Option<Value>,
 }
 
-impl Cutter<'_> {
+impl Cutter<'_, '_> {
     fn copy(&mut self, value: Value) -> Value {
         if let Some(&copy) = self.copies.get(&value) {
             return copy;
@@ -195,7 +195,7 @@ impl Cutter<'_> {
                 let param = &function.params[index as usize];
                 (param.ty, param.name, param.span)
             }
-            ValueKind::Const(_) => (function.type_of(value), LocalName::default(), Span::default()),
+            ValueKind::Const(_) => (function.type_of(value), LocalName::default(), Span::NOWHERE),
             ValueKind::Block(block) => (Type::I1, function.blocks[block].name, function.blocks[block].span),
         };
         let name = self.out.add_name(function.name(name));
@@ -204,9 +204,9 @@ impl Cutter<'_> {
     }
 
     fn append(&mut self, op: Op, flags: Flags, ty: Type, operands: &[Value]) -> Value {
-        let inst = self.out.create(op, ty, operands, Span::default());
+        let inst = self.out.create(op, ty, operands, Span::NOWHERE);
         self.out[inst].flags = flags;
-        self.out.insert(self.out.entry(), inst, None);
+        self.out.insert(inst, Position::End(self.out.entry()));
         inst.into()
     }
 
@@ -284,7 +284,7 @@ impl Cutter<'_> {
                 self.append(op, data.flags, data.ty, &copies)
             }
         };
-        let is_own = |new: &Inst| new.as_u32() as usize >= first_new && self.out[*new].span == Span::default();
+        let is_own = |new: &Inst| new.as_u32() as usize >= first_new && self.out[*new].span == Span::NOWHERE;
         if let Some(new) = copy.as_inst().filter(is_own) {
             (self.out[new].name, self.out[new].span) = (self.out.add_name(function.name(data.name)), data.span);
         }

@@ -15,16 +15,16 @@ const MAX_ROUNDS: usize = 6;
 pub fn run(cx: &mut Context) {
     for _ in 0..MAX_ROUNDS {
         mem2reg::run(cx);
-        if !cx.function.insts_of(cx.function.entry()).any(|inst| mem2reg::single_element(cx.function, inst).is_some()) {
+        if !cx.editor.insts_of(cx.editor.entry()).any(|inst| mem2reg::single_element(&cx.editor, inst).is_some()) {
             return;
         }
-        let graph = cfg::remove_unreachable(cx, false);
-        let plans = survey::plans(cx.facts(), &graph);
+        cfg::remove_unreachable(cx);
+        let plans = survey::plans(cx.editor.facts(), &cx.editor.graph());
         if plans.is_empty() {
             return;
         }
         cx.count("Number of allocas split", plans.len());
-        rewrite::apply(cx.module, cx.function, &plans);
+        rewrite::apply(&mut cx.editor, &plans);
     }
     mem2reg::run(cx);
 }

@@ -1,46 +1,40 @@
 //! Gives each piece of a slot an `alloca` of its own, and redoes every use of the slot on the pieces.
 
 use super::survey::{Piece, Plan, Use, UseKind, pieces_within};
+use crate::edit::Editor;
 use crate::ir::*;
-use crate::opt::aliases::Aliases;
-use crate::opt::cfg::keep_attachments;
 
 /// Inserts instructions before the one that they stand for.
-struct Rewriter<'a> {
+struct Rewriter<'a, 'f> {
     module: &'a Module,
-    function: &'a mut Function,
+    function: &'a mut Editor<'f>,
     old: Inst,
 }
 
-pub fn apply(module: &Module, function: &mut Function, plans: &[Plan]) {
-    let mut aliases = Aliases::default();
+pub fn apply(function: &mut Editor, plans: &[Plan]) {
     for plan in plans {
-        let mut rewriter = Rewriter { module, function, old: plan.alloca };
+        let mut rewriter = Rewriter { module: function.module, function, old: plan.alloca };
         let slots: Vec<Value> = plan.pieces.iter().map(|piece| rewriter.slot_for(piece)).collect();
         for used in &plan.uses {
             rewriter.old = used.inst;
             let range = pieces_within(&plan.pieces, &used.bytes);
             match rewriter.redo(used, plan.pieces[range.clone()].iter().zip(slots[range].iter().copied())) {
-                Some(loaded) => aliases.replace(rewriter.function, used.inst, loaded),
-                None => rewriter.function.remove(used.inst),
+                Some(loaded) => rewriter.function.replace(used.inst, loaded),
+                None => rewriter.function.erase_dead(used.inst),
             }
         }
-        plan.leftovers.iter().chain([&plan.alloca]).for_each(|&inst| aliases.discard(function, inst));
+        plan.leftovers.iter().chain([&plan.alloca]).for_each(|&inst| function.erase_dead(inst));
     }
-    aliases.apply(function);
 }
 
 fn bits_in(bytes: &std::ops::Range<u64>) -> u32 {
     8 * (bytes.end - bytes.start) as u32
 }
 
-impl Rewriter<'_> {
+impl Rewriter<'_, '_> {
     fn emit(&mut self, op: Op, ty: Type, operands: &[Value]) -> Value {
-        let new = self.function.create(op, ty, operands, self.function[self.old].span);
-        self.function[new].attachments = self.function[self.old].attachments;
-        keep_attachments(self.module, self.function, new, |kind| kind == b"dbg");
-        let block = self.function.block_of(self.old).expect("each use is redone once");
-        self.function.insert(block, new, Some(self.old));
+        let new = self.function.create_for(self.old, op, ty, operands);
+        self.function.insert(new, Position::Before(self.old));
         new.into()
     }
 
@@ -52,7 +46,7 @@ impl Rewriter<'_> {
         let align = types.rival_sizes().fold(align, |most, rival| most.max(rival.align(element)));
         let slot = self.emit(Op::Alloca { element, align: Some(align) }, self.function[self.old].ty, &[]);
         if let Some(inst) = slot.as_inst() {
-            self.function[inst].name = self.function[self.old].name;
+            self.function.set_name(inst, self.function[self.old].name);
         }
         slot
     }
@@ -92,7 +86,7 @@ impl Rewriter<'_> {
         let big_endian = self.module.types.layout().big_endian;
         let below = if big_endian { piece.bytes.end..used.bytes.end } else { used.bytes.start..piece.bytes.start };
         let ty = self.function.type_of(whole);
-        let count = self.function.constants.int(ty, bits_in(&below).into()).into();
+        let count = self.function.pool().int(ty, bits_in(&below).into()).into();
         if below.is_empty() { whole } else { self.emit(Op::Binary(op), ty, &[whole, count]) }
     }
 
@@ -139,7 +133,7 @@ impl Rewriter<'_> {
         let (bits, byte) = (bits_in(&piece.bytes), self.function.operands(self.old)[2]);
         let byte = self.function.as_int(byte).expect("the survey takes only constant fills").zext_or_trunc(bits);
         let pattern = (0..bits).step_by(8).fold(ApInt::zero(bits), |pattern, place| pattern.or(&byte.shl(place)));
-        let pool = &mut self.function.constants;
+        let pool = self.function.pool();
         let value = if pattern.is_zero() { pool.zero(ty) } else { pool.number(Type::int(bits), pattern) };
         let value = self.convert(value.into(), ty);
         self.store(value, slot, None);
@@ -154,7 +148,7 @@ impl Rewriter<'_> {
         if offset > 0 {
             let pointer = self.function.type_of(other);
             let index = Type::int(self.module.types.layout().pointer(pointer.address_space().unwrap_or(0)).index_bits);
-            let offset = self.function.constants.int(index, offset.into()).into();
+            let offset = self.function.pool().int(index, offset.into()).into();
             other = self.emit(Op::GetElementPtr { source: Type::I8 }, pointer, &[other, offset]);
         }
         let mut ends = [(other, align); 2];
@@ -176,12 +170,12 @@ impl Rewriter<'_> {
         else {
             unreachable!("only copies and fills touch a piece that has no type")
         };
-        let len = self.function.constants.int(self.function.type_of(len), (piece.bytes.end - piece.bytes.start).into());
+        let size_type = self.function.type_of(len);
+        let len = self.function.pool().int(size_type, (piece.bytes.end - piece.bytes.start).into());
         let attrs = aligns.into_iter().chain([None; 2]).map(|align| {
             self.module.attr_sets.intern(align.map(|align| Attribute::Int(AttrKind::Align, align.bytes())).as_slice())
         });
-        let arg_attrs = Run::push(&mut self.function.arg_attrs, attrs);
-        let site = self.function.calls.push(CallSite { arg_attrs, ..self.function.calls[site].clone() });
+        let site = self.function.create_call_site(self.function.calls[site].clone(), attrs);
         self.emit(Op::Call(site), Type::VOID, &[callee, args[0], args[1], len.into(), volatile]);
     }
 }

@@ -99,7 +99,7 @@ fn surveyed(facts: Facts, graph: &Graph, sizes: Sizes) -> Vec<Plan> {
             places[inst.as_u32() as usize] = offset.and_then(|offset| Some((plan, base.checked_add_signed(offset)?)));
         }
     }
-    for inst in insts().filter(|&inst| !matches!(function[inst].op, Op::Debug(_))) {
+    for inst in insts() {
         for (index, &operand) in function.operands(inst).iter().enumerate() {
             let Some((plan, start)) = place_of(&places, operand) else { continue };
             let plan = &mut plans[plan];

@@ -1,10 +1,8 @@
 //! Attributes and metadata that promise something about a value or a function.
 
-use num_bigint::BigInt;
-
 use super::format::{CLASS_NAMES, Format};
 use super::{Encoder, Lane, Lanes, Result, unsupported};
-use crate::ir::{ApInt, AttrKind, AttrSet, Attribute, Inst, Metadata, Symbol, Type, Value};
+use crate::ir::{ApInt, AttrKind, AttrSet, Attribute, Inst, Type, Value};
 use crate::opt::Fact;
 use crate::prove::smt::{Marks, Term};
 
@@ -41,9 +39,9 @@ impl<'t> Encoder<'_, 't> {
         let module = self.subject.module;
         for attribute in module.attrs(attrs) {
             match (attribute, attribute.kind()) {
-                (Attribute::Range(width, low, high), _) => {
-                    let (low, high) = (self.bound(width, low)?, self.bound(width, high)?);
-                    self.promise(&mut value, |bits, _| Ok(!in_range(bits, &low, &high)))?;
+                (Attribute::Range(id), _) => {
+                    let [low, high] = module.attr_sets.range(id);
+                    self.promise(&mut value, |bits, _| Ok(!in_range(bits, low, high)))?;
                 }
                 (_, Some(NoFpClass)) => {
                     let mask = self.class_mask(attribute)?;
@@ -69,14 +67,6 @@ impl<'t> Encoder<'_, 't> {
         Ok(value)
     }
 
-    fn bound(&self, width: u32, digits: Symbol) -> Result<ApInt> {
-        let bound = BigInt::parse_bytes(self.subject.module.symbols.get(digits), 10);
-        bound.map_or_else(
-            || unsupported("a bound of `range` is not a number"),
-            |bound| Ok(ApInt::from_big(width, &bound)),
-        )
-    }
-
     fn class_mask(&self, attribute: Attribute) -> Result<u32> {
         let text = match attribute {
             Attribute::Int(_, mask) => return Ok(mask as u32),
@@ -92,10 +82,10 @@ impl<'t> Encoder<'_, 't> {
     /// The result of `inst`, as seen through its metadata.
     pub(super) fn apply_metadata(&mut self, mut value: Lanes<'t>, inst: Inst) -> Result<Lanes<'t>> {
         let (module, function) = (self.subject.module, self.subject.function);
-        let attached = |kind: &str| function.attachment(inst, module.symbols.find(kind.as_bytes())?);
+        let attached = |kind: &str| function.attachment(module, inst, kind);
         if let Some(node) = attached("range") {
-            let Some(bounds) = self.integers_of(node) else { return unsupported("`!range` is not a list of bounds") };
-            let inside = |bits| self.terms.any(bounds.chunks_exact(2).map(|pair| in_range(bits, &pair[0], &pair[1])));
+            let Some(bounds) = node.integers() else { return unsupported("`!range` is not a list of bounds") };
+            let inside = |bits| self.terms.any(bounds.chunks_exact(2).map(|pair| in_range(bits, pair[0], pair[1])));
             self.promise(&mut value, |bits, _| Ok(!inside(bits)))?;
         }
         if attached("noundef").is_some() {
@@ -106,17 +96,6 @@ impl<'t> Encoder<'_, 't> {
             Some(kind) => unsupported(format!("`!{kind}` is not modelled")),
             None => Ok(value),
         }
-    }
-
-    fn integers_of(&self, node: &Metadata) -> Option<Vec<ApInt>> {
-        let module = self.subject.module;
-        let (node, pool) = match node {
-            Metadata::Ref(number) => (module.metadata.get(number)?, &module.constants),
-            Metadata::Node(node) => (&**node, &self.subject.function.constants),
-            _ => return None,
-        };
-        let integer = |field: &Metadata| if let Metadata::Const(id) = field { pool.as_int(*id).cloned() } else { None };
-        node.fields.iter().map(|(_, field)| integer(field)).collect()
     }
 
     /// Rules out the inputs that contradict the subject's facts, in the way that undefined behaviour does.

@@ -63,7 +63,7 @@ impl<'t> Encoder<'_, 't> {
             if block != function.entry() {
                 self.reached = self.terms.any(arrivals.iter().map(|&(_, taken)| taken));
             }
-            for inst in function.insts_of(block).filter(|&inst| !matches!(function[inst].op, Op::Debug(_))) {
+            for inst in function.insts_of(block) {
                 let value = self.step(inst, &arrivals, &mut edges);
                 let value = value.map_err(|error| Unsupported { span: Some(function[inst].span), ..error })?;
                 let holds_pointer = |lanes: Vec<Type>| lanes.into_iter().any(Type::is_ptr);

@@ -1,7 +1,7 @@
 //! The tables agree with their page of the manual, cover the language, and refuse what they say.
 
 use super::*;
-use crate::driver::{Session, Source, Timer, compile};
+use crate::driver::{Session, Source, compile};
 use crate::ir::{AttrKind, AttrPosition};
 
 /// Each table, under its heading.
@@ -62,8 +62,8 @@ fn every_keyword_has_one_verdict() {
 /// The line of the error that `text` gets for `march`.
 fn refused_line(march: &str, text: &str) -> Option<usize> {
     let source = Source::new("test.ll", text.to_owned());
-    let mut session = Session::new(&source, 1, Timer::new(false));
-    compile(&mut session, &Options { march: Some(march.into()), ..Options::default() }).err()?;
+    let (mut session, options) = (Session::new(1), Options { march: Some(march.into()), ..Options::default() });
+    session.read(source).map_err(Into::into).and_then(|program| compile(&mut session, program, &options)).err()?;
     let error = &session.log.diagnostics[0];
     assert!(error.message().starts_with("cannot compile"), "{text}: {}", error.message());
     Some(text[..error.span().unwrap().start as usize].matches('\n').count() + 1)

@@ -37,30 +37,21 @@ impl Printer<'_> {
         }
     }
 
-    /// What comes after the globals.
+    /// What comes between the globals and the metadata nodes.
     pub(super) fn postamble(&mut self) {
         let module = self.module;
-        self.text_if(!module.attribute_groups.is_empty(), "\n");
-        for (&number, &set) in &module.attribute_groups {
-            self.text("attributes #").number(number).text(" = {");
-            for &attribute in module.attr_sets.get(set) {
-                match attribute {
-                    Attribute::Int(kind, bytes) => self.text(" ").text(kind.name()).text("=").number(bytes),
-                    _ => self.text(" ").attribute(attribute),
-                };
-            }
-            self.text(" }\n");
-        }
+        self.text_if(module.attribute_groups.iter().len() > 0, "\n");
+        module.attribute_groups.iter().for_each(|(number, set)| self.attribute_group(number, set));
         self.text_if(!module.named_metadata.is_empty(), "\n");
-        for (name, nodes) in &module.named_metadata {
-            self.metadata_name(*name).text(" = !{").list(nodes, Self::metadata).text("}\n");
+        for list in &module.named_metadata {
+            self.metadata_name(list.name).text(" = !{").list(&list.nodes, Self::metadata).text("}\n");
         }
-        self.text_if(!module.metadata.is_empty(), "\n");
-        for (&number, node) in &module.metadata {
-            self.text("!").number(number).text(" = ").node(node).text("\n");
-        }
-        self.text_if(!module.summary.is_empty(), "\n");
-        module.summary.iter().for_each(|&entry| _ = self.raw(entry).text("\n"));
+    }
+
+    pub(super) fn summary(&mut self) {
+        let summary = &self.module.summary;
+        self.text_if(!summary.is_empty(), "\n");
+        summary.iter().for_each(|&entry| _ = self.raw(entry).text("\n"));
     }
 
     /// Linkage, preemption, visibility and storage class, each after a space.
@@ -124,7 +115,7 @@ impl Printer<'_> {
         self.text_if(variable.externally_initialized, "externally_initialized ");
         self.text(if variable.constant { "constant " } else { "global " }).ty(global.value_type);
         variable.initializer.map(|value| self.text(" ").constant(value));
-        self.placement(global, ", ").attachments(", ", &global.attachments).attributes(variable.attrs)
+        self.placement(global, ", ").attachments(", ", &global.attachments).function_attributes(variable.attrs)
     }
 
     fn indirection(&mut self, global: &Global, target: Const) -> &mut Self {
@@ -148,7 +139,7 @@ impl Printer<'_> {
         });
         self.ellipsis(ty.variadic, ty.params.len()).text(")");
         global.unnamed_addr.map(|promise| self.text(" ").text(promise.name()));
-        self.code_space(global.address_space).attributes(signature.fn_attrs).placement(global, " ");
+        self.code_space(global.address_space).function_attributes(signature.fn_attrs).placement(global, " ");
         signature.gc.map(|name| self.text(" gc ").string(name));
         for (word, constant) in [
             (" prefix ", signature.prefix),

@@ -19,10 +19,12 @@ impl Printer<'_> {
                 self.text(":\n");
             }
             for inst in function.insts_of(block) {
-                let is_record =
-                    matches!(function[inst].op, Op::Debug(record) if function.records[record].callee.is_none());
-                self.text_if(is_record, "  ").text("  ").instruction(inst);
-                self.attachments(", ", &function.attachments[function[inst].attachments.range()]).text("\n");
+                if function.has_records() {
+                    function.records_before(inst).for_each(|(id, record)| self.record(id, record));
+                }
+                self.text("  ").instruction(inst);
+                function[inst].location.map(|location| self.text(", !dbg ").reference(location));
+                self.attachments(", ", function.attachments_of(inst)).text("\n");
             }
         }
         self.text("}\n");
@@ -70,10 +72,6 @@ impl Printer<'_> {
                 }
             }
             Op::Call(site) | Op::Invoke(site) | Op::CallBr(site) => self.call(inst, &function.calls[site]),
-            Op::Debug(record) => {
-                self.wrapped = values;
-                self.record(&function.records[record])
-            }
             Op::Ret if values.is_empty() => self.text("ret void"),
             Op::Unreachable => self.text("unreachable"),
             Op::Br
@@ -185,7 +183,7 @@ impl Printer<'_> {
             printer.ty(function.type_of(arg)).attributes(attrs).text(" ").value(arg)
         });
         let forwards = site.tail == Some(TailKind::MustTail) && is_variadic(self.module.global(function.id).value_type);
-        self.ellipsis(forwards, args.len()).text(")").attributes(site.fn_attrs);
+        self.ellipsis(forwards, args.len()).text(")").function_attributes(site.fn_attrs);
         if !site.bundles.is_empty() {
             self.text(" [ ").list(&site.bundles, |printer, &(tag, count)| {
                 let own = bundled.split_off(..count as usize).unwrap_or_default();

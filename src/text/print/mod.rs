@@ -3,47 +3,19 @@
 //! Globals keep their order, and metadata nodes and attribute groups their numbers. Locals without a name are
 //! numbered afresh.
 
+mod attributes;
 mod constants;
 mod globals;
 mod instructions;
 mod metadata;
+mod module;
 mod names;
 mod types;
 
+pub use module::{print_function, print_module};
 use names::Names;
-pub(super) use names::is_name_byte;
 
 use crate::ir::*;
-
-/// Appends the header and body of `function` to `out`.
-pub fn print_function(module: &Module, function: &Function, out: &mut Vec<u8>) {
-    const BYTES_PER_INSTRUCTION: usize = 48;
-    out.reserve(function.insts.len() * BYTES_PER_INSTRUCTION);
-    let names = Names::new(function);
-    Printer::in_function(module, function, &names, out).definition();
-}
-
-/// The text of `module`, as chunks to write in order. `bodies` are its printed definitions, in the module's order.
-pub fn print_module(module: &Module, bodies: Vec<Vec<u8>>) -> Vec<Vec<u8>> {
-    let (mut chunks, mut out, mut bodies) = (Vec::new(), Vec::new(), bodies.into_iter());
-    Printer::new(module, &mut out).preamble();
-    let mut after_function = true;
-    for id in module.order.iter().copied().chain(module.late_declarations()) {
-        let signature = module.global(id).signature();
-        if (after_function || signature.is_some()) && !(out.is_empty() && chunks.is_empty()) {
-            out.push(b'\n');
-        }
-        after_function = signature.is_some();
-        if signature.is_some_and(|signature| signature.defined) {
-            chunks.extend([std::mem::take(&mut out), bodies.next().expect("every definition has been printed")]);
-        } else {
-            Printer::new(module, &mut out).global(id);
-        }
-    }
-    Printer::new(module, &mut out).postamble();
-    chunks.push(out);
-    chunks
-}
 
 fn text_of(print: impl FnOnce(&mut Vec<u8>)) -> String {
     let mut out = Vec::new();
@@ -54,6 +26,11 @@ fn text_of(print: impl FnOnce(&mut Vec<u8>)) -> String {
 /// A type as it is written.
 pub fn type_text(module: &Module, ty: Type) -> String {
     text_of(|out| _ = Printer::new(module, out).ty(ty))
+}
+
+/// A constant of the module's pool, after its type.
+pub fn constant_text(module: &Module, constant: Const) -> String {
+    text_of(|out| _ = Printer::new(module, out).typed_constant(constant))
 }
 
 /// The name of a global, type or comdat, after `sigil`.
@@ -110,15 +87,24 @@ struct Printer<'a> {
     /// The values that the metadata being printed wraps.
     wrapped: &'a [Value],
     out: &'a mut Vec<u8>,
+    /// Where in `out` the number of one of the function's own nodes is missing, and which node that is.
+    holes: Vec<(usize, u32)>,
 }
 
 impl<'a> Printer<'a> {
     fn new(module: &'a Module, out: &'a mut Vec<u8>) -> Printer<'a> {
-        Printer { module, constants: &module.constants, body: None, wrapped: &[], out }
+        Printer { module, constants: &module.constants, body: None, wrapped: &[], out, holes: Vec::new() }
     }
 
     fn in_function(module: &'a Module, function: &'a Function, names: &'a Names, out: &'a mut Vec<u8>) -> Printer<'a> {
-        Printer { module, constants: &function.constants, body: Some((function, names)), wrapped: &[], out }
+        Printer {
+            module,
+            constants: &function.constants,
+            body: Some((function, names)),
+            wrapped: &[],
+            out,
+            holes: Vec::new(),
+        }
     }
 
     #[inline]

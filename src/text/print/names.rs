@@ -7,18 +7,7 @@ use hashbrown::HashTable;
 
 use crate::buffer::{STRIDE, push_number, push_prefix};
 use crate::ir::*;
-
-/// Whether `byte` may be in a name that has no quotes.
-#[inline]
-pub fn is_name_byte(byte: u8) -> bool {
-    // Without branches, so that a loop over a long name is vectorised.
-    let within = |byte: u8, low: u8, high: u8| byte.wrapping_sub(low) <= high - low;
-    within(byte | 0x20, b'a', b'z')
-        | within(byte, b'0', b'9')
-        | within(byte, b'-', b'.')
-        | (byte == b'_')
-        | (byte == b'$')
-}
+use crate::text::spelling::is_name_byte;
 
 const fn escape(byte: u8) -> [u8; 3] {
     const DIGITS: &[u8; 16] = b"0123456789ABCDEF";

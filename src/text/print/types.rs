@@ -74,34 +74,6 @@ impl Printer<'_> {
         self.text_if(spaced, " ").text("}").text_if(packed, ">")
     }
 
-    /// Each attribute, after a space.
-    #[inline]
-    pub(super) fn attributes(&mut self, set: AttrSet) -> &mut Self {
-        for &attribute in self.module.attr_sets.get(set) {
-            self.text(" ").attribute(attribute);
-        }
-        self
-    }
-
-    pub(super) fn attribute(&mut self, attribute: Attribute) -> &mut Self {
-        match attribute {
-            Attribute::Flag(kind) => {
-                kind.push_to(self.out);
-                self
-            }
-            Attribute::Int(AttrKind::Align, bytes) => self.text("align ").number(bytes),
-            Attribute::Int(kind, value) => self.text(kind.name()).text("(").number(value).text(")"),
-            Attribute::Type(kind, ty) => self.text(kind.name()).text("(").ty(ty).text(")"),
-            Attribute::Range(bits, low, high) => {
-                self.text("range(i").number(bits).text(" ").raw(low).text(", ").raw(high).text(")")
-            }
-            Attribute::Text(kind, text) => self.text(kind.name()).text("(").raw(text).text(")"),
-            Attribute::String(key, None) => self.string(key),
-            Attribute::String(key, Some(value)) => self.string(key).text("=").string(value),
-            Attribute::Group(number) => self.text("#").number(number),
-        }
-    }
-
     /// A convention other than C's, after a space.
     pub(super) fn convention(&mut self, conv: CallingConv) -> &mut Self {
         match conv {

@@ -33,7 +33,7 @@ pub(super) fn malformed(kind: AttrKind, span: Span) -> Diagnostic {
 }
 
 /// The attribute `kind` whose argument is at `span`, if that is well formed.
-pub(super) fn parse(symbols: &Symbols, source: &[u8], kind: AttrKind, span: Span) -> Option<Attribute> {
+pub(super) fn parse(module: &Module, source: &[u8], kind: AttrKind, span: Span) -> Option<Attribute> {
     // The commonest ones need no lexing.
     match (kind, &source[span.start as usize..span.end as usize]) {
         (AttrKind::Dereferenceable, digits @ [b'1'..=b'9', ..]) => {
@@ -42,9 +42,9 @@ pub(super) fn parse(symbols: &Symbols, source: &[u8], kind: AttrKind, span: Span
                 return Some(Attribute::Int(kind, bytes.into()));
             }
         }
-        (AttrKind::Captures, list @ (b"none" | b"address" | b"address, read_provenance")) => {
-            return Some(Attribute::Text(kind, symbols.intern(list)));
-        }
+        (AttrKind::Captures, b"none") => return captures(&["none"]),
+        (AttrKind::Captures, b"address") => return captures(&["address"]),
+        (AttrKind::Captures, b"address, read_provenance") => return captures(&["address", ",", "read_provenance"]),
         _ => {}
     }
     let text = |start: u32, end: u32| std::str::from_utf8(&source[start as usize..end as usize]).ok();
@@ -55,7 +55,7 @@ pub(super) fn parse(symbols: &Symbols, source: &[u8], kind: AttrKind, span: Span
         (AttrKind::AlignStack | AttrKind::Dereferenceable | AttrKind::DereferenceableOrNull, [bytes]) => {
             return bytes.parse().ok().filter(|&bytes| bytes != 0).map(|bytes| Attribute::Int(kind, bytes));
         }
-        (AttrKind::Range, [ty, low, ",", high]) => return range(symbols, ty, [low, high]),
+        (AttrKind::Range, [ty, low, ",", high]) => return range(module, ty, [low, high]),
         (AttrKind::AllocSize | AttrKind::VScaleRange, [only]) => small(only),
         (AttrKind::AllocSize, [size, ",", count]) => small(size) && small(count) && size != count,
         (AttrKind::VScaleRange, [low, ",", high]) => small(low) && small(high),
@@ -68,12 +68,12 @@ pub(super) fn parse(symbols: &Symbols, source: &[u8], kind: AttrKind, span: Span
         }
         (AttrKind::NoFpClass, [mask]) if small(mask) => mask.parse().is_ok_and(|mask: u32| (1..1024).contains(&mask)),
         (AttrKind::NoFpClass, [_, ..]) => words.iter().all(|word| FLOAT_CLASSES.split(' ').any(|class| class == *word)),
-        (AttrKind::Memory, _) => is_memory(&words),
-        (AttrKind::Captures, _) => is_captures(&words),
+        (AttrKind::Memory, _) => return memory(&words),
+        (AttrKind::Captures, _) => return captures(&words),
         (AttrKind::Initializes, _) => is_range_list(&words),
         _ => false,
     };
-    valid.then(|| Attribute::Text(kind, symbols.intern(spaced(&words).as_bytes())))
+    valid.then(|| Attribute::Text(kind, module.symbols.intern(spaced(&words).as_bytes())))
 }
 
 const FLOAT_CLASSES: &str = "all nan snan qnan inf ninf pinf norm nnorm pnorm sub nsub psub zero nzero pzero";
@@ -90,41 +90,43 @@ fn spaced(words: &[&str]) -> String {
     text
 }
 
-fn range(symbols: &Symbols, ty: &str, bounds: [&str; 2]) -> Option<Attribute> {
+fn range(module: &Module, ty: &str, bounds: [&str; 2]) -> Option<Attribute> {
     let bits: u32 = ty.strip_prefix('i')?.parse().ok().filter(|bits| (1..=limits::INTEGER_BITS).contains(bits))?;
     let value = |text: &str| {
         let value: num_bigint::BigInt = Some(text).filter(|text| text.len() <= limits::INTEGER_DIGITS)?.parse().ok()?;
         (value.bits() <= bits.into()).then(|| ApInt::from_big(bits, &value))
     };
     let (low, high) = (value(bounds[0])?, value(bounds[1])?);
-    let [low_text, high_text] = bounds.map(|text| symbols.intern(text.as_bytes()));
-    (low != high || low.is_zero()).then_some(Attribute::Range(bits, low_text, high_text))
+    (low != high || low.is_zero()).then(|| module.attr_sets.intern_range(&[low, high]))
 }
 
 /// The access that applies to all memory, if given, comes before those of single locations.
-fn is_memory(words: &[&str]) -> bool {
-    let is_access = |word: &str| matches!(word, "none" | "read" | "write" | "readwrite");
-    let mut seen_location = false;
-    words.split(|&word| word == ",").all(|item| match item {
-        [access] => is_access(access) && !seen_location,
-        ["argmem:" | "inaccessiblemem:" | "errnomem:" | "target_mem0:" | "target_mem1:", access] => {
-            seen_location = true;
-            is_access(access)
-        }
-        _ => false,
-    })
+fn memory(words: &[&str]) -> Option<Attribute> {
+    let (mut effects, mut seen_location) = (MemoryEffects::NONE, false);
+    for item in words.split(|&word| word == ",") {
+        effects = match item {
+            [access] if !seen_location => MemoryEffects::everywhere(ModRef::from_name(access)?),
+            [kind, access] => effects.with(MemoryKind::from_name(kind.strip_suffix(':')?)?, ModRef::from_name(access)?),
+            _ => return None,
+        };
+        seen_location = item.len() == 2;
+    }
+    Some(Attribute::Memory(effects))
 }
 
-fn is_captures(words: &[&str]) -> bool {
-    let is_part = |word: &str| matches!(word, "address" | "address_is_null" | "provenance" | "read_provenance");
-    let is_list = |list: &[&str]| {
-        list == ["none"] || list.split(|&word| word == ",").all(|item| matches!(item, [part] if is_part(part)))
+fn captures(words: &[&str]) -> Option<Attribute> {
+    let add_part =
+        |all: Captured, item: &[&str]| Some(all | Captured::WORDS.iter().find(|(word, _)| item == [*word])?.1);
+    let parts = |list: &[&str]| match list {
+        ["none"] => Some(Captured::empty()),
+        _ => list.split(|&word| word == ",").try_fold(Captured::empty(), add_part),
     };
-    match words.iter().position(|&word| word == "ret:") {
-        None => is_list(words),
-        Some(0) => is_list(&words[1..]),
-        Some(at) => words[at - 1] == "," && is_list(&words[..at - 1]) && is_list(&words[at + 1..]),
-    }
+    let (other, result) = match words.iter().position(|&word| word == "ret:") {
+        None => parts(words).map(|both| (both, both))?,
+        Some(0) => (Captured::empty(), parts(&words[1..])?),
+        Some(at) => (parts(words[..at].strip_suffix(&[","])?)?, parts(&words[at + 1..])?),
+    };
+    Some(Attribute::Captures(Captures { other, result }))
 }
 
 /// Ranges that are not empty, in order, and that neither touch nor overlap.

@@ -1,5 +1,7 @@
 //! Attributes. They gather in a list until the parameter, result or function that they belong to takes them.
 
+use smallvec::SmallVec;
+
 use super::*;
 
 #[derive(Default)]
@@ -7,10 +9,21 @@ pub(super) struct Pending {
     list: Vec<Attribute>,
     /// Where each of `list` is written.
     places: Vec<u32>,
+    /// Each `#N` beside `list`, and where it is written.
+    groups: SmallVec<[(u32, u32); 2]>,
+    /// The groups of globals, which are defined only further down.
+    postponed: Vec<(GlobalId, u32)>,
     /// The pointee that was given to an attribute without a type: where that pointer ends, and where the attribute is.
     borrowed: Option<(u32, u32)>,
     /// The last set taken for a parameter, which is likely to be the next one too.
     last: AttrSet,
+}
+
+impl Pending {
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.list.is_empty() && self.groups.is_empty()
+    }
 }
 
 impl Reader<'_> {
@@ -36,7 +49,7 @@ impl Reader<'_> {
 
     fn attribute_with_argument(&mut self, kind: AttrKind, span: Span) -> Option<Attribute> {
         let open = span.start + self.text(span).iter().position(|&byte| byte == b'(')? as u32;
-        match arguments::parse(&self.module.symbols, self.source, kind, Span::new(open + 1, span.end - 1))? {
+        match arguments::parse(&self.module, self.source, kind, Span::new(open + 1, span.end - 1))? {
             Attribute::Int(AttrKind::AlignStack, bytes) => {
                 self.alignment(bytes, span).map(|_| Attribute::Int(kind, bytes))
             }
@@ -68,18 +81,18 @@ impl Reader<'_> {
     }
 
     pub(in crate::text) fn group_attribute(&mut self, number: u32, at: u32) {
-        self.push_attribute(Attribute::Group(number), at);
+        self.attributes.groups.push((number, at));
     }
 
     /// The attributes of a parameter or argument whose type ends at `type_end`.
     #[inline]
     pub(super) fn take_parameter_attributes(&mut self, type_end: u32) -> AttrSet {
-        if self.attributes.list.is_empty() {
+        if self.attributes.is_empty() {
             return AttrSet::EMPTY;
         }
         self.attributes.borrowed.take_if(|(end, _)| *end == type_end);
-        if self.attributes.borrowed.is_none() && self.module.attr_sets.get(self.attributes.last) == self.attributes.list
-        {
+        let is_plain = self.attributes.borrowed.is_none() && self.attributes.groups.is_empty();
+        if is_plain && self.module.attr_sets.get(self.attributes.last) == self.attributes.list {
             self.attributes.list.clear();
             self.attributes.places.clear();
         } else {
@@ -90,7 +103,7 @@ impl Reader<'_> {
 
     #[inline]
     pub(super) fn take_attributes(&mut self, position: AttrPosition) -> AttrSet {
-        if self.attributes.list.is_empty() {
+        if self.attributes.is_empty() {
             return AttrSet::EMPTY;
         }
         self.check_attributes(position, None);
@@ -99,7 +112,7 @@ impl Reader<'_> {
 
     /// A variable takes a function's attributes. An `align` among them, which has no comma, aligns nothing.
     pub(super) fn take_variable_attributes(&mut self) -> AttrSet {
-        if self.attributes.list.is_empty() {
+        if self.attributes.is_empty() {
             return AttrSet::EMPTY;
         }
         self.check_attributes(AttrPosition::Function, Some(AttrKind::Align));
@@ -110,13 +123,14 @@ impl Reader<'_> {
     fn check_attributes(&mut self, position: AttrPosition, exempt: Option<AttrKind>) {
         for index in 0..self.attributes.list.len() {
             let attribute = self.attributes.list[index];
-            let applies = match attribute {
-                Attribute::Group(_) => position == AttrPosition::Function,
-                _ => attribute.kind().is_none_or(|kind| kind.applies_to(position) || Some(kind) == exempt),
-            };
-            if !applies {
-                self.misplaced(attribute, position, self.attributes.places[index]);
+            if attribute.kind().is_some_and(|kind| !kind.applies_to(position) && Some(kind) != exempt) {
+                self.misplaced(attribute.kind(), position, self.attributes.places[index]);
             }
+        }
+        if position != AttrPosition::Function
+            && let Some((_, at)) = std::mem::take(&mut self.attributes.groups).into_iter().next()
+        {
+            self.misplaced(None, position, at);
         }
     }
 
@@ -124,21 +138,29 @@ impl Reader<'_> {
         if let Some((_, at)) = self.attributes.borrowed.take() {
             self.error(at, format!("`{0}` needs a type in brackets, as in `{0}(i32)`", self.spelling(at)));
         }
-        let set = self.module.attr_sets.intern(&self.attributes.list);
+        let mut set = self.module.attr_sets.intern(&self.attributes.list);
+        for (number, _) in std::mem::take(&mut self.attributes.groups) {
+            if self.in_body() {
+                set = with_group(&self.module, set, number);
+            } else {
+                self.attributes.postponed.push((self.function.id, number));
+            }
+        }
         self.attributes.list.clear();
         self.attributes.places.clear();
         set
     }
 
+    /// `kind` is `None` for a group.
     #[cold]
-    fn misplaced(&mut self, attribute: Attribute, position: AttrPosition, at: u32) {
-        let word = attribute.kind().map_or_else(|| self.spelling(at), |kind| kind.name().into());
+    fn misplaced(&mut self, kind: Option<AttrKind>, position: AttrPosition, at: u32) {
+        let word = kind.map_or_else(|| self.spelling(at), |kind| kind.name().into());
         let place = match position {
             AttrPosition::Function => "a function",
             AttrPosition::Parameter => "a parameter",
             AttrPosition::Result => "a result",
         };
-        let note = match attribute.kind() {
+        let note = match kind {
             Some(kind) if !kind.applies_to(AttrPosition::Function) => "it goes after the type of a parameter",
             _ => "it belongs to a function, and goes after the closing bracket of the parameters",
         };
@@ -153,25 +175,47 @@ impl Reader<'_> {
     }
 
     pub(in crate::text) fn define_group(&mut self, number: u32, at: u32) {
-        if self.attributes.list.is_empty() {
+        if self.attributes.is_empty() {
             self.error(at, "an attribute group needs at least one attribute");
         }
-        for index in 0..self.attributes.list.len() {
-            let (attribute, at) = (self.attributes.list[index], self.attributes.places[index]);
-            match attribute.kind() {
-                _ if matches!(attribute, Attribute::Group(_)) => {
-                    self.error(at, "an attribute group cannot hold another")
+        if let Some((_, at)) = std::mem::take(&mut self.attributes.groups).into_iter().next() {
+            self.error(at, "an attribute group cannot hold another");
+        }
+        self.check_attributes(AttrPosition::Function, Some(AttrKind::Align));
+        // A second definition adds to the first.
+        let (set, module) = (self.take_unchecked(), self.module.edit());
+        let set = module.attr_sets.with(module.attribute_groups.get(number), module.attr_sets.get(set));
+        module.attribute_groups.define(number, set);
+    }
+
+    /// Gives each global the attributes of the groups that it names. An `align` there aligns a function's code.
+    pub(super) fn expand_groups(&mut self) {
+        let module = self.module.edit();
+        for (id, number) in std::mem::take(&mut self.attributes.postponed) {
+            let mut align = module.global(id).align;
+            let set = match &module.global(id).kind {
+                GlobalKind::Function(signature) => {
+                    let set = with_group(module, signature.fn_attrs, number);
+                    let stated = module.attr_align(set, AttrKind::Align);
+                    align = stated.or(align);
+                    let rest = module.attrs(set).filter(|attribute| attribute.kind() != Some(AttrKind::Align));
+                    if stated.is_some() { module.attr_sets.intern(&rest.collect::<Vec<_>>()) } else { set }
                 }
-                Some(kind) if kind != AttrKind::Align && !kind.applies_to(AttrPosition::Function) => {
-                    self.misplaced(attribute, AttrPosition::Function, at)
-                }
-                _ => {}
+                GlobalKind::Variable(variable) => with_group(module, variable.attrs, number),
+                GlobalKind::Alias(_) | GlobalKind::IFunc(_) => continue,
+            };
+            let global = module.global_mut(id);
+            global.align = align;
+            match &mut global.kind {
+                GlobalKind::Function(signature) => signature.fn_attrs = set,
+                GlobalKind::Variable(variable) => variable.attrs = set,
+                GlobalKind::Alias(_) | GlobalKind::IFunc(_) => {}
             }
         }
-        // A second definition adds to the first.
-        let earlier = self.module.attribute_groups.get(&number).copied().unwrap_or_default();
-        self.attributes.list.splice(..0, self.module.attr_sets.get(earlier).iter().copied());
-        let set = self.take_unchecked();
-        self.module.edit().attribute_groups.insert(number, set);
     }
+}
+
+fn with_group(module: &Module, set: AttrSet, number: u32) -> AttrSet {
+    let group = module.attribute_groups.get(number);
+    if set == AttrSet::EMPTY { group } else { module.attr_sets.with(set, module.attr_sets.get(group)) }
 }

@@ -54,7 +54,8 @@ impl Reader<'_> {
     }
 
     fn reject_prefix_attributes(&mut self, at: u32) {
-        if self.take_attributes(AttrPosition::Function) != AttrSet::EMPTY {
+        if !self.attributes.is_empty() {
+            self.take_attributes(AttrPosition::Function);
             self.error(at, "only a function has attributes before its type");
         }
     }

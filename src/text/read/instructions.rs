@@ -248,15 +248,21 @@ impl Reader<'_> {
         self.start_block(None, if self.function.order.is_empty() { brace } else { Span::token_at(at) })
     }
 
+    /// The block of the statement that starts at `at`.
+    #[inline(always)]
+    pub(super) fn current_block(&mut self, at: u32) -> Block {
+        self.locals.block.unwrap_or_else(|| self.start_unlabelled_block(at))
+    }
+
     /// Builds an instruction from the operand stack and the pending attachments, at the end of the current block.
     #[inline(always)]
     pub(super) fn append(&mut self, op: Op, flags: Flags, ty: Type, span: Span) -> Inst {
-        let block = self.locals.block.unwrap_or_else(|| self.start_unlabelled_block(span.start));
+        let block = self.current_block(span.start);
         let attachments = Run::since(self.metadata.attached, &self.function.attachments);
         self.metadata.attached = self.function.attachments.len();
         let operands = self.operands.iter().map(|operand| (operand.value, operand.at));
         let (inst, data) = self.function.append_located(block, op, ty, operands, span);
-        (data.flags, data.attachments) = (flags, attachments);
+        (data.flags, data.attachments, data.location) = (flags, attachments, self.metadata.location.take().into());
         self.operands.clear();
         if op.is_terminator() {
             self.locals.block = None;

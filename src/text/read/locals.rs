@@ -363,9 +363,6 @@ impl Reader<'_> {
         if self.statement.has_dropped_expressions {
             upgrade::expand_expressions(&mut self.function);
         }
-        if !self.function.records.is_empty() {
-            upgrade::move_records_past_phis(&mut self.function);
-        }
     }
 
     #[cold]

@@ -1,4 +1,4 @@
-//! Metadata nodes, attachments and debug records.
+//! Metadata operands, nodes and attachments.
 
 use smallvec::SmallVec;
 
@@ -14,6 +14,10 @@ pub(super) struct Pending {
     pub values: Vec<Operand>,
     /// How many of the function's attachments belong to earlier statements.
     pub attached: usize,
+    /// The current statement's `!dbg`.
+    pub location: Option<NodeId>,
+    /// How many of the function's attachments came before the last `!dbg`.
+    pub location_place: usize,
     /// Every node with a lower number is defined.
     pub dense: u32,
     /// The last kind of attachment, which is likely to be the next one too.
@@ -22,20 +26,10 @@ pub(super) struct Pending {
 
 impl Pending {
     pub fn new(module: &Module) -> Pending {
-        let count = module.metadata.len() as u32;
-        let has_no_gaps = module.metadata.last_key_value().is_some_and(|(&last, _)| last == count - 1);
-        Pending { dense: if has_no_gaps { count } else { 0 }, ..Pending::default() }
-    }
-}
-
-/// The kind of record that a call to the function `name` stands for.
-pub(super) fn debug_kind(name: &[u8]) -> Option<DebugKind> {
-    match name.strip_prefix(b"llvm.dbg.")? {
-        b"value" => Some(DebugKind::Value),
-        b"declare" | b"addr" => Some(DebugKind::Declare),
-        b"assign" => Some(DebugKind::Assign),
-        b"label" => Some(DebugKind::Label),
-        _ => None,
+        Pending {
+            dense: if module.metadata.has_gaps() { 0 } else { module.metadata.count() as u32 },
+            ..Pending::default()
+        }
     }
 }
 
@@ -48,12 +42,12 @@ impl Reader<'_> {
     }
 
     #[inline]
-    fn pop_field(&mut self) -> Metadata {
+    pub(super) fn pop_field(&mut self) -> Metadata {
         self.metadata.places.pop();
         self.metadata.fields.pop().expect("the grammar has just pushed a field").1
     }
 
-    fn take_fields(&mut self, start: Option<u32>) -> Box<[(Option<Symbol>, Metadata)]> {
+    pub(super) fn take_fields(&mut self, start: Option<u32>) -> Box<[(Option<Symbol>, Metadata)]> {
         let start = start.map_or(self.metadata.fields.len(), |start| start as usize);
         self.metadata.places.truncate(start);
         self.metadata.fields.drain(start..).collect()
@@ -65,20 +59,8 @@ impl Reader<'_> {
 
     #[inline]
     pub(in crate::text) fn push_reference(&mut self, number: u32, at: u32) -> u32 {
-        let node = self.reference(number, at);
+        let node = Metadata::Ref(self.reference(number, at));
         self.push_field(node, at)
-    }
-
-    #[inline]
-    pub(super) fn reference(&mut self, number: u32, at: u32) -> Metadata {
-        if number >= self.metadata.dense {
-            if !self.in_body() {
-                self.top.node_uses.push((number, at));
-            } else if !self.module.metadata.contains_key(&number) {
-                self.error(at, format!("the metadata node `!{number}` is not defined"));
-            }
-        }
-        Metadata::Ref(number)
     }
 
     pub(in crate::text) fn push_string(&mut self, span: Span) -> u32 {
@@ -164,36 +146,21 @@ impl Reader<'_> {
         self.push_field(Metadata::Node(Box::new(node)), at)
     }
 
-    pub(in crate::text) fn define_node(&mut self, number: u32, distinct: bool, at: u32) {
-        let Metadata::Node(mut node) = self.pop_field() else {
-            return self
-                .error(at, "a numbered node is defined as `!{...}` or a specialised node, not as another number");
-        };
-        node.distinct |= distinct;
-        if !node.distinct && schema::must_be_distinct(&self.module.symbols, &node) {
-            self.error(at, "this kind of node must be marked `distinct`");
-        }
-        if self.module.edit().metadata.insert(number, *node).is_some() {
-            let first =
-                self.top.node_places.iter().take_while(|_| self.is_listening()).find(|&&(other, _)| other == number);
-            self.redefined("the metadata node ", at, first.map_or(at, |&(_, place)| place));
-        }
-        self.top.node_places.push((number, at));
-        if number == self.metadata.dense {
-            self.metadata.dense += 1;
-        }
-    }
-
     pub(in crate::text) fn name_nodes(&mut self, name: Ident, start: Option<u32>, at: u32) {
         let nodes = self.take_fields(start).into_iter().map(|(_, node)| node).collect();
         let name = self.metadata_name(name);
-        self.module.edit().named_metadata.push((name, nodes));
-        self.module.edit().named_metadata_spans.push(Span::token_at(at));
+        self.module.edit().named_metadata.push(NamedMetadata { name, nodes, span: Span::token_at(at) });
     }
 
     #[inline]
     pub(in crate::text) fn attach(&mut self, kind: Ident) {
         let text = kind.bytes(self.source);
+        if *text == *b"dbg" && self.in_body() {
+            let node = self.pop_field();
+            self.metadata.location_place = self.function.attachments.len();
+            self.metadata.location = self.identify(node);
+            return;
+        }
         let same = self.metadata.last_kind.filter(|&last| self.module.symbols.get(last) == &*text);
         let kind = same.unwrap_or_else(|| self.metadata_name(kind));
         self.metadata.last_kind = Some(kind);
@@ -205,65 +172,5 @@ impl Reader<'_> {
         let value = Constant::Metadata(Box::new(self.pop_field()));
         let constant = self.function.constants.intern(Type::METADATA, value);
         self.push(constant.into(), Type::METADATA, at)
-    }
-
-    fn append_record(&mut self, record: DebugRecord, span: Span) {
-        let record = self.function.records.push(record);
-        self.append(Op::Debug(record), Flags::empty(), Type::VOID, span);
-        self.failed = false;
-    }
-
-    pub(in crate::text) fn debug_record(&mut self, kind: DebugKind, span: Span) {
-        let args: Box<[Metadata]> = self.take_fields(Some(0)).into_iter().map(|(_, value)| value).collect();
-        if args.len() != kind.argument_count() {
-            self.error(span.start, format!("`#{}` takes {} arguments", kind.name(), kind.argument_count()));
-        }
-        let holds_value =
-            |index: usize| kind != DebugKind::Label && index == 0 || kind == DebugKind::Assign && index == 4;
-        if args
-            .iter()
-            .enumerate()
-            .any(|(index, arg)| !holds_value(index) && !matches!(arg, Metadata::Ref(_) | Metadata::Node(_)))
-        {
-            self.error(span.start, "a debug record describes its value with metadata nodes, such as `!7`");
-        }
-        self.operands.append(&mut self.metadata.values);
-        self.append_record(DebugRecord { kind, args, callee: None }, span);
-    }
-
-    /// Ends a call to a debug intrinsic, as the record that it stands for if its arguments allow.
-    #[inline(never)]
-    pub(super) fn end_debug_call(&mut self, span: Span) {
-        if std::mem::take(&mut self.call.is_obsolete) {
-            self.operands.clear();
-            return self.function.attachments.truncate(self.metadata.attached);
-        }
-        let Some(mut record) = self.as_record().filter(|_| self.metadata.values.is_empty()) else {
-            return self.end_instruction(None, span);
-        };
-        let dbg = self.module.symbols.intern(b"dbg");
-        let location = (self.metadata.attached..self.function.attachments.len())
-            .rfind(|&index| self.function.attachments[index].kind == dbg);
-        if let (Some(index), Some(last)) = (location, record.args.last_mut()) {
-            *last = self.function.attachments.remove(index).node;
-        }
-        self.operands.drain(..record.args.len());
-        self.append_record(record, span);
-    }
-
-    /// The record for the pending call, with no location yet.
-    fn as_record(&self) -> Option<DebugRecord> {
-        let (callee, site) = (self.direct_callee()?, &self.function.calls[self.statement.op.call()?]);
-        let Name::Text(name) = self.module.global(callee).name else { return None };
-        let kind = debug_kind(self.module.symbols.get(name))?;
-        let argument = |operand: &Operand| match self.function.constant(operand.value)? {
-            Constant::Metadata(value) => Some((**value).clone()),
-            _ => None,
-        };
-        let given = self.operands.get(1..=site.arg_attrs.len as usize)?.iter().map(argument);
-        let args: Box<[Metadata]> = given.chain([Some(Metadata::Null)]).collect::<Option<_>>()?;
-        let is_plain =
-            args.len() == kind.argument_count() && site.bundles.is_empty() && self.statement.ty == Type::VOID;
-        is_plain.then_some(DebugRecord { kind, args, callee: Some(callee) })
     }
 }

@@ -8,6 +8,7 @@ mod attributes;
 mod calls;
 mod constants;
 mod expressions;
+mod fields;
 mod functions;
 mod globals;
 mod hints;
@@ -15,10 +16,11 @@ mod instructions;
 mod lines;
 mod locals;
 mod metadata;
+mod nodes;
 mod numbers;
 mod qualifiers;
+mod records;
 mod repeats;
-mod schema;
 mod skeleton;
 mod syntax;
 mod types;
@@ -40,7 +42,6 @@ use crate::diagnostic::{Diagnostic, Span};
 use crate::ir::*;
 
 pub(super) use constants::Raw;
-pub(super) use schema::is_text_field;
 
 /// A module without its function bodies, and where those are.
 pub struct Skeleton {
@@ -64,7 +65,7 @@ pub fn read_skeleton(source: &[u8]) -> Result<Skeleton, Vec<Diagnostic>> {
     syntax::check_is_text(source).map_err(|error| vec![error])?;
     let read = |joins: bool| {
         let (mut module, skip) = (Module::default(), Cell::new(false));
-        module.types.set_layout(DataLayout::of_module("", "").expect("a missing layout has no mistake"));
+        module.settle_layout().expect("a missing layout has no mistake");
         let mut reader = Reader::new(source, ModuleRef::Exclusive(&mut module, &skip), GlobalId::from_u32(0));
         match reader.parse(Tokens::of_module(source, &skip, joins)) {
             Ok(()) => reader.end_module(),

@@ -41,6 +41,7 @@ enum Part {
     /// In [`Known::constants`].
     Constant(Const, Place),
     Attachment(Symbol),
+    Location,
 }
 
 /// The instruction that every line of one shape stands for.
@@ -116,7 +117,7 @@ impl<'a> Repeats<'a> {
         let (known, holes, data) = (&mut self.known, self.line.holes(), &function[inst]);
         let mut unused = holes[1..].iter().peekable();
         let is_named = unused.next_if(|hole| hole.start == data.span.start).is_some();
-        (is_named == (source[data.span.start as usize] == b'%') && !matches!(data.op, Op::Debug(_))).then_some(())?;
+        (is_named == (source[data.span.start as usize] == b'%')).then_some(())?;
         let (operands, attachments) = (function.operands(inst), &function.attachments[data.attachments.range()]);
         let mut parts = SmallVec::<[Part; 8]>::new();
         for (index, &value) in operands.iter().enumerate() {
@@ -132,11 +133,17 @@ impl<'a> Repeats<'a> {
         }
         // An attachment does not know its place. But if each node's number is a hole, and no hole is left over below,
         // then none of them is in a comment or a string.
-        (attachments.is_empty() || !self.line.has_long_number()).then_some(())?;
-        for attachment in attachments {
+        let mut nodes: SmallVec<[(Part, Metadata); 4]> =
+            attachments.iter().map(|pair| (Part::Attachment(pair.kind), pair.node.clone())).collect();
+        if let Some(location) = data.location.expand() {
+            let place = reader.metadata.location_place - data.attachments.start as usize;
+            nodes.insert(place, (Part::Location, Metadata::Ref(location)));
+        }
+        (nodes.is_empty() || !self.line.has_long_number()).then_some(())?;
+        for (part, node) in nodes {
             let hole = unused.next().filter(|hole| source[hole.start as usize] == b'!')?;
-            (attachment.node == Metadata::Ref(hole.name.number()?)).then_some(())?;
-            parts.push(Part::Attachment(attachment.kind));
+            matches!(node, Metadata::Ref(id) if Some(id.as_u32()) == hole.name.number()).then_some(())?;
+            parts.push(part);
         }
         let site = data.op.call().map(|site| &function.calls[site]);
         // What a `musttail` call may be depends on the function that it is in.
@@ -194,7 +201,12 @@ impl Reader<'_> {
                 Part::Attachment(kind) => {
                     let hole = next();
                     let node = self.reference(hole.name.number().expect("a node's hole is a number"), hole.start);
-                    self.function.attachments.push(Attachment { kind, node });
+                    self.function.attachments.push(Attachment { kind, node: Metadata::Ref(node) });
+                }
+                Part::Location => {
+                    let hole = next();
+                    let node = self.reference(hole.name.number().expect("a node's hole is a number"), hole.start);
+                    self.metadata.location = Some(node);
                 }
             }
         }

@@ -28,9 +28,11 @@ pub(super) struct TopLevel {
     pub type_roots: Vec<(Type, u32)>,
     pub comdat_places: HashMap<Symbol, u32>,
     pub comdat_uses: Vec<(Symbol, u32)>,
-    pub node_places: Vec<(u32, u32)>,
+    pub node_places: Vec<(NodeId, u32)>,
     /// The uses of nodes that may not have been defined by then.
-    pub node_uses: Vec<(u32, u32)>,
+    pub node_uses: Vec<(NodeId, u32)>,
+    /// The locations that are still generic nodes.
+    pub unpacked: Vec<NodeId>,
     /// The function and label of each `blockaddress`, then where the two are written.
     pub block_addresses: Vec<(GlobalId, Name, u32, u32)>,
 }
@@ -78,14 +80,10 @@ impl Reader<'_> {
 
     /// `span` is the string that has just been read.
     fn update_layout(&mut self, span: Span) {
-        let [text, triple] = [self.module.layout_text, self.module.triple]
-            .map(|line| String::from_utf8_lossy(line.map_or(&[], |(text, _)| self.module.symbols.get(text))));
-        match DataLayout::of_module(&text, &triple) {
-            Ok(layout) => self.module.edit().types.set_layout(layout),
-            Err(why) if self.module.layout_text.is_some_and(|(_, place)| place == span) => {
-                self.report(Diagnostic::error(span, format!("invalid data layout, {why}")))
-            }
-            Err(_) => {}
+        if let Err(why) = self.module.edit().settle_layout()
+            && self.module.layout_text.is_some_and(|(_, place)| place == span)
+        {
+            self.report(Diagnostic::error(span, format!("invalid data layout, {why}")))
         }
     }
 
@@ -101,6 +99,8 @@ impl Reader<'_> {
             self.failed = self.top.promised.contains_key(&id);
             self.check_address_space(id, ty, at);
         }
+        self.expand_groups();
+        self.pack_remaining_locations();
         self.check_type_nesting();
         self.find_block_addresses();
         self.record_block_addresses();
@@ -121,10 +121,8 @@ impl Reader<'_> {
         for at in first_few(&mut self.top.promised.values().copied()) {
             self.report_also(self.undefined_global(at));
         }
-        let is_defined = |number| number < self.metadata.dense || self.module.metadata.contains_key(&number);
-        for at in
-            first_few(&mut self.top.node_uses.iter().filter(|&&(number, _)| !is_defined(number)).map(|&(_, at)| at))
-        {
+        let is_defined = |id: NodeId| id.as_u32() < self.metadata.dense || self.module.metadata.get(id).is_some();
+        for at in first_few(&mut self.top.node_uses.iter().filter(|&&(id, _)| !is_defined(id)).map(|&(_, at)| at)) {
             self.report_also(Diagnostic::error(
                 Span::token_at(at),
                 format!("the metadata node `{}` is not defined", self.spelling(at)),

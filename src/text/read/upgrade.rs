@@ -1,5 +1,4 @@
-//! What older releases wrote and LLVM 22 does not: dropped constant expressions, old intrinsic signatures, and
-//! debug records among phis.
+//! What older releases wrote and LLVM 22 does not: dropped constant expressions and old intrinsic signatures.
 
 use hashbrown::HashMap;
 
@@ -67,11 +66,7 @@ impl Expander<'_> {
 
     fn emit(&mut self, op: Op, ty: Type, operands: &[Value], before: Inst) -> Inst {
         let inst = self.function.create(op, ty, operands, self.function[before].span);
-        self.function.insert(
-            self.function.block_of(before).expect("a body just read has no removed instruction"),
-            inst,
-            Some(before),
-        );
+        self.function.insert(inst, Position::Before(before));
         inst
     }
 
@@ -103,23 +98,6 @@ impl Expander<'_> {
             let (element, index) = (self.expand(element, before), self.function.constants.int(Type::I32, index));
             self.emit(op, ty, &[whole, element, index.into()], before).into()
         })
-    }
-}
-
-/// Puts the debug records that come before a block's last phi just after it, in their order.
-pub(super) fn move_records_past_phis(function: &mut Function) {
-    for index in 0..function.order.len() {
-        let block = function.order[index];
-        let head = function.insts_of(block).take_while(|&inst| matches!(function[inst].op, Op::Phi | Op::Debug(_)));
-        let Some(last) = head.filter(|&inst| function[inst].op == Op::Phi).last() else { continue };
-        let (body, mut next) = (function.next(last), function.first(block));
-        while let Some(inst) = next.filter(|&inst| inst != last) {
-            next = function.next(inst);
-            if function[inst].op != Op::Phi {
-                function.remove(inst);
-                function.insert(block, inst, body);
-            }
-        }
     }
 }
 
@@ -177,7 +155,7 @@ impl Reader<'_> {
         let global = module.global(id);
         let (Name::Text(name), Some(old)) = (global.name, module.types.as_function(call.ty)) else { return };
         let name = module.symbols.get(name);
-        (self.call.is_debug, self.call.is_obsolete) = (metadata::debug_kind(name).is_some(), false);
+        (self.call.is_debug, self.call.is_obsolete) = (records::debug_kind(name).is_some(), false);
         let intrinsic = global.signature().and_then(|signature| signature.intrinsic);
         let Some(change) = change(name, intrinsic, old.params.len()) else { return };
         if old.params.len() != call.arg_attrs.len as usize

@@ -1,7 +1,7 @@
 //! Builds one function of the output, in one pass over its operators.
 //!
 //! The operand stack holds IR values, and locals become SSA values as they are read. Translation emits freely, and
-//! [`tidy`] removes what turns out to be unused. The input is valid, so nothing here can fail.
+//! [`tidy`](crate::opt::tidy) removes what turns out to be unused. The input is valid, so nothing here can fail.
 
 mod bounds;
 mod call;
@@ -12,7 +12,6 @@ mod integer;
 mod memory;
 mod operator;
 mod state;
-mod tidy;
 mod trap;
 mod variables;
 
@@ -123,8 +122,8 @@ impl<'a> Translator<'a> {
     fn finish(mut self) -> Function {
         self.variables.complete_loops(&mut self.ir);
         self.append_trap_blocks();
-        tidy::tidy(&self.skeleton.module, &mut self.ir.function);
-        self.ir.function
+        crate::opt::tidy(&self.skeleton.module, &mut self.ir.function);
+        self.ir.function.compacted()
     }
 
     fn push(&mut self, value: Value) {

@@ -112,7 +112,7 @@ impl<'a> Skeleton<'a> {
         module.layout_text = Some((module.symbols.intern(target.layout_text.as_bytes()), Default::default()));
         module.types.set_layout(target.layout.clone());
         let [key, value] = ["probe-stack", "inline-asm"].map(|text| module.symbols.intern(text.as_bytes()));
-        module.attribute_groups.insert(PROBING, module.attr_sets.intern(&[Attribute::String(key, Some(value))]));
+        module.attribute_groups.define(PROBING, module.attr_sets.intern(&[Attribute::String(key, Some(value))]));
         let mut skeleton = Skeleton {
             program,
             surveys,
@@ -185,7 +185,7 @@ impl<'a> Skeleton<'a> {
     }
 
     fn define(&mut self, name: &str, ty: Type, linkage: Linkage, job: Job) -> GlobalId {
-        let fn_attrs = self.module.attr_sets.intern(&[Attribute::Group(PROBING)]);
+        let fn_attrs = self.module.attribute_groups.get(PROBING);
         let signature = Signature { defined: true, fn_attrs, ..Signature::default() };
         let id = add_function(&mut self.module, name, ty, linkage, signature);
         self.jobs.push((id, job));

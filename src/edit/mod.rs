@@ -1,0 +1,268 @@
+//! The one way in which passes change a function.
+//!
+//! An [`Editor`] builds the table of uses and the analyses when they are first asked for. It keeps the table exact,
+//! and drops the analyses on an edit that touches control flow, so a pass declares nothing. Debug records have a table
+//! of their own, so they change neither when the other is built nor its order.
+
+mod clone;
+mod control;
+mod metadata;
+mod ssa;
+mod uses;
+
+use std::cell::OnceCell;
+use std::ops::Deref;
+use std::rc::Rc;
+
+pub use control::BlockMap;
+use uses::UseTable;
+
+use crate::analysis::{Dominators, Facts, Graph, Loops};
+use crate::diagnostic::Span;
+use crate::ir::*;
+
+/// A function that is being changed. It reads as the [`Function`] itself.
+pub struct Editor<'a> {
+    pub module: &'a Module,
+    function: &'a mut Function,
+    /// The operands of the instructions that are in a block.
+    uses: OnceCell<UseTable<Inst>>,
+    mentions: OnceCell<UseTable<RecordId>>,
+    analyses: Analyses,
+}
+
+/// A pass may hold one of these across edits, and then has the function as it was.
+#[derive(Default)]
+struct Analyses {
+    graph: OnceCell<Rc<Graph>>,
+    dominators: OnceCell<Rc<Dominators>>,
+    loops: OnceCell<Rc<Loops>>,
+}
+
+/// One operand of an instruction.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Use {
+    pub user: Inst,
+    pub index: usize,
+}
+
+impl Deref for Editor<'_> {
+    type Target = Function;
+
+    #[inline]
+    fn deref(&self) -> &Function {
+        self.function
+    }
+}
+
+impl<'a> Editor<'a> {
+    pub fn new(module: &'a Module, function: &'a mut Function) -> Editor<'a> {
+        Editor { module, function, uses: OnceCell::new(), mentions: OnceCell::new(), analyses: Analyses::default() }
+    }
+
+    #[inline]
+    pub fn facts(&self) -> Facts<'_> {
+        Facts { module: self.module, function: self.function }
+    }
+
+    pub fn graph(&self) -> Rc<Graph> {
+        Rc::clone(self.analyses.graph.get_or_init(|| Rc::new(Graph::of(self))))
+    }
+
+    pub fn dominators(&self) -> Rc<Dominators> {
+        Rc::clone(self.analyses.dominators.get_or_init(|| Rc::new(Dominators::new(&self.graph()))))
+    }
+
+    pub fn loops(&self) -> Rc<Loops> {
+        Rc::clone(self.analyses.loops.get_or_init(|| Rc::new(Loops::new(&self.graph(), &self.dominators()))))
+    }
+
+    fn flow_changed(&mut self) {
+        self.analyses = Analyses::default();
+    }
+
+    #[inline]
+    fn use_table(&self) -> &UseTable<Inst> {
+        self.uses.get_or_init(|| UseTable::new(self, self.all_insts().map(|inst| (inst, self.operand_run(inst)))))
+    }
+
+    /// The uses of a parameter or an instruction, the newest first.
+    #[inline]
+    pub fn uses(&self, value: Value) -> impl Iterator<Item = Use> + '_ {
+        let as_use = |(user, slot): (Inst, u32)| Use { user, index: (slot - self.operand_run(user).start) as usize };
+        self.use_table().of(value).map(as_use)
+    }
+
+    /// The user of each of [`Editor::uses`].
+    #[inline]
+    pub fn users(&self, value: Value) -> impl Iterator<Item = Inst> + '_ {
+        self.use_table().of(value).map(|(user, _)| user)
+    }
+
+    #[inline]
+    pub fn use_count(&self, value: Value) -> u32 {
+        self.use_table().count(value)
+    }
+
+    /// The pool of constants, to add to.
+    #[inline]
+    pub fn pool(&mut self) -> &mut Constants {
+        &mut self.function.constants
+    }
+
+    /// A new instruction. Its operands count as uses once it is inserted.
+    #[inline]
+    pub fn create(&mut self, op: Op, ty: Type, operands: &[Value], span: Span) -> Inst {
+        self.function.create(op, ty, operands, span)
+    }
+
+    /// A new call site like `model`, with these attributes on its arguments.
+    pub fn create_call_site(&mut self, model: CallSite, arg_attrs: impl IntoIterator<Item = AttrSet>) -> CallId {
+        let arg_attrs = Run::push(&mut self.function.arg_attrs, arg_attrs);
+        self.function.calls.push(CallSite { arg_attrs, ..model })
+    }
+
+    pub fn plain_call_site(&mut self, ty: Type, args: usize) -> CallId {
+        self.function.plain_call_site(ty, args)
+    }
+
+    #[inline]
+    pub fn insert(&mut self, inst: Inst, position: Position) {
+        self.function.insert(inst, position);
+        self.attach(inst);
+    }
+
+    /// Notes the operands that `inst` has now.
+    #[inline]
+    fn attach(&mut self, inst: Inst) {
+        if let Some(uses) = self.uses.get_mut() {
+            uses.add_all(self.function, inst, self.function.operand_run(inst));
+        }
+        if self[inst].op.is_terminator() {
+            self.flow_changed();
+        }
+    }
+
+    #[inline]
+    fn detach(&mut self, inst: Inst) {
+        if let Some(uses) = self.uses.get_mut() {
+            uses.remove_all(self.function, self.function.operand_run(inst));
+        }
+        if self[inst].op.is_terminator() {
+            self.flow_changed();
+        }
+    }
+
+    /// Moves an instruction other than a terminator. Debug records stay where they are.
+    pub fn move_to(&mut self, inst: Inst, position: Position) {
+        self.function.remove(inst);
+        self.function.insert(inst, position);
+    }
+
+    pub fn set_flags(&mut self, inst: Inst, flags: Flags) {
+        self.function[inst].flags = flags;
+    }
+
+    pub fn set_name(&mut self, inst: Inst, name: LocalName) {
+        self.function[inst].name = name;
+    }
+
+    /// Changes one operand that is not a block.
+    pub fn set_operand(&mut self, Use { user, index }: Use, value: Value) {
+        debug_assert!(value.as_block().is_none(), "edges change through the edits that mend phis");
+        self.write_operand(user, index, value);
+    }
+
+    fn write_operand(&mut self, user: Inst, index: usize, value: Value) {
+        let slot = Run { start: self.operand_run(user).start + index as u32, len: 1 };
+        let mut uses = self.uses.get_mut().filter(|_| self.function.block_of(user).is_some());
+        uses.as_mut().map(|uses| uses.remove_all(self.function, slot));
+        self.function.set_slot(slot.start, value);
+        uses.map(|uses| uses.add_all(self.function, user, slot));
+    }
+
+    /// Gives `inst` a new list of operands, of any length.
+    pub fn set_operands(&mut self, inst: Inst, values: &[Value]) {
+        let is_placed = self.block_of(inst).is_some();
+        is_placed.then(|| self.detach(inst));
+        self.function.set_operands(inst, values);
+        is_placed.then(|| self.attach(inst));
+    }
+
+    /// Gives a phi that is in a block one more entry.
+    pub fn add_incoming(&mut self, phi: Inst, value: Value, from: Block) {
+        let old = self.operand_run(phi);
+        self.function.extend_operands(phi, &[value, from.into()]);
+        let new = self.operand_run(phi);
+        let Some(uses) = self.uses.get_mut() else { return };
+        if new.start == old.start {
+            uses.add_all(self.function, phi, Run { start: old.start + old.len, len: 1 });
+        } else {
+            uses.remove_all(self.function, old);
+            uses.add_all(self.function, phi, new);
+        }
+    }
+
+    /// Makes every use of `old`, and every debug record of it, one of `new`.
+    pub fn replace_uses(&mut self, old: Value, new: Value) {
+        self.use_table();
+        self.uses.get_mut().expect("the table was just built").replace(self.function, old, new);
+        self.replace_mentions(old, |_| new);
+    }
+
+    #[inline]
+    fn replace_mentions(&mut self, old: Value, new: impl FnOnce(&mut Editor) -> Value) {
+        if self.has_records() && self.mentions.get_or_init(|| UseTable::new(self, self.record_slots())).count(old) > 0 {
+            let new = new(self);
+            self.mentions.get_mut().expect("the table was just built").replace(self.function, old, new);
+        }
+    }
+
+    /// Removes `inst`, whose uses become uses of `value`.
+    pub fn replace(&mut self, inst: Inst, value: Value) {
+        self.replace_uses(inst.into(), value);
+        self.erase_dead(inst);
+    }
+
+    /// Removes `inst`. What still uses it, as unreachable code may, gets poison.
+    pub fn erase(&mut self, inst: Inst) {
+        if self[inst].ty != Type::VOID && self.use_count(inst.into()) > 0 {
+            let filler = self.filler(inst);
+            self.replace_uses(inst.into(), filler);
+        }
+        self.erase_dead(inst);
+    }
+
+    /// Removes `inst`, which only other instructions that are about to go may use. This needs no table of uses.
+    ///
+    /// A debug record of its value gets the source of a cast that changes no bit, and otherwise poison.
+    #[inline]
+    pub fn erase_dead(&mut self, inst: Inst) {
+        self.detach(inst);
+        self.function.remove(inst);
+        self.replace_mentions(inst.into(), |editor| match (editor[inst].op, editor.operands(inst)) {
+            (Op::Cast(CastOp::BitCast), &[source])
+                if source.as_inst().is_none_or(|it| editor.block_of(it).is_some()) =>
+            {
+                source
+            }
+            _ => editor.filler(inst),
+        });
+    }
+
+    fn filler(&mut self, inst: Inst) -> Value {
+        let ty = self[inst].ty;
+        self.pool().intern(ty, if ty == Type::TOKEN { Constant::Zero } else { Constant::Poison }).into()
+    }
+
+    /// Whether the table of uses and each cached analysis are what they would be if they were made now.
+    pub fn is_consistent(&self) -> bool {
+        let placed = || self.all_insts().map(|inst| (inst, self.operand_run(inst)));
+        let (graph, cached) = (Graph::of(self), &self.analyses);
+        let dominators = Dominators::new(&graph);
+        self.uses.get().is_none_or(|uses| uses.lists_the_same_as(&UseTable::new(self, placed())))
+            && cached.graph.get().is_none_or(|own| **own == graph)
+            && cached.dominators.get().is_none_or(|own| **own == dominators)
+            && cached.loops.get().is_none_or(|own| **own == Loops::new(&graph, &dominators))
+    }
+}

@@ -1,0 +1,81 @@
+//! A whole program in memory. The reader, the builder, the linker and irc-wasm make one; passes, the printer and the
+//! back end take one.
+
+use std::sync::Arc;
+
+use hashbrown::HashMap;
+
+use crate::diagnostic::{Diagnostic, Source, Sources};
+use crate::ir::{Function, GlobalId, Module};
+use crate::text::{self, Body, print_function, print_module};
+use crate::workers::run_jobs;
+
+/// About how many bytes of text an instruction is, which is the unit that work is weighed in.
+const BYTES_PER_INSTRUCTION: usize = 48;
+
+/// A copy shares the texts, and the bodies until one of the two changes them.
+#[derive(Clone)]
+pub struct Program {
+    pub sources: Sources,
+    pub module: Module,
+    bodies: Bodies,
+}
+
+/// The definitions of functions, in the module's order.
+#[derive(Clone)]
+pub enum Bodies {
+    /// Still in the first source. A pipeline that needs one function at a time reads each, works on it and drops it.
+    Text(Vec<Body>),
+    Held(Arc<Vec<Function>>),
+}
+
+/// How much work `function` is, as [`run_jobs`] weighs it.
+pub fn weight(function: &Function) -> usize {
+    function.insts.len() * BYTES_PER_INSTRUCTION
+}
+
+impl Program {
+    /// The program in the one file of `sources`, whose bodies stay text.
+    pub fn read(sources: &Sources) -> Result<Program, Vec<Diagnostic>> {
+        let skeleton = text::read_skeleton(sources.first().map_or(&[], Source::bytes))?;
+        Ok(Program { sources: sources.clone(), module: skeleton.module, bodies: Bodies::Text(skeleton.bodies) })
+    }
+
+    /// `functions` are the bodies of all that `module` defines, in any order.
+    pub fn new(sources: Sources, module: Module, functions: Vec<Function>) -> Program {
+        let mut program = Program { sources, module, bodies: Bodies::Text(Vec::new()) };
+        program.hold(functions);
+        program
+    }
+
+    /// Replaces all the bodies, and lists the globals that were asked for while those were made.
+    pub fn hold(&mut self, mut functions: Vec<Function>) {
+        self.module.grant_requests();
+        self.module.freeze();
+        let places: HashMap<GlobalId, usize> = self.module.order.iter().copied().zip(0..).collect();
+        functions.sort_by_cached_key(|function| places[&function.id]);
+        self.bodies = Bodies::Held(Arc::new(functions));
+    }
+
+    pub fn bodies(&self) -> &Bodies {
+        &self.bodies
+    }
+
+    /// The bodies, which must be held.
+    pub fn functions(&self) -> &[Function] {
+        let Bodies::Held(functions) = &self.bodies else { panic!("the bodies are read before they are all needed") };
+        functions
+    }
+
+    /// Takes out the bodies, which must be held, until [`Program::hold`] puts them back.
+    pub fn take_functions(&mut self) -> Vec<Function> {
+        let Bodies::Held(functions) = &mut self.bodies else { panic!("the bodies are read before they are changed") };
+        Arc::unwrap_or_clone(std::mem::take(functions))
+    }
+
+    /// The text of a program whose bodies are held, as chunks to write in order.
+    pub fn print(&self, threads: usize) -> Vec<Vec<u8>> {
+        let print = |scratch: &mut Vec<u8>, function: &Function| print_function(&self.module, function, scratch);
+        print_module(&self.module, run_jobs(self.functions(), threads, weight, Vec::new, print).0)
+    }
+}
