@@ -1,4 +1,4 @@
-//! Reads, verifies, builds, folds and compiles textual LLVM IR, with no LLVM installed.
+//! Reads, verifies, builds, changes, links and compiles textual LLVM IR, with no LLVM installed.
 //!
 //! ```
 //! let text = "define i32 @widen(i8 %x) { %y = zext i8 %x to i32  ret i32 %y }";
@@ -16,11 +16,16 @@
 //! | To | See |
 //! |---|---|
 //! | Parse, verify and print | [`Module`], and [`Error`] for what goes wrong |
-//! | Walk | [`Module::functions`] |
-//! | Build | [`Builder`] |
+//! | Read | [`Module::globals`], [`Module::functions`], and [`Instruction::kind`] to match on |
+//! | Build | [`Builder`], [`Body`], [`Type`], [`Constant`], and [`Target`] for sizes |
+//! | Call C with structs | [`Builder::declare_c`] |
 //! | Fold casts, or run other passes | [`Module::fold`], [`Module::run_passes`] |
-//! | Compile to assembly | [`Module::compile`] |
+//! | Change code in a pass of your own | [`Module::run_pass`], [`Module::edit`] |
+//! | Link | [`Module::link`] |
+//! | Compile | [`Module::compile`], [`CompileOptions`] |
 //! | Ask about casts | [`cast_is_valid`], [`cast_is_no_op`], [`cast_is_lossless`], [`cast_pair`] |
+//!
+//! `docs/library.md` in the package is a guide, with a compiler and a pass as examples.
 
 #![forbid(unsafe_code)]
 

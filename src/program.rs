@@ -7,7 +7,7 @@ use hashbrown::HashMap;
 
 use crate::diagnostic::{Diagnostic, Source, Sources};
 use crate::ir::{Function, GlobalId, Module};
-use crate::text::{self, Body, print_function, print_module};
+use crate::text::{self, Body, ModuleText, Skeleton, print_function};
 use crate::workers::run_jobs;
 
 /// About how many bytes of text an instruction is, which is the unit that work is weighed in.
@@ -35,10 +35,15 @@ pub fn weight(function: &Function) -> usize {
 }
 
 impl Program {
-    /// The program in the one file of `sources`, whose bodies stay text.
-    pub fn read(sources: &Sources) -> Result<Program, Vec<Diagnostic>> {
-        let skeleton = text::read_skeleton(sources.first().map_or(&[], Source::bytes))?;
-        Ok(Program { sources: sources.clone(), module: skeleton.module, bodies: Bodies::Text(skeleton.bodies) })
+    /// The program in `source`, whose bodies stay text. The errors come with what they point into.
+    pub fn read(mut source: Source) -> Result<Program, (Sources, Vec<Diagnostic>)> {
+        match text::read_skeleton(source.bytes()) {
+            Ok(Skeleton { module, bodies, needed_bytes }) => {
+                source.release_past(needed_bytes);
+                Ok(Program { sources: source.into(), module, bodies: Bodies::Text(bodies) })
+            }
+            Err(errors) => Err((source.into(), errors)),
+        }
     }
 
     /// `functions` are the bodies of all that `module` defines, in any order.
@@ -73,9 +78,9 @@ impl Program {
         Arc::unwrap_or_clone(std::mem::take(functions))
     }
 
-    /// The text of a program whose bodies are held, as chunks to write in order.
-    pub fn print(&self, threads: usize) -> Vec<Vec<u8>> {
+    /// The text of a program whose bodies are held.
+    pub fn print(&self, threads: usize) -> ModuleText<'_> {
         let print = |scratch: &mut Vec<u8>, function: &Function| print_function(&self.module, function, scratch);
-        print_module(&self.module, run_jobs(self.functions(), threads, weight, Vec::new, print).0)
+        ModuleText::new(&self.module, run_jobs(self.functions(), threads, weight, Vec::new, print).0)
     }
 }

@@ -4,6 +4,8 @@ mod driver;
 mod filecheck;
 mod fuzz;
 mod harness;
+mod library;
+mod link;
 #[path = "codegen/lir/mod.rs"]
 mod lir;
 mod opt;
@@ -28,6 +30,8 @@ const MODULES: &[fn() -> Vec<Trial>] = &[
     fuzz::tests,
     harness::failures::tests,
     harness::lit::tests,
+    library::tests,
+    link::tests,
     lir::tests,
     regalloc::tests,
     random::tests,

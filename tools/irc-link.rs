@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::Parser;
-use irc::internal::driver::{Mode, Session, Stop, write_output};
+use irc::internal::driver::{Mode, Session, Stop, write_module};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -60,12 +60,12 @@ fn work(flags: &Flags, session: &mut Session) -> Result<(), Stop> {
     let files = lists.into_iter().flat_map(|(paths, overrides)| {
         paths.iter().enumerate().map(move |(index, path)| {
             let (only_needed, internalizes) = (flags.only_needed && index > 0, flags.internalize && index > 0);
-            (&**path, Mode { overrides, only_needed, internalizes })
+            (&**path, Mode { overrides, only_needed, internalizes, keeps_all: false })
         })
     });
     // Freeing a large module takes time, and the process is about to end.
     let program = ManuallyDrop::new(session.load_and_link(&files.collect::<Vec<_>>())?);
     let text = ManuallyDrop::new(program.print(flags.threads));
     session.log.timer.lap("print");
-    write_output(&flags.output, &text)
+    write_module(&flags.output, &text)
 }

@@ -7,7 +7,7 @@ use std::process::ExitCode;
 
 use clap::{Parser, ValueEnum};
 use irc::internal::codegen::{Dialect, Options, hosted_source};
-use irc::internal::driver::{Blame, Session, Source, assemble, compile, is_standard_stream, write_output};
+use irc::internal::driver::{Blame, Session, Source, assemble, compile, fail, is_standard_stream, write_output};
 
 /// The status that clap gives for the flags that it can check itself.
 const WRONG_FLAGS: u8 = 2;
@@ -141,7 +141,9 @@ fn work(flags: &Flags, session: &mut Session) -> Result<(), ExitCode> {
     let compiled = std::mem::ManuallyDrop::new(result.map_err(status)?);
     match if flags.disable_output { FileType::Null } else { flags.filetype } {
         FileType::Asm => write_output(&flags.output(), &compiled.text)?,
-        FileType::Obj => write_output(&flags.output(), &[assemble(&compiled, flags.assembler.as_deref())?])?,
+        FileType::Obj => {
+            write_output(&flags.output(), &[assemble(&compiled, flags.assembler.as_deref()).map_err(fail)?])?
+        }
         FileType::Null => {}
     }
     Ok(())

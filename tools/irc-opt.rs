@@ -9,7 +9,8 @@ use std::time::Duration;
 
 use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches, Parser};
 use irc::internal::driver::{
-    ProofOptions, Session, Stop, optimize_to_text, parse_seconds, print_to_stderr, prove_folds, report, write_output,
+    ProofOptions, Session, Stop, optimize_to_text, parse_seconds, print_to_stderr, prove_folds, report, write_module,
+    write_output,
 };
 use irc::internal::opt::{Fold, PASSES, Pipeline, verify_function};
 
@@ -123,13 +124,13 @@ fn work(flags: &Flags, session: &mut Session) -> Result<(), Stop> {
     // Freeing a large module takes time, and the process is about to end.
     let mut program = ManuallyDrop::new(session.load(&flags.inputs)?);
     let result = optimize_to_text(session, &mut program, &passes, !flags.disable_output);
-    let (text, done) = &*ManuallyDrop::new(session.report(result)?);
+    let (program, text, done) = &*ManuallyDrop::new(session.report(result)?);
     if flags.explain {
         report(&program.sources, &done.folds.iter().map(Fold::explanation).collect::<Vec<_>>());
     }
     if flags.prove {
         let options = ProofOptions { time_limit: flags.prove_timeout, undef_inputs: true, threads: flags.threads };
-        prove_folds(&program, &done.folds, options)?;
+        prove_folds(program, &done.folds, options)?;
         session.log.timer.lap("prove the folds");
     }
     for (name, text) in &done.files {
@@ -139,5 +140,5 @@ fn work(flags: &Flags, session: &mut Session) -> Result<(), Stop> {
     if flags.stats {
         print_to_stderr(&done.statistics());
     }
-    if flags.disable_output { Ok(()) } else { write_output(&flags.output, text) }
+    text.iter().try_for_each(|text| write_module(&flags.output, text))
 }

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::Parser;
-use irc::internal::driver::{Stop, fail_in, read_source, write_output};
+use irc::internal::driver::{Stop, fail_in, read_source, write_module, write_output};
 use irc::internal::wasm::{Options, Target, runtime_source, translate};
 
 const EXAMPLES: &str = "\
@@ -54,5 +54,5 @@ fn work(flags: Flags) -> Result<(), Stop> {
     let source = read_source(&flags.input)?;
     let options = Options { target: &flags.mtriple, module_name: &flags.module_name, threads: flags.threads };
     let program = translate(&source, &options).map_err(|error| fail_in(&source, &[error]))?;
-    write_output(&flags.output, &program.print(flags.threads))
+    write_module(&flags.output, &program.print(flags.threads))
 }

@@ -2,25 +2,27 @@
 
 use std::fmt;
 
-use crate::diagnostic::{Colors, Diagnostic, Locate, Severity, Sources, render};
-use crate::driver::Session;
+use crate::diagnostic::{Call, Colors, Diagnostic, Locate, Severity, Sources, render};
+use crate::driver::{Program, Session};
+use crate::text::{FunctionText, global_text, limits};
 
 /// One error or warning. It displays as the tools print it, with the source lines.
 #[derive(Clone, Debug)]
 pub struct Message {
     text: String,
     position: Option<(usize, usize)>,
+    call: Option<Call>,
     rendered: String,
 }
 
 impl Message {
     pub(super) fn new(source: &Sources, diagnostic: &Diagnostic) -> Message {
+        let place = diagnostic.span().and_then(|span| source.locate(span));
+        let call = place.and_then(|(file, span)| file.call(span));
         Message {
+            call,
             text: diagnostic.message().to_owned(),
-            position: diagnostic
-                .span()
-                .and_then(|span| source.locate(span))
-                .map(|(file, span)| file.position(span.start)),
+            position: place.filter(|_| call.is_none()).map(|(file, span)| file.position(span.start)),
             rendered: render(source, std::slice::from_ref(diagnostic), Colors::Off),
         }
     }
@@ -30,9 +32,14 @@ impl Message {
         &self.text
     }
 
-    /// The line and column at fault, counted from 1, if the fault has a place.
+    /// The line and column at fault, counted from 1, if the fault has a place in some text.
     pub fn position(&self) -> Option<(usize, usize)> {
         self.position
+    }
+
+    /// The builder's method that made what is at fault, such as `Body::ret`, and where your code called it.
+    pub fn call(&self) -> Option<(&'static str, &'static std::panic::Location<'static>)> {
+        self.call.map(|call| (call.method, call.caller))
     }
 }
 
@@ -61,6 +68,24 @@ impl Error {
 
     pub(super) fn of(session: &Session) -> Error {
         Error::new(&session.sources, &session.log.diagnostics)
+    }
+
+    /// Like [`Error::of`]. An instruction of `program` that was built has no line to show, so it is quoted.
+    pub(super) fn about(program: &Program, session: &Session) -> Error {
+        let quoting = |diagnostic: &Diagnostic| {
+            let span = diagnostic.span()?;
+            program.sources.locate(span).and_then(|(file, span)| file.call(span))?;
+            let mut all = program.functions().iter().flat_map(|body| body.all_insts().map(move |inst| (body, inst)));
+            let (body, inst) = all.find(|&(body, inst)| body[inst].span.start == span.start)?;
+            let text = FunctionText::new(&program.module, body).instruction(inst);
+            Some(diagnostic.clone().note(format!("`{}` has it as: {text}", global_text(&program.module, body.id))))
+        };
+        let errors = session.log.diagnostics.iter().filter(|diagnostic| diagnostic.is_error()).enumerate();
+        // Each search takes time linear in the program.
+        let quoted = errors.map(|(index, error)| {
+            (index < limits::ERRORS).then(|| quoting(error)).flatten().unwrap_or_else(|| error.clone())
+        });
+        Error::new(&session.sources, &quoted.collect::<Vec<_>>())
     }
 
     pub(super) fn without_place(text: String) -> Error {

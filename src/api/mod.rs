@@ -1,16 +1,33 @@
-//! The library's public face: thin wrappers, so that the arenas and their indices stay private and free to change.
+//! The library's public face: wrappers, so that the arenas and their indices stay private and free to change.
 #![warn(missing_docs)]
 
+mod attribute;
 mod build;
+mod casts;
+mod constant;
+mod convert;
+mod handles;
 mod message;
 mod module;
+mod options;
+mod read;
+mod target;
 mod types;
-mod walk;
 
-pub use build::{Body, Builder, FunctionRef, Label, Value};
+pub use attribute::{Attribute, Place};
+pub use build::{Body, Builder, CFunction, CType, Property};
+pub use casts::{DataLayout, cast_is_lossless, cast_is_no_op, cast_is_valid, cast_pair};
+pub use constant::Constant;
+pub use handles::{FunctionRef, GlobalRef, Label, Value};
 pub use message::{Error, Message};
-pub use module::{CompileOptions, Module};
-pub use types::{DataLayout, Type, cast_is_lossless, cast_is_no_op, cast_is_valid, cast_pair};
-pub use walk::{Block, Function, Instruction};
+pub use module::Module;
+pub use options::{CompileOptions, LinkOptions};
+pub use read::{Block, Function, Global, GlobalKind, Instruction, Kind, Loop, Operand, Parameter, SourceLine};
+pub use target::Target;
+pub use types::{Type, TypeKind};
 
-pub use crate::ir::{BinaryOp, CastOp, FloatPredicate, FloatType, IntPredicate};
+pub use crate::codegen::Dialect;
+pub use crate::ir::{
+    AtomicOrdering, AttrKind, BinaryOp, CallingConv, CastOp, ComdatKind, Flags, FloatPredicate, FloatType,
+    IntPredicate, Linkage, RmwOp, TailKind, TlsModel, UnnamedAddr, Visibility,
+};

@@ -2,41 +2,27 @@
 
 use std::fmt;
 
-use super::{Error, Function, Message};
-use crate::codegen;
-use crate::driver::{self, Program, Session};
+use super::convert::TypePairs;
+use super::handles::Owner;
+use super::read::Scope;
+use super::{Body, Builder, CompileOptions, Error, Function, Global, Instruction, LinkOptions, Message, Target};
+use crate::codegen::library::hosted_source;
+use crate::driver::{self, Compiled, Mode, Program, Session};
 use crate::opt::Pipeline;
 
 /// A module of LLVM IR. It displays as text that LLVM 22 reads.
+///
+/// A method that changes it either succeeds or leaves it as it was.
 pub struct Module {
-    pub(super) name: String,
-    pub(super) program: Program,
+    name: String,
+    program: Program,
+    types: TypePairs,
+    is_verified: bool,
 }
 
-/// What to compile for, and how. The default is `irc-llc`'s: optimised, position-independent code for the module's
-/// triple, or else for this machine.
-#[derive(Clone, Debug, Default)]
-pub struct CompileOptions(codegen::Options);
-
-impl CompileOptions {
-    /// Compiles for a triple, such as `mipsel-linux-gnu`.
-    pub fn triple(self, triple: &str) -> Self {
-        Self(codegen::Options { triple: Some(triple.to_owned()), ..self.0 })
-    }
-
-    /// Uses only the instructions of one processor, such as `mips2`.
-    pub fn cpu(self, cpu: &str) -> Self {
-        Self(codegen::Options { cpu: Some(cpu.to_owned()), ..self.0 })
-    }
-
-    /// Chooses between `-O2` and `-O0`.
-    pub fn optimize(self, optimize: bool) -> Self {
-        Self(codegen::Options { optimize, ..self.0 })
-    }
-
-    /// Chooses between position-independent and static code.
-    pub fn position_independent(self, pic: bool) -> Self {
-        Self(codegen::Options { pic, pic_is_chosen: true, ..self.0 })
+impl Clone for Module {
+    fn clone(&self) -> Module {
+        Module { is_verified: self.is_verified, ..Module::new(self.name.clone(), self.program.clone()) }
     }
 }
 
@@ -46,23 +32,100 @@ impl Module {
         let source = driver::decode_source(name, text.as_ref()).map_err(Error::without_place)?;
         let mut session = Session { verifies: false, ..Session::new(0) };
         let program = session.read_whole(source).map_err(|_| Error::of(&session))?;
-        Ok(Module { name: name.to_owned(), program })
+        Ok(Module::new(name.into(), program))
+    }
+
+    fn new(name: String, program: Program) -> Module {
+        Module { name, program, types: TypePairs::default(), is_verified: false }
+    }
+
+    pub(super) fn verified(name: String, program: Program) -> Module {
+        Module { is_verified: true, ..Module::new(name, program) }
+    }
+
+    /// The course library (`getint`, `putint` and the rest) over the C library, as `irc-llc -emit-runtime` compiles.
+    pub fn course_library() -> Module {
+        Module::parse("<runtime>", hosted_source()).expect("irc's own routines are valid")
     }
 
     fn session(&self) -> Session {
         Session { sources: self.program.sources.clone(), ..Session::new(0) }
     }
 
+    fn scope(&self) -> Scope<'_> {
+        Scope { module: &self.program.module, types: &self.types }
+    }
+
     /// Checks the rules of a well-formed module, and returns the warnings.
     pub fn verify(&self) -> Result<Vec<Message>, Error> {
         let mut session = self.session();
-        session.verify(&self.program).map_err(|_| Error::of(&session))?;
-        Ok(session.log.diagnostics.iter().map(|warning| Message::new(&session.sources, warning)).collect())
+        session.verify(&self.program).map_err(|_| Error::about(&self.program, &session))?;
+        Ok(warnings(&session))
+    }
+
+    fn require_verified(&self) -> Result<(), Error> {
+        if self.is_verified { Ok(()) } else { self.verify().map(drop) }
+    }
+
+    /// The target that its triple names, if irc has that one.
+    pub fn target(&self) -> Option<Target> {
+        Target::of(&self.program.module)
+    }
+
+    /// Its variables, functions and aliases in order, declarations included.
+    pub fn globals(&self) -> impl Iterator<Item = Global<'_>> {
+        self.program.module.order.iter().map(|&id| Global::new(self.scope(), id))
+    }
+
+    /// The global `@name`.
+    pub fn global(&self, name: &str) -> Option<Global<'_>> {
+        self.program.module.find_named(name.as_bytes()).map(|id| Global::new(self.scope(), id))
     }
 
     /// The functions that have a body, in order.
     pub fn functions(&self) -> impl Iterator<Item = Function<'_>> {
-        self.program.functions().iter().map(|body| Function::new(&self.program.module, body))
+        self.program.functions().iter().map(|body| Function::new(self.scope(), body, Owner::READER, None))
+    }
+
+    /// The function `@name`, if it has a body.
+    pub fn function(&self, name: &str) -> Option<Function<'_>> {
+        let id = self.program.module.find_named(name.as_bytes())?;
+        let body = self.program.functions().iter().find(|body| body.id == id)?;
+        Some(Function::new(self.scope(), body, Owner::READER, None))
+    }
+
+    /// The instructions that have the address of `@name` in an operand, such as the calls of a function.
+    pub fn users_of(&self, name: &str) -> Vec<Instruction<'_>> {
+        let id = self.program.module.find_named(name.as_bytes());
+        id.into_iter().flat_map(|id| self.functions().flat_map(move |function| function.users_of(id))).collect()
+    }
+
+    /// Changes the module through a builder that starts out with all of it. The module is verified before and after.
+    pub fn edit<R>(&mut self, change: impl FnOnce(&mut Builder) -> R) -> Result<R, Error> {
+        self.require_verified()?;
+        let mut builder = Builder::resume(self.name.clone(), self.program.clone());
+        let result = change(&mut builder);
+        *self = builder.finish()?;
+        Ok(result)
+    }
+
+    /// Runs a pass of your own over each function that has a body, as one [`Module::edit`].
+    pub fn run_pass(&mut self, mut pass: impl FnMut(&mut Body)) -> Result<(), Error> {
+        self.edit(|builder| builder.definitions().into_iter().for_each(|function| builder.edit(function, &mut pass)))
+    }
+
+    /// Adds what `other` exports, by the rules of `irc-link`, and returns the warnings. All of this module stays.
+    pub fn link(&mut self, other: &Module) -> Result<Vec<Message>, Error> {
+        self.link_with(other, LinkOptions::default())
+    }
+
+    /// Like [`Module::link`], with the flags of `irc-link`.
+    pub fn link_with(&mut self, other: &Module, options: LinkOptions) -> Result<Vec<Message>, Error> {
+        self.require_verified().and_then(|()| other.require_verified())?;
+        let (mut session, whole) = (Session::new(0), Mode { keeps_all: true, ..Mode::default() });
+        let linked = session.link(vec![(self.program.clone(), whole), (other.program.clone(), options.0)]);
+        *self = Module::verified(self.name.clone(), linked.map_err(|_| Error::of(&session))?);
+        Ok(warnings(&session))
     }
 
     /// Verifies the module and folds its casts, as `irc-opt` does.
@@ -88,9 +151,11 @@ impl Module {
     }
 
     fn run(&mut self, passes: &Pipeline) -> Result<(), Error> {
-        self.verify()?;
+        self.require_verified()?;
         let mut session = self.session();
-        driver::optimize(&mut session, &mut self.program, passes).map(drop).map_err(|_| Error::of(&session))
+        driver::optimize(&mut session, &mut self.program, passes).map_err(|_| Error::of(&session))?;
+        self.is_verified = true;
+        Ok(())
     }
 
     /// Verifies the module and compiles it to assembly, as `irc-llc` does.
@@ -102,18 +167,38 @@ impl Module {
     /// # Ok::<(), irc::Error>(())
     /// ```
     pub fn compile(&self, options: &CompileOptions) -> Result<String, Error> {
-        self.verify()?;
-        let mut session = self.session();
-        // The back end gives the skeleton its target's layout, so it gets a copy of that. The bodies are shared.
-        let compiled =
-            driver::compile(&mut session, self.program.clone(), &options.0).map_err(|_| Error::of(&session))?;
-        Ok(String::from_utf8_lossy(&compiled.text.concat()).into_owned())
+        self.compile_with_warnings(options).map(|(assembly, _)| assembly)
     }
+
+    /// Like [`Module::compile`], with the back end's warnings, such as that the code is too large for SPIM.
+    pub fn compile_with_warnings(&self, options: &CompileOptions) -> Result<(String, Vec<Message>), Error> {
+        let (compiled, warnings) = self.compiled(options)?;
+        Ok((String::from_utf8_lossy(&compiled.text.concat()).into_owned(), warnings))
+    }
+
+    /// The bytes of an ELF object, as `irc-llc -filetype=obj` makes it with the target's GNU assembler.
+    pub fn compile_object(&self, options: &CompileOptions) -> Result<Vec<u8>, Error> {
+        driver::assemble(&self.compiled(options)?.0, options.assembler.as_deref()).map_err(Error::without_place)
+    }
+
+    fn compiled(&self, options: &CompileOptions) -> Result<(Compiled, Vec<Message>), Error> {
+        self.require_verified()?;
+        let mut session = Session { threads: options.threads, ..self.session() };
+        // The back end gives the skeleton its target's layout, so it gets a copy of that. The bodies are shared.
+        let compiled = driver::compile(&mut session, self.program.clone(), &options.code);
+        Ok((compiled.map_err(|_| Error::about(&self.program, &session))?, warnings(&session)))
+    }
+}
+
+fn warnings(session: &Session) -> Vec<Message> {
+    session.log.diagnostics.iter().map(|warning| Message::new(&session.sources, warning)).collect()
 }
 
 impl fmt::Display for Module {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        out.write_str(&String::from_utf8_lossy(&self.program.print(0).concat()))
+        let mut text = Vec::new();
+        self.program.print(0).write_to(&mut text).map_err(|_| fmt::Error)?;
+        out.write_str(&String::from_utf8_lossy(&text))
     }
 }
 

@@ -7,7 +7,7 @@ mod sources;
 mod timer;
 
 pub use render::{Colors, print_to_stderr, render, report};
-pub use source::Source;
+pub use source::{Call, Source};
 pub use sources::{Locate, Sources};
 pub use timer::Timer;
 

@@ -7,7 +7,7 @@ use codespan_reporting::term::termcolor::Buffer;
 use codespan_reporting::term::{Config, emit_to_write_style};
 
 use super::excerpt::{Excerpts, printable};
-use super::{Diagnostic, Locate, Severity};
+use super::{Call, Diagnostic, Locate, Severity};
 
 /// How many errors, and how many warnings, one run prints. Notes were asked for, so all of them print.
 const MAX_SHOWN: usize = 50;
@@ -67,8 +67,16 @@ fn render_one(source: &impl Locate, diagnostic: &Diagnostic, out: &mut Buffer) {
     let parts = &diagnostic.0;
     let primary = parts.primary.iter().map(|label| (codespan::LabelStyle::Primary, label));
     let all = primary.chain(parts.related.iter().map(|label| (codespan::LabelStyle::Secondary, label)));
-    let (labels, places): (Vec<_>, Vec<_>) =
-        all.filter_map(|(style, (span, text))| Some(((style, text), source.locate(*span)?))).unzip();
+    let (mut labels, mut places, mut calls) = (Vec::new(), Vec::new(), Vec::new());
+    for (style, (span, text)) in all {
+        let Some((file, span)) = source.locate(*span) else { continue };
+        if let Some(Call { method, caller }) = file.call(span) {
+            calls.push(format!("{text}{}in `{method}`, called at {caller}", if text.is_empty() { "" } else { ": " }));
+        } else {
+            labels.push((style, text));
+            places.push((file, span));
+        }
+    }
     let (excerpt, marks) = Excerpts::new(&places);
     let severity = match parts.severity {
         Severity::Error => codespan::Severity::Error,
@@ -82,7 +90,7 @@ fn render_one(source: &impl Locate, diagnostic: &Diagnostic, out: &mut Buffer) {
     let message = codespan::Diagnostic::new(severity)
         .with_message(shortened(&parts.message))
         .with_labels_iter(labels)
-        .with_notes_iter(parts.notes.iter().map(|note| shortened(note)));
+        .with_notes_iter(calls.iter().chain(&parts.notes).map(|note| shortened(note)));
     emit_to_write_style(out, &Config::default(), &excerpt, &message).expect("an excerpt holds every marked line");
 }
 

@@ -5,11 +5,19 @@ use std::sync::OnceLock;
 
 use super::Span;
 
-/// The text that spans point into.
+/// A call of the library's builder. What it makes has no text, and its place is the call's.
+#[derive(Clone, Copy, Debug)]
+pub struct Call {
+    pub method: &'static str,
+    pub caller: &'static std::panic::Location<'static>,
+}
+
+/// The text that spans point into, or else a list of calls that has one offset for each.
 #[derive(Default)]
 pub struct Source {
     name: String,
     bytes: Vec<u8>,
+    calls: Vec<Call>,
     /// Found on first use, since a run without messages never needs them.
     line_starts: OnceLock<Vec<u32>>,
 }
@@ -17,7 +25,29 @@ pub struct Source {
 impl Source {
     /// `name` is what messages call the input. Offsets into `bytes` must fit a `u32`.
     pub fn new(name: impl Into<String>, bytes: impl Into<Vec<u8>>) -> Source {
-        Source { name: name.into(), bytes: bytes.into(), line_starts: OnceLock::new() }
+        Source { name: name.into(), bytes: bytes.into(), ..Source::default() }
+    }
+
+    pub fn of_calls(calls: Vec<Call>) -> Source {
+        Source { calls, ..Source::default() }
+    }
+
+    /// The call that `span` stands for, if this is a list of calls.
+    pub fn call(&self, span: Span) -> Option<Call> {
+        self.calls.get(span.start as usize).copied()
+    }
+
+    /// How many offsets it takes.
+    pub(super) fn extent(&self) -> u32 {
+        self.bytes.len().max(self.calls.len()) as u32
+    }
+
+    /// Lets go of the text past `length`, which no span points into, if there is enough of it to be worth moving the rest.
+    pub fn release_past(&mut self, length: usize) {
+        if length < self.bytes.len() / 3 * 2 && self.bytes.len() > 1 << 20 {
+            self.bytes.truncate(length);
+            self.bytes.shrink_to_fit();
+        }
     }
 
     pub fn name(&self) -> &str {

@@ -34,8 +34,8 @@ impl Sources {
     }
 
     /// One past the last offset. The end of a file is a place in that file.
-    fn end(&self) -> u32 {
-        self.files.last().map_or(0, |(start, source)| start + source.bytes().len() as u32 + 1)
+    pub fn end(&self) -> u32 {
+        self.files.last().map_or(0, |(start, source)| start + source.extent() + 1)
     }
 
     /// Adds the files of `later`, and returns how far its spans move. `None` if the offsets run out.

@@ -4,7 +4,7 @@ use std::io::{self, ErrorKind};
 use std::path::Path;
 use std::process::Command;
 
-use super::{Compiled, Stop, fail, reason, write_output};
+use super::{Compiled, reason};
 use crate::target::Arch;
 
 /// The assemblers that can serve `arch`, the best first, and the flags that select `arch` in each.
@@ -24,20 +24,20 @@ fn assemblers(arch: Arch) -> (Vec<&'static str>, &'static [&'static str]) {
 }
 
 /// The object file for `compiled`, from the assembler `chosen` or else from the first usual one that is installed.
-pub fn assemble(compiled: &Compiled, chosen: Option<&Path>) -> Result<Vec<u8>, Stop> {
-    let scratch_failed = |error: io::Error| fail(format!("cannot use a temporary file: {}", reason(&error)));
+pub fn assemble(compiled: &Compiled, chosen: Option<&Path>) -> Result<Vec<u8>, String> {
+    let scratch_failed = |error: io::Error| format!("cannot use a temporary file: {}", reason(&error));
     let scratch = tempfile::tempdir().map_err(scratch_failed)?;
     let (assembly, object) = (scratch.path().join("module.s"), scratch.path().join("module.o"));
-    write_output(&assembly, &compiled.text)?;
+    std::fs::write(&assembly, compiled.text.concat()).map_err(scratch_failed)?;
     let (usual, flags) = assemblers(compiled.arch);
     for program in chosen.map_or_else(|| usual.iter().map(Path::new).collect(), |program| vec![program]) {
         match Command::new(program).args(flags).arg(&assembly).arg("-o").arg(&object).status() {
             Ok(status) if status.success() => return std::fs::read(&object).map_err(scratch_failed),
-            Ok(status) => return Err(fail(format!("the assembler {} failed with {status}", program.display()))),
+            Ok(status) => return Err(format!("the assembler {} failed with {status}", program.display())),
             Err(error) if error.kind() == ErrorKind::NotFound && chosen.is_none() => {}
-            Err(error) => return Err(fail(format!("cannot run {}: {}", program.display(), reason(&error)))),
+            Err(error) => return Err(format!("cannot run {}: {}", program.display(), reason(&error))),
         }
     }
     let package = format!("binutils-{}", compiled.arch.triple().replace('_', "-"));
-    Err(fail(format!("-filetype=obj needs an assembler: install {package}, or name one with -assembler")))
+    Err(format!("-filetype=obj needs an assembler: install {package}, or name one with -assembler"))
 }

@@ -6,7 +6,7 @@ use super::{Refused, Session, Timer};
 use crate::ir::Function;
 use crate::opt::{Pipeline, Report};
 use crate::program::Program;
-use crate::text::{print_function, print_module};
+use crate::text::{ModuleText, print_function};
 
 /// Runs `passes` over each function, and gives what `finish` makes of it.
 fn each_optimized<T: Send>(
@@ -35,23 +35,22 @@ fn each_optimized<T: Send>(
     Ok((finished.collect(), report))
 }
 
-/// The text of `program` after `passes`, as chunks to write in order; none unless `print` is set. Only its skeleton
-/// changes.
-pub fn optimize_to_text(
+/// The text of `program` after `passes`, if `print` is set. Only its skeleton changes, and it is lent back.
+pub fn optimize_to_text<'p>(
     session: &mut Session,
-    program: &mut Program,
+    program: &'p mut Program,
     passes: &Pipeline,
     print: bool,
-) -> Result<(Vec<Vec<u8>>, Report), Refused> {
+) -> Result<(&'p Program, Option<ModuleText<'p>>, Report), Refused> {
     let (bodies, report) = each_optimized(session, program, passes, |function, scratch, timer| {
         let text = print.then(|| print_function(&program.module, function, scratch));
         timer.lap("print");
         text
     })?;
     program.module.grant_requests();
-    let text = if print { print_module(&program.module, bodies.into_iter().flatten().collect()) } else { Vec::new() };
+    let text = print.then(|| ModuleText::new(&program.module, bodies.into_iter().flatten().collect()));
     session.log.timer.lap("print the skeleton");
-    Ok((text, report))
+    Ok((program, text, report))
 }
 
 /// Runs `passes` over `program`, and keeps its bodies.

@@ -10,18 +10,31 @@ use std::path::{Path, PathBuf};
 use tempfile::NamedTempFile;
 
 use super::{Stop, fail, is_standard_stream, reason};
+use crate::text::ModuleText;
 
 const BUFFER_BYTES: usize = 1 << 17;
 /// As many links as Linux follows.
 const MAX_LINKS: usize = 40;
 const TEMPORARY_PREFIX: &str = ".irc-";
 
+/// Writes the whole result to what it is given, as often as it is asked.
+type Content<'a> = &'a dyn Fn(&mut dyn Write) -> io::Result<()>;
+
 /// Writes `chunks` in order to `path`, or to standard output for `-`. A reader that closes its pipe is no error.
 pub fn write_output(path: &Path, chunks: &[impl AsRef<[u8]>]) -> Result<(), Stop> {
+    write_content(path, &|out| chunks.iter().try_for_each(|chunk| out.write_all(chunk.as_ref())))
+}
+
+/// Like [`write_output`], for the text of a module.
+pub fn write_module(path: &Path, text: &ModuleText) -> Result<(), Stop> {
+    write_content(path, &|out| text.write_to(out))
+}
+
+fn write_content(path: &Path, content: Content) -> Result<(), Stop> {
     let (name, result) = if is_standard_stream(path) {
-        ("standard output".to_owned(), write_chunks(io::stdout().lock(), chunks))
+        ("standard output".to_owned(), write_buffered(io::stdout().lock(), content))
     } else {
-        (path.display().to_string(), write_file(path, chunks))
+        (path.display().to_string(), write_file(path, content))
     };
     match result {
         Err(error) if error.kind() != ErrorKind::BrokenPipe => {
@@ -31,44 +44,47 @@ pub fn write_output(path: &Path, chunks: &[impl AsRef<[u8]>]) -> Result<(), Stop
     }
 }
 
-fn write_chunks(out: impl Write, chunks: &[impl AsRef<[u8]>]) -> io::Result<()> {
+fn write_buffered(out: impl Write, content: Content) -> io::Result<()> {
     let mut out = BufWriter::with_capacity(BUFFER_BYTES, out);
-    chunks.iter().try_for_each(|chunk| out.write_all(chunk.as_ref()))?;
+    content(&mut out)?;
     out.flush()
 }
 
-fn write_file(path: &Path, chunks: &[impl AsRef<[u8]>]) -> io::Result<()> {
+fn write_file(path: &Path, content: Content) -> io::Result<()> {
     let path = follow_links(path);
     let descriptors = descriptor_folder(&path);
     // These two go on from where the shell left them, as after `>>`. Opening them anew would start over.
     if descriptors.is_some() && descriptors == fs::canonicalize("/dev/fd").ok() {
         if path.ends_with("1") {
-            return write_chunks(io::stdout().lock(), chunks);
+            return write_buffered(io::stdout().lock(), content);
         } else if path.ends_with("2") {
-            return write_chunks(io::stderr().lock(), chunks);
+            return write_buffered(io::stderr().lock(), content);
         }
     }
     // Opening, without truncating, also refuses a file that the user may not write.
     match OpenOptions::new().write(true).open(&path) {
-        Ok(old) if !old.metadata()?.is_file() => write_chunks(old, chunks),
-        Ok(old) if descriptors.is_none() && replace(&old, &path, chunks)? => Ok(()),
-        Ok(old) => overwrite(&old, &path, &chunks.iter().map(AsRef::as_ref).collect::<Vec<_>>().concat()),
-        Err(error) if error.kind() == ErrorKind::NotFound => create(&path, chunks),
+        Ok(old) if !old.metadata()?.is_file() => write_buffered(old, content),
+        Ok(old) if descriptors.is_none() && replace(&old, &path, content)? => Ok(()),
+        Ok(old) => {
+            let mut text = Vec::new();
+            content(&mut text).and_then(|()| overwrite(&old, &path, &text))
+        }
+        Err(error) if error.kind() == ErrorKind::NotFound => create(&path, content),
         Err(error) => Err(error),
     }
 }
 
-fn create(path: &Path, chunks: &[impl AsRef<[u8]>]) -> io::Result<()> {
+fn create(path: &Path, content: Content) -> io::Result<()> {
     // Unlike tempfile's own private files, one made this way gets the permissions that the umask gives.
     let new = tempfile::Builder::new().prefix(TEMPORARY_PREFIX).make_in(folder(path), |name| File::create_new(name))?;
-    write_chunks(new.as_file(), chunks)?;
+    write_buffered(new.as_file(), content)?;
     new.persist(path).map(drop).map_err(|failure| failure.error)
 }
 
 /// Renames a new file over `old`. Returns false, with nothing changed, if no new file can take its place.
-fn replace(old: &File, path: &Path, chunks: &[impl AsRef<[u8]>]) -> io::Result<bool> {
+fn replace(old: &File, path: &Path, content: Content) -> io::Result<bool> {
     let Some(new) = empty_twin(old, path) else { return Ok(false) };
-    write_chunks(new.as_file(), chunks)?;
+    write_buffered(new.as_file(), content)?;
     // Otherwise the rename can reach the disk before the text does, and a crash then leaves neither text.
     new.as_file().sync_data()?;
     Ok(new.persist(path).is_ok())

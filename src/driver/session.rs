@@ -75,8 +75,11 @@ impl Session {
 
     /// Reads and verifies everything in `source` but the bodies.
     pub fn read(&mut self, source: Source) -> Result<Program, Refused> {
-        self.sources = source.into();
-        let program = Program::read(&self.sources).map_err(|errors| self.log.refuse(errors))?;
+        let program = Program::read(source).map_err(|(sources, errors)| {
+            self.sources = sources;
+            self.log.refuse(errors)
+        })?;
+        self.sources = program.sources.clone();
         self.log.timer.lap("read the skeleton");
         let verdict = self.log.check(if self.verifies { verify::verify_module(&program.module) } else { Vec::new() });
         self.log.timer.lap("verify the skeleton");

@@ -56,7 +56,7 @@ impl Editor<'_> {
 
     pub fn add_record(&mut self, record: DebugRecord, values: &[Value], position: Position) {
         let id = self.function.add_record(record, values, position);
-        if let Some(mentions) = self.mentions.get_mut() {
+        if let Some(mentions) = self.tables.mentions.get_mut() {
             mentions.add_all(self.function, id, self.function.record_run(id));
         }
     }

@@ -25,6 +25,12 @@ use crate::ir::*;
 pub struct Editor<'a> {
     pub module: &'a Module,
     function: &'a mut Function,
+    tables: Tables,
+}
+
+/// What is known of one function, each part from when it is first asked for.
+#[derive(Default)]
+pub struct Tables {
     /// The operands of the instructions that are in a block.
     uses: OnceCell<UseTable<Inst>>,
     mentions: OnceCell<UseTable<RecordId>>,
@@ -46,6 +52,35 @@ pub struct Use {
     pub index: usize,
 }
 
+impl Tables {
+    pub fn graph(&self, function: &Function) -> &Rc<Graph> {
+        self.analyses.graph.get_or_init(|| Rc::new(Graph::of(function)))
+    }
+
+    pub fn dominators(&self, function: &Function) -> &Rc<Dominators> {
+        self.analyses.dominators.get_or_init(|| Rc::new(Dominators::new(self.graph(function))))
+    }
+
+    pub fn loops(&self, function: &Function) -> &Rc<Loops> {
+        self.analyses.loops.get_or_init(|| Rc::new(Loops::new(self.graph(function), self.dominators(function))))
+    }
+
+    #[inline]
+    fn use_table(&self, function: &Function) -> &UseTable<Inst> {
+        self.uses.get_or_init(|| uses_in(function))
+    }
+
+    /// The instruction of each use of a parameter or an instruction, the newest first.
+    #[inline]
+    pub fn users<'t>(&'t self, function: &Function, value: Value) -> impl Iterator<Item = Inst> + use<'t> {
+        self.use_table(function).of(value).map(|(user, _)| user)
+    }
+}
+
+fn uses_in(function: &Function) -> UseTable<Inst> {
+    UseTable::new(function, function.all_insts().map(|inst| (inst, function.operand_run(inst))))
+}
+
 impl Deref for Editor<'_> {
     type Target = Function;
 
@@ -57,7 +92,16 @@ impl Deref for Editor<'_> {
 
 impl<'a> Editor<'a> {
     pub fn new(module: &'a Module, function: &'a mut Function) -> Editor<'a> {
-        Editor { module, function, uses: OnceCell::new(), mentions: OnceCell::new(), analyses: Analyses::default() }
+        Editor::resume(module, function, Tables::default())
+    }
+
+    /// Goes on with the tables that an earlier editor of the same function left.
+    pub fn resume(module: &'a Module, function: &'a mut Function, tables: Tables) -> Editor<'a> {
+        Editor { module, function, tables }
+    }
+
+    pub fn into_tables(self) -> Tables {
+        self.tables
     }
 
     #[inline]
@@ -66,24 +110,20 @@ impl<'a> Editor<'a> {
     }
 
     pub fn graph(&self) -> Rc<Graph> {
-        Rc::clone(self.analyses.graph.get_or_init(|| Rc::new(Graph::of(self))))
+        Rc::clone(self.tables.graph(self))
     }
 
     pub fn dominators(&self) -> Rc<Dominators> {
-        Rc::clone(self.analyses.dominators.get_or_init(|| Rc::new(Dominators::new(&self.graph()))))
-    }
-
-    pub fn loops(&self) -> Rc<Loops> {
-        Rc::clone(self.analyses.loops.get_or_init(|| Rc::new(Loops::new(&self.graph(), &self.dominators()))))
+        Rc::clone(self.tables.dominators(self))
     }
 
     fn flow_changed(&mut self) {
-        self.analyses = Analyses::default();
+        self.tables.analyses = Analyses::default();
     }
 
     #[inline]
     fn use_table(&self) -> &UseTable<Inst> {
-        self.uses.get_or_init(|| UseTable::new(self, self.all_insts().map(|inst| (inst, self.operand_run(inst)))))
+        self.tables.use_table(self)
     }
 
     /// The uses of a parameter or an instruction, the newest first.
@@ -96,7 +136,7 @@ impl<'a> Editor<'a> {
     /// The user of each of [`Editor::uses`].
     #[inline]
     pub fn users(&self, value: Value) -> impl Iterator<Item = Inst> + '_ {
-        self.use_table().of(value).map(|(user, _)| user)
+        self.tables.users(self, value)
     }
 
     #[inline]
@@ -108,6 +148,18 @@ impl<'a> Editor<'a> {
     #[inline]
     pub fn pool(&mut self) -> &mut Constants {
         &mut self.function.constants
+    }
+
+    /// A new block, which is in the function once it is [placed](Editor::place_block).
+    pub fn create_block(&mut self, name: &[u8], span: Span) -> Block {
+        let (block, name) = (self.function.create_block(), self.function.add_name(name));
+        (self.function.blocks[block].name, self.function.blocks[block].span) = (name, span);
+        self.flow_changed();
+        block
+    }
+
+    pub fn place_block(&mut self, block: Block) {
+        self.function.order.push(block);
     }
 
     /// A new instruction. Its operands count as uses once it is inserted.
@@ -135,7 +187,7 @@ impl<'a> Editor<'a> {
     /// Notes the operands that `inst` has now.
     #[inline]
     fn attach(&mut self, inst: Inst) {
-        if let Some(uses) = self.uses.get_mut() {
+        if let Some(uses) = self.tables.uses.get_mut() {
             uses.add_all(self.function, inst, self.function.operand_run(inst));
         }
         if self[inst].op.is_terminator() {
@@ -145,7 +197,7 @@ impl<'a> Editor<'a> {
 
     #[inline]
     fn detach(&mut self, inst: Inst) {
-        if let Some(uses) = self.uses.get_mut() {
+        if let Some(uses) = self.tables.uses.get_mut() {
             uses.remove_all(self.function, self.function.operand_run(inst));
         }
         if self[inst].op.is_terminator() {
@@ -175,7 +227,7 @@ impl<'a> Editor<'a> {
 
     fn write_operand(&mut self, user: Inst, index: usize, value: Value) {
         let slot = Run { start: self.operand_run(user).start + index as u32, len: 1 };
-        let mut uses = self.uses.get_mut().filter(|_| self.function.block_of(user).is_some());
+        let mut uses = self.tables.uses.get_mut().filter(|_| self.function.block_of(user).is_some());
         uses.as_mut().map(|uses| uses.remove_all(self.function, slot));
         self.function.set_slot(slot.start, value);
         uses.map(|uses| uses.add_all(self.function, user, slot));
@@ -194,7 +246,7 @@ impl<'a> Editor<'a> {
         let old = self.operand_run(phi);
         self.function.extend_operands(phi, &[value, from.into()]);
         let new = self.operand_run(phi);
-        let Some(uses) = self.uses.get_mut() else { return };
+        let Some(uses) = self.tables.uses.get_mut() else { return };
         if new.start == old.start {
             uses.add_all(self.function, phi, Run { start: old.start + old.len, len: 1 });
         } else {
@@ -206,30 +258,23 @@ impl<'a> Editor<'a> {
     /// Makes every use of `old`, and every debug record of it, one of `new`.
     pub fn replace_uses(&mut self, old: Value, new: Value) {
         self.use_table();
-        self.uses.get_mut().expect("the table was just built").replace(self.function, old, new);
+        self.tables.uses.get_mut().expect("the table was just built").replace(self.function, old, new);
         self.replace_mentions(old, |_| new);
     }
 
     #[inline]
     fn replace_mentions(&mut self, old: Value, new: impl FnOnce(&mut Editor) -> Value) {
-        if self.has_records() && self.mentions.get_or_init(|| UseTable::new(self, self.record_slots())).count(old) > 0 {
+        if self.has_records()
+            && self.tables.mentions.get_or_init(|| UseTable::new(self, self.record_slots())).count(old) > 0
+        {
             let new = new(self);
-            self.mentions.get_mut().expect("the table was just built").replace(self.function, old, new);
+            self.tables.mentions.get_mut().expect("the table was just built").replace(self.function, old, new);
         }
     }
 
     /// Removes `inst`, whose uses become uses of `value`.
     pub fn replace(&mut self, inst: Inst, value: Value) {
         self.replace_uses(inst.into(), value);
-        self.erase_dead(inst);
-    }
-
-    /// Removes `inst`. What still uses it, as unreachable code may, gets poison.
-    pub fn erase(&mut self, inst: Inst) {
-        if self[inst].ty != Type::VOID && self.use_count(inst.into()) > 0 {
-            let filler = self.filler(inst);
-            self.replace_uses(inst.into(), filler);
-        }
         self.erase_dead(inst);
     }
 
@@ -257,10 +302,9 @@ impl<'a> Editor<'a> {
 
     /// Whether the table of uses and each cached analysis are what they would be if they were made now.
     pub fn is_consistent(&self) -> bool {
-        let placed = || self.all_insts().map(|inst| (inst, self.operand_run(inst)));
-        let (graph, cached) = (Graph::of(self), &self.analyses);
+        let (graph, cached) = (Graph::of(self), &self.tables.analyses);
         let dominators = Dominators::new(&graph);
-        self.uses.get().is_none_or(|uses| uses.lists_the_same_as(&UseTable::new(self, placed())))
+        self.tables.uses.get().is_none_or(|uses| uses.lists_the_same_as(&uses_in(self)))
             && cached.graph.get().is_none_or(|own| **own == graph)
             && cached.dominators.get().is_none_or(|own| **own == dominators)
             && cached.loops.get().is_none_or(|own| **own == Loops::new(&graph, &dominators))

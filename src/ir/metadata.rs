@@ -166,7 +166,9 @@ impl Node {
 pub struct Nodes {
     entries: Vec<Option<Node>>,
     defined: usize,
-    /// The ids of the nodes whose numbers in the text are too high to be ids themselves.
+    /// A number in the text is its node's id if it is below this.
+    pub number_limit: u32,
+    /// The ids of the other numbers.
     pub renumbered: HashMap<u32, NodeId>,
 }
 
@@ -183,6 +185,10 @@ impl Nodes {
 
     pub fn has_gaps(&self) -> bool {
         self.defined < self.entries.len()
+    }
+
+    pub fn make_room(&mut self, count: usize) {
+        self.entries.reserve(count);
     }
 
     /// An id for a node that [`Nodes::set`] will define.

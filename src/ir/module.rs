@@ -75,6 +75,12 @@ impl Module {
         assert!(taken.is_none(), "a global is renamed only to a free name");
     }
 
+    /// Frees the name of a global that is about to be removed.
+    pub fn release_name(&mut self, id: GlobalId) {
+        let name = self.global(id).name;
+        self.by_name.remove(&name);
+    }
+
     /// Takes out globals that nothing else uses. Metadata that mentions one gets `null` in its place.
     pub fn remove_globals(&mut self, removed: &HashSet<GlobalId>) {
         self.order.retain(|id| !removed.contains(id));

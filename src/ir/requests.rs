@@ -1,7 +1,7 @@
-//! The globals that workers add while they share the module.
+//! The declarations that workers add while they share the module.
 //!
-//! A worker gets an id and a name at once, so it can go on to print its function. Neither the name nor the place in
-//! the module depends on which worker came first.
+//! A worker gets an id at once, so it can go on to print its function. The declaration's place in the module does not
+//! depend on which worker came first.
 
 use std::collections::BTreeMap;
 use std::sync::{Mutex, MutexGuard};
@@ -14,8 +14,6 @@ use super::*;
 struct Pending {
     declarations: BTreeMap<String, GlobalId>,
     implied: HashMap<(Symbol, Type), GlobalId>,
-    /// For each function, the variables that it asked for, with their values in a pool of their own.
-    variables: HashMap<GlobalId, Vec<(GlobalId, Constants, Const)>>,
 }
 
 #[derive(Default)]
@@ -51,54 +49,16 @@ impl Module {
         let params = self.types.as_function(ty).map_or(0, |function| function.params.len());
         let intrinsic = Intrinsic::of_function(self.symbols.get(name));
         let signature = Signature { intrinsic, param_attrs: vec![AttrSet::EMPTY; params], ..Signature::default() };
-        self.add_unlisted(Global::new(Name::Text(name), ty, GlobalKind::Function(Box::new(signature))))
-    }
-
-    fn add_unlisted(&self, global: Global) -> GlobalId {
+        let global = Global::new(Name::Text(name), ty, GlobalKind::Function(Box::new(signature)));
         GlobalId::from_u32(self.globals.push(global) as u32)
     }
 
-    /// A private constant variable that holds `value`, a constant of `owner`. It is called `OWNER.table.N`.
-    pub fn request_table(&self, owner: &Function, value: Const) -> GlobalId {
-        let mut pool = Constants::default();
-        let own = Importer::new(&mut Unchanged, &owner.constants, &mut pool).constant(value);
-        let stem = match self.global(owner.id).name {
-            Name::Text(name) => [self.symbols.get(name), b".table."].concat(),
-            Name::Number(number) => format!("{number}.numbered_table.").into_bytes(),
-        };
-        let mut pending = self.requests.lock();
-        let earlier = pending.variables.entry(owner.id).or_default();
-        let names = (0..).map(|number: u32| [&stem, number.to_string().as_bytes()].concat());
-        let name = names.filter(|name| self.find_named(name).is_none()).nth(earlier.len());
-        let name = Name::Text(self.symbols.intern(&name.expect("a module has only so many names")));
-        let kind = GlobalKind::Variable(Variable { constant: true, ..Variable::default() });
-        let id = self.add_unlisted(Global {
-            linkage: Linkage::Private,
-            unnamed_addr: Some(UnnamedAddr::Global),
-            ..Global::new(name, pool.type_of(own), kind)
-        });
-        earlier.push((id, pool, own));
-        id
-    }
-
-    /// Lists what workers have asked for: variables in the order of their functions, then declarations by name.
+    /// Lists the declarations that workers have asked for, in the order of their names.
     pub fn grant_requests(&mut self) {
-        let (declarations, mut variables) = {
-            let pending = &mut *self.requests.lock();
-            (std::mem::take(&mut pending.declarations), std::mem::take(&mut pending.variables))
-        };
-        let first = self.order.len();
-        let in_order: Vec<_> = self.order.iter().filter_map(|owner| variables.remove(owner)).flatten().collect();
-        for (id, pool, value) in in_order {
-            let value = Importer::new(&mut Unchanged, &pool, &mut self.constants).constant(value);
-            if let GlobalKind::Variable(variable) = &mut self.global_mut(id).kind {
-                variable.initializer = Some(value);
-            }
+        let declarations = std::mem::take(&mut self.requests.lock().declarations);
+        for id in declarations.into_values() {
             self.order.push(id);
-        }
-        self.order.extend(declarations.into_values());
-        for index in first..self.order.len() {
-            self.by_name.insert(self.global(self.order[index]).name, self.order[index]);
+            self.by_name.insert(self.global(id).name, id);
         }
     }
 }

@@ -94,7 +94,7 @@ fn compare(
         }
     };
     let size = |member| leader(member).map(|(size, ..)| size);
-    let text = |member| leader(member).map(|(_, module, value)| constant_text(module, value));
+    let text = |member| leader(member).map(|(_, module, value)| constant_text(module, &module.constants, value));
     match (old.0, new.0) {
         (Any, Any) => Ok(Choice::Loses),
         (NoDeduplicate, NoDeduplicate) => Ok(Choice::Both),

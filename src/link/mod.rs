@@ -24,7 +24,7 @@ use crate::program::{Program, weight};
 use crate::workers::run_jobs;
 
 /// How the globals of one input join those before it.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Debug, Default)]
 pub struct Mode {
     /// Its definitions replace earlier ones.
     pub overrides: bool,
@@ -32,6 +32,8 @@ pub struct Mode {
     pub only_needed: bool,
     /// What it supplies becomes internal.
     pub internalizes: bool,
+    /// Even what nothing refers to is linked.
+    pub keeps_all: bool,
 }
 
 /// One of the programs that are linked.

@@ -230,6 +230,9 @@ impl<'a> Resolver<'a> {
     /// Whether `id` is linked even if nothing refers to it.
     fn must_link(&mut self, id: GlobalId) -> bool {
         let (global, mode, old) = (self.global(id), self.input.mode, self.namesake(id));
+        if mode.keeps_all {
+            return true;
+        }
         let is_appending = global.linkage == Linkage::Appending;
         if mode.only_needed && !is_appending && old.is_none_or(|old| self.out.slots[old].defines) {
             return false;
@@ -303,7 +306,7 @@ impl<'a> Resolver<'a> {
     fn is_supplied(&self, id: GlobalId) -> bool {
         let (global, old) = (self.global(id), self.namesake(id).map(|old| &self.out.slots[old]));
         let is_lazy = is_link_once(global.linkage) || global.linkage == Linkage::AvailableExternally;
-        self.wanted.contains(id)
+        self.wanted.contains(id) && !global.is_declaration()
             || global.linkage.is_local()
             || self.out.has_won(self.origin(id))
             || !global.is_declaration() && old.is_none_or(Slot::is_open) && (is_lazy || self.input.mode.only_needed)

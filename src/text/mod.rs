@@ -24,4 +24,4 @@ lalrpop_util::lalrpop_mod!(
 
 pub use explain::*;
 pub use print::*;
-pub use read::{Body, BodyReader, read_skeleton};
+pub use read::{Body, BodyReader, Skeleton, read_attribute, read_skeleton};

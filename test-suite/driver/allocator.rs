@@ -10,7 +10,27 @@ use tested::Allocator;
 use crate::harness::{Rng, Trial, seeds, test};
 
 pub fn tests() -> Vec<Trial> {
-    vec![test("driver/allocator", &[], |_| seeds(4).for_each(|seed| exercise(&mut Rng::with_seed(seed))))]
+    vec![
+        test("driver/allocator", &[], |_| seeds(4).for_each(|seed| exercise(&mut Rng::with_seed(seed)))),
+        test("driver/allocator-huge", &[], |_| resize_across_suppliers()),
+    ]
+}
+
+fn resize_across_suppliers() {
+    let mut layout = Layout::from_size_align(100, 1).unwrap();
+    // SAFETY: the block is used within its layout, and is resized and freed with that layout.
+    unsafe {
+        let mut block = Allocator.alloc(layout);
+        block.write_bytes(7, layout.size());
+        for size in [40 << 20, 50 << 20, 33 << 20, 20 << 20, 32 << 20, 50] {
+            block = Allocator.realloc(block, layout, size);
+            let kept = std::slice::from_raw_parts(block, layout.size().min(size));
+            assert!(kept.iter().all(|&byte| byte == 7), "{layout:?} to {size} lost its contents");
+            layout = Layout::from_size_align(size, 1).unwrap();
+            block.write_bytes(7, size);
+        }
+        Allocator.dealloc(block, layout);
+    }
 }
 
 /// Sizes on both sides of each class's border, and of the largest kept size.

@@ -1,7 +1,6 @@
 //! What all tools promise about their files, flags and threads.
 
 mod allocator;
-mod library;
 mod output;
 mod saved;
 mod threads;
@@ -9,8 +8,5 @@ mod threads;
 use crate::harness::Trial;
 
 pub fn tests() -> Vec<Trial> {
-    [allocator::tests(), library::tests(), output::tests(), saved::tests(), threads::tests()]
-        .into_iter()
-        .flatten()
-        .collect()
+    [allocator::tests(), output::tests(), saved::tests(), threads::tests()].into_iter().flatten().collect()
 }

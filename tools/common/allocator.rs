@@ -3,7 +3,7 @@
 //! Each function's tables are freed just before the next function's are made. mimalloc hands a freed block out again
 //! only after the rest of its page, by when it has left the cache; here the last block freed is the next one used.
 
-use std::alloc::{GlobalAlloc, Layout};
+use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
 use std::ptr;
 
@@ -37,7 +37,17 @@ thread_local! {
 
 pub struct Allocator;
 
-/// The class of `layout` and the layout of that class's blocks, unless it is left to mimalloc.
+/// A block of this size, such as a large input, comes from the system, which takes back what is cut off it. mimalloc
+/// would copy the rest, and hold both.
+const HUGE_BYTES: usize = 32 << 20;
+
+/// Where the blocks of a layout that has no class come from.
+#[inline(always)]
+fn supplier(layout: Layout) -> &'static dyn GlobalAlloc {
+    if layout.size() >= HUGE_BYTES { &System } else { &MiMalloc }
+}
+
+/// The class of `layout` and the layout of that class's blocks, unless it is too large for one.
 #[inline(always)]
 fn rounded(layout: Layout) -> Option<(usize, Layout)> {
     (layout.size().wrapping_sub(1) < MAX_BYTES && layout.align() <= ALIGN).then_some(())?;
@@ -45,13 +55,14 @@ fn rounded(layout: Layout) -> Option<(usize, Layout)> {
     Some((index, Layout::from_size_align(size, ALIGN).ok()?))
 }
 
-// SAFETY: a block always has the layout that `rounded` gives for the caller's, or else the caller's own, and mimalloc
-// sees that same layout when it is made and freed. A kept block is in one thread's list and has no other owner.
+// SAFETY: a block always has the layout that `rounded` gives for the caller's, or else the caller's own, and its
+// supplier sees that same layout when it is made and freed. A kept block is in one thread's list, and has no other
+// owner.
 unsafe impl GlobalAlloc for Allocator {
     #[inline]
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
         // SAFETY: the caller's layout is not empty.
-        let Some((index, block)) = rounded(layout) else { return unsafe { MiMalloc.alloc(layout) } };
+        let Some((index, block)) = rounded(layout) else { return unsafe { supplier(layout).alloc(layout) } };
         KEPT.with(|kept| {
             let (kept, first) = (&kept[index], kept[index].first.get());
             if first.is_null() {
@@ -67,8 +78,8 @@ unsafe impl GlobalAlloc for Allocator {
 
     #[inline]
     unsafe fn dealloc(&self, address: *mut u8, layout: Layout) {
-        // SAFETY: mimalloc made the block with this layout.
-        let Some((index, block)) = rounded(layout) else { return unsafe { MiMalloc.dealloc(address, layout) } };
+        // SAFETY: this supplier made the block with this layout.
+        let Some((index, block)) = rounded(layout) else { return unsafe { supplier(layout).dealloc(address, layout) } };
         KEPT.with(|kept| {
             let kept = &kept[index];
             if kept.bytes.get() >= KEPT_BYTES {
@@ -86,7 +97,7 @@ unsafe impl GlobalAlloc for Allocator {
         // SAFETY: the caller's layout is not empty, and a block that is not null has room for it.
         unsafe {
             if rounded(layout).is_none() {
-                return MiMalloc.alloc_zeroed(layout);
+                return supplier(layout).alloc_zeroed(layout);
             }
             let address = self.alloc(layout);
             if !address.is_null() {
@@ -102,8 +113,21 @@ unsafe impl GlobalAlloc for Allocator {
         unsafe {
             let new = Layout::from_size_align_unchecked(size, old.align());
             match (rounded(old), rounded(new)) {
-                (None, None) => MiMalloc.realloc(address, old, size),
-                (old_class, new_class) if old_class == new_class => address,
+                (None, None) if (old.size() < HUGE_BYTES) == (size < HUGE_BYTES) => {
+                    supplier(old).realloc(address, old, size)
+                }
+                (old_class @ Some(_), new_class) if old_class == new_class => address,
+                _ if old.size() >= HUGE_BYTES => {
+                    // The new block takes no memory until it is written, and by then the old one has been cut.
+                    let moved = self.alloc(new);
+                    if !moved.is_null() {
+                        let cut = System.realloc(address, old, size);
+                        let (rest, layout) = if cut.is_null() { (address, old) } else { (cut, new) };
+                        moved.copy_from_nonoverlapping(rest, size);
+                        System.dealloc(rest, layout);
+                    }
+                    moved
+                }
                 _ => {
                     let moved = self.alloc(new);
                     if !moved.is_null() {

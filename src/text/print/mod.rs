@@ -12,7 +12,7 @@ mod module;
 mod names;
 mod types;
 
-pub use module::{print_function, print_module};
+pub use module::{ModuleText, print_function};
 use names::Names;
 
 use crate::ir::*;
@@ -28,9 +28,14 @@ pub fn type_text(module: &Module, ty: Type) -> String {
     text_of(|out| _ = Printer::new(module, out).ty(ty))
 }
 
-/// A constant of the module's pool, after its type.
-pub fn constant_text(module: &Module, constant: Const) -> String {
-    text_of(|out| _ = Printer::new(module, out).typed_constant(constant))
+/// A constant of `pool`, without its type. It is no metadata that wraps a local value.
+pub fn constant_text(module: &Module, pool: &Constants, constant: Const) -> String {
+    text_of(|out| _ = Printer { constants: pool, ..Printer::new(module, out) }.constant(constant))
+}
+
+/// An attribute as it is written outside a group.
+pub fn attribute_text(module: &Module, attribute: Attribute) -> String {
+    text_of(|out| _ = Printer::new(module, out).attribute(attribute))
 }
 
 /// The name of a global, type or comdat, after `sigil`.

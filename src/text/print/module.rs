@@ -1,12 +1,14 @@
 //! Whole functions, which workers print, and the module that is put together from them.
 
+use std::io::{self, Write};
+
 use hashbrown::HashMap;
 
 use super::{Names, Printer};
 use crate::buffer::push_number;
 use crate::ir::*;
 
-/// Metadata is cut into chunks of about this size, since one growing buffer would need twice the memory.
+/// Metadata is written in chunks of about this size.
 const CHUNK_BYTES: usize = 1 << 16;
 
 /// A printed definition.
@@ -55,40 +57,54 @@ impl BodyText {
     }
 }
 
-/// The text of `module`, as chunks to write in order. `bodies` are its definitions.
-pub fn print_module(module: &Module, bodies: Vec<BodyText>) -> Vec<Vec<u8>> {
-    let mut bodies: HashMap<GlobalId, BodyText> = bodies.into_iter().map(|body| (body.id, body)).collect();
-    let (mut chunks, mut out) = (Vec::new(), Vec::new());
-    let (mut next_node, mut own_nodes) = (module.metadata.count(), Vec::new());
-    Printer::new(module, &mut out).preamble();
-    let mut after_function = true;
-    for &id in &module.order {
-        let signature = module.global(id).signature();
-        if (after_function || signature.is_some()) && !(out.is_empty() && chunks.is_empty()) {
-            out.push(b'\n');
+/// The text of a module. Its metadata nodes, which may be most of it, are printed only as they are written.
+pub struct ModuleText<'a> {
+    module: &'a Module,
+    before_nodes: Vec<Vec<u8>>,
+    after_nodes: Vec<u8>,
+}
+
+impl<'a> ModuleText<'a> {
+    /// `bodies` are the definitions of `module`.
+    pub fn new(module: &'a Module, bodies: Vec<BodyText>) -> ModuleText<'a> {
+        let mut bodies: HashMap<GlobalId, BodyText> = bodies.into_iter().map(|body| (body.id, body)).collect();
+        let (mut chunks, mut out) = (Vec::new(), Vec::new());
+        let (mut next_node, mut own_nodes) = (module.metadata.count(), Vec::new());
+        Printer::new(module, &mut out).preamble();
+        let mut after_function = true;
+        for &id in &module.order {
+            let signature = module.global(id).signature();
+            if (after_function || signature.is_some()) && !(out.is_empty() && chunks.is_empty()) {
+                out.push(b'\n');
+            }
+            after_function = signature.is_some();
+            if signature.is_some_and(|signature| signature.defined) {
+                let body = bodies.remove(&id).expect("every definition has been printed");
+                let first = next_node;
+                next_node += body.node_count;
+                chunks.extend([std::mem::take(&mut out), body.finish(first, &mut own_nodes)]);
+            } else {
+                Printer::new(module, &mut out).global(id);
+            }
         }
-        after_function = signature.is_some();
-        if signature.is_some_and(|signature| signature.defined) {
-            let body = bodies.remove(&id).expect("every definition has been printed");
-            let first = next_node;
-            next_node += body.node_count;
-            chunks.extend([std::mem::take(&mut out), body.finish(first, &mut own_nodes)]);
-        } else {
-            Printer::new(module, &mut out).global(id);
-        }
+        let mut printer = Printer::new(module, &mut out);
+        printer.postamble();
+        printer.text_if(next_node > 0, "\n");
+        chunks.push(out);
+        Printer::new(module, &mut own_nodes).summary();
+        ModuleText { module, before_nodes: chunks, after_nodes: own_nodes }
     }
-    let mut printer = Printer::new(module, &mut out);
-    printer.postamble();
-    printer.text_if(next_node > 0, "\n");
-    for (id, node) in module.metadata.iter() {
-        printer.node(id, node);
-        if printer.out.len() >= CHUNK_BYTES {
-            chunks.push(printer.out.clone());
-            printer.out.clear();
+
+    pub fn write_to(&self, out: &mut dyn Write) -> io::Result<()> {
+        self.before_nodes.iter().try_for_each(|chunk| out.write_all(chunk))?;
+        let mut chunk = Vec::new();
+        for (id, node) in self.module.metadata.iter() {
+            Printer::new(self.module, &mut chunk).node(id, node);
+            if chunk.len() >= CHUNK_BYTES {
+                out.write_all(&chunk)?;
+                chunk.clear();
+            }
         }
+        out.write_all(&chunk).and_then(|()| out.write_all(&self.after_nodes))
     }
-    printer.out.append(&mut own_nodes);
-    printer.summary();
-    chunks.push(out);
-    chunks
 }

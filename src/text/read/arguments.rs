@@ -32,6 +32,19 @@ pub(super) fn malformed(kind: AttrKind, span: Span) -> Diagnostic {
     }
 }
 
+/// The attribute `kind`, with `argument` between its brackets if it has any, if that is well formed.
+pub fn read_attribute(module: &Module, kind: AttrKind, argument: Option<&str>) -> Option<Attribute> {
+    let is_alignment = |bytes: u64| bytes.is_power_of_two() && bytes <= limits::ALIGNMENT;
+    let attribute = match (kind, argument) {
+        (AttrKind::Align, _) => Attribute::Int(kind, argument?.parse().ok()?),
+        (_, Some(text)) => parse(module, text.as_bytes(), kind, Span::new(0, text.len().try_into().ok()?))?,
+        _ if kind.takes_type() || example(kind).is_some() && kind != AttrKind::UwTable => return None,
+        _ => Attribute::Flag(kind),
+    };
+    (!matches!(attribute, Attribute::Int(AttrKind::Align | AttrKind::AlignStack, bytes) if !is_alignment(bytes)))
+        .then_some(attribute)
+}
+
 /// The attribute `kind` whose argument is at `span`, if that is well formed.
 pub(super) fn parse(module: &Module, source: &[u8], kind: AttrKind, span: Span) -> Option<Attribute> {
     // The commonest ones need no lexing.

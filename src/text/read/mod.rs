@@ -41,6 +41,7 @@ use super::{limits, type_text};
 use crate::diagnostic::{Diagnostic, Span};
 use crate::ir::*;
 
+pub use arguments::read_attribute;
 pub(super) use constants::Raw;
 
 /// A module without its function bodies, and where those are.
@@ -48,6 +49,8 @@ pub struct Skeleton {
     pub module: Module,
     /// In text order.
     pub bodies: Vec<Body>,
+    /// How much of the text is still needed. The rest is numbered metadata, which no later message points into.
+    pub needed_bytes: usize,
 }
 
 /// A function body that is yet to be read.
@@ -66,6 +69,7 @@ pub fn read_skeleton(source: &[u8]) -> Result<Skeleton, Vec<Diagnostic>> {
     let read = |joins: bool| {
         let (mut module, skip) = (Module::default(), Cell::new(false));
         module.settle_layout().expect("a missing layout has no mistake");
+        module.metadata.number_limit = nodes::number_limit(source);
         let mut reader = Reader::new(source, ModuleRef::Exclusive(&mut module, &skip), GlobalId::from_u32(0));
         match reader.parse(Tokens::of_module(source, &skip, joins)) {
             Ok(()) => reader.end_module(),
@@ -73,9 +77,10 @@ pub fn read_skeleton(source: &[u8]) -> Result<Skeleton, Vec<Diagnostic>> {
             Err(error) => reader.syntax_error(error),
         }
         let bodies = std::mem::take(&mut reader.top.bodies);
+        let needed_bytes = reader.top.trailing_nodes.map_or(source.len(), |start| start as usize);
         module.constants = reader.finish()?.constants;
         module.freeze();
-        Ok(Skeleton { module, bodies })
+        Ok(Skeleton { module, bodies, needed_bytes })
     };
     read(true).or_else(|_: Vec<Diagnostic>| read(false))
 }

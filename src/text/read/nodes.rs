@@ -2,13 +2,15 @@
 
 use super::*;
 
-/// A node's number is its id, unless the number is past this and past what the text could count up to.
-const DENSE_NUMBERS: u32 = 1 << 20;
+/// The least number that is too high to be a node's id in `source`: more than such a text could count up to.
+pub(super) fn number_limit(source: &[u8]) -> u32 {
+    (source.len() / 4).max(1 << 20) as u32
+}
 
 impl Reader<'_> {
     /// The id of `!number`. A body that names a high number which the skeleton did not gets an id with no node.
     fn node_id(&mut self, number: u32) -> NodeId {
-        let limit = DENSE_NUMBERS.max((self.source.len() / 4) as u32);
+        let limit = self.module.metadata.number_limit;
         if number < limit {
             return NodeId::from_u32(number);
         }
@@ -43,6 +45,13 @@ impl Reader<'_> {
             self.error(at, "this kind of node must be marked `distinct`");
         }
         let id = self.node_id(number);
+        if self.top.node_places.is_empty() {
+            // What follows is usually a node on each line, and growing a table leaves its old memory behind.
+            let lines = memchr::memchr_iter(b'\n', &self.source[at as usize..]).count().min(self.source.len() / 16);
+            self.top.node_places.reserve(lines);
+            self.module.edit().metadata.make_room(lines);
+        }
+        self.top.just_defined = Some(at);
         // A scope that is written in place needs an id, and which ones are free shows only at the end.
         let node = pack(&self.module.symbols, node, &mut |_| {
             self.top.unpacked.push(id);

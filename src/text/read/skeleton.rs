@@ -31,6 +31,10 @@ pub(super) struct TopLevel {
     pub node_places: Vec<(NodeId, u32)>,
     /// The uses of nodes that may not have been defined by then.
     pub node_uses: Vec<(NodeId, u32)>,
+    /// Where the current entity starts, if it is a numbered node.
+    pub just_defined: Option<u32>,
+    /// Where the numbered nodes start that nothing else has followed so far.
+    pub trailing_nodes: Option<u32>,
     /// The locations that are still generic nodes.
     pub unpacked: Vec<NodeId>,
     /// The function and label of each `blockaddress`, then where the two are written.
@@ -90,6 +94,7 @@ impl Reader<'_> {
     #[inline]
     pub(in crate::text) fn end_entity(&mut self) {
         self.failed = false;
+        self.top.trailing_nodes = self.top.just_defined.take().map(|start| self.top.trailing_nodes.unwrap_or(start));
         self.function.attachments.clear();
     }
 
