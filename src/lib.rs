@@ -50,6 +50,11 @@ mod workers;
 
 pub use api::*;
 
+/// Runs the guide's examples as tests.
+#[cfg(doctest)]
+#[doc = include_str!("../docs/library.md")]
+struct Guide;
+
 /// What the package's own binaries need. It is no part of the API, and any release may change it.
 #[doc(hidden)]
 pub mod internal {

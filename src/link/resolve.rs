@@ -269,8 +269,8 @@ impl<'a> Resolver<'a> {
             (Some(own), Some(other)) => Some(if own == other { own } else { UnnamedAddr::Local }),
             _ => None,
         };
-        if let GlobalKind::Variable(variable) = &global.kind {
-            slot.is_declared_mutable |= !variable.constant;
+        if let GlobalKind::Variable(Variable { constant, initializer: None, .. }) = global.kind {
+            slot.is_declared_mutable |= !constant;
         }
         if slot.linkage == Linkage::Common && global.linkage == Linkage::Common {
             slot.common_align = slot.common_align.max(slot.origin.global(self.inputs).align).max(global.align);

@@ -13,10 +13,11 @@ const DEFINED: [&str; 9] =
     ["", "internal", "private", "weak", "weak_odr", "linkonce", "linkonce_odr", "available_externally", "common"];
 
 /// Variables `@g0` and on. Each definition holds the number of its file, and the address of another variable.
-fn module(rng: &mut Rng, file: usize) -> String {
+///
+/// With a flag, llvm-link forgets to apply it to the `linkonce` members of a comdat, so there are none unless `is_plain`.
+fn module(rng: &mut Rng, file: usize, is_plain: bool) -> String {
     let mut text = String::new();
-    let kind = ["any", "any", "any", "largest"][rng.usize(..4)];
-    writeln!(text, "$g0 = comdat {kind}\n$other = comdat any").unwrap();
+    writeln!(text, "$g0 = comdat any\n$other = comdat any").unwrap();
     for name in 0..NAMES {
         let linkage =
             if name == 0 { ["weak", "linkonce_odr"][rng.usize(..2)] } else { DEFINED[rng.usize(..DEFINED.len())] };
@@ -27,6 +28,7 @@ fn module(rng: &mut Rng, file: usize) -> String {
         let comdat = match name {
             0 => ", comdat",
             _ if is_local || matches!(linkage, "common" | "available_externally") => "",
+            _ if linkage.starts_with("linkonce") && !is_plain => "",
             _ => ["", "", ", comdat($g0)", ", comdat($other)"][rng.usize(..4)],
         };
         let rest = if name > 0 && rng.u8(..3) == 0 {
@@ -70,13 +72,14 @@ fn agrees_with_llvm_link(folder: &Path) {
     let mut linked = 0;
     for seed in seeds(400) {
         let mut rng = Rng::with_seed(seed);
-        let texts: Vec<String> = (0..3).map(|file| module(&mut rng, file)).collect();
+        // After `-internalize`, llvm-link lets a third input's comdat lose to one that is internal by then.
+        let last = ["2.ll", "2.ll", "-only-needed 2.ll", "-internalize", "-override=2.ll"][rng.usize(..5)];
+        let texts: Vec<String> = (0..3).map(|file| module(&mut rng, file, last == "2.ll")).collect();
         texts
             .iter()
             .enumerate()
             .for_each(|(file, text)| std::fs::write(folder.join(format!("{file}.ll")), text).unwrap());
-        let flags = ["", "", "-only-needed ", "-internalize ", "-override="][rng.usize(..5)];
-        let words = format!("-S 0.ll 1.ll {flags}2.ll");
+        let words = format!("-S 0.ll 1.ll {last}");
         let [ours, theirs] = ["irc-link", "llvm-link-22"]
             .map(|tool| output_of(command(tool).args(words.split(' ')).current_dir(folder), ""));
         let story = || {
@@ -87,10 +90,6 @@ fn agrees_with_llvm_link(folder: &Path) {
                 theirs.stderr.escape_ascii()
             )
         };
-        // llvm-link gives internalised comdats a kind that later inputs clash with.
-        if flags == "-internalize " && String::from_utf8_lossy(&theirs.stderr).contains("COMDAT") {
-            continue;
-        }
         assert_eq!(ours.status.success(), theirs.status.success(), "{}", story());
         if ours.status.success() {
             assert_eq!(symbols(&ours.stdout), symbols(&theirs.stdout), "{}", story());

@@ -35,17 +35,23 @@ def clang_inputs(name: str) -> tuple[list[str], list[Path]]:
     return ["-w", f"-I{folder}", *(f"-D{name}" for name in program.defines.split())], [HERE / f"drivers/{name}.c", *files]
 
 
-def module(name: str, target: Target, level: int) -> Path:
-    """The program as one module of IR."""
+def parts(name: str, target: Target, level: int, debug: bool = False) -> list[Path]:
+    """One module of IR for each of the program's files."""
 
-    def make(path: Path) -> None:
+    def make(folder: Path) -> None:
         flags, files = clang_inputs(name)
-        flags += [f"--target={target.triple}", f"-march={target.cpu}", "-fPIE", f"-O{level}"]
+        flags += [f"--target={target.triple}", f"-march={target.cpu}", "-fPIE", f"-O{level}", *["-g"] * debug]
+        folder.mkdir()
         # Without this, every function of an -O0 module is closed to the passes.
-        run("clang-22", *flags, "-Xclang", "-disable-O0-optnone", "-c", "-emit-llvm", *files, cwd=path.parent)
-        run("llvm-link-22", "-S", "-o", path, *sorted(path.parent.glob("*.bc")))
+        run("clang-22", *flags, "-Xclang", "-disable-O0-optnone", "-S", "-emit-llvm", *files, cwd=folder)
 
-    return kept(f"{target.name}/{name}-O{level}.ll", make)
+    return sorted(kept(f"{target.name}/{name}-O{level}{'-g' * debug}-parts", make).glob("*.ll"))
+
+
+def module(name: str, target: Target, level: int, debug: bool = False) -> Path:
+    """The program as one module of IR."""
+    return kept(f"{target.name}/{name}-O{level}{'-g' * debug}.ll",
+                lambda path: run("llvm-link-22", "-S", "-o", path, *parts(name, target, level, debug)))
 
 
 def ssa_module(name: str, target: Target) -> Path:

@@ -91,11 +91,27 @@ def middle_end(flags: Namespace, scratch: Path) -> None:
     for target, name in product(map(TARGETS.get, flags.targets), flags.programs):
         jobs = [("read, verify, print", programs.module(name, target, 2), "verify", "verify"),
                 ("fold", programs.ssa_module(name, target), "instcombine", "instcombine<no-verify-fixpoint>")]
+        if name == "sqlite":
+            jobs.append(("fold, with -g", programs.module(name, target, 2, debug=True), *jobs[-1][2:]))
         for job, module, ours, theirs in jobs:
             files = ["-S", module, "-o", scratch / "out.ll"]
             one, every, opt = race(flags, [flags.bin / "irc-opt", f"-passes={ours}", *files], ["opt-22", f"-passes={theirs}", *files])
             row(f"{name}, {target.name}", job, number(module.stat().st_size / 1e6), speed(one.seconds, opt.seconds),
                 speed(every.seconds, opt.seconds), share(every.mebibytes, opt.mebibytes))
+
+
+def linker(flags: Namespace, scratch: Path) -> None:
+    heading("Linking", "Each cell is irc-link / llvm-link, from one text module for each source file to one text module.",
+            ["Program", "Files", "Input MB", "Seconds, one core", "Seconds, all cores", "Peak MiB"])
+    for target, name, debug in product(map(TARGETS.get, flags.targets), flags.programs, [False, True]):
+        files = programs.parts(name, target, 2, debug)
+        one, every, llvm = race(flags, [flags.bin / "irc-link", "-S", *files, "-o", scratch / "irc.ll"],
+                                ["llvm-link-22", "-S", *files, "-o", scratch / "llvm.ll"])
+        run(flags.bin / "irc-llc", *llc_flags(target, 2), scratch / "irc.ll", "-o", scratch / "irc.s")
+        wanted = printed_by(target, programs.llc_program(name, target, 2))
+        expect(target, link(target, scratch / "irc", scratch / "irc.s"), wanted, f"{name} as irc-link joins it")
+        row(f"{name}{' -g' * debug}, {target.name}", len(files), number(sum(file.stat().st_size for file in files) / 1e6),
+            speed(one.seconds, llvm.seconds), speed(every.seconds, llvm.seconds), share(every.mebibytes, llvm.mebibytes))
 
 
 def wasm(flags: Namespace, scratch: Path) -> None:
