@@ -7,7 +7,7 @@ use hashbrown::HashMap;
 
 use crate::diagnostic::{Diagnostic, Source, Sources};
 use crate::ir::{Function, GlobalId, Module};
-use crate::text::{self, Body, ModuleText, Skeleton, print_function};
+use crate::text::{self, Body, Definitions, ModuleText, Skeleton};
 use crate::workers::run_jobs;
 
 /// About how many bytes of text an instruction is, which is the unit that work is weighed in.
@@ -80,7 +80,9 @@ impl Program {
 
     /// The text of a program whose bodies are held.
     pub fn print(&self, threads: usize) -> ModuleText<'_> {
-        let print = |scratch: &mut Vec<u8>, function: &Function| print_function(&self.module, function, scratch);
-        ModuleText::new(&self.module, run_jobs(self.functions(), threads, weight, Vec::new, print).0)
+        let definitions = Definitions::default();
+        let print = |scratch: &mut Vec<u8>, function: &Function| definitions.add(&self.module, function, scratch);
+        run_jobs(self.functions(), threads, weight, Vec::new, print);
+        definitions.finish(&self.module)
     }
 }

@@ -91,7 +91,10 @@ impl TypePairs {
             TypeKind::Invalid(rule) => return Err(rule.into()),
             _ => return Err(format!("the type `{ty}` cannot be built")),
         };
-        self.add(inner, ty);
+        // A struct that has fields is read with them, even if it was named without.
+        if !matches!(ty.kind(), TypeKind::Opaque(_)) {
+            self.add(inner, ty);
+        }
         Ok(inner)
     }
 
@@ -172,7 +175,15 @@ impl TypePairs {
 fn named(module: &mut ir::Module, text: &str, body: Option<StructBody>) -> Result<ir::Type, String> {
     let name = Name::Text(module.symbols.intern(text.as_bytes()));
     if let Some(&old) = module.type_names.get(&name) {
-        let is_same = module.types.struct_body(old) == body.as_ref();
+        let holds_itself =
+            |body: &StructBody| body.fields.iter().any(|&field| module.types.contains(field, &|part| part == old));
+        let is_opaque = old.kind() == ir::TypeKind::Struct && module.types.struct_body(old).is_none();
+        if let Some(body) = body.clone().filter(|body| is_opaque && !holds_itself(body)) {
+            module.types.set_body(old, body);
+            // Whatever holds it may have a size now.
+            module.types.set_layout(module.types.layout().clone());
+        }
+        let is_same = body.is_none() || module.types.struct_body(old) == body.as_ref();
         return if is_same {
             Ok(old)
         } else {

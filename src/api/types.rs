@@ -134,7 +134,7 @@ impl Type {
         Type::checked(TypeKind::Struct { name: Some(name.into()), fields: fields.into(), packed: false })
     }
 
-    /// `%name = type opaque`
+    /// `%name = type opaque`, until the module meets a [`Type::named`] with that name.
     pub fn opaque(name: &str) -> Type {
         Type::checked(TypeKind::Opaque(name.into()))
     }

@@ -119,6 +119,11 @@ impl Diagnostic {
         &self.0.message
     }
 
+    /// Every place that it shows.
+    pub fn spans(&self) -> impl Iterator<Item = Span> + '_ {
+        self.0.primary.iter().chain(&self.0.related).map(|(span, _)| *span)
+    }
+
     /// The place at fault.
     pub fn span(&self) -> Option<Span> {
         self.0.primary.as_ref().map(|(span, _)| *span)

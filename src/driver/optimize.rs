@@ -6,7 +6,7 @@ use super::{Refused, Session, Timer};
 use crate::ir::Function;
 use crate::opt::{Pipeline, Report};
 use crate::program::Program;
-use crate::text::{ModuleText, print_function};
+use crate::text::{Definitions, ModuleText};
 
 /// Runs `passes` over each function, and gives what `finish` makes of it.
 fn each_optimized<T: Send>(
@@ -42,15 +42,15 @@ pub fn optimize_to_text<'p>(
     passes: &Pipeline,
     print: bool,
 ) -> Result<(&'p Program, Option<ModuleText<'p>>, Report), Refused> {
-    let (bodies, report) = each_optimized(session, program, passes, |function, scratch, timer| {
-        let text = print.then(|| print_function(&program.module, function, scratch));
-        timer.lap("print");
-        text
+    let definitions = Definitions::default();
+    let (_, report) = each_optimized(session, program, passes, |function, scratch, timer| {
+        if print {
+            definitions.add(&program.module, function, scratch);
+            timer.lap("print");
+        }
     })?;
     program.module.grant_requests();
-    let text = print.then(|| ModuleText::new(&program.module, bodies.into_iter().flatten().collect()));
-    session.log.timer.lap("print the skeleton");
-    Ok((program, text, report))
+    Ok((program, print.then(|| definitions.finish(&program.module)), report))
 }
 
 /// Runs `passes` over `program`, and keeps its bodies.

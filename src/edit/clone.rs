@@ -8,7 +8,7 @@ use crate::ir::*;
 impl Editor<'_> {
     /// Whether a copy of `block` means what the block does.
     pub fn can_clone(&self, block: Block) -> bool {
-        const UNIQUE: Kinds = Kinds::of(&[AttrKind::NoDuplicate, AttrKind::Convergent]);
+        const UNIQUE: Kinds = Kinds::of(&[AttrKind::NoDuplicate, AttrKind::Convergent, AttrKind::Preallocated]);
         let is_unique = |inst: Inst| {
             let own = self[inst].op.call().map(|site| self.calls[site].fn_attrs);
             let callee = self.callee(inst).and_then(|callee| self.module.global(callee).signature());
@@ -43,12 +43,17 @@ impl Editor<'_> {
         for &(inst, copy) in &pairs {
             let block = self.block_of(inst).expect("the originals stay in their blocks");
             let end = Position::End(copies[block].expect("every block has a copy"));
-            let mut operands: Vec<Value> = self.operands(inst).to_vec();
-            if self[inst].op == Op::Phi {
-                let arrives = |&(_, from): &(Value, Block)| copies[from].is_some() || moved.contains(&(from, block));
-                operands = self.incoming(inst).filter(arrives).flat_map(|(value, from)| [value, from.into()]).collect();
-            }
-            self.set_operands(copy, &operands.into_iter().map(copy_of).collect::<Vec<_>>());
+            let operands: Vec<Value> = if self[inst].op == Op::Phi {
+                // What comes in over an entry is computed outside the copies.
+                let entry = |(value, from): (Value, Block)| match copies[from].expand() {
+                    Some(inside) => Some([copy_of(value), inside.into()]),
+                    None => moved.contains(&(from, block)).then_some([value, from.into()]),
+                };
+                self.incoming(inst).filter_map(entry).flatten().collect()
+            } else {
+                self.operands(inst).iter().copied().map(copy_of).collect()
+            };
+            self.set_operands(copy, &operands);
             for (id, record) in self.records_before(inst).map(|(id, record)| (id, record.clone())).collect::<Vec<_>>() {
                 let values: Vec<Value> = self.record_values(id).iter().copied().map(copy_of).collect();
                 self.add_record(record, &values, end);
@@ -67,9 +72,12 @@ impl Editor<'_> {
         }
         self.flow_changed();
         self.drop_stale_entries();
+        self.forget_where_bypassed(|inst| insts.contains_key(&inst));
         for (inst, copy) in pairs {
-            let is_local = |user: Inst| self.block_of(user) == self.block_of(inst) && self[user].op != Op::Phi;
-            if !self.users(inst.into()).all(is_local) {
+            let is_local = |own: Inst| {
+                self.users(own.into()).all(|user| self.block_of(user) == self.block_of(own) && self[user].op != Op::Phi)
+            };
+            if !is_local(inst) || !is_local(copy) {
                 self.repair_ssa(&[inst, copy]);
             }
         }

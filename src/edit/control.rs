@@ -67,7 +67,8 @@ impl Editor<'_> {
             let mut next = self.first(self.order[index]);
             while let Some(phi) = next.filter(|&inst| self[inst].op == Op::Phi) {
                 next = self.next(phi);
-                if self.operands(phi).len() == 2 * predecessors.len() {
+                let is_there = |(_, from): (Value, Block)| self.first(from).is_some();
+                if self.operands(phi).len() == 2 * predecessors.len() && self.incoming(phi).all(is_there) {
                     continue;
                 }
                 predecessors.iter().for_each(|&from| edges[from as usize] += 1);

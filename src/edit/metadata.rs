@@ -61,6 +61,27 @@ impl Editor<'_> {
         }
     }
 
+    /// Makes a record describe poison if its value is an instruction that passes `test`, and need not have run by then.
+    pub(super) fn forget_where_bypassed(&mut self, test: impl Fn(Inst) -> bool) {
+        let mut stale = Vec::new();
+        for &block in self.order.iter().take_while(|_| self.has_records()) {
+            let dominators = self.dominators();
+            let is_bypassed =
+                |inst| self.block_of(inst).is_some_and(|home| !dominators.dominates(home.as_u32(), block.as_u32()));
+            for (id, _) in self.insts_of(block).flat_map(|inst| self.records_before(inst)) {
+                let values = (self.record_run(id).start..).zip(self.record_values(id));
+                stale.extend(values.filter_map(|(slot, value)| {
+                    Some((slot, value.as_inst().filter(|&inst| test(inst) && is_bypassed(inst))?))
+                }));
+            }
+        }
+        for (slot, inst) in stale {
+            let filler = self.filler(inst);
+            self.function.set_slot(slot, filler);
+            self.tables.mentions.take();
+        }
+    }
+
     pub fn remove_record(&mut self, id: RecordId) {
         self.function.remove_record(id);
     }

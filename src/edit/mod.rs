@@ -228,9 +228,13 @@ impl<'a> Editor<'a> {
     fn write_operand(&mut self, user: Inst, index: usize, value: Value) {
         let slot = Run { start: self.operand_run(user).start + index as u32, len: 1 };
         let mut uses = self.tables.uses.get_mut().filter(|_| self.function.block_of(user).is_some());
-        uses.as_mut().map(|uses| uses.remove_all(self.function, slot));
+        if let Some(uses) = uses.as_mut() {
+            uses.remove_all(self.function, slot)
+        }
         self.function.set_slot(slot.start, value);
-        uses.map(|uses| uses.add_all(self.function, user, slot));
+        if let Some(uses) = uses {
+            uses.add_all(self.function, user, slot)
+        }
     }
 
     /// Gives `inst` a new list of operands, of any length.

@@ -150,6 +150,30 @@ impl Function {
         self.slots(self.record_run(id))
     }
 
+    /// Makes each record describe poison in place of the constants that pass `test`.
+    pub fn forget_in_records(&mut self, test: &impl Fn(Const) -> bool) {
+        fn forget(value: &mut Metadata, replace: &mut impl FnMut(Const) -> Const) {
+            match value {
+                Metadata::Const(constant) => *constant = replace(*constant),
+                Metadata::Node(list) => list.fields.iter_mut().for_each(|(_, field)| forget(field, replace)),
+                _ => {}
+            }
+        }
+        let replace =
+            |pool: &mut Constants, old| if test(old) { pool.intern(pool.type_of(old), Constant::Poison) } else { old };
+        for id in self.records.entries.keys() {
+            let args = self.records.entries[id].record.iter_mut().flat_map(|record| &mut record.args);
+            args.for_each(|arg| forget(arg, &mut |old| replace(&mut self.constants, old)));
+            let run = self.record_run(id);
+            for start in run.start..run.start + run.len {
+                if let Some(old) = self.slots(Run { start, len: 1 })[0].as_const() {
+                    let new = replace(&mut self.constants, old);
+                    self.set_slot(start, new.into());
+                }
+            }
+        }
+    }
+
     /// Makes each record that was read from a call print as a record. One without a location cannot, and goes.
     pub fn upgrade_debug_calls(&mut self) {
         for entry in self.records.entries.values_mut() {

@@ -35,7 +35,7 @@ fn resize_across_suppliers() {
 
 /// Sizes on both sides of each class's border, and of the largest kept size.
 fn size(rng: &mut Rng) -> usize {
-    ((rng.usize(4..8) << rng.usize(..17)) + rng.usize(..3) - 1).max(1)
+    ((rng.usize(2..4) << rng.usize(..18)) + rng.usize(..3) - 1).max(1)
 }
 
 fn exercise(rng: &mut Rng) {

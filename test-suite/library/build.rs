@@ -72,6 +72,7 @@ fn globals_and_aggregates(folder: &Path) {
     let mut builder = Builder::new("data");
     let int = |value| Constant::Int(INT, value);
     let node = Type::named("a node", &[Type::I8, Type::I64, Type::PTR]);
+    builder.declare_variable("elsewhere", Type::opaque("a node"));
     let ring = builder.declare_variable("ring", node);
     builder.initialize(
         ring,

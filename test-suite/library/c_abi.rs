@@ -179,8 +179,21 @@ fn add_signature(generator: &mut Generator, main: &mut Body, index: usize) -> us
         body.ret_c(&ours, Some(value));
     });
     let arguments: Vec<Value> = all.iter().enumerate().map(|(at, shape)| filled(main, shape, at)).collect();
+    let by_address = |(shape, value): (&Shape, Value)| {
+        if !matches!(shape.ty.kind(), TypeKind::Struct { .. }) || !index.is_multiple_of(3) || fixed.is_some() {
+            return value;
+        }
+        let slot = main.local(shape.ty);
+        main.store(value, slot);
+        slot
+    };
+    let arguments: Vec<Value> = all.iter().zip(arguments).map(by_address).collect();
     let address = main.address(theirs.function_ref());
-    let returned = if index.is_multiple_of(2) {
+    let returned = if index.is_multiple_of(4) && matches!(result.ty.kind(), TypeKind::Struct { .. }) {
+        let slot = main.local(result.ty);
+        main.call_c_into(&theirs, &arguments, slot);
+        Some(main.load(result.ty, slot))
+    } else if index.is_multiple_of(2) {
         main.call_c(&theirs, &arguments)
     } else {
         main.call_c_pointer(&theirs, address, &arguments)

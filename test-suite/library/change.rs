@@ -125,6 +125,90 @@ fn values() {
     assert_eq!(lines[6..8], ["%a.1 = phi i32 [ %a, %entry ], [ %b, %then ]", "%r = add i32 %a.1, %late"]);
 }
 
+/// The copy of the header is entered with a value that the header itself computes.
+fn rotate_and_fold(folder: &Path) {
+    let text = r#"@format = constant [3 x i8] c"%d\00"
+        declare i32 @printf(ptr, ...)
+        define i32 @main() {
+        entry: br i1 true, label %head, label %never
+        head: %i = phi i32 [ 0, %entry ], [ %next, %latch ], [ 9, %never ]  %next = add i32 %i, 1  %more = icmp ult i32 %i, 5
+          br i1 %more, label %latch, label %done
+        latch: br label %head
+        never: br label %head
+        done: call i32 (ptr, ...) @printf(ptr @format, i32 %i)  ret i32 0 }"#;
+    let mut module = Module::parse("f.ll", text).unwrap();
+    let pass = |body: &mut Body| {
+        let labels: Vec<Label> = body.function().blocks().map(|block| block.label()).collect();
+        let branch = body.function().entry().terminator().unwrap().value();
+        assert!(body.can_clone(labels[1]) && !body.can_clone(labels[0]));
+        body.fold_branch(branch, labels[1]);
+        body.remove_unreachable();
+        body.clone_blocks(&[labels[1]], &[(labels[2], labels[1])]);
+    };
+    module.run_pass(pass).unwrap();
+    assert!(!module.to_string().contains("never"), "{module}");
+    assert_eq!(run(&module, TARGETS[3], folder, &[]), "5");
+}
+
+/// What a module with debug information has of it stays valid, and never stands in the way.
+fn debug_information() {
+    let more = "
+        @unused = internal global i8 0
+        declare !dbg !DISubprogram(name: \"later\", spFlags: 0) void @later()
+        define void @bare() {
+            #dbg_value(ptr @unused, !4, !DIExpression(), !5)
+          ret void, !dbg !5
+        }";
+    let text =
+        PROGRAM.replace("      ret i32 0", "#dbg_value(ptr @unused, !4, !DIExpression(), !5)\n ret i32 0") + more;
+    let mut module = Module::parse("f.ll", text).unwrap();
+    let change = |builder: &mut Builder| {
+        builder.remove(builder.find("unused").unwrap());
+        builder.define(builder.find_function("later").unwrap(), |body| body.ret(None));
+        builder.edit(builder.find_function("bare").unwrap(), |body| body.set_line("g.c", 1, 1));
+    };
+    module.edit(change).unwrap();
+    assert!(module.to_string().contains("#dbg_value(ptr poison,"), "{module}");
+    assert_llvm_accepts(&module);
+}
+
+fn conventions() {
+    let text = "@a = alias void (), ptr @g
+        define void @g() { ret void }
+        declare coldcc void @h()
+        define void @f() { call void @a()  call void @f()  ret void }";
+    let mut module = Module::parse("f.ll", text).unwrap();
+    let change = |builder: &mut Builder| {
+        builder.set(builder.find("g").unwrap(), Property::Convention(CallingConv::FAST));
+        builder.edit(builder.find_function("f").unwrap(), |body| {
+            let call = body.function().instructions().nth(1).unwrap().value();
+            let callee = body.address_of("h").unwrap();
+            body.set_operand(call, 0, callee);
+        });
+    };
+    module.edit(change).unwrap();
+    assert!(module.to_string().contains("call fastcc void @a()\n  call coldcc void @h()"), "{module}");
+}
+
+fn records_past_a_copy() {
+    let text = "define void @f(i1 %c, i8 %x) {
+        entry: br i1 %c, label %side, label %shared
+        side: br label %shared
+        shared: %y = add i8 %x, 1  #dbg_value(i8 %y, !0, !0, !0)  br label %after
+        after: #dbg_value(i8 %y, !0, !0, !0)  ret void }
+        !0 = !{}";
+    let mut module = Module::parse("f.ll", text).unwrap();
+    let pass = |body: &mut Body| {
+        let labels: Vec<Label> = body.function().blocks().map(|block| block.label()).collect();
+        body.clone_blocks(&[labels[2]], &[(labels[1], labels[2])]);
+    };
+    module.run_pass(pass).unwrap();
+    let text = module.to_string();
+    let described: Vec<&str> =
+        text.lines().filter_map(|line| line.trim().strip_prefix("#dbg_value(i8 ")?.split(',').next()).collect();
+    assert_eq!(described, ["%y", "poison", "%y.2"], "{text}");
+}
+
 fn globals() {
     let text = "@table = global ptr @old\n@unused = global i8 0\ndefine void @old() {\n call void @old()\n ret void\n}\n!keep = !{!0}\n!0 = !{ptr @unused}";
     let mut module = Module::parse("f.ll", text).unwrap();
@@ -148,6 +232,10 @@ pub fn tests() -> Vec<Trial> {
     vec![
         test("library/change/control-flow", &["x86-64", "opt-22"], control_flow),
         test("library/change/values", &[], |_| values()),
+        test("library/change/records", &[], |_| records_past_a_copy()),
+        test("library/change/rotate", &["x86-64"], rotate_and_fold),
+        test("library/change/debug", &["opt-22"], |_| debug_information()),
+        test("library/change/conventions", &[], |_| conventions()),
         test("library/change/globals", &[], |_| globals()),
     ]
 }

@@ -22,7 +22,21 @@ fn finish(body: &mut Body) {
 
 fn named_calls() {
     type Case = (&'static str, &'static str, fn(&mut Body));
-    let cases: [Case; 14] = [
+    let cases: [Case; 18] = [
+        ("Body::load", "changed: in `Body::set_atomic`", |body| {
+            let loaded = body.load(Type::I32, body.parameter(1));
+            body.set_atomic(loaded, AtomicOrdering::Release);
+            body.ret(Some(loaded));
+        }),
+        ("Builder::declare_c", "with other types in C", |body| {
+            body.builder().declare_c("g", None, &[Type::PTR.into()], false);
+            body.builder().declare_c("g", None, &[Type::structure(&[Type::I64; 9]).into()], false);
+        }),
+        ("Body::intrinsic", "variadic", |body| {
+            body.intrinsic("llvm.va_start.p0", None, &[body.parameter(1)]);
+            finish(body);
+        }),
+        ("Body::set_line", "path is not empty", |body| body.set_line("", 1, 1)),
         ("Body::ret", "ret i8 %0", |body| body.ret(Some(body.parameter(0)))),
         ("Body::parameter", "no parameter 2", |body| body.ret(Some(body.parameter(2)))),
         ("Body::binary", "this is `ptr`, not `i8`", |body| {
@@ -161,7 +175,7 @@ impl Random {
             (self.value(), self.value(), self.value(), self.ty(), self.label(), self.label());
         let (own, ordering, small) = (body.function_ref(), self.pick(AtomicOrdering::ALL), self.rng.u32(..3));
         let variable = body.builder().find("v").unwrap();
-        let made = match self.rng.u8(..38) {
+        let made = match self.rng.u8(..40) {
             0 => Some(body.binary(self.pick(&[BinaryOp::Add, BinaryOp::FMul]), a, b)),
             1 => Some(body.cast(self.pick(CastOp::ALL), a, ty)),
             2 => Some(body.select(a, b, c)),
@@ -184,7 +198,7 @@ impl Random {
             ),
             16 => Some(body.block_address(here)),
             17 => Some(body.landing_pad(ty, small == 0, &[self.constant()])),
-            18 => body.inline_asm("", self.pick(&["", "=r,r", "r,", "~{"]), Some(ty), &[a]),
+            18 => body.inline_asm("", self.pick(&["", "=r,r", "r,", "~{", "=r,{"]), Some(ty), &[a]),
             other => {
                 match other {
                     19 => body.store(a, b),
@@ -204,6 +218,8 @@ impl Random {
                     33 => body.set_line("a\"b", small, 70_000),
                     34 => body.builder().set(self.pick(&[own.into(), variable]), self.property(own)),
                     35 => body.builder().initialize(variable, &self.constant()),
+                    37 => body.fold_branch(a, here),
+                    38 => body.remove_unreachable(),
                     36 => body.switch(a, here, &[(1, there), (small.into(), here)]),
                     _ => {
                         let (place, attribute) = self.attribute();

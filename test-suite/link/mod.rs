@@ -14,13 +14,15 @@ const DEFINED: [&str; 9] =
 
 /// Variables `@g0` and on. Each definition holds the number of its file, and the address of another variable.
 ///
-/// With a flag, llvm-link forgets to apply it to the `linkonce` members of a comdat, so there are none unless `is_plain`.
+/// With a flag, llvm-link forgets to apply it to the `linkonce` members of a comdat, and loses the visibility of an
+/// `available_externally` variable, so there are none of those unless `is_plain`.
 fn module(rng: &mut Rng, file: usize, is_plain: bool) -> String {
     let mut text = String::new();
     writeln!(text, "$g0 = comdat any\n$other = comdat any").unwrap();
     for name in 0..NAMES {
         let linkage =
             if name == 0 { ["weak", "linkonce_odr"][rng.usize(..2)] } else { DEFINED[rng.usize(..DEFINED.len())] };
+        let linkage = if linkage == "available_externally" && !is_plain { "weak" } else { linkage };
         let is_local = matches!(linkage, "internal" | "private");
         let visibility = if is_local { "" } else { ["", "", "hidden", "protected"][rng.usize(..4)] };
         let (promise, size) = (["", "unnamed_addr", "local_unnamed_addr"][rng.usize(..3)], rng.usize(1..4));

@@ -16,12 +16,12 @@ const MAX_BYTES: usize = 128 << 10;
 const KEPT_BYTES: usize = 128 << 10;
 const CLASSES: usize = class(MAX_BYTES).0 + 1;
 
-/// The index and the size of the smallest class that holds `size` bytes. There are four for each power of two.
+/// The index and the size of the smallest class that holds `size` bytes. There are two for each power of two.
 #[inline(always)]
 const fn class(size: usize) -> (usize, usize) {
     let last = size - 1;
-    let shift = (last | (4 * ALIGN)).ilog2() as usize - 2;
-    (4 * (shift - ALIGN.ilog2() as usize) + (last >> shift), ((last >> shift) + 1) << shift)
+    let shift = (last | (2 * ALIGN)).ilog2() as usize - 1;
+    (2 * (shift - ALIGN.ilog2() as usize) + (last >> shift), ((last >> shift) + 1) << shift)
 }
 
 /// The freed blocks of one class. Each starts with the address of the next.

@@ -1,5 +1,8 @@
 //! An open body: its blocks, the place where instructions go, and the checks that all of them share.
 
+use std::cell::OnceCell;
+use std::rc::Rc;
+
 use cranelift_entity::EntitySet;
 use cranelift_entity::packed_option::PackedOption;
 
@@ -8,7 +11,7 @@ use crate::api::handles::{Broken, Owner};
 use crate::api::{Function, FunctionRef, Label, Type, Value};
 use crate::edit::{Editor, Tables};
 use crate::ir::{self, Inst, Op, Position};
-use crate::text::{explain_fault, global_text};
+use crate::text::{Names, explain_fault, global_text};
 
 /// A function's body, under construction or being changed.
 ///
@@ -17,12 +20,15 @@ pub struct Body<'b> {
     pub(super) builder: &'b mut Builder,
     pub(super) function: ir::Function,
     tables: Tables,
+    /// How the locals are spelled, until the next call that may change that.
+    names: OnceCell<Rc<Names>>,
     pub(super) owner: Owner,
     pub(super) position: Position,
     /// The labels that have not been entered yet.
     pub(super) unplaced: EntitySet<ir::Block>,
     pub(super) last: Option<Inst>,
     pub(super) location: PackedOption<ir::NodeId>,
+    pub(super) has_set_line: bool,
     /// Whether this stands in for a body that could not be opened. All that it is asked is then ignored.
     is_broken: bool,
 }
@@ -37,6 +43,8 @@ impl Builder {
         let new = self.own(function.0).and_then(|id| match &mut self.module.global_mut(id).kind {
             ir::GlobalKind::Function(signature) if !signature.defined => {
                 signature.defined = true;
+                // What describes a declaration does not describe a definition.
+                self.module.global_mut(id).attachments.clear();
                 Ok(ir::Builder::new(&self.module, id).function)
             }
             _ => Err(format!("`{}` has a body already", global_text(&self.module, id)).into()),
@@ -72,13 +80,30 @@ impl Builder {
             ir::Builder::new(&self.module, self.module.imply_intrinsic(self.module.symbols.intern(b""), ty)).function
         });
         let position = function.first(function.entry()).map_or(Position::End(function.entry()), Position::Before);
-        let (tables, unplaced, last, location) = Default::default();
+        let (tables, names, unplaced, last, location, has_set_line) = Default::default();
         let owner = if is_broken { Owner::BROKEN } else { Owner::new() };
-        let mut body = Body { builder: self, function, tables, owner, position, unplaced, last, location, is_broken };
+        let mut body = Body {
+            builder: self,
+            function,
+            tables,
+            names,
+            owner,
+            position,
+            unplaced,
+            last,
+            location,
+            has_set_line,
+            is_broken,
+        };
         let result = work(&mut body);
         body.close();
         result
     }
+}
+
+/// LLVM cuts a longer name short, and with it any suffix that makes it distinct.
+fn check_local_name(name: &str) -> Attempt<()> {
+    require(!name.contains('\0') && name.len() <= 1000, "a local name holds no zero byte, and at most 1000 bytes")
 }
 
 impl Body<'_> {
@@ -105,6 +130,7 @@ impl Body<'_> {
     pub(super) fn attempt<T: Broken>(&mut self, method: &'static str, work: impl FnOnce(&mut Self) -> Attempt<T>) -> T {
         let span = self.builder.note_call(method);
         self.builder.span = span;
+        self.names.take();
         let result = if self.is_broken { Err(Misuse::Consequence) } else { work(self) };
         self.builder.settle(span, result)
     }
@@ -145,6 +171,11 @@ impl Body<'_> {
 
     pub(super) fn inst(&self, value: Value) -> Attempt<Inst> {
         Ok(self.own(value)?.as_inst().ok_or("the value is not an instruction")?)
+    }
+
+    /// The instruction that the running call is about to change.
+    pub(super) fn changing(&self, value: Value) -> Attempt<Inst> {
+        self.inst(value).inspect(|&inst| self.builder.note_change(self.function[inst].span))
     }
 
     pub(super) fn block(&self, Label(owner, block): Label) -> Attempt<ir::Block> {
@@ -208,7 +239,7 @@ impl Body<'_> {
 
     /// A view of the body as it is now. The values and labels that it gives are this body's.
     pub fn function(&self) -> Function<'_> {
-        Function::new(self.builder.scope(), &self.function, self.owner, Some(&self.tables))
+        Function::new(self.builder.scope(), &self.function, self.owner, Some((&self.tables, &self.names)))
     }
 
     /// The parameter with this index, counted from 0.
@@ -237,7 +268,7 @@ impl Body<'_> {
     #[track_caller]
     pub fn set_name(&mut self, value: Value, name: &str) {
         self.attempt("Body::set_name", |body| {
-            require(!name.contains('\0'), "a name holds no zero byte")?;
+            check_local_name(name)?;
             let (value, name) = (body.operand(value)?, body.function.add_name(name.as_bytes()));
             match value.kind() {
                 ir::ValueKind::Inst(inst) => body.function[inst].name = name,
@@ -252,7 +283,7 @@ impl Body<'_> {
     #[track_caller]
     pub fn label(&mut self, name: &str) -> Label {
         self.attempt("Body::label", |body| {
-            require(!name.contains('\0'), "a name holds no zero byte")?;
+            check_local_name(name)?;
             let span = body.builder.span;
             let block = body.edit(|editor| editor.create_block(name.as_bytes(), span));
             body.unplaced.insert(block);

@@ -113,6 +113,19 @@ fn attributes(result: Option<&Passed>, arguments: &[Passed]) -> Vec<(Place, Attr
     all
 }
 
+/// Whether a function with `count` parameters passes by reference, and widens, just what `wanted` says.
+fn passes_alike(function: Option<Global>, count: usize, wanted: &[(Place, Attribute)]) -> bool {
+    let kind = |attribute: &Attribute| match *attribute {
+        Attribute::Keyword(kind @ (AttrKind::SignExt | AttrKind::ZeroExt)) => Some(kind),
+        Attribute::Type(kind @ (AttrKind::ByVal | AttrKind::SRet), _) => Some(kind),
+        _ => None,
+    };
+    (0..count).map(Place::Parameter).chain([Place::Result]).all(|place| {
+        let own = function.and_then(|function| function.attributes(place).iter().find_map(kind));
+        own == wanted.iter().filter(|(other, _)| *other == place).find_map(|(_, attribute)| kind(attribute))
+    })
+}
+
 impl Builder {
     /// Declares the C function `@name`, which may take and return structs by value. [`Body::call_c`] calls it, and
     /// [`Builder::define_c`] defines it for C to call. The module must [name its target](Builder::for_target).
@@ -158,8 +171,12 @@ impl Builder {
                 &params,
                 variadic,
             );
-            let function = builder.declare_typed(name, ty)?;
-            for (place, attribute) in attributes(result.as_ref(), &parameters) {
+            let (is_known, function) = (builder.find(name).is_some(), builder.declare_typed(name, ty)?);
+            let wanted = attributes(result.as_ref(), &parameters);
+            if is_known && !passes_alike(builder.global(function), params.len(), &wanted) {
+                return Err(format!("the module already has `@{name}`, with other types in C").into());
+            }
+            for (place, attribute) in wanted.into_iter().filter(|_| !is_known) {
                 builder.add_function_attribute(function.0.1, place, &attribute)?;
             }
             Ok(CFunction { function, result, parameters, rest: variadic.then_some(classifier) })
@@ -202,14 +219,30 @@ impl Body<'_> {
         require(given == passed.c.ty, &format!("the function has `{}` where it is given `{given}`", passed.c.ty))
     }
 
+    /// Writes a struct to `destination`, given as a value or by its address.
+    fn put(&mut self, passed: &Passed, source: Value, destination: Value) -> Attempt<()> {
+        if self.function.type_of(self.operand(source)?) != ir::Type::PTR {
+            return self.require_type(passed, source).and_then(|()| self.own_store(source, destination));
+        }
+        let types = &self.builder.module.types;
+        let word = ir::Type::int(types.layout().pointer_bits(0));
+        let (size, align) = (types.alloc_size(passed.ty), types.align(passed.ty).bytes());
+        let ty = types.function(ir::Type::VOID, &[ir::Type::PTR, ir::Type::PTR, word, ir::Type::I1], false);
+        let memcpy = self.builder.declare_typed(&format!("llvm.memcpy.p0.p0{}", ir::type_suffix(word)), ty)?;
+        let [size, volatile] =
+            [self.function.constants.int(word, size.into()), self.function.constants.zero(ir::Type::I1)];
+        let copy = self.call_function(memcpy, &[destination, source, self.wrap(size), self.wrap(volatile)], &[])?;
+        let aligned = Attribute::Argument(AttrKind::Align, align.to_string());
+        (0..2).try_for_each(|index| self.add_site_attribute(copy, Place::Parameter(index), &aligned))
+    }
+
     /// `value` as it travels, as one value: a scalar, a pair of them, or a pointer.
     fn pack(&mut self, passed: &Passed, value: Value) -> Attempt<Value> {
-        self.require_type(passed, value)?;
         if passed.how == Passing::Direct {
-            return Ok(value);
+            return self.require_type(passed, value).map(|()| value);
         }
         let slot = self.slot_for(passed)?;
-        self.own_store(value, slot)?;
+        self.put(passed, value, slot)?;
         if passed.is_in_memory() { Ok(slot) } else { self.own_load(passed.whole(&self.builder.module.types), slot) }
     }
 
@@ -264,6 +297,7 @@ impl Body<'_> {
         function: &CFunction,
         pointer: Option<Value>,
         arguments: &[Value],
+        destination: Option<Value>,
     ) -> Attempt<Option<Value>> {
         let id = self.builder.own(function.function.0)?;
         let (fixed, mut all) = (function.parameters.len(), function.parameters.clone());
@@ -292,22 +326,44 @@ impl Body<'_> {
         for (place, attribute) in attributes(function.result.as_ref(), &all) {
             self.add_site_attribute(call, place, &attribute)?;
         }
-        function.result.as_ref().map(|result| self.unpack(result, hidden.unwrap_or(call))).transpose()
+        let result = match (&function.result, destination) {
+            (None, None) => None,
+            (Some(result), None) => Some(self.unpack(result, hidden.unwrap_or(call))?),
+            (Some(result), Some(destination)) if result.how != Passing::Direct => {
+                require(
+                    self.function.type_of(self.operand(destination)?) == ir::Type::PTR,
+                    "the destination is a pointer",
+                )?;
+                let source = hidden.map_or_else(|| self.unpack(result, call), Ok)?;
+                self.put(result, source, destination).map(|()| None)?
+            }
+            (_, Some(_)) => return Err("the function returns no struct".into()),
+        };
+        self.last = call.1.as_inst();
+        Ok(result)
     }
 
     /// Calls a C function. A struct argument is one value, as [`Body::load`] gives it, and so is a struct result.
+    ///
+    /// For a parameter that is a struct, its address may be given instead, which copies a large one much faster.
     #[track_caller]
     pub fn call_c(&mut self, function: &CFunction, arguments: &[Value]) -> Option<Value> {
-        self.attempt("Body::call_c", |body| body.call_as_c(function, None, arguments))
+        self.attempt("Body::call_c", |body| body.call_as_c(function, None, arguments, None))
+    }
+
+    /// Like [`Body::call_c`], but the struct that is returned is written to `destination`.
+    #[track_caller]
+    pub fn call_c_into(&mut self, function: &CFunction, arguments: &[Value], destination: Value) {
+        self.attempt("Body::call_c_into", |body| body.call_as_c(function, None, arguments, Some(destination)).map(drop))
     }
 
     /// Like [`Body::call_c`], for the function at `pointer`, which has the type of `model`.
     #[track_caller]
     pub fn call_c_pointer(&mut self, model: &CFunction, pointer: Value, arguments: &[Value]) -> Option<Value> {
-        self.attempt("Body::call_c_pointer", |body| body.call_as_c(model, Some(pointer), arguments))
+        self.attempt("Body::call_c_pointer", |body| body.call_as_c(model, Some(pointer), arguments, None))
     }
 
-    /// Returns from `function`, whose body [`Builder::define_c`] has opened.
+    /// Returns from `function`, whose body [`Builder::define_c`] has opened. A struct is given as in [`Body::call_c`].
     #[track_caller]
     pub fn ret_c(&mut self, function: &CFunction, value: Option<Value>) {
         self.attempt("Body::ret_c", |body| {
@@ -321,8 +377,7 @@ impl Body<'_> {
             )?;
             let returned = match function.result.as_ref().zip(value) {
                 Some((result, value)) if result.is_in_memory() => {
-                    body.require_type(result, value)?;
-                    body.own_store(value, body.parameter(0)).map(|()| None)?
+                    body.put(result, value, body.parameter(0)).map(|()| None)?
                 }
                 Some((result, value)) => Some(body.pack(result, value)?),
                 None => None,

@@ -13,6 +13,14 @@ const PASSING: Kinds = {
     Kinds::of(&[SignExt, ZeroExt, InReg, ByVal, ByRef, SRet, Nest, AlignStack, SwiftSelf, SwiftAsync])
 };
 
+fn behind_aliases(module: &ir::Module, id: GlobalId) -> GlobalId {
+    let target = |&id: &GlobalId| match module.global(id).kind {
+        ir::GlobalKind::Alias(target) => module.constants.get(target).global(),
+        _ => None,
+    };
+    std::iter::successors(Some(id), target).take(crate::text::limits::NESTING as usize).last().unwrap_or(id)
+}
+
 /// Gives direct calls their callee's convention and way of passing values: those that were built at or after the offset
 /// `first_call`, and those of the functions that `changed`.
 pub(super) fn follow_callees(
@@ -31,6 +39,7 @@ pub(super) fn follow_callees(
     };
     for inst in function.insts.keys() {
         let (Some(site), Some(id)) = (function[inst].op.call(), function.callee(inst)) else { continue };
+        let id = behind_aliases(module, id);
         let is_affected = function[inst].span.start >= first_call || changed.contains(&id);
         let (callee, site) = (module.global(id), &mut function.calls[site]);
         if let Some(signature) = callee.signature().filter(|_| is_affected && callee.value_type == site.ty) {
@@ -43,6 +52,11 @@ pub(super) fn follow_callees(
 }
 
 impl Body<'_> {
+    /// Makes `call` follow the function that it names now.
+    pub(super) fn follow_new_callee(&mut self, call: ir::Inst) {
+        self.builder.changed.extend(self.function.callee(call).map(|id| behind_aliases(&self.builder.module, id)));
+    }
+
     /// A `call`, or an `invoke` if there are `targets`. Returns the instruction.
     pub(super) fn own_call(
         &mut self,
@@ -69,6 +83,12 @@ impl Body<'_> {
         targets: &[Label],
     ) -> Attempt<Value> {
         let id = self.builder.own(callee.0)?;
+        let module = &self.builder.module;
+        let is_variadic =
+            module.types.as_function(module.global(self.function.id).value_type).is_some_and(|ty| ty.variadic);
+        let starts_list =
+            module.global(id).signature().and_then(|callee| callee.intrinsic) == Some(ir::Intrinsic::VaStart);
+        require(is_variadic || !starts_list, "`llvm.va_start` is called only in a variadic function")?;
         let address = self.own_address(id);
         self.own_call(self.builder.module.global(id).value_type, address, arguments, targets)
     }
@@ -146,6 +166,8 @@ impl Body<'_> {
         arguments: &[Value],
     ) -> Option<Value> {
         self.attempt_call("Body::inline_asm", |body| {
+            let is_closed = |constraint: &str| constraint.rfind('{') <= constraint.rfind('}');
+            require(constraints.split(',').all(is_closed), "a `{` in the constraints is never closed")?;
             let [template, constraints] =
                 [template, constraints].map(|text| body.builder.module.symbols.intern(text.as_bytes()));
             let asm = ir::InlineAsm {
@@ -162,14 +184,14 @@ impl Body<'_> {
     }
 
     fn site(&self, call: Value) -> Attempt<ir::CallId> {
-        Ok(self.function[self.inst(call)?].op.call().ok_or("the instruction is not a call")?)
+        Ok(self.function[self.changing(call)?].op.call().ok_or("the instruction is not a call")?)
     }
 
     /// Marks a `call` as `tail`, `musttail` or `notail`.
     #[track_caller]
     pub fn set_tail(&mut self, call: Value, kind: TailKind) {
         self.attempt("Body::set_tail", |body| {
-            let Op::Call(site) = body.function[body.inst(call)?].op else {
+            let Op::Call(site) = body.function[body.changing(call)?].op else {
                 return Err("the instruction is not a `call`".into());
             };
             body.function.calls[site].tail = Some(kind);
@@ -182,6 +204,15 @@ impl Body<'_> {
     pub fn set_convention(&mut self, call: Value, conv: CallingConv) {
         self.attempt("Body::set_convention", |body| {
             let site = body.site(call)?;
+            let module = &body.builder.module;
+            let callee = body
+                .function
+                .callee(body.inst(call)?)
+                .and_then(|id| module.global(behind_aliases(module, id)).signature());
+            require(
+                callee.is_none_or(|callee| callee.conv == conv),
+                "a direct call has its callee's convention; set that",
+            )?;
             convention(conv).map(|conv| body.function.calls[site].conv = conv)
         })
     }

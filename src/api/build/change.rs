@@ -30,11 +30,14 @@ impl Body<'_> {
         let (old, new) = (self.operand(old)?, self.operand(new)?);
         require(old.as_const().is_none(), "only the uses of an instruction or a parameter are replaced")?;
         self.require_same_type(old, new)?;
+        let mut users = Vec::new();
         self.edit(|editor| {
             let own: Vec<Use> = editor.uses(old).filter(|used| new == used.user.into()).collect();
+            editor.users(old).for_each(|user| users.push(editor[user].span));
             editor.replace_uses(old, new);
             own.into_iter().for_each(|used| editor.set_operand(used, old));
         });
+        users.into_iter().for_each(|span| self.builder.note_change(span));
         Ok(())
     }
 
@@ -80,7 +83,7 @@ impl Body<'_> {
     #[track_caller]
     pub fn set_operand(&mut self, instruction: Value, index: usize, value: Value) {
         self.attempt("Body::set_operand", |body| {
-            let (user, value) = (body.inst(instruction)?, body.operand(value)?);
+            let (user, value) = (body.changing(instruction)?, body.operand(value)?);
             let (ir::Instruction { op, ty, .. }, mut operands) =
                 (body.function[user].clone(), body.function.operands(user).to_vec());
             let old = std::mem::replace(operands.get_mut(index).ok_or("there is no operand with that index")?, value);
@@ -88,6 +91,7 @@ impl Body<'_> {
             require(op != Op::LandingPad || value.as_const().is_some(), "a clause of a `landingpad` is a constant")?;
             require(body.check(op, ty, &operands)? == ty, "that would change the type of the result")?;
             body.edit(|editor| editor.set_operand(Use { user, index }, value));
+            (index == 0).then(|| body.follow_new_callee(user));
             Ok(())
         })
     }
@@ -96,7 +100,7 @@ impl Body<'_> {
     #[track_caller]
     pub fn move_before(&mut self, instruction: Value, next: Value) {
         self.attempt("Body::move_before", |body| {
-            let (inst, next) = (body.inst(instruction)?, body.inst(next)?);
+            let (inst, next) = (body.changing(instruction)?, body.inst(next)?);
             let [op, next_op] = [inst, next].map(|inst| body.function[inst].op);
             require(
                 !op.is_terminator() && op != Op::Phi && next_op != Op::Phi,
@@ -158,6 +162,70 @@ impl Body<'_> {
         })
     }
 
+    /// Turns a conditional branch or a switch into a jump to one of its targets. Phis follow.
+    #[track_caller]
+    pub fn fold_branch(&mut self, branch: Value, target: Label) {
+        self.attempt("Body::fold_branch", |body| {
+            body.require_whole()?;
+            let (branch, target) = (body.changing(branch)?, body.placed(target)?);
+            let block = body.function.resolve(Position::Before(branch)).0;
+            let is_branch = matches!(body.function[branch].op, Op::CondBr | Op::Switch)
+                && body.function.last(block) == Some(branch);
+            require(is_branch, "the instruction is no conditional branch or switch")?;
+            require(
+                body.function.successors(block).any(|next| next == target),
+                "the branch does not lead to that block",
+            )?;
+            body.edit(|editor| editor.make_jumps(&[(block, target)]));
+            Ok(())
+        })
+    }
+
+    /// Erases the blocks that no path from the entry reaches. Phis follow, and new instructions go to the entry's end
+    /// if their place is gone.
+    #[track_caller]
+    pub fn remove_unreachable(&mut self) {
+        self.attempt("Body::remove_unreachable", |body| {
+            body.require_whole()?;
+            let (before, graph) = (body.function.order.clone(), body.edit(|editor| editor.graph()));
+            let is_dead = |function: &ir::Function, inst| {
+                function.block_of(inst).is_some_and(|home| !graph.is_reachable(home.as_u32()))
+            };
+            let function = &body.function;
+            for user in function.all_insts().filter(|&user| !is_dead(function, user)) {
+                let operands = function.operands(user);
+                let is_on_dead_edge = |index: usize| {
+                    let from = operands
+                        .get(index + 1)
+                        .and_then(|from| from.as_block())
+                        .filter(|_| function[user].op == Op::Phi);
+                    from.is_some_and(|from| !graph.is_reachable(from.as_u32()))
+                };
+                let mut used = operands
+                    .iter()
+                    .enumerate()
+                    .filter(|&(index, _)| !is_on_dead_edge(index))
+                    .filter_map(|(_, value)| value.as_inst());
+                require(
+                    !used.any(|inst| is_dead(function, inst)),
+                    "a block that is reached uses a value of one that is not",
+                )?;
+            }
+            if !graph.is_reachable(function.resolve(body.position).0.as_u32()) {
+                body.position = Position::End(function.entry());
+            }
+            body.edit(|editor| editor.remove_unreachable());
+            body.unplaced.extend(before.into_iter().filter(|&block| body.function.first(block).is_none()));
+            Ok(())
+        })
+    }
+
+    /// Whether [`Body::clone_blocks`] can copy `block`. It cannot copy the entry, a block whose address is taken, or one
+    /// with a token or with a call that is `noduplicate` or `convergent`.
+    pub fn can_clone(&mut self, block: Label) -> bool {
+        self.placed(block).is_ok_and(|block| self.edit(|editor| editor.can_clone(block)))
+    }
+
     /// Copies `blocks`, and makes each edge of `entries`, which leads from another block into one of them, lead to the
     /// copy. Phis follow, and later code gets each value from whichever copy ran. Returns the copies in order.
     #[track_caller]
@@ -165,15 +233,23 @@ impl Body<'_> {
         self.attempt("Body::clone_blocks", |body| {
             body.require_whole()?;
             let blocks: Vec<ir::Block> = blocks.iter().map(|&label| body.placed(label)).collect::<Attempt<_>>()?;
-            let entries: Vec<_> = entries.iter().map(|&(from, to)| Ok((body.placed(from)?, body.placed(to)?))).collect::<Attempt<_>>()?;
+            let entries: Vec<_> =
+                entries.iter().map(|&(from, to)| Ok((body.placed(from)?, body.placed(to)?))).collect::<Attempt<_>>()?;
             let (inside, owner): (HashSet<ir::Block>, _) = (blocks.iter().copied().collect(), body.owner);
             require(inside.len() == blocks.len(), "a block is listed twice")?;
             body.edit(|editor| {
-                let cannot = "the entry, a block whose address is taken, and one with a token or a `noduplicate` call cannot be copied";
-                require(blocks.iter().all(|&block| editor.can_clone(block)), cannot)?;
+                require(
+                    blocks.iter().all(|&block| editor.can_clone(block)),
+                    "a block cannot be copied; see `can_clone`",
+                )?;
                 for &(from, to) in &entries {
-                    let enters = !inside.contains(&from) && inside.contains(&to) && editor.successors(from).any(|next| next == to);
-                    require(enters && editor.can_redirect(from, to), "an entry is a plain edge from another block into one of these")?;
+                    let enters = !inside.contains(&from)
+                        && inside.contains(&to)
+                        && editor.successors(from).any(|next| next == to);
+                    require(
+                        enters && editor.can_redirect(from, to),
+                        "an entry is a plain edge from another block into one of these",
+                    )?;
                 }
                 Ok(editor.clone_blocks(&blocks, &entries).into_iter().map(|copy| Label(owner, copy)).collect())
             })

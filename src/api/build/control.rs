@@ -110,7 +110,7 @@ impl Body<'_> {
 
     /// `phi`, and `incoming` as operands that suit it.
     fn entries(&self, phi: Value, incoming: &[(Value, Label)]) -> Attempt<(ir::Inst, Vec<ir::Value>)> {
-        let (phi, operands) = (self.inst(phi)?, self.pairs(incoming)?);
+        let (phi, operands) = (self.changing(phi)?, self.pairs(incoming)?);
         require(self.function[phi].op == Op::Phi, "the instruction is not a `phi`")?;
         self.check(Op::Phi, self.function[phi].ty, &operands).map(|_| (phi, operands))
     }

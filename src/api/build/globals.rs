@@ -206,7 +206,7 @@ impl Builder {
         self.own(global.into()).ok().map(|id| Global::new(self.scope(), id))
     }
 
-    /// The address of `global`, to use in other constants.
+    /// The address of `global` by the name that it has now, to use in other constants.
     pub fn address(&self, global: impl Into<GlobalRef>) -> Constant {
         let name = self.global(global).and_then(|global| global.symbol());
         name.map_or_else(|| Constant::Other(Type::PTR, "@?".into()), Constant::Address)
@@ -258,10 +258,7 @@ impl Builder {
             (Property::Collector(_), Function(signature)) => signature.gc = text,
             (_, kind) => return Err(format!("{} cannot have `{property:?}`", kind.noun()).into()),
         }
-        // The verifier blames the global as a whole, and the last word on it is the likeliest mistake.
-        if self.sources.end() <= global.span.start {
-            global.span = self.span;
-        }
+        self.note_change(self.module.global(id).span);
         Ok(())
     }
 
@@ -300,6 +297,9 @@ impl Builder {
         let new = self.with_attribute(old, place, attribute)?;
         set_at(self.module.global_mut(id), place).into_iter().for_each(|set| *set = new);
         self.changed.insert(id);
+        let global = self.module.global(id);
+        let parameters = global.signature().into_iter().flat_map(|signature| &signature.param_spans);
+        parameters.chain([&global.span]).for_each(|&span| self.note_change(span));
         Ok(())
     }
 
@@ -312,7 +312,7 @@ impl Builder {
         })
     }
 
-    /// Gives `global` a name that is free. All that refers to it follows.
+    /// Gives `global` a name that is free. All that the module holds follows.
     #[track_caller]
     pub fn rename(&mut self, global: impl Into<GlobalRef>, name: &str) {
         self.attempt("Builder::rename", |builder| {

@@ -2,7 +2,7 @@
 
 use hashbrown::HashMap;
 
-use super::{Body, Builder};
+use super::{Body, Builder, require};
 use crate::ir::{self, Attachment, GlobalId, Location, Metadata, MetadataNode, NamedMetadata, Node, NodeId};
 
 /// The nodes that have been made so far.
@@ -76,7 +76,8 @@ impl Builder {
     fn subprogram(&self, function: GlobalId) -> Option<NodeId> {
         let attached =
             self.module.global(function).attachments.iter().find(|pair| self.module.symbols.get(pair.kind) == b"dbg");
-        if let Metadata::Ref(id) = attached?.node { Some(id) } else { None }
+        let Metadata::Ref(id) = attached?.node else { return None };
+        self.module.metadata.get(id)?.is_distinct().then_some(id)
     }
 
     /// A function's first line gives it its subprogram, and a line from another file a scope inside that.
@@ -104,6 +105,7 @@ impl Builder {
         ];
         let subprogram = self.add_node("DISubprogram", true, fields);
         let kind = self.module.symbols.intern(b"dbg");
+        self.module.global_mut(function).attachments.retain(|pair| pair.kind != kind);
         self.module.global_mut(function).attachments.push(Attachment { kind, node: Metadata::Ref(subprogram) });
         subprogram
     }
@@ -115,6 +117,10 @@ impl Body<'_> {
     #[track_caller]
     pub fn set_line(&mut self, path: &str, line: u32, column: u32) {
         self.attempt("Body::set_line", |body| {
+            require(!path.is_empty(), "a file's path is not empty")?;
+            if body.builder.subprogram(body.function.id).is_none() {
+                body.drop_debug_information();
+            }
             let key = (body.function.id, body.builder.file(path));
             let scope = body
                 .builder
@@ -124,6 +130,7 @@ impl Body<'_> {
                 .copied()
                 .unwrap_or_else(|| body.builder.new_scope(key.0, key.1, line));
             body.builder.files.scopes.insert(key, scope);
+            body.has_set_line = true;
             let node = Node::Location(Location::new(line, column.try_into().unwrap_or(0), scope));
             if body.location.expand().and_then(|old| body.function.node(&body.builder.module, old)) != Some(&node) {
                 body.location = body.function.add_node(node).into();
@@ -132,12 +139,23 @@ impl Body<'_> {
         })
     }
 
+    /// What a function without a subprogram has of it belongs to other functions, which its own would contradict.
+    fn drop_debug_information(&mut self) {
+        self.function.insts.values_mut().for_each(|data| data.location = None.into());
+        let records: Vec<ir::RecordId> = self.function.all_records().map(|(id, _)| id).collect();
+        records.into_iter().for_each(|id| self.function.remove_record(id));
+    }
+
     /// LLVM wants a location on each call in a function that has debug information, so those that lack one get line 0.
     pub(super) fn locate_calls(&mut self) {
         let Some(scope) = self.builder.subprogram(self.function.id) else { return };
+        let first_new = if self.has_set_line { 0 } else { self.builder.sources.end() };
         let (function, mut unknown) = (&mut self.function, None);
         for inst in function.insts.keys() {
-            if function[inst].op.call().is_some() && function[inst].location.is_none() {
+            if function[inst].op.call().is_some()
+                && function[inst].location.is_none()
+                && function[inst].span.start >= first_new
+            {
                 let location =
                     *unknown.get_or_insert_with(|| function.add_node(Node::Location(Location::new(0, 0, scope))));
                 function[inst].location = location.into();

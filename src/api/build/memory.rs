@@ -94,7 +94,7 @@ impl Body<'_> {
     #[track_caller]
     pub fn set_align(&mut self, instruction: Value, bytes: u64) {
         self.attempt("Body::set_align", |body| {
-            let (inst, given) = (body.inst(instruction)?, Some(alignment(bytes)?));
+            let (inst, given) = (body.changing(instruction)?, Some(alignment(bytes)?));
             match &mut body.function[inst].op {
                 Op::Load(access) | Op::Store(access) | Op::CmpXchg { access, .. } | Op::AtomicRmw(_, access) => {
                     access.align = given
@@ -110,7 +110,7 @@ impl Body<'_> {
     #[track_caller]
     pub fn set_atomic(&mut self, instruction: Value, ordering: AtomicOrdering) {
         self.attempt("Body::set_atomic", |body| {
-            let (inst, types) = (body.inst(instruction)?, &body.builder.module.types);
+            let (inst, types) = (body.changing(instruction)?, &body.builder.module.types);
             let ty = match body.function[inst].op {
                 Op::Load(_) => body.function[inst].ty,
                 Op::Store(_) => body.function.type_of(body.function.operands(inst)[0]),

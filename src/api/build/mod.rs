@@ -83,6 +83,8 @@ pub struct Builder {
 struct Log {
     calls: Vec<Call>,
     errors: Vec<Diagnostic>,
+    /// The place of each instruction or global that a later call has changed, and that call.
+    changes: Vec<(Span, Span)>,
 }
 
 /// What is wrong with a call.
@@ -156,6 +158,11 @@ impl Builder {
         Span::token_at(self.sources.end() + calls.len() as u32 - 1)
     }
 
+    /// Notes that the running call changes what is at `span`, and so may be to blame for a fault there.
+    fn note_change(&self, span: Span) {
+        self.log.borrow_mut().changes.push((span, self.span));
+    }
+
     /// What the call at `span` returns: its result, or a stand-in once its misuse is noted.
     fn settle<T: Broken>(&self, span: Span, result: Attempt<T>) -> T {
         result.unwrap_or_else(|misuse| {
@@ -193,23 +200,47 @@ impl Builder {
     /// The module, unless a call was a misuse or what was built does not verify.
     pub fn finish(mut self) -> Result<Module, Error> {
         let first_call = self.sources.end();
-        let Log { calls, errors } = self.log.take();
+        let Log { calls, errors, changes } = self.log.take();
         if self.sources.append(&Source::of_calls(calls).into()).is_none() {
             return Err(Error::without_place("the module is larger than the limit of 4 GB".into()));
         } else if !errors.is_empty() {
             return Err(Error::new(&self.sources, &errors));
         }
+        let removed: HashSet<GlobalId> = self.removed.iter().map(|&(id, _)| id).collect();
+        for body in self.bodies.values_mut().filter(|body| body.has_records() && !removed.is_empty()) {
+            let mentions = body.constants.mentioning(|id| removed.contains(&id));
+            body.forget_in_records(&|constant| mentions.contains(constant));
+        }
         let mut functions: Vec<ir::Function> = self.bodies.values().map(ir::Function::compacted).collect();
         functions
             .iter_mut()
             .for_each(|function| calls::follow_callees(&self.module, function, first_call, &self.changed));
-        self.module.remove_globals(&self.removed.iter().map(|&(id, _)| id).collect());
+        self.module.remove_globals(&removed);
         let program = Program::new(self.sources, self.module, functions);
         let mut session = Session { sources: program.sources.clone(), ..Session::new(0) };
         let checked = session.log.check(still_used(&program, &self.removed)).and_then(|()| session.verify(&program));
-        checked.map_err(|_| Error::about(&program, &session))?;
+        if checked.is_err() {
+            let errors = std::mem::take(&mut session.log.diagnostics).into_iter().filter(Diagnostic::is_error);
+            session
+                .log
+                .diagnostics
+                .extend(errors.take(limits::ERRORS).map(|error| blaming(error, &changes, first_call)));
+            return Err(Error::about(&program, &session));
+        }
         Ok(Module::verified(self.name, program))
     }
+}
+
+/// Adds to `error` the last few calls that changed what it points at. Places below `first_call` are older than those.
+fn blaming(error: Diagnostic, changes: &[(Span, Span)], first_call: u32) -> Diagnostic {
+    const MAX_CALLS: usize = 4;
+    let is_shown = |place: Span| error.spans().any(|span| (place.start..=place.end).contains(&span.start));
+    let calls = changes.iter().rev().filter(|change| is_shown(change.0)).map(|change| change.1);
+    let mut calls: Vec<Span> = calls.take(MAX_CALLS).collect();
+    calls.dedup();
+    let is_old = error.span().is_some_and(|span| span.start < first_call);
+    let error = calls.into_iter().fold(error, |error, call| error.related(call, "changed"));
+    if is_old { error.note("this was valid before the edit, and is shown as it was then") } else { error }
 }
 
 /// An error for each removed global that something still refers to.

@@ -164,7 +164,7 @@ impl Body<'_> {
     #[track_caller]
     pub fn set_flags(&mut self, instruction: Value, flags: Flags) {
         self.attempt("Body::set_flags", |body| {
-            let inst = body.inst(instruction)?;
+            let inst = body.changing(instruction)?;
             let ir::Instruction { op, ty, .. } = body.function[inst];
             let extra = flags - body.builder.module.types.allowed_flags(op, ty);
             require(extra.is_empty(), &format!("this `{}` cannot take `{extra:?}`", op.name()))?;

@@ -10,7 +10,9 @@ use crate::api::handles::Owner;
 use crate::api::{Label, Type, Value};
 use crate::edit::Tables;
 use crate::ir;
-use crate::text::FunctionText;
+use crate::text::{FunctionText, Names};
+
+type Lent<'m> = (&'m Tables, &'m OnceCell<Rc<Names>>);
 
 /// A function that has a body. It and the views that come from it work out uses, dominators and loops once.
 #[derive(Clone)]
@@ -18,8 +20,8 @@ pub struct Function<'m> {
     pub(super) scope: Scope<'m>,
     pub(super) body: &'m ir::Function,
     pub(super) owner: Owner,
-    /// Those of the editor that has the function open.
-    lent: Option<&'m Tables>,
+    /// What the body that has the function open knows of it.
+    lent: Option<Lent<'m>>,
     own: Rc<(Tables, OnceCell<FunctionText<'m>>)>,
 }
 
@@ -36,17 +38,12 @@ pub struct Parameter<'m>(pub(super) Function<'m>, pub(super) u32);
 pub struct Loop<'m>(Function<'m>, u32);
 
 impl<'m> Function<'m> {
-    pub(in crate::api) fn new(
-        scope: Scope<'m>,
-        body: &'m ir::Function,
-        owner: Owner,
-        lent: Option<&'m Tables>,
-    ) -> Self {
+    pub(in crate::api) fn new(scope: Scope<'m>, body: &'m ir::Function, owner: Owner, lent: Option<Lent<'m>>) -> Self {
         Function { scope, body, owner, lent, own: Rc::default() }
     }
 
     fn tables(&self) -> &Tables {
-        self.lent.unwrap_or(&self.own.0)
+        self.lent.map_or(&self.own.0, |(tables, _)| tables)
     }
 
     fn graph(&self) -> &Graph {
@@ -62,7 +59,9 @@ impl<'m> Function<'m> {
     }
 
     pub(super) fn text(&self) -> &FunctionText<'m> {
-        self.own.1.get_or_init(|| FunctionText::new(self.scope.module, self.body))
+        let new = || Rc::new(Names::new(self.body));
+        let names = || self.lent.map_or_else(new, |(_, names)| Rc::clone(names.get_or_init(new)));
+        self.own.1.get_or_init(|| FunctionText::with_names(self.scope.module, self.body, names()))
     }
 
     pub(super) fn users(&self, value: ir::Value) -> Vec<Instruction<'m>> {

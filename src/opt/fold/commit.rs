@@ -103,7 +103,9 @@ impl Folder<'_, '_> {
         // What goes past the phis of a block keeps its order there.
         let mut previous: SmallVec<[Inst; 4]> = SmallVec::new();
         for new in &built {
-            new.model.map(|model| self.function.inherit(new.inst, model));
+            if let Some(model) = new.model {
+                self.function.inherit(new.inst, model)
+            }
             let mut position = Position::Before(new.place);
             if self.function[new.inst].op != Op::Phi && self.function[new.place].op == Op::Phi {
                 let beside = |&&other: &&Inst| self.function.block_of(other) == self.function.block_of(new.place);

@@ -12,8 +12,10 @@ mod module;
 mod names;
 mod types;
 
-pub use module::{ModuleText, print_function};
-use names::Names;
+use std::rc::Rc;
+
+pub use module::{Definitions, ModuleText};
+pub use names::Names;
 
 use crate::ir::*;
 
@@ -65,12 +67,17 @@ pub fn float_text(value: ApFloat) -> String {
 pub struct FunctionText<'a> {
     module: &'a Module,
     function: &'a Function,
-    names: Names,
+    names: Rc<Names>,
 }
 
 impl<'a> FunctionText<'a> {
     pub fn new(module: &'a Module, function: &'a Function) -> FunctionText<'a> {
-        FunctionText { module, function, names: Names::new(function) }
+        FunctionText::with_names(module, function, Rc::new(Names::new(function)))
+    }
+
+    /// `names` are those of `function` as it is now.
+    pub fn with_names(module: &'a Module, function: &'a Function, names: Rc<Names>) -> FunctionText<'a> {
+        FunctionText { module, function, names }
     }
 
     /// `%x` or `12`, without a type.

@@ -45,10 +45,10 @@ impl Reader<'_> {
             self.error(at, "this kind of node must be marked `distinct`");
         }
         let id = self.node_id(number);
-        if self.top.node_places.is_empty() {
+        if self.top.first_node.is_none() {
             // What follows is usually a node on each line, and growing a table leaves its old memory behind.
             let lines = memchr::memchr_iter(b'\n', &self.source[at as usize..]).count().min(self.source.len() / 16);
-            self.top.node_places.reserve(lines);
+            self.top.first_node = Some(at);
             self.module.edit().metadata.make_room(lines);
         }
         self.top.just_defined = Some(at);
@@ -58,11 +58,11 @@ impl Reader<'_> {
             None
         });
         if self.module.edit().metadata.set(id, node).is_some() {
-            let first =
-                self.top.node_places.iter().take_while(|_| self.is_listening()).find(|&&(other, _)| other == id);
-            self.redefined("the metadata node ", at, first.map_or(at, |&(_, place)| place));
+            let mut earlier = Tokens::new(self.source, Span::new(self.top.first_node.unwrap_or(at), at));
+            let own = token_at(self.source, at).0;
+            let first = self.is_listening().then(|| earlier.find(|&(_, token, _)| token == own)).flatten();
+            self.redefined("the metadata node ", at, first.map_or(at, |(place, ..)| place));
         }
-        self.top.node_places.push((id, at));
         if id.as_u32() == self.metadata.dense {
             self.metadata.dense += 1;
         }

@@ -28,7 +28,8 @@ pub(super) struct TopLevel {
     pub type_roots: Vec<(Type, u32)>,
     pub comdat_places: HashMap<Symbol, u32>,
     pub comdat_uses: Vec<(Symbol, u32)>,
-    pub node_places: Vec<(NodeId, u32)>,
+    /// Where the first numbered node is defined.
+    pub first_node: Option<u32>,
     /// The uses of nodes that may not have been defined by then.
     pub node_uses: Vec<(NodeId, u32)>,
     /// Where the current entity starts, if it is a numbered node.

@@ -3,6 +3,8 @@
 //! The inputs are taken in order, as llvm-link takes them. Each first offers the definitions that must be linked, and
 //! then whatever those refer to.
 
+mod internalize;
+
 use cranelift_entity::EntitySet;
 use hashbrown::{HashMap, HashSet};
 
@@ -194,7 +196,9 @@ impl<'a> Resolver<'a> {
         let module = &self.input.module;
         self.drop_replaced_comdats();
         for &id in module.order.iter().filter(|&&id| is_link_once(module.global(id).linkage)) {
-            module.global(id).comdat.map(|comdat| self.lazy_members.entry(comdat).or_default().push(id));
+            if let Some(comdat) = module.global(id).comdat {
+                self.lazy_members.entry(comdat).or_default().push(id)
+            }
         }
         let wanted: Vec<GlobalId> = module.order.iter().copied().filter(|&id| self.must_link(id)).collect();
         self.wanted.extend(wanted.iter().copied());
@@ -237,7 +241,9 @@ impl<'a> Resolver<'a> {
         if mode.only_needed && !is_appending && old.is_none_or(|old| self.out.slots[old].defines) {
             return false;
         }
-        old.filter(|_| !is_appending).map(|old| self.merge_properties(old, global));
+        if let Some(old) = old.filter(|_| !is_appending) {
+            self.merge_properties(old, global)
+        }
         let is_lazy =
             global.linkage.is_local() || is_link_once(global.linkage) || global.linkage == Linkage::AvailableExternally;
         if old.is_none() && !mode.overrides && is_lazy
@@ -327,6 +333,7 @@ impl<'a> Resolver<'a> {
             return self.append(id, slot);
         }
         let keeps_comdat = self.choice(id).is_some_and(|choice| choice != Choice::Loses || !global.linkage.is_local());
+        self.merge_properties(slot, global);
         let taken = &mut self.out.slots[slot];
         (taken.origin, taken.defines, taken.linkage, taken.keeps_comdat) = (origin, true, global.linkage, keeps_comdat);
         self.follow(id);
@@ -384,7 +391,9 @@ impl<'a> Resolver<'a> {
     fn refer_within(&mut self, constant: Const) {
         if self.seen.insert(constant) {
             let value = self.input.module.constants.get(constant);
-            value.global().map(|id| self.refer(id));
+            if let Some(id) = value.global() {
+                self.refer(id)
+            }
             value.parts().iter().for_each(|&part| self.refer_within(part));
         }
     }
@@ -394,55 +403,14 @@ impl<'a> Resolver<'a> {
         let associated = global.attachments.iter().filter(|pair| module.symbols.get(pair.kind) == b"associated");
         let associated = associated.filter_map(|pair| Item::new(module, None, &pair.node).only()?.constant());
         global.constants().chain(associated).for_each(|constant| self.refer_within(constant));
-        alias_base(module, id).map(|base| self.follow(base));
+        if let Some(base) = alias_base(module, id) {
+            self.follow(base)
+        }
         let Some(body) = self.input.body(id) else { return };
         let calls = |callee: GlobalId| body.all_insts().any(|inst| body.callee(inst) == Some(callee));
         let is_debug =
             |callee| module.name_of(module.global(callee)).is_some_and(|name| name.starts_with(b"llvm.dbg."));
         let named = body.constants.ids().filter_map(|constant| body.constants.get(constant).global());
         named.filter(|&named| !is_debug(named) || calls(named)).for_each(|named| self.refer(named));
-    }
-
-    /// Makes this input's definitions internal, but for those that something outside the IR may need.
-    fn internalize(&mut self) {
-        let module = &self.input.module;
-        let lists = self.out.by_name.get(&b"llvm.used"[..]).into_iter().flat_map(|&list| &self.out.slots[list].parts);
-        let used = lists.flat_map(|&(list, _)| {
-            let module = &self.inputs[list.input].module;
-            let ids =
-                appending::elements(module, list.id).filter_map(|(_, element)| module.constants.first_global(element?));
-            ids.map(move |id| Origin { id, ..list })
-        });
-        let used: HashSet<usize> = used.filter_map(|origin| self.out.slot_of(origin)).collect();
-        let own = module.order.iter().filter(|&&id| self.out.has_won(self.origin(id)));
-        let own: Vec<(GlobalId, usize)> =
-            own.filter_map(|&id| Some((id, self.out.slot_of(self.origin(id))?))).collect();
-        let must_stay = |&(id, slot): &(GlobalId, usize)| {
-            let global = module.global(id);
-            module.is_reserved(global)
-                || used.contains(&slot)
-                || global.linkage == Linkage::AvailableExternally
-                || global.dll_storage == Some(DllStorage::Export)
-                || matches!(&global.kind, GlobalKind::Variable(variable) if variable.externally_initialized)
-                || matches!(module.name_of(global), Some(b"__stack_chk_fail" | b"__stack_chk_guard"))
-        };
-        let shared: HashSet<Symbol> =
-            own.iter().filter(|own| must_stay(own)).filter_map(|own| module.global(own.0).comdat).collect();
-        for &(id, slot) in own.iter().filter(|own| !must_stay(own)) {
-            let global = module.global(id);
-            if global.comdat.is_some_and(|comdat| shared.contains(&comdat)) {
-                continue;
-            }
-            global
-                .comdat
-                .filter(|_| self.choice(id) != Some(Choice::Both))
-                .map(|name| self.out.comdats.forget(module, name));
-            self.public_name(id).map(|name| self.out.by_name.remove(name));
-            let slot = &mut self.out.slots[slot];
-            (slot.visibility, slot.keeps_comdat) = (Visibility::Default, false);
-            if !slot.linkage.is_local() {
-                slot.linkage = Linkage::Internal;
-            }
-        }
     }
 }
