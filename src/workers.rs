@@ -1,6 +1,7 @@
 //! Runs independent jobs on several threads, and gives back results in an order that timing cannot change.
 
 use std::cmp::Reverse;
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::thread;
 
@@ -9,9 +10,9 @@ const STACK_BYTES: usize = 16 << 20;
 /// Starting a thread costs about as much as working through this many bytes of IR.
 const BYTES_PER_THREAD: usize = 8 << 10;
 
-/// The number of cores that the process may use.
-fn available_threads() -> usize {
-    thread::available_parallelism().map_or(1, usize::from)
+/// `threads`, or for 0 the number of cores that the process may use.
+pub fn thread_count(threads: usize) -> usize {
+    if threads == 0 { thread::available_parallelism().map_or(1, usize::from) } else { threads }
 }
 
 /// Runs `work` on every job, on at most `threads` threads; 0 means one per core.
@@ -26,7 +27,7 @@ pub fn run_jobs<J: Sync, S: Send, T: Send>(
     work: impl Fn(&mut S, &J) -> T + Sync,
 ) -> (Vec<T>, Vec<S>) {
     let useful = jobs.len().min(jobs.iter().map(&bytes).sum::<usize>() / BYTES_PER_THREAD);
-    let threads = if useful > 1 && threads == 0 { available_threads() } else { threads }.min(useful);
+    let threads = if useful > 1 { thread_count(threads).min(useful) } else { 1 };
     if threads <= 1 {
         let mut state = new_state();
         return (jobs.iter().map(|job| work(&mut state, job)).collect(), vec![state]);
@@ -53,6 +54,19 @@ pub fn run_jobs<J: Sync, S: Send, T: Send>(
         slots[index] = Some(result);
     }
     (slots.into_iter().map(|slot| slot.expect("every job is taken once")).collect(), states)
+}
+
+/// Like [`run_jobs`], but `work` gets each job to keep, and only the results are returned.
+pub fn consume_jobs<J: Send, S: Send, T: Send>(
+    jobs: Vec<J>,
+    threads: usize,
+    bytes: impl Fn(&J) -> usize,
+    new_state: impl Fn() -> S + Sync,
+    work: impl Fn(&mut S, J) -> T + Sync,
+) -> Vec<T> {
+    let slots: Vec<_> = jobs.into_iter().map(|job| (bytes(&job), Mutex::new(Some(job)))).collect();
+    let take = |slot: &Mutex<Option<J>>| slot.lock().ok().and_then(|mut job| job.take()).expect("each job runs once");
+    run_jobs(&slots, threads, |slot| slot.0, new_state, |state, slot| work(state, take(&slot.1))).0
 }
 
 #[cfg(test)]

@@ -2,8 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{Mode, Program, Refused, Session, Stop, fail, is_standard_stream, read_source};
+use super::{Mode, Program, Refused, Session, Source, Stop, Timer, fail, is_standard_stream, read_source};
 use crate::link::link;
+use crate::workers::{consume_jobs, thread_count};
 
 impl Session {
     /// The program in `paths`. The bodies of a single file stay text, and several files are linked.
@@ -21,15 +22,33 @@ impl Session {
         if files.iter().filter(|(path, _)| is_standard_stream(path)).count() > 1 {
             return Err(fail("standard input is named twice, but can be read only once"));
         }
-        let read = |&(path, mode): &(&Path, Mode)| {
-            let source = read_source(path)?;
-            self.log.timer.lap("read the file");
-            let program = self.read_whole(source);
-            Ok((self.report(program)?, mode))
-        };
-        let programs: Vec<Result<_, Stop>> = files.iter().map(read).collect();
-        let linked = self.link(programs.into_iter().collect::<Result<_, _>>()?);
+        let sources: Vec<Result<Source, Stop>> = files.iter().map(|(path, _)| read_source(path)).collect();
+        self.log.timer.lap("read the files");
+        let is_missing = sources.iter().any(Result::is_err);
+        let programs: Vec<Result<Program, Stop>> = self.read_all(sources.into_iter().flatten().collect());
+        let programs: Vec<Program> = programs.into_iter().collect::<Result<_, _>>()?;
+        if is_missing {
+            return Err(Stop);
+        }
+        let linked = self.link(programs.into_iter().zip(files.iter().map(|&(_, mode)| mode)).collect());
         self.report(linked)
+    }
+
+    /// Reads several files at once, each with its share of the threads, and prints their messages in order.
+    fn read_all(&mut self, sources: Vec<Source>) -> Vec<Result<Program, Stop>> {
+        let (threads, is_timed) = (thread_count(self.threads), self.log.timer.is_enabled());
+        let total = sources.iter().map(|source| source.bytes().len()).sum::<usize>().max(1);
+        let read = |(): &mut (), source: Source| {
+            let mut session = Session::new((threads * source.bytes().len()).div_ceil(total).max(1));
+            session.log.timer = Timer::new(is_timed);
+            (session.read_whole(source), session)
+        };
+        let results = consume_jobs(sources, threads, |source| source.bytes().len(), || (), read);
+        let finish = |(program, mut session): (Result<Program, Refused>, Session)| {
+            self.log.timer.absorb(std::mem::take(&mut session.log.timer));
+            session.report(program)
+        };
+        results.into_iter().map(finish).collect()
     }
 
     /// Links verified programs whose bodies are held. The session's messages then point into all of them.

@@ -14,14 +14,12 @@ mod resolve;
 mod skeleton;
 mod types;
 
-use std::sync::Mutex;
-
 use ids::{Ids, Plan};
 
 use crate::diagnostic::{Diagnostic, Severity, Sources, Span, Timer};
 use crate::ir::*;
 use crate::program::{Program, weight};
-use crate::workers::run_jobs;
+use crate::workers::consume_jobs;
 
 /// How the globals of one input join those before it.
 #[derive(Clone, Copy, Debug, Default)]
@@ -134,13 +132,10 @@ fn copy_bodies(
 ) -> Vec<Function> {
     let take = |&(origin, id): &(Origin, GlobalId)| {
         let body = inputs[origin.input].bodies[origin.id.as_u32() as usize].take().expect("a body is linked once");
-        (origin.input, id, weight(&body), Mutex::new(Some(body)))
+        (origin.input, id, body)
     };
     let jobs: Vec<_> = bodies.iter().map(take).collect();
     let all_ids = || inputs.iter().zip(plans).map(|(input, plan)| Ids::new(input, plan, module)).collect::<Vec<_>>();
-    let copy = |ids: &mut Vec<Ids>, (input, id, _, body): &(usize, GlobalId, usize, Mutex<Option<Function>>)| {
-        let body = body.lock().ok().and_then(|mut body| body.take()).expect("each job runs once");
-        body.copy(*id, &mut ids[*input])
-    };
-    run_jobs(&jobs, threads, |job| job.2, all_ids, copy).0
+    let copy = |ids: &mut Vec<Ids>, (input, id, body): (usize, GlobalId, Function)| body.copy(id, &mut ids[input]);
+    consume_jobs(jobs, threads, |(.., body)| weight(body), all_ids, copy)
 }

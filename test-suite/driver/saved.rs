@@ -60,6 +60,7 @@ fn latin1(_: &Path) {
 pub fn tests() -> Vec<Trial> {
     vec![
         test("driver/saved/irc-opt", &[], |folder| same_output(folder, &module(), "irc-opt", &[])),
+        test("driver/saved/irc-link", &[], |folder| same_output(folder, &module(), "irc-link", &[])),
         test("driver/saved/irc-llc", &[], |folder| same_output(folder, &module(), "irc-llc", &["-march=mips32"])),
         test("driver/saved/irc-wasm", &[], |folder| same_output(folder, WAT, "irc-wasm", &["-mtriple=i686-linux-gnu"])),
         test("driver/saved/irc-filecheck", &[], filecheck),
