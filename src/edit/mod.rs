@@ -222,10 +222,6 @@ impl<'a> Editor<'a> {
     /// Changes one operand that is not a block.
     pub fn set_operand(&mut self, Use { user, index }: Use, value: Value) {
         debug_assert!(value.as_block().is_none(), "edges change through the edits that mend phis");
-        self.write_operand(user, index, value);
-    }
-
-    fn write_operand(&mut self, user: Inst, index: usize, value: Value) {
         let slot = Run { start: self.operand_run(user).start + index as u32, len: 1 };
         let mut uses = self.tables.uses.get_mut().filter(|_| self.function.block_of(user).is_some());
         if let Some(uses) = uses.as_mut() {

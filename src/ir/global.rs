@@ -137,6 +137,14 @@ pub struct Signature {
     pub label_spans: Vec<Span>,
 }
 
+impl Signature {
+    /// The header of a declaration that is called `name` and has the type `ty`, with no attributes.
+    pub fn declared(types: &Types, name: &[u8], ty: Type) -> Signature {
+        let param_attrs = vec![AttrSet::EMPTY; types.as_function(ty).map_or(0, |function| function.params.len())];
+        Signature { param_attrs, intrinsic: Intrinsic::of_function(name), ..Signature::default() }
+    }
+}
+
 impl Global {
     /// An external global with nothing optional set.
     pub fn new(name: Name, value_type: Type, kind: GlobalKind) -> Global {

@@ -46,9 +46,7 @@ impl Module {
     }
 
     fn add_declaration(&self, name: Symbol, ty: Type) -> GlobalId {
-        let params = self.types.as_function(ty).map_or(0, |function| function.params.len());
-        let intrinsic = Intrinsic::of_function(self.symbols.get(name));
-        let signature = Signature { intrinsic, param_attrs: vec![AttrSet::EMPTY; params], ..Signature::default() };
+        let signature = Signature::declared(&self.types, self.symbols.get(name), ty);
         let global = Global::new(Name::Text(name), ty, GlobalKind::Function(Box::new(signature)));
         GlobalId::from_u32(self.globals.push(global) as u32)
     }

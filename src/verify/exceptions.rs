@@ -3,10 +3,6 @@
 use super::flow::Flow;
 use super::*;
 
-fn is_pad(op: Op) -> bool {
-    matches!(op, Op::LandingPad | Op::CatchPad | Op::CleanupPad | Op::CatchSwitch { .. })
-}
-
 impl Checker<'_> {
     /// The first instruction of `block` that is no phi.
     fn leader(&self, block: Block) -> Option<Inst> {
@@ -30,11 +26,11 @@ impl Checker<'_> {
     /// An instruction that throws, catches or unwinds.
     pub(super) fn exception_handling(&mut self, flow: &Flow, inst: Inst) {
         let Instruction { op, ty, flags, span, .. } = self.function[inst];
-        if self.own().1.personality.is_none() && (is_pad(op) || op == Op::Resume) {
+        if self.own().1.personality.is_none() && (op.is_pad() || op == Op::Resume) {
             let error = Diagnostic::error(span, format!("`{}` needs its function to have a `personality`", op.name()));
             self.report.add(error.related(self.own().0.span, "add `personality ptr @...` before this function's `{`"));
         }
-        if is_pad(op) {
+        if op.is_pad() {
             self.pad_placement(flow, inst);
         }
         self.unwind_target(inst);
@@ -79,7 +75,7 @@ impl Checker<'_> {
         let Some(index) = self.unwind_operand(inst) else { return };
         let target = self.function.operands(inst)[index];
         let (leader, is_invoke) = (self.leading_op(target), self.function[inst].op.call().is_some());
-        if !leader.is_some_and(|op| is_pad(op) && (is_invoke || op != Op::LandingPad)) {
+        if !leader.is_some_and(|op| op.is_pad() && (is_invoke || op != Op::LandingPad)) {
             let pad = if is_invoke { "a `landingpad` or another pad" } else { "a `catchswitch` or a `cleanuppad`" };
             let error = Diagnostic::error(
                 self.function.operand_span(inst, index),

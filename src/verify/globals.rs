@@ -10,27 +10,14 @@ impl Report<'_> {
         for global in module.order.iter().map(|&id| module.global(id)) {
             self.linkage(global);
             self.global_attachments(global);
-            let constants = match &global.kind {
-                GlobalKind::Variable(variable) => {
-                    self.variable(global, variable);
-                    [variable.initializer, None, None]
-                }
-                GlobalKind::Function(signature) => {
-                    self.signature(global, signature);
-                    [signature.prefix, signature.prologue, signature.personality]
-                }
-                &GlobalKind::Alias(target) => {
-                    self.alias(global, target);
-                    [Some(target), None, None]
-                }
-                &GlobalKind::IFunc(resolver) => {
-                    if aliases_end {
-                        self.ifunc(global, resolver);
-                    }
-                    [Some(resolver), None, None]
-                }
-            };
-            if let Some(why) = constants.into_iter().flatten().find_map(|constant| misfits.get(constant)) {
+            match &global.kind {
+                GlobalKind::Variable(variable) => self.variable(global, variable),
+                GlobalKind::Function(signature) => self.signature(global, signature),
+                &GlobalKind::Alias(target) => self.alias(global, target),
+                &GlobalKind::IFunc(resolver) if aliases_end => self.ifunc(global, resolver),
+                GlobalKind::IFunc(_) => {}
+            }
+            if let Some(why) = global.constants().find_map(|constant| misfits.get(constant)) {
                 self.error(global.span, why);
             }
         }

@@ -22,7 +22,7 @@ impl Checker<'_> {
     #[inline(never)]
     pub(super) fn attachments(&mut self, inst: Inst) {
         let (module, function) = (self.module, self.function);
-        for Attachment { kind, node } in &function.attachments[function[inst].attachments.range()] {
+        for Attachment { kind, node } in function.attachments_of(inst) {
             let kind = module.symbols.get(*kind);
             if let Some(need) = self.unmet_by_attachment(inst, kind, Item::new(module, Some(function), node)) {
                 self.require(false, inst, &format!("`!{}` needs {need}", String::from_utf8_lossy(kind)));

@@ -84,9 +84,7 @@ impl Builder {
         {
             return Ok(self.function_ref(id));
         }
-        let param_attrs = vec![AttrSet::EMPTY; self.module.types.as_function(ty).map_or(0, |ty| ty.params.len())];
-        let signature =
-            ir::Signature { param_attrs, intrinsic: ir::Intrinsic::of_function(name.as_bytes()), ..Default::default() };
+        let signature = ir::Signature::declared(&self.module.types, name.as_bytes(), ty);
         self.add(name, ty, ir::GlobalKind::Function(Box::new(signature))).map(FunctionRef)
     }
 

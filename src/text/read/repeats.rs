@@ -118,7 +118,7 @@ impl<'a> Repeats<'a> {
         let mut unused = holes[1..].iter().peekable();
         let is_named = unused.next_if(|hole| hole.start == data.span.start).is_some();
         (is_named == (source[data.span.start as usize] == b'%')).then_some(())?;
-        let (operands, attachments) = (function.operands(inst), &function.attachments[data.attachments.range()]);
+        let (operands, attachments) = (function.operands(inst), function.attachments_of(inst));
         let mut parts = SmallVec::<[Part; 8]>::new();
         for (index, &value) in operands.iter().enumerate() {
             let (ty, at) = (reader.type_of(value), function.operand_span(inst, index).start);
