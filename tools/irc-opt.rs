@@ -9,22 +9,22 @@ use std::time::Duration;
 
 use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches, Parser};
 use irc::internal::driver::{
-    ProofOptions, Session, Stop, optimize_to_text, parse_seconds, print_to_stderr, prove_folds, report, write_module,
+    ProofOptions, Session, Stop, fail, optimize_to_text, parse_seconds, print_to_stderr, prove_folds, report, write_module,
     write_output,
 };
-use irc::internal::opt::{Fold, PASSES, Pipeline, verify_function};
+use irc::internal::opt::{Fold, Options, PASSES, Pass, Pipeline, Printing, verify_function};
 
 const EXAMPLES: &str = "\
 Examples:
   irc-opt file.ll                      Verify, fold casts and print
   irc-opt -passes=verify file.ll       Only verify and print
-  irc-opt -O2 file.ll -o tidy.ll       Clean up after a front end, and fold
+  irc-opt -O2 file.ll -o fast.ll       Optimise
   irc-opt -mem2reg -dce < file.ll      Run the named passes in order
   irc-opt --explain -disable-output file.ll
 
 Exit status: 0 on success, 1 if the input is wrong, 2 if the flags are.";
 
-/// Verify a module of textual LLVM IR, fold its casts and print it
+/// Verify a module of textual LLVM IR, fold its casts or optimise it, and print it
 #[derive(Parser)]
 #[command(name = "irc-opt", after_help = EXAMPLES)]
 struct Flags {
@@ -40,10 +40,28 @@ struct Flags {
     /// Write no module
     #[arg(long)]
     disable_output: bool,
+    /// Optimise for this target, in place of the module's
+    #[arg(long, value_name = "TRIPLE")]
+    mtriple: Option<String>,
+    /// Use this data layout, in place of the module's
+    #[arg(long, value_name = "LAYOUT")]
+    data_layout: Option<String>,
+    /// The names that `internalize` leaves visible, besides `main`
+    #[arg(long, value_name = "NAMES", value_delimiter = ',')]
+    internalize_public_api_list: Vec<String>,
+    /// Print the IR after each pass
+    #[arg(long)]
+    print_after_all: bool,
+    /// Print the IR after each pass that changes it
+    #[arg(long, conflicts_with = "print_after_all")]
+    print_changed: bool,
+    /// Number each pass on each function, and run only the first N; -1 runs all
+    #[arg(long, value_name = "N", allow_negative_numbers = true)]
+    opt_bisect_limit: Option<i64>,
     /// Verify after each pass
     #[arg(long)]
     verify_each: bool,
-    /// Show each fold on the source lines that it came from
+    /// Show each fold, and what was inlined or moved, on the source lines that it came from
     #[arg(long)]
     explain: bool,
     /// Prove each fold with z3, and fail if one is wrong
@@ -68,20 +86,25 @@ struct Flags {
 /// What `-O`, `-passes` and the flags that are named after passes ask for, in the order in which they were given.
 struct Passes(Pipeline);
 
+/// The passes whose names can be flags.
+fn bare_passes() -> impl Iterator<Item = &'static Pass> {
+    PASSES.iter().filter(|pass| !pass.name.contains('<'))
+}
+
 impl Args for Passes {
     fn augment_args(command: Command) -> Command {
         let level = Arg::new("level")
             .short('O')
             .value_name("LEVEL")
             .value_parser(["0", "1", "2", "3", "s", "z"])
-            .help("0 only verifies; the other levels run one fixed list of passes");
+            .help("0 only verifies, 1 is quick, 2 and 3 optimise fully, and s and z keep the code small");
         let list = Arg::new("passes")
             .short('p')
             .long("passes")
             .value_name("LIST")
             .value_parser(|list: &str| Pipeline::parse(list).map(|_| list.to_owned()))
-            .help("The passes to run, with commas between them [default: instcombine]");
-        let bare = PASSES.iter().map(|pass| {
+            .help("The passes to run, with commas between them [default: fold-casts]");
+        let bare = bare_passes().map(|pass| {
             Arg::new(pass.name).long(pass.name).num_args(0).default_missing_value(pass.name).help(pass.summary)
         });
         command.args(
@@ -97,13 +120,14 @@ impl Args for Passes {
 impl FromArgMatches for Passes {
     fn from_arg_matches(matches: &ArgMatches) -> Result<Passes, clap::Error> {
         let mut given = Vec::new();
-        for flag in ["level", "passes"].into_iter().chain(PASSES.iter().map(|pass| pass.name)) {
+        for flag in ["level", "passes"].into_iter().chain(bare_passes().map(|pass| pass.name)) {
             let values = matches.get_many::<String>(flag).into_iter().flatten();
             let lists = values.map(|value| if flag == "level" { format!("default<O{value}>") } else { value.clone() });
             given.extend(matches.indices_of(flag).into_iter().flatten().zip(lists));
         }
         given.sort();
-        let list = given.into_iter().map(|(_, list)| list).reduce(|all, next| all + "," + &next);
+        let lists = given.iter().map(|(_, list)| list.as_str()).filter(|list| !list.trim().is_empty());
+        let list = (!given.is_empty()).then(|| lists.collect::<Vec<_>>().join(","));
         Ok(Passes(list.map_or_else(Pipeline::default, |list| Pipeline::parse(&list).expect("clap checked each part"))))
     }
 
@@ -118,15 +142,31 @@ fn main() -> ExitCode {
 
 fn work(flags: &Flags, session: &mut Session) -> Result<(), Stop> {
     let mut passes = flags.passes.0.clone();
-    passes.verifier = flags.verify_each.then_some(verify_function);
-    passes.record_folds = flags.explain || flags.prove;
-    passes.keep_counts = flags.stats;
+    // Passes are numbered as they start, which only one thread does in a fixed order.
+    session.threads = if flags.opt_bisect_limit.is_some() { 1 } else { flags.threads };
+    passes.options = Options {
+        verifier: flags.verify_each.then_some(verify_function),
+        record_folds: flags.explain || flags.prove,
+        keep_remarks: flags.explain,
+        keep_counts: flags.stats,
+        printing: match () {
+            _ if flags.print_after_all => Printing::Always,
+            _ if flags.print_changed => Printing::IfChanged,
+            _ => Printing::Never,
+        },
+        bisect_limit: flags.opt_bisect_limit.map(|limit| limit.try_into().unwrap_or(u64::MAX)),
+        public_names: flags.internalize_public_api_list.clone(),
+        threads: session.threads,
+    };
     // Freeing a large module takes time, and the process is about to end.
     let mut program = ManuallyDrop::new(session.load(&flags.inputs)?);
+    program.module.set_target(flags.mtriple.as_deref(), flags.data_layout.as_deref()).map_err(fail)?;
     let result = optimize_to_text(session, &mut program, &passes, !flags.disable_output);
     let (program, text, done) = &*ManuallyDrop::new(session.report(result)?);
+    print_to_stderr(&done.text);
     if flags.explain {
         report(&program.sources, &done.folds.iter().map(Fold::explanation).collect::<Vec<_>>());
+        report(&program.sources, &done.remarks);
     }
     if flags.prove {
         let options = ProofOptions { time_limit: flags.prove_timeout, undef_inputs: true, threads: flags.threads };

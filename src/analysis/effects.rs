@@ -56,19 +56,45 @@ impl Facts<'_> {
         if !site.bundles.is_empty() || site.tail == Some(TailKind::MustTail) {
             return Effect::Writes;
         }
-        let Some(callee) = self.function.callee(inst).and_then(|callee| self.module.global(callee).signature()) else {
-            return Effect::Writes;
-        };
-        if let Some(intrinsic) = callee.intrinsic {
-            return intrinsic_effect(intrinsic.effects());
+        if let Some(intrinsic) = self.function.intrinsic(self.module, inst) {
+            return intrinsic_effect(self.intrinsic_memory(intrinsic));
         }
-        let kinds = self.module.attr_kinds(site.fn_attrs).union(self.module.attr_kinds(callee.fn_attrs));
-        let only_reads =
-            !self.module.attr_memory(site.fn_attrs).both(self.module.attr_memory(callee.fn_attrs)).writes();
-        match (only_reads, kinds.has(AttrKind::NoUnwind) && kinds.has(AttrKind::WillReturn)) {
-            (false, _) => Effect::Writes,
-            (true, false) => Effect::Control,
-            (true, true) => Effect::Reads,
+        let CallFacts { memory, promises, .. } = self.call_facts(inst);
+        match (memory.writes(), promises.contains(Promises::GOES_ON)) {
+            (true, _) => Effect::Writes,
+            (false, false) => Effect::Control,
+            (false, true) => Effect::Reads,
+        }
+    }
+
+    /// Whether control may fail to reach the instruction after `inst`, which is not a terminator.
+    #[inline]
+    pub fn may_leave(self, inst: Inst) -> bool {
+        match self.function[inst].op {
+            Op::Call(_) => !self.call_facts(inst).promises.contains(Promises::GOES_ON),
+            _ => self.function[inst].flags.contains(Flags::VOLATILE),
+        }
+    }
+
+    /// Whether `inst` touches no memory, and is harmless on any operands. It may still give poison.
+    pub fn is_speculatable(self, inst: Inst) -> bool {
+        let (function, op) = (self.function, self.function[inst].op);
+        let divisor = || function.as_int(function.operands(inst)[1]).filter(|divisor| !divisor.is_zero());
+        match op {
+            Op::Binary(BinaryOp::UDiv | BinaryOp::URem) => divisor().is_some(),
+            Op::Binary(BinaryOp::SDiv | BinaryOp::SRem) => divisor().is_some_and(|divisor| !divisor.is_all_ones()),
+            Op::Phi => false,
+            Op::Call(site) => {
+                const BINDING: Kinds = Kinds::of(&[AttrKind::NoUndef, AttrKind::Dereferenceable]);
+                let binds = |&set: &AttrSet| self.module.attr_kinds(set).intersects(BINDING);
+                self.effect(inst) == Effect::None
+                    && !function.attrs_of_args(inst).iter().chain([&function.calls[site].result_attrs]).any(binds)
+                    && !matches!(
+                        function.intrinsic(self.module, inst),
+                        Some(Intrinsic::Frameaddress | Intrinsic::Returnaddress | Intrinsic::IsConstant)
+                    )
+            }
+            _ => self.effect(inst) == Effect::None,
         }
     }
 }

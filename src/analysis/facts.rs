@@ -57,7 +57,7 @@ impl Facts<'_> {
         self.lanes(constant).map(|lane| lane.map(KnownBits::constant)).reduce(|all, lane| Some(all?.either(&lane?)))?
     }
 
-    fn param_attrs(self, index: u32) -> AttrSet {
+    pub fn param_attrs(self, index: u32) -> AttrSet {
         let signature = self.module.global(self.function.id).signature();
         signature.and_then(|signature| signature.param_attrs.get(index as usize).copied()).unwrap_or_default()
     }

@@ -108,6 +108,12 @@ impl Graph {
         self.rank[node as usize]
     }
 
+    /// The edges that do not lead forward in [`Graph::order`]. Every cycle has one.
+    pub fn retreating_edges(&self) -> impl Iterator<Item = (u32, u32)> + '_ {
+        let edges = self.order.iter().flat_map(|&from| self.successors(from).iter().map(move |&to| (from, to)));
+        edges.filter(|&(from, to)| self.rank(to) <= self.rank(from))
+    }
+
     #[inline]
     pub fn is_reachable(&self, node: u32) -> bool {
         self.rank(node) != UNREACHED

@@ -112,14 +112,20 @@ impl Loops {
         self.get(id).places.contains(&self.place(node))
     }
 
+    /// The nodes of loop `id` and of those inside it, the header first.
+    pub fn nodes(&self, id: u32) -> &[u32] {
+        let places = &self.get(id).places;
+        &self.order[places.start as usize..places.end as usize]
+    }
+
     /// The reachable nodes: a reverse postorder in which no loop is interrupted.
     pub fn order(&self) -> &[u32] {
         &self.order
     }
 
-    /// The position in [`Loops::order`]; `u32::MAX` if unreachable.
+    /// The position in [`Loops::order`]; `u32::MAX` if unreachable, or newer than the tree.
     #[inline]
     pub fn place(&self, node: u32) -> u32 {
-        self.place[node as usize]
+        self.place.get(node as usize).copied().unwrap_or(u32::MAX)
     }
 }

@@ -1,5 +1,6 @@
 //! Facts about functions: control flow, dominators, loops, effects, and the bits of values.
 
+mod calls;
 mod demanded_bits;
 mod dominators;
 mod effects;

@@ -17,12 +17,7 @@ pub enum OffsetStep {
 impl Facts<'_> {
     /// A step for each index into `source`, unless one depends on `vscale` or on the target, or goes inside a vector.
     pub fn offset_steps(self, source: Type, indices: &[Value]) -> Option<SmallVec<[OffsetStep; 4]>> {
-        let steps = self.steps_under(self.module.types.sizes(), source, indices);
-        self.module
-            .types
-            .rival_sizes()
-            .all(|rival| self.steps_under(rival, source, indices) == steps)
-            .then_some(steps)?
+        self.module.types.agreed(|sizes| self.steps_under(sizes, source, indices))?
     }
 
     fn steps_under(self, sizes: Sizes, source: Type, indices: &[Value]) -> Option<SmallVec<[OffsetStep; 4]>> {

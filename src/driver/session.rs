@@ -4,6 +4,7 @@
 //! are joined in source order, and no function's fate depends on another's, so the number of threads never shows.
 
 use std::borrow::Cow;
+use std::sync::Mutex;
 use std::time::Instant;
 
 use super::{Diagnostic, Source, Sources, Stop, Timer, print_to_stderr, report, run_jobs};
@@ -128,6 +129,24 @@ impl Session {
                 self.run_batches(functions, weight, || (), lend, work)
             }
         }
+    }
+
+    /// Like [`Session::each_batch`], but bodies that are held are taken out of the program, and not copied.
+    pub fn consume_batches<T: Send>(
+        &mut self,
+        program: &mut Program,
+        work: impl Fn(&Module, Vec<Cow<Function>>, &mut Timer) -> Outcomes<T> + Sync,
+    ) -> Result<Vec<T>, Refused> {
+        if let Bodies::Text(_) = program.bodies() {
+            return self.each_batch(program, |batch, timer| work(&program.module, batch, timer));
+        }
+        type Slot = (usize, Mutex<Option<Function>>);
+        let slots: Vec<Slot> = program.take_functions().into_iter().map(|own| (weight(&own), Mutex::new(Some(own)))).collect();
+        let take = |(): &mut (), batch: &[Slot], _: &mut Timer| {
+            let functions = batch.iter().map(|slot| slot.1.lock().ok().and_then(|mut own| own.take()).expect("each body is taken once"));
+            (functions.map(Cow::Owned).collect(), vec![Vec::new(); batch.len()])
+        };
+        self.run_batches(&slots, |slot| slot.0, || (), take, |batch, timer| work(&program.module, batch, timer))
     }
 
     /// `load` gives the valid functions of a batch, and the messages of all.

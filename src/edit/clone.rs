@@ -1,20 +1,40 @@
-//! Copies a set of blocks for some of the edges into it, as threading, peeling and unswitching do.
+//! Copies a set of blocks for some of the edges into it, as threading, unrolling and unswitching do.
 
 use hashbrown::{HashMap, HashSet};
+use smallvec::SmallVec;
 
-use super::{BlockMap, Editor};
+use super::{Editor, Use, distinct};
 use crate::ir::*;
+
+/// The copy of each block and instruction of a region.
+#[derive(Default)]
+pub struct Copies(HashMap<Value, Value>);
+
+impl Copies {
+    /// The copy of `value`, or `value` itself if it is not of the region.
+    pub fn value(&self, value: Value) -> Value {
+        self.0.get(&value).copied().unwrap_or(value)
+    }
+
+    /// The copy of `block`, or `block` itself if it is not of the region.
+    pub fn block(&self, block: Block) -> Block {
+        self.value(block.into()).as_block().expect("the copy of a block is a block")
+    }
+
+    fn has(&self, block: Block) -> bool {
+        self.0.contains_key(&Value::from(block))
+    }
+}
 
 impl Editor<'_> {
     /// Whether a copy of `block` means what the block does.
     pub fn can_clone(&self, block: Block) -> bool {
         const UNIQUE: Kinds = Kinds::of(&[AttrKind::NoDuplicate, AttrKind::Convergent, AttrKind::Preallocated]);
-        let is_unique = |inst: Inst| {
-            let own = self[inst].op.call().map(|site| self.calls[site].fn_attrs);
-            let callee = self.callee(inst).and_then(|callee| self.module.global(callee).signature());
-            let mut sets = own.into_iter().chain(callee.map(|signature| signature.fn_attrs));
-            self[inst].ty == Type::TOKEN || sets.any(|set| self.module.attr_kinds(set).intersects(UNIQUE))
+        let is_unique_call = |call: Inst| {
+            self.facts().call_kinds(call).intersects(UNIQUE)
+                || self.intrinsic(self.module, call) == Some(Intrinsic::ExperimentalNoaliasScopeDecl)
         };
+        let is_unique = |inst| self[inst].ty == Type::TOKEN || self[inst].op.call().is_some() && is_unique_call(inst);
         block != self.entry() && self.blocks[block].address_label.is_none() && !self.insts_of(block).any(is_unique)
     }
 
@@ -23,78 +43,121 @@ impl Editor<'_> {
     ///
     /// Each block must pass [`Editor::can_clone`], and each entry [`Editor::can_redirect`]. Returns the copies in order.
     pub fn clone_blocks(&mut self, blocks: &[Block], entries: &[(Block, Block)]) -> Vec<Block> {
-        let mut copies = BlockMap::new();
-        let mut pairs: Vec<(Inst, Inst)> = Vec::new();
-        for &block in blocks {
-            let copy = self.function.blocks.push(BasicBlock::like(&self.blocks[block]));
-            self.function.order.push(copy);
-            copies[block] = copy.into();
-            for inst in self.insts_of(block).collect::<Vec<_>>() {
-                pairs.push((inst, self.copy_instruction(inst)));
-            }
-        }
-        let insts: HashMap<Inst, Inst> = pairs.iter().copied().collect();
-        let copy_of = |value: Value| match value.kind() {
-            ValueKind::Inst(inst) => insts.get(&inst).map_or(value, |&copy| copy.into()),
-            ValueKind::Block(block) => copies[block].expand().map_or(value, Value::from),
-            ValueKind::Param(_) | ValueKind::Const(_) => value,
-        };
-        let moved: HashSet<(Block, Block)> = entries.iter().copied().collect();
-        for &(inst, copy) in &pairs {
-            let block = self.block_of(inst).expect("the originals stay in their blocks");
-            let end = Position::End(copies[block].expect("every block has a copy"));
-            let operands: Vec<Value> = if self[inst].op == Op::Phi {
-                // What comes in over an entry is computed outside the copies.
-                let entry = |(value, from): (Value, Block)| match copies[from].expand() {
-                    Some(inside) => Some([copy_of(value), inside.into()]),
-                    None => moved.contains(&(from, block)).then_some([value, from.into()]),
-                };
-                self.incoming(inst).filter_map(entry).flatten().collect()
-            } else {
-                self.operands(inst).iter().copied().map(copy_of).collect()
-            };
-            self.set_operands(copy, &operands);
-            for (id, record) in self.records_before(inst).map(|(id, record)| (id, record.clone())).collect::<Vec<_>>() {
-                let values: Vec<Value> = self.record_values(id).iter().copied().map(copy_of).collect();
-                self.add_record(record, &values, end);
-            }
-            self.insert(copy, end);
-        }
-        let mut seen = HashSet::new();
-        let exits = blocks.iter().flat_map(|&block| self.successors(block));
-        let exits = exits.filter(|&exit| copies[exit].is_none() && seen.insert(exit));
-        for phi in exits.flat_map(|exit| self.phis(exit)).collect::<Vec<_>>() {
-            let added = self.incoming(phi).filter_map(|(value, from)| Some((copy_of(value), copies[from].expand()?)));
-            added.collect::<Vec<_>>().into_iter().for_each(|(value, from)| self.add_incoming(phi, value, from));
-        }
-        for &(from, to) in entries {
-            self.rename_in(self.terminator(from), |next| copies[next].expand().filter(|_| next == to));
-        }
-        self.flow_changed();
-        self.drop_stale_entries();
-        self.forget_where_bypassed(|inst| insts.contains_key(&inst));
-        for (inst, copy) in pairs {
+        let copies = self.copy_region(blocks, entries);
+        self.forget_where_bypassed(|inst| copies.value(inst.into()) != inst.into());
+        let originals = blocks.iter().flat_map(|&block| self.insts_of(block));
+        let pairs = originals.filter_map(|inst| Some([inst, copies.0.get(&Value::from(inst))?.as_inst()?]));
+        for pair in pairs.collect::<Vec<_>>() {
             let is_local = |own: Inst| {
                 self.users(own.into()).all(|user| self.block_of(user) == self.block_of(own) && self[user].op != Op::Phi)
             };
-            if !is_local(inst) || !is_local(copy) {
-                self.repair_ssa(&[inst, copy]);
+            if !pair.into_iter().all(is_local) {
+                self.repair_ssa(&pair);
             }
         }
-        blocks.iter().filter_map(|&block| copies[block].expand()).collect()
+        blocks.iter().map(|&block| copies.block(block)).collect()
+    }
+
+    /// The first half of [`Editor::clone_blocks`]: code outside the region still uses the originals' values, but for the
+    /// phis on the edges that leave it.
+    pub fn copy_region(&mut self, blocks: &[Block], entries: &[(Block, Block)]) -> Copies {
+        let (mut copies, mut pairs) = (Copies::default(), Vec::new());
+        for &block in blocks {
+            let end = self.append_block(Some(block));
+            copies.0.insert(block.into(), end.into());
+            let mut next = self.first(block);
+            while let Some(inst) = next {
+                let copy = self.twin(inst);
+                copies.0.insert(inst.into(), copy.into());
+                pairs.push((inst, copy, end));
+                next = self.next(inst);
+            }
+        }
+        let mut operands: SmallVec<[Value; 8]> = SmallVec::new();
+        for &(inst, copy, block) in &pairs {
+            operands.clear();
+            if self[inst].op == Op::Phi {
+                let inside = self.incoming(inst).filter(|&(_, from)| copies.has(from));
+                operands.extend(inside.flat_map(|(value, from)| [value, from.into()]));
+            } else {
+                operands.extend_from_slice(self.operands(inst));
+            }
+            operands.iter_mut().for_each(|operand| *operand = copies.value(*operand));
+            self.set_operands(copy, &operands);
+            for (id, record) in self.records_before(inst).map(|(id, record)| (id, record.clone())).collect::<Vec<_>>() {
+                let values: Vec<Value> = self.record_values(id).iter().map(|&value| copies.value(value)).collect();
+                self.add_record(record, &values, Position::End(block));
+            }
+            self.insert(copy, Position::End(block));
+        }
+        for &from in blocks {
+            for exit in self.successors(from).filter(|&to| !copies.has(to)).collect::<SmallVec<[Block; 4]>>() {
+                self.each_phi(exit, |editor, phi| {
+                    editor.add_incoming(phi, copies.value(editor.incoming_from(phi, from)), copies.block(from));
+                });
+            }
+        }
+        for &(from, to) in entries {
+            // What comes in over an entry is computed outside the copies.
+            let twins = self.phis(copies.block(to)).zip(self.phis(to));
+            let is_there = self.successors(from).any(|next| next == to);
+            let values: SmallVec<[(Inst, Value); 8]> =
+                twins.filter(|_| is_there).map(|(copy, phi)| (copy, self.incoming_from(phi, from))).collect();
+            let value_of = |_: &Function, phi| values.iter().find(|pair| pair.0 == phi).expect("a phi has its twin").1;
+            is_there.then(|| self.retarget(from, to, copies.block(to), value_of));
+        }
+        copies
+    }
+
+    /// The second half, for a region that is entered only at its first block, and any number of `copies` of it. Returns
+    /// how many blocks it searched.
+    pub fn merge_copies(&mut self, blocks: &[Block], copies: &[Copies]) -> usize {
+        let (Some(first), mut searched) = (copies.first(), 0) else { return 0 };
+        let records = blocks.iter().take_while(|_| self.has_records()).flat_map(|&block| self.insts_of(block));
+        let inside: HashSet<RecordId> = records.flat_map(|inst| self.records_before(inst)).map(|(id, _)| id).collect();
+        let originals = blocks.iter().flat_map(|&block| self.insts_of(block).map(move |inst| (block, inst)));
+        let originals = originals.filter(|&(_, inst)| first.value(inst.into()) != inst.into());
+        for (block, inst) in originals.collect::<Vec<_>>() {
+            let outside: SmallVec<[Use; 8]> =
+                self.uses(inst.into()).filter(|&used| !first.has(self.place_of_use(used))).collect();
+            self.forget_in_records(inst, |record| !inside.contains(&record));
+            if !outside.is_empty() {
+                let twins = copies.iter().map(|copies| (copies.block(block), copies.value(inst.into())));
+                searched += self.reach_uses(inst, twins.chain([(block, inst.into())]), &outside);
+            }
+        }
+        searched
+    }
+
+    /// Computes at the end of `from` what `value` will be in `block`, by copying what the block computes it from.
+    pub fn translate(&mut self, value: Value, block: Block, from: Block) -> Value {
+        let Some(inst) = value.as_inst().filter(|&inst| self.block_of(inst) == Some(block)) else { return value };
+        if self[inst].op == Op::Phi {
+            return self.incoming_from(inst, from);
+        }
+        let mut operands: SmallVec<[Value; 4]> = self.operands(inst).into();
+        operands.iter_mut().for_each(|operand| *operand = self.translate(*operand, block, from));
+        let copy = self.twin(inst);
+        self.set_operands(copy, &operands);
+        self.insert(copy, Position::Before(self.terminator(from)));
+        copy.into()
     }
 
     /// A twin of `inst` with no operands yet, in no block.
-    fn copy_instruction(&mut self, inst: Inst) -> Inst {
+    fn twin(&mut self, inst: Inst) -> Inst {
         let Instruction { mut op, ty, flags, name, attachments, .. } = self[inst];
         if let Op::Call(site) | Op::Invoke(site) | Op::CallBr(site) = &mut op {
-            let model = self.calls[*site].clone();
-            let arg_attrs = self.arg_attrs[model.arg_attrs.range()].to_vec();
-            *site = self.create_call_site(model, arg_attrs);
+            let arg_attrs = self.attrs_of_args(inst).to_vec();
+            *site = self.create_call_site(self.calls[*site].clone(), arg_attrs);
         }
         let copy = self.create_for(inst, op, ty, &[]);
         let data = &mut self.function[copy];
         (data.flags, data.name, data.attachments) = (flags, name, attachments);
         copy
+    }
+
+    /// The blocks outside a region that it leads to.
+    pub fn exits_of(&self, blocks: &[Block], is_inside: impl Fn(Block) -> bool) -> SmallVec<[Block; 4]> {
+        distinct(blocks.iter().flat_map(|&block| self.successors(block)).filter(|&to| !is_inside(to)))
     }
 }

@@ -1,18 +1,14 @@
-//! Edits to control flow. Each mends the phis, and those that a pass makes in bulk take time linear in the function.
-
-use cranelift_entity::SecondaryMap;
-use cranelift_entity::packed_option::PackedOption;
+//! Edits to control flow that take time linear in the function, however many edges they change. Each mends the phis.
 
 use super::Editor;
-use crate::diagnostic::Span;
 use crate::ir::*;
-
-/// For some blocks, another block.
-pub type BlockMap = SecondaryMap<Block, PackedOption<Block>>;
 
 impl Editor<'_> {
     /// Ends each block in a jump to one of its successors, in place of its branch or switch.
     pub fn make_jumps(&mut self, jumps: &[(Block, Block)]) {
+        if !jumps.is_empty() {
+            self.tables.predecessors.take();
+        }
         for &(block, target) in jumps {
             let end = self.terminator(block);
             self.function[end].op = Op::Br;
@@ -33,6 +29,7 @@ impl Editor<'_> {
             return 0;
         }
         let dead: Vec<Block> = self.order.iter().copied().filter(|block| !graph.is_reachable(block.as_u32())).collect();
+        self.tables.predecessors.take();
         for &block in &dead {
             let span = self[self.terminator(block)].span;
             self.clear(block);
@@ -47,19 +44,20 @@ impl Editor<'_> {
     }
 
     /// Erases all of a block that is about to be cut off, whose values only such blocks and their edges use.
-    pub fn clear(&mut self, block: Block) {
+    fn clear(&mut self, block: Block) {
         while let Some(inst) = self.first(block) {
             self.erase_dead(inst);
         }
     }
 
     pub fn drop_empty_blocks(&mut self) {
-        let kept = self.order.iter().copied().filter(|&block| self.first(block).is_some()).collect();
-        self.function.order = kept;
+        let mut order = std::mem::take(&mut self.function.order);
+        order.retain(|&block| self.first(block).is_some());
+        self.function.order = order;
     }
 
     /// Leaves each phi one entry for each edge that still leads into its block.
-    pub(super) fn drop_stale_entries(&mut self) {
+    fn drop_stale_entries(&mut self) {
         let graph = self.graph();
         let (mut edges, mut kept) = (vec![0u32; graph.node_count()], Vec::new());
         for index in 0..self.order.len() {
@@ -86,76 +84,30 @@ impl Editor<'_> {
 
     /// Renames the blocks that the operands of `inst` name.
     pub(super) fn rename_in(&mut self, inst: Inst, rename: impl Fn(Block) -> Option<Block>) {
+        let has_edges = self[inst].op.is_terminator();
+        has_edges.then(|| self.forget_edges(inst));
         for operand in self.function.operands_mut(inst) {
             *operand = operand.as_block().and_then(&rename).map_or(*operand, Value::from);
         }
+        has_edges.then(|| self.note_edges(inst));
+        self.tables.edits += 1;
     }
 
-    fn rename_in_phis(&mut self, block: Block, rename: impl Fn(Block) -> Option<Block>) {
-        let mut next = self.first(block);
-        while let Some(phi) = next.filter(|&inst| self[inst].op == Op::Phi) {
-            next = self.next(phi);
-            self.rename_in(phi, &rename);
-        }
+    pub(super) fn rename_in_phis(&mut self, block: Block, rename: impl Fn(Block) -> Option<Block>) {
+        self.each_phi(block, |editor, phi| editor.rename_in(phi, &rename));
     }
 
-    /// Moves the second block of each pair to the end of the first, which jumps to it and is its only way in.
-    /// A block that receives others is not itself moved.
-    pub fn join_blocks(&mut self, pairs: &[(Block, Block)]) {
-        let mut heads = BlockMap::new();
-        for &(head, block) in pairs {
-            self.erase_dead(self.terminator(head));
-            while let Some(phi) = self.first(block).filter(|&inst| self[inst].op == Op::Phi) {
-                self.replace(phi, self.operands(phi)[0]);
-            }
-            self.function.move_tail(self.first(block).expect("a block has a terminator"), head);
-            heads[block] = head.into();
-        }
-        if !pairs.is_empty() {
-            self.drop_empty_blocks();
-            (0..self.order.len()).for_each(|index| self.rename_in_phis(self.order[index], |from| heads[from].expand()));
-        }
-    }
-
-    /// Removes blocks that only jump. Edges into each go to its entry in `targets`, and a phi that named it names its
-    /// entry in `sources`.
-    pub fn skip_blocks(&mut self, targets: &BlockMap, sources: &BlockMap) {
-        for index in 0..self.order.len() {
-            let block = self.order[index];
-            if targets[block].is_some() {
-                self.clear(block);
-            } else {
-                self.rename_in_phis(block, |from| sources[from].expand());
-                self.rename_in(self.terminator(block), |to| targets[to].expand());
-            }
-        }
-        self.drop_empty_blocks();
-    }
-
-    /// A new block with no instructions, placed after `previous` in the text.
-    fn add_block(&mut self, previous: Block) -> Block {
-        let block = self.function.create_block();
+    /// Moves the block that is last in the text to just after `previous`.
+    fn move_last_after(&mut self, previous: Block) {
         let place = self.order.iter().position(|&other| other == previous).expect("the block is in the function");
-        self.function.order.insert(place + 1, block);
-        block
+        self.function.order[place + 1..].rotate_right(1);
     }
 
-    fn jump(&mut self, from: Block, to: Block, span: Span, location: PackedOption<NodeId>) {
-        let jump = self.create(Op::Br, Type::VOID, &[to.into()], span);
-        self.function[jump].location = location;
-        self.insert(jump, Position::End(from));
-    }
-
-    /// Moves `first`, which is neither a phi nor a pad, and all after it to a new block that the old one jumps to.
+    /// Like [`Editor::cut_before`], but the new block follows the old one in the text.
     pub fn split_block(&mut self, first: Inst) -> Block {
         let old = self.block_of(first).expect("a block is split at one of its instructions");
-        let new = self.add_block(old);
-        self.function.move_tail(first, new);
-        let mut successors: Vec<Block> = self.successors(new).collect();
-        successors.sort_unstable();
-        successors.dedup();
-        successors.into_iter().for_each(|next| self.rename_in_phis(next, |from| (from == old).then_some(new)));
-        self.jump(old, new, self[first].span, self[first].location);
+        let new = self.cut_before(first);
+        self.move_last_after(old);
         new
     }
 
@@ -169,14 +121,8 @@ impl Editor<'_> {
     /// Puts a new block on all the edges from `from` to `to`, if they [can](Editor::can_redirect) take one.
     pub fn split_edge(&mut self, from: Block, to: Block) -> Option<Block> {
         (self.successors(from).any(|next| next == to) && self.can_redirect(from, to)).then_some(())?;
-        let (end, middle) = (self.terminator(from), self.add_block(from));
-        self.rename_in(end, |next| (next == to).then_some(middle));
-        self.jump(middle, to, self[end].span, self[end].location);
-        for phi in self.phis(to).collect::<Vec<_>>() {
-            let (own, others): (Vec<_>, Vec<_>) = self.incoming(phi).partition(|&(_, block)| block == from);
-            let entries = others.into_iter().chain(own.first().map(|&(value, _)| (value, middle)));
-            self.set_operands(phi, &entries.flat_map(|(value, block)| [value, block.into()]).collect::<Vec<_>>());
-        }
+        let middle = self.gather_edges(&[from], to);
+        self.move_last_after(from);
         Some(middle)
     }
 }

@@ -39,9 +39,86 @@ impl Editor<'_> {
     /// Lets `kept` stand for `gone` too. It keeps only those ways of being poison that both had.
     pub fn merge(&mut self, kept: Inst, gone: Inst) {
         self.set_flags(kept, self[kept].flags & self[gone].flags);
-        let others = self.attachments_of(gone).to_vec();
-        self.keep_attachments(kept, |kind, pair| !LOOSENING.contains(&kind) || others.contains(pair));
+        self.keep_loose_attachments(kept, gone);
         self.replace(gone, kept.into());
+    }
+
+    /// Leaves `kept`, whose value is to stand for that of `gone`, no attachment that makes it poison where that was not.
+    pub fn keep_loose_attachments(&mut self, kept: Inst, gone: Inst) {
+        if self.attachments_of(kept) != self.attachments_of(gone) {
+            let others = self.attachments_of(gone).to_vec();
+            self.keep_attachments(kept, |kind, pair| !LOOSENING.contains(&kind) || others.contains(pair));
+        }
+    }
+
+    /// Moves `inst` to where it runs on other paths too. It loses the attachments that held only where it was, and
+    /// its line, so that stepping does not jump about.
+    pub fn hoist(&mut self, inst: Inst, position: Position) {
+        self.move_to(inst, position);
+        self.keep_attachments(inst, |kind, _| kind == b"tbaa" || LOOSENING.contains(&kind));
+        if self[inst].op.call().is_none() {
+            self.function[inst].location = None.into();
+        }
+    }
+
+    /// Lets `kept` stand for `other`, which does the same on another path. It keeps only what both had.
+    pub fn keep_common(&mut self, kept: Inst, other: Inst) {
+        self.set_flags(kept, self[kept].flags & self[other].flags);
+        let others = self.attachments_of(other).to_vec();
+        self.keep_attachments(kept, |_, pair| others.contains(pair));
+        let (own, theirs) = (self.location(self.module, kept), self.location(self.module, other));
+        if let Some(own) = own.filter(|own| theirs.is_none_or(|theirs| theirs.line != own.line)) {
+            let nowhere = Location { inlined_at: own.inlined_at, ..Location::new(0, 0, own.scope) };
+            self.function[kept].location = self.function.add_node(Node::Location(nowhere)).into();
+        }
+    }
+
+    /// Gives `inst` an attachment, in place of any of that kind.
+    pub fn set_attachment(&mut self, inst: Inst, attachment: Attachment) {
+        let mut all: Vec<Attachment> = self.attachments_of(inst).to_vec();
+        all.retain(|old| old.kind != attachment.kind);
+        all.push(attachment);
+        self.function[inst].attachments = Run::push(&mut self.function.attachments, all);
+    }
+
+    /// Gives the terminator `to` the `!llvm.loop` of `from`, unless it has its own.
+    pub fn pass_loop_hints(&mut self, from: Inst, to: Inst) {
+        let is_hint = |pair: &&Attachment| self.module.symbols.get(pair.kind) == b"llvm.loop";
+        let [own, theirs] = [to, from].map(|inst| self.attachments_of(inst).iter().find(is_hint));
+        if let (None, Some(hints)) = (own, theirs) {
+            self.set_attachment(to, hints.clone());
+        }
+    }
+
+    /// Says how often a branch goes each way.
+    pub fn set_branch_weights(&mut self, branch: Inst, weights: [u32; 2]) {
+        let symbols = &self.module.symbols;
+        let weights = weights.map(|weight| Metadata::Const(self.function.constants.int(Type::I32, weight.into())));
+        let node = MetadataNode::tuple([Metadata::String(symbols.intern(b"branch_weights"))].into_iter().chain(weights));
+        self.set_attachment(branch, Attachment { kind: symbols.intern(b"prof"), node: Metadata::Node(Box::new(node)) });
+    }
+
+    /// The two weights of a branch's `!prof`.
+    pub fn branch_weights(&self, branch: Inst) -> Option<[u32; 2]> {
+        self.function.branch_weights(self.module, branch)
+    }
+
+    /// Makes the records that pass `test` describe poison in place of `inst`.
+    pub(super) fn forget_in_records(&mut self, inst: Inst, test: impl Fn(RecordId) -> bool) {
+        if !self.has_records() {
+            return;
+        }
+        let stale: Vec<(RecordId, u32)> = self.mentions().of(inst.into()).filter(|&(record, _)| test(record)).collect();
+        for (_, start) in stale {
+            let filler = self.filler(inst);
+            self.tables.mentions.get_mut().expect("the table was just built").remove_all(self.function, Run { start, len: 1 });
+            self.function.set_slot(start, filler);
+        }
+    }
+
+    /// Makes every record describe poison in place of `inst`, which is about to mean something else or to move.
+    pub fn forget_value(&mut self, inst: Inst) {
+        self.forget_in_records(inst, |_| true);
     }
 
     /// Drops the attachments of `inst` that `keep` rejects. It is given each with the name of its kind.

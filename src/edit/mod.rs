@@ -6,7 +6,10 @@
 
 mod clone;
 mod control;
+mod edges;
+mod emit;
 mod metadata;
+mod splice;
 mod ssa;
 mod uses;
 
@@ -14,7 +17,9 @@ use std::cell::OnceCell;
 use std::ops::Deref;
 use std::rc::Rc;
 
-pub use control::BlockMap;
+use edges::Predecessors;
+pub use edges::distinct;
+pub use emit::Emitter;
 use uses::UseTable;
 
 use crate::analysis::{Dominators, Facts, Graph, Loops};
@@ -34,7 +39,10 @@ pub struct Tables {
     /// The operands of the instructions that are in a block.
     uses: OnceCell<UseTable<Inst>>,
     mentions: OnceCell<UseTable<RecordId>>,
+    predecessors: OnceCell<Predecessors>,
     analyses: Analyses,
+    /// How many edits there have been.
+    edits: u64,
 }
 
 /// A pass may hold one of these across edits, and then has the function as it was.
@@ -117,6 +125,20 @@ impl<'a> Editor<'a> {
         Rc::clone(self.tables.dominators(self))
     }
 
+    pub fn loops(&self) -> Rc<Loops> {
+        Rc::clone(self.tables.loops(self))
+    }
+
+    /// A number that grows with every edit, so that a pass can tell whether anything has happened.
+    pub fn edits(&self) -> u64 {
+        self.tables.edits
+    }
+
+    /// Counts as an edit, so that the passes look at the function again.
+    pub fn note_edit(&mut self) {
+        self.tables.edits += 1;
+    }
+
     fn flow_changed(&mut self) {
         self.tables.analyses = Analyses::default();
     }
@@ -190,8 +212,9 @@ impl<'a> Editor<'a> {
         if let Some(uses) = self.tables.uses.get_mut() {
             uses.add_all(self.function, inst, self.function.operand_run(inst));
         }
+        self.tables.edits += 1;
         if self[inst].op.is_terminator() {
-            self.flow_changed();
+            self.note_edges(inst);
         }
     }
 
@@ -200,8 +223,9 @@ impl<'a> Editor<'a> {
         if let Some(uses) = self.tables.uses.get_mut() {
             uses.remove_all(self.function, self.function.operand_run(inst));
         }
+        self.tables.edits += 1;
         if self[inst].op.is_terminator() {
-            self.flow_changed();
+            self.forget_edges(inst);
         }
     }
 
@@ -209,10 +233,27 @@ impl<'a> Editor<'a> {
     pub fn move_to(&mut self, inst: Inst, position: Position) {
         self.function.remove(inst);
         self.function.insert(inst, position);
+        self.tables.edits += 1;
     }
 
     pub fn set_flags(&mut self, inst: Inst, flags: Flags) {
         self.function[inst].flags = flags;
+    }
+
+    /// Changes what an instruction other than a terminator does with its operands.
+    pub fn set_op(&mut self, inst: Inst, op: Op) {
+        self.function[inst].op = op;
+        self.tables.edits += 1;
+    }
+
+    /// Changes the type of an instruction that has no uses yet.
+    pub fn set_type(&mut self, inst: Inst, ty: Type) {
+        self.function[inst].ty = ty;
+    }
+
+    pub fn site_mut(&mut self, call: Inst) -> &mut CallSite {
+        let site = self[call].op.call().expect("only calls have sites");
+        &mut self.function.calls[site]
     }
 
     pub fn set_name(&mut self, inst: Inst, name: LocalName) {
@@ -231,6 +272,7 @@ impl<'a> Editor<'a> {
         if let Some(uses) = uses {
             uses.add_all(self.function, user, slot)
         }
+        self.tables.edits += 1;
     }
 
     /// Gives `inst` a new list of operands, of any length.
@@ -258,15 +300,18 @@ impl<'a> Editor<'a> {
     /// Makes every use of `old`, and every debug record of it, one of `new`.
     pub fn replace_uses(&mut self, old: Value, new: Value) {
         self.use_table();
+        self.tables.edits += 1;
         self.tables.uses.get_mut().expect("the table was just built").replace(self.function, old, new);
         self.replace_mentions(old, |_| new);
     }
 
+    fn mentions(&self) -> &UseTable<RecordId> {
+        self.tables.mentions.get_or_init(|| UseTable::new(self, self.record_slots()))
+    }
+
     #[inline]
     fn replace_mentions(&mut self, old: Value, new: impl FnOnce(&mut Editor) -> Value) {
-        if self.has_records()
-            && self.tables.mentions.get_or_init(|| UseTable::new(self, self.record_slots())).count(old) > 0
-        {
+        if self.has_records() && self.mentions().count(old) > 0 {
             let new = new(self);
             self.tables.mentions.get_mut().expect("the table was just built").replace(self.function, old, new);
         }
@@ -276,6 +321,24 @@ impl<'a> Editor<'a> {
     pub fn replace(&mut self, inst: Inst, value: Value) {
         self.replace_uses(inst.into(), value);
         self.erase_dead(inst);
+    }
+
+    /// Removes the unused `inst`, and then whatever has no effect and only it used.
+    pub fn erase_with_operands(&mut self, inst: Inst) {
+        let mut dead: smallvec::SmallVec<[Inst; 8]> = smallvec::smallvec![inst];
+        while let Some(inst) = dead.pop() {
+            if self.block_of(inst).is_some() {
+                self.erase_dead(inst);
+                let operands = self.operands(inst).iter().filter_map(|operand| operand.as_inst());
+                dead.extend(operands.filter(|&used| self.is_dead(used)));
+            }
+        }
+    }
+
+    /// Whether `inst` has neither a use nor an effect.
+    #[inline]
+    pub fn is_dead(&self, inst: Inst) -> bool {
+        self.use_count(inst.into()) == 0 && self.facts().is_removable(inst)
     }
 
     /// Removes `inst`, which only other instructions that are about to go may use. This needs no table of uses.
@@ -295,7 +358,8 @@ impl<'a> Editor<'a> {
         });
     }
 
-    fn filler(&mut self, inst: Inst) -> Value {
+    /// What stands for the value of `inst` where it has none.
+    pub fn filler(&mut self, inst: Inst) -> Value {
         let ty = self[inst].ty;
         self.pool().intern(ty, if ty == Type::TOKEN { Constant::Zero } else { Constant::Poison }).into()
     }
@@ -305,6 +369,7 @@ impl<'a> Editor<'a> {
         let (graph, cached) = (Graph::of(self), &self.tables.analyses);
         let dominators = Dominators::new(&graph);
         self.tables.uses.get().is_none_or(|uses| uses.lists_the_same_as(&uses_in(self)))
+            && self.tables.predecessors.get().is_none_or(|own| edges::lists_the_edges_of(own, &graph))
             && cached.graph.get().is_none_or(|own| **own == graph)
             && cached.dominators.get().is_none_or(|own| **own == dominators)
             && cached.loops.get().is_none_or(|own| **own == Loops::new(&graph, &dominators))

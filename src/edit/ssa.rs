@@ -3,46 +3,50 @@
 use std::collections::VecDeque;
 
 use hashbrown::HashMap;
+use smallvec::SmallVec;
 
 use super::{Editor, Use};
-use crate::analysis::Graph;
 use crate::ir::*;
 
 /// The search for the definitions that reach some uses. It goes back from each use, and makes a phi at each join.
-struct Repair<'a> {
-    graph: &'a Graph,
+struct Repair {
     /// The first definition, which lends the phis their type and name.
     model: Inst,
     /// The last definition of each block that has one.
-    at_end: HashMap<Block, Inst>,
-    at_start: HashMap<Block, Value>,
+    at_end: HashMap<Block, Value>,
+    /// `None` while the search for it is on.
+    at_start: HashMap<Block, Option<Value>>,
     phis: Vec<Inst>,
 }
 
-impl Repair<'_> {
+impl Repair {
+    fn new(model: Inst, at_end: impl Iterator<Item = (Block, Value)>) -> Repair {
+        Repair { model, at_end: at_end.collect(), at_start: HashMap::new(), phis: Vec::new() }
+    }
+
     fn leaving(&mut self, editor: &mut Editor, block: Block) -> Value {
-        self.at_end.get(&block).map(|&inst| inst.into()).unwrap_or_else(|| self.entering(editor, block))
+        self.at_end.get(&block).copied().unwrap_or_else(|| self.entering(editor, block))
     }
 
     fn entering(&mut self, editor: &mut Editor, mut block: Block) -> Value {
-        let mut passed = Vec::new();
+        let mut passed: SmallVec<[Block; 8]> = SmallVec::new();
         let value = loop {
             if let Some(&known) = self.at_start.get(&block) {
-                break known;
+                // Only an unreachable cycle has no join.
+                break known.unwrap_or_else(|| editor.filler(self.model));
             }
+            self.at_start.insert(block, None);
             passed.push(block);
-            match *self.graph.predecessors(block.as_u32()) {
-                _ if block == editor.entry() || !self.graph.is_reachable(block.as_u32()) => {
-                    break editor.filler(self.model);
-                }
-                [only] => block = Block::from_u32(only),
+            match *editor.predecessors(block) {
+                [] => break editor.filler(self.model),
+                [only] => block = only,
                 _ => break self.new_phi(editor, block).into(),
             }
-            if let Some(&inst) = self.at_end.get(&block) {
-                break inst.into();
+            if let Some(&value) = self.at_end.get(&block) {
+                break value;
             }
         };
-        self.at_start.extend(passed.into_iter().map(|block| (block, value)));
+        self.at_start.extend(passed.into_iter().map(|block| (block, Some(value))));
         value
     }
 
@@ -53,46 +57,67 @@ impl Repair<'_> {
         self.phis.push(phi);
         phi
     }
+
+    /// Fills the phis, and returns how many blocks were searched.
+    fn finish(mut self, editor: &mut Editor) -> usize {
+        let (mut filled, mut operands) = (0, Vec::new());
+        while let Some(&phi) = self.phis.get(filled) {
+            let block = editor.block_of(phi).expect("a new phi is in a block");
+            operands.clear();
+            for index in 0..editor.predecessors(block).len() {
+                let from = editor.predecessors(block)[index];
+                operands.extend([self.leaving(editor, from), from.into()]);
+            }
+            editor.set_operands(phi, &operands);
+            filled += 1;
+        }
+        let first_new = self.phis.first().copied();
+        self.phis.reverse();
+        editor.remove_trivial_phis(self.phis, |phi| Some(phi) >= first_new);
+        self.at_start.len()
+    }
 }
 
 impl Editor<'_> {
+    /// The block in which a use needs its value. For a phi, that is where the edge comes from.
+    pub fn place_of_use(&self, Use { user, index }: Use) -> Block {
+        let place = if self[user].op == Op::Phi { self.operands(user)[index + 1].as_block() } else { self.block_of(user) };
+        place.expect("a user is in a block, and a phi pairs values with blocks")
+    }
+
     /// Takes `definitions` as assignments to one variable, and makes each use of any of them a use of the one that
     /// reaches it, through new phis where need be. Where none does, the value is poison.
     pub fn repair_ssa(&mut self, definitions: &[Inst]) {
         let Some(&model) = definitions.first() else { return };
-        let graph = self.graph();
-        let mut repair =
-            Repair { graph: &graph, model, at_end: HashMap::new(), at_start: HashMap::new(), phis: Vec::new() };
-        let home = |editor: &Editor, inst| editor.block_of(inst).expect("definitions and users are in blocks");
         let last_from = |editor: &Editor, start: Option<Inst>| {
             std::iter::successors(start, |&inst| editor.previous(inst)).find(|inst| definitions.contains(inst))
         };
-        for &inst in definitions {
-            let block = home(self, inst);
-            repair.at_end.extend(last_from(self, self.last(block)).map(|last| (block, last)));
-        }
+        let homes = definitions.iter().filter_map(|&inst| self.block_of(inst));
+        let mut repair = Repair::new(model, homes.filter_map(|home| Some((home, last_from(self, self.last(home))?.into()))));
         let uses: Vec<Use> = definitions.iter().flat_map(|&inst| self.uses(inst.into())).collect();
         for used in uses {
-            let block = home(self, used.user);
+            let block = self.place_of_use(used);
             let value = if self[used.user].op == Op::Phi {
-                let from = self.operands(used.user)[used.index + 1].as_block().expect("a phi pairs values with blocks");
-                repair.leaving(self, from)
+                repair.leaving(self, block)
             } else {
                 let start = self.previous(used.user).filter(|_| repair.at_end.contains_key(&block));
                 last_from(self, start).map_or_else(|| repair.entering(self, block), Value::from)
             };
             self.set_operand(used, value);
         }
-        let mut filled = 0;
-        while let Some(&phi) = repair.phis.get(filled) {
-            for from in graph.predecessors(home(self, phi).as_u32()).iter().map(|&node| Block::from_u32(node)) {
-                let value = repair.leaving(self, from);
-                self.add_incoming(phi, value, from);
-            }
-            filled += 1;
+        repair.finish(self);
+    }
+
+    /// Gives each of `uses` whichever value reaches it from the ends of some blocks, in none of which it lies. Returns
+    /// how many blocks it searched.
+    pub(super) fn reach_uses(&mut self, model: Inst, at_end: impl Iterator<Item = (Block, Value)>, uses: &[Use]) -> usize {
+        let mut repair = Repair::new(model, at_end);
+        for &used in uses {
+            let block = self.place_of_use(used);
+            let value = repair.leaving(self, block);
+            self.set_operand(used, value);
         }
-        let first_new = repair.phis.first().copied();
-        self.remove_trivial_phis(repair.phis, |phi| Some(phi) >= first_new);
+        repair.finish(self)
     }
 
     /// Replaces each of `phis` that has one value besides itself by that value, and then any phi that this leaves so,

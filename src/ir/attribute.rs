@@ -167,6 +167,11 @@ impl Kinds {
         Kinds(self.0 | other.0)
     }
 
+    #[inline]
+    pub fn intersection(self, other: Kinds) -> Kinds {
+        Kinds(self.0 & other.0)
+    }
+
     /// Whether there is more than one.
     pub fn has_several(self) -> bool {
         self.0 & self.0.wrapping_sub(1) != 0
@@ -213,6 +218,15 @@ impl AttrSets {
             }
         }
         self.intern(&all)
+    }
+
+    /// `set` without the attributes that have one of these keywords.
+    pub fn without(&self, set: AttrSet, kinds: Kinds) -> AttrSet {
+        let is_kept = |attribute: &Attribute| attribute.kind().is_none_or(|kind| !kinds.has(kind));
+        match self.list(set).filter(|list| list.kinds.intersects(kinds)) {
+            Some(list) => self.intern(&list.attributes.iter().copied().filter(is_kept).collect::<Vec<_>>()),
+            None => set,
+        }
     }
 
     /// The attribute for the integers from `bounds[0]` up to but not including `bounds[1]`, which may wrap.
@@ -337,9 +351,14 @@ impl super::Module {
         if let Attribute::Type(_, ty) = self.attr(set, kind)? { Some(ty) } else { None }
     }
 
+    /// The number in `dereferenceable(N)` and its kin.
+    pub fn attr_int(&self, set: AttrSet, kind: AttrKind) -> Option<u64> {
+        if let Attribute::Int(_, value) = self.attr(set, kind)? { Some(value) } else { None }
+    }
+
     /// The alignment in `align N` or `alignstack(N)`.
     pub fn attr_align(&self, set: AttrSet, kind: AttrKind) -> Option<Align> {
-        if let Attribute::Int(_, bytes) = self.attr(set, kind)? { Align::new(bytes) } else { None }
+        Align::new(self.attr_int(set, kind)?)
     }
 
     /// The value of `"key"="value"`; empty for a bare `"key"`.

@@ -10,8 +10,22 @@ keywords! {
 }
 
 impl ModRef {
+    pub fn reads(self) -> bool {
+        matches!(self, Self::Read | Self::ReadWrite)
+    }
+
     pub fn writes(self) -> bool {
         matches!(self, Self::Write | Self::ReadWrite)
+    }
+
+    /// What both allow.
+    pub fn both(self, other: ModRef) -> ModRef {
+        Self::ALL[self as usize & other as usize]
+    }
+
+    /// What either allows.
+    pub fn either(self, other: ModRef) -> ModRef {
+        Self::ALL[self as usize | other as usize]
     }
 }
 
@@ -61,6 +75,11 @@ impl MemoryEffects {
     pub fn both(self, other: MemoryEffects) -> MemoryEffects {
         MemoryEffects(self.0 & other.0)
     }
+
+    /// What either allows.
+    pub fn either(self, other: MemoryEffects) -> MemoryEffects {
+        MemoryEffects(self.0 | other.0)
+    }
 }
 
 bitflags! {
@@ -90,4 +109,35 @@ pub struct Captures {
     /// By any way but the function's result.
     pub other: Captured,
     pub result: Captured,
+}
+
+bitflags! {
+    /// How a call is sure to end, and what it is sure to give.
+    #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+    pub struct Promises: u8 {
+        const NO_UNWIND = 1;
+        const WILL_RETURN = 1 << 1;
+        const NO_RETURN = 1 << 2;
+        /// The result is null, or points to an object that nothing else points to.
+        const FRESH_RESULT = 1 << 3;
+        /// Control always goes on to the next instruction.
+        const GOES_ON = 0b11;
+    }
+}
+
+/// What is known of a call. The default is nothing.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct CallFacts {
+    pub memory: MemoryEffects,
+    pub promises: Promises,
+    /// A bit for each of the first arguments through which nothing can be reached once the call is over.
+    pub uncaptured: u16,
+    /// A bit for each of the first arguments through which the call writes nothing.
+    pub unwritten: u16,
+}
+
+impl Default for CallFacts {
+    fn default() -> CallFacts {
+        CallFacts { memory: MemoryEffects::ANY, promises: Promises::empty(), uncaptured: 0, unwritten: 0 }
+    }
 }

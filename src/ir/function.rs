@@ -313,6 +313,13 @@ impl Function {
         }
     }
 
+    /// Takes away the last `count` operands of `inst`, and leaves their room for it to grow into.
+    pub fn drop_last_operands(&mut self, inst: Inst, count: u32) {
+        let run = &mut self.insts[inst].operands;
+        run.len -= count;
+        self.operands[Run { start: run.start + run.len, len: count }.range()].fill(Value::SPARE);
+    }
+
     /// Adds operands to those of `inst`. A list that has to move gets as much room again, so growing takes linear time.
     pub fn extend_operands(&mut self, inst: Inst, values: &[Value]) {
         let (old, offset) = (self.insts[inst].operands.range(), self.insts[inst].span.start);
@@ -409,6 +416,63 @@ impl Function {
             .map(|pair| (pair[0], pair[1].as_block().expect("a phi pairs values with blocks")))
     }
 
+    /// The value that `phi` takes on the edges from `from`.
+    pub fn incoming_from(&self, phi: Inst, from: Block) -> Value {
+        self.incoming(phi).find(|&(_, block)| block == from).expect("a phi has an entry for each edge").0
+    }
+
+    /// The first instruction of `block` that is not a phi.
+    pub fn leader(&self, block: Block) -> Inst {
+        self.insts_of(block).find(|&inst| self[inst].op != Op::Phi).expect("a verified block has a terminator")
+    }
+
+    /// Where `block` jumps to, if it ends in a plain `br`.
+    pub fn jump_target(&self, block: Block) -> Option<Block> {
+        let end = self.last(block).filter(|&end| self[end].op == Op::Br)?;
+        self.operands(end)[0].as_block()
+    }
+
+    /// The condition and the two targets of `block`, if it ends in a conditional `br`.
+    pub fn branch_of(&self, block: Block) -> Option<(Value, Block, Block)> {
+        let operands = self.operands(self.last(block).filter(|&end| self[end].op == Op::CondBr)?);
+        Some((operands[0], operands[1].as_block()?, operands[2].as_block()?))
+    }
+
+    /// Where a branch or a switch goes if what it tests is `value`.
+    pub fn target_for(&self, end: Inst, value: &ApInt) -> Option<Block> {
+        match (self[end].op, self.operands(end)) {
+            (Op::CondBr, &[_, yes, no]) => if value.is_zero() { no } else { yes }.as_block(),
+            (Op::Switch, &[_, default, ref cases @ ..]) => {
+                let hit = cases.chunks_exact(2).find(|case| self.as_int(case[0]) == Some(value));
+                hit.map_or(default, |case| case[1]).as_block()
+            }
+            _ => None,
+        }
+    }
+
+    /// The operands of `value`, if an instruction with this opcode defines it.
+    #[inline]
+    pub fn operands_if(&self, value: Value, op: Op) -> Option<&[Value]> {
+        value.as_inst().filter(|&inst| self[inst].op == op).map(|inst| self.operands(inst))
+    }
+
+    /// The block that defines `value`, if it is an instruction in one.
+    #[inline]
+    pub fn home_of(&self, value: Value) -> Option<Block> {
+        self.block_of(value.as_inst()?)
+    }
+
+    /// The site of a `call`, `invoke` or `callbr`.
+    #[inline]
+    pub fn site(&self, inst: Inst) -> &CallSite {
+        &self.calls[self[inst].op.call().expect("only calls have sites")]
+    }
+
+    /// The attributes that a call gives each of its arguments.
+    pub fn attrs_of_args(&self, inst: Inst) -> &[AttrSet] {
+        &self.arg_attrs[self.site(inst).arg_attrs.range()]
+    }
+
     /// A new site for a C call of type `ty`, with `args` arguments and no attributes.
     pub fn plain_call_site(&mut self, ty: Type, args: usize) -> CallId {
         self.calls.push(CallSite {
@@ -419,6 +483,7 @@ impl Function {
             result_attrs: AttrSet::EMPTY,
             arg_attrs: Run::push(&mut self.arg_attrs, std::iter::repeat_n(AttrSet::EMPTY, args)),
             bundles: Box::default(),
+            inferred: CallFacts::default(),
         })
     }
 
@@ -447,6 +512,12 @@ impl Function {
     pub fn attachment<'a>(&'a self, module: &'a Module, inst: Inst, kind: &str) -> Option<Item<'a>> {
         let found = self.attachments_of(inst).iter().find(|pair| module.symbols.get(pair.kind) == kind.as_bytes())?;
         Some(Item::new(module, Some(self), &found.node))
+    }
+
+    /// The two weights of a branch's `!prof`.
+    pub fn branch_weights(&self, module: &Module, branch: Inst) -> Option<[u32; 2]> {
+        let [.., taken, skipped] = self.attachment(module, branch, "prof")?.tuple()?[..] else { return None };
+        Some([taken.int()?.word(0) as u32, skipped.int()?.word(0) as u32])
     }
 
     /// Adds a metadata node that only this function can refer to.

@@ -24,6 +24,11 @@ impl Linkage {
     pub fn is_local(self) -> bool {
         matches!(self, Self::Private | Self::Internal)
     }
+
+    /// Whether the definition may go if this module does not use it.
+    pub fn is_discardable(self) -> bool {
+        self.is_local() || matches!(self, Self::LinkOnce | Self::LinkOnceOdr | Self::AvailableExternally)
+    }
 }
 
 keywords! {
@@ -170,6 +175,14 @@ impl Global {
 
     pub fn signature(&self) -> Option<&Signature> {
         if let GlobalKind::Function(signature) = &self.kind { Some(signature) } else { None }
+    }
+
+    pub fn signature_mut(&mut self) -> Option<&mut Signature> {
+        if let GlobalKind::Function(signature) = &mut self.kind { Some(signature) } else { None }
+    }
+
+    pub fn variable(&self) -> Option<&Variable> {
+        if let GlobalKind::Variable(variable) = &self.kind { Some(variable) } else { None }
     }
 
     /// The constants that it holds: its value or target, or a function's prefix, prologue and personality.

@@ -3,7 +3,7 @@
 use bitflags::bitflags;
 use cranelift_entity::entity_impl;
 
-use super::{Align, AttrSet, CallingConv, Symbol, Type, keywords};
+use super::{Align, AttrSet, CallFacts, CallingConv, Symbol, Type, keywords};
 
 keywords! {
     /// An operation on two values of one type.
@@ -211,6 +211,8 @@ pub struct CallSite {
     pub arg_attrs: Run,
     /// Each operand bundle's tag and number of operands.
     pub bundles: Box<[(Symbol, u32)]>,
+    /// What the callee's body shows, while workers share the module and cannot give it those attributes.
+    pub inferred: CallFacts,
 }
 
 impl CallSite {

@@ -115,6 +115,40 @@ impl Module {
         self.name_of(global).is_some_and(|name| name.starts_with(b"llvm."))
     }
 
+    /// Whether the program may get a definition of `global` that does something else than this module's.
+    pub fn is_interposable(&self, global: &Global) -> bool {
+        match global.linkage {
+            Linkage::LinkOnce | Linkage::Weak | Linkage::Common | Linkage::ExternWeak => true,
+            linkage if linkage.is_local() || global.dso_local => false,
+            _ => self.flag_number("SemanticInterposition").is_some_and(|on| on != 0),
+        }
+    }
+
+    /// Whether this module's definition of `global` is the very one that runs, and not just one that means the same.
+    /// Another module's copy of an inline function may do more than an optimised copy here.
+    pub fn is_exact(&self, global: &Global) -> bool {
+        (global.linkage.is_local() || global.linkage == Linkage::External) && !self.is_interposable(global)
+    }
+
+    /// Whether `global` keeps its linkage when the program is taken to be whole, as `-internalize` does.
+    pub fn must_stay_visible(&self, global: &Global) -> bool {
+        self.is_reserved(global)
+            || global.linkage == Linkage::AvailableExternally
+            || global.dll_storage == Some(DllStorage::Export)
+            || global.variable().is_some_and(|variable| variable.externally_initialized)
+            || matches!(self.name_of(global), Some(b"__stack_chk_fail" | b"__stack_chk_guard"))
+    }
+
+    /// The header of the function `id`.
+    #[inline]
+    pub fn signature(&self, id: GlobalId) -> &Signature {
+        self.global(id).signature().expect("the global is a function")
+    }
+
+    pub fn signature_mut(&mut self, id: GlobalId) -> &mut Signature {
+        self.global_mut(id).signature_mut().expect("the global is a function")
+    }
+
     /// The name of `global`, unless it has only a number.
     pub fn name_of(&self, global: &Global) -> Option<&[u8]> {
         if let Name::Text(name) = global.name { Some(self.symbols.get(name)) } else { None }
@@ -127,6 +161,13 @@ impl Module {
     /// The global called `@name`.
     pub fn find_named(&self, name: &[u8]) -> Option<GlobalId> {
         self.find_global(Name::Text(self.symbols.find(name)?))
+    }
+
+    /// Replaces the `target` lines that are given. The error says what is wrong with the layout.
+    pub fn set_target(&mut self, triple: Option<&str>, layout: Option<&str>) -> Result<(), String> {
+        let line = |text: Option<&str>| text.map(|text| (self.symbols.intern(text.as_bytes()), Span::NOWHERE));
+        (self.triple, self.layout_text) = (line(triple).or(self.triple), line(layout).or(self.layout_text));
+        if triple.or(layout).is_some() { self.settle_layout() } else { Ok(()) }
     }
 
     /// Makes the layout that the `target` lines ask for the one that holds. The error says what is wrong with it.

@@ -123,6 +123,10 @@ impl Function {
         self.records.entries[id].record = None;
     }
 
+    pub fn record(&self, id: RecordId) -> Option<&DebugRecord> {
+        self.records.entries[id].record.as_ref()
+    }
+
     /// The records between `inst` and the instruction before it, in order.
     pub fn records_before(&self, inst: Inst) -> impl Iterator<Item = (RecordId, &DebugRecord)> {
         let entries = &self.records.entries;
@@ -171,6 +175,15 @@ impl Function {
                     self.set_slot(start, new.into());
                 }
             }
+        }
+    }
+
+    /// Takes `globals`, which no instruction uses, out of the records and the attachments.
+    pub fn forget_globals(&mut self, globals: &hashbrown::HashSet<GlobalId>) {
+        let mentions = self.constants.mentioning(|id| globals.contains(&id));
+        if !mentions.is_empty() {
+            self.forget_in_records(&|constant| mentions.contains(constant));
+            self.attachments.iter_mut().for_each(|pair| pair.node.forget_constants(&|constant| mentions.contains(constant)));
         }
     }
 

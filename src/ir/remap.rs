@@ -167,7 +167,7 @@ impl<'a, R: Remap> Importer<'a, R> {
         }
     }
 
-    fn attachment(&mut self, old: &Attachment) -> Attachment {
+    pub fn attachment(&mut self, old: &Attachment) -> Attachment {
         Attachment { kind: self.ids.symbol(old.kind), node: self.metadata(&old.node) }
     }
 
@@ -217,7 +217,7 @@ impl<'a, R: Remap> Importer<'a, R> {
     }
 
     /// Adds a copy of a call site of `old` to `new`.
-    fn call_site(&mut self, old: &Function, site: CallId, new: &mut Function) -> CallId {
+    pub fn call_site(&mut self, old: &Function, site: CallId, new: &mut Function) -> CallId {
         let site = &old.calls[site];
         let arg_attrs = old.arg_attrs[site.arg_attrs.range()].iter().map(|&set| self.ids.attrs(set));
         new.calls.push(CallSite {
@@ -230,7 +230,7 @@ impl<'a, R: Remap> Importer<'a, R> {
         })
     }
 
-    fn record(&mut self, old: &DebugRecord) -> DebugRecord {
+    pub fn record(&mut self, old: &DebugRecord) -> DebugRecord {
         DebugRecord {
             kind: old.kind,
             args: old.args.iter().map(|arg| self.metadata(arg)).collect(),

@@ -91,6 +91,17 @@ impl Types {
         (0..self.layout().rivals.len()).map(|index| Sizes { types: self, rival: Some(index) })
     }
 
+    /// What `measure` gives, if that is the same under every layout that the module may be compiled with.
+    pub fn agreed<T: PartialEq>(&self, mut measure: impl FnMut(Sizes) -> T) -> Option<T> {
+        let own = measure(self.sizes());
+        self.rival_sizes().all(|rival| measure(rival) == own).then_some(own)
+    }
+
+    /// The most that `measure` gives under any layout that the module may be compiled with.
+    pub fn most<T: Ord>(&self, measure: impl Fn(Sizes) -> T) -> T {
+        self.rival_sizes().map(&measure).fold(measure(self.sizes()), T::max)
+    }
+
     /// See [`Sizes::store_size`].
     pub fn store_size(&self, ty: Type) -> u64 {
         self.sizes().store_size(ty)

@@ -10,14 +10,14 @@ pub fn prune(cx: &mut Context) -> bool {
     let decide = |&block: &Block| Some((block, only_target(function, function.terminator(block))?));
     let jumps: Vec<(Block, Block)> = function.order.iter().filter_map(decide).collect();
     cx.editor.make_jumps(&jumps);
-    cx.count("Number of branches decided", jumps.len());
+    cx.log.count("Number of branches decided", jumps.len());
     remove_unreachable(cx);
     !jumps.is_empty()
 }
 
 pub fn remove_unreachable(cx: &mut Context) {
     let removed = cx.editor.remove_unreachable();
-    cx.count("Number of unreachable blocks removed", removed);
+    cx.log.count("Number of unreachable blocks removed", removed);
 }
 
 /// The reachable blocks in a preorder walk of the dominator tree.
@@ -31,15 +31,20 @@ pub fn dominator_order(graph: &Graph, dominators: &Dominators) -> Vec<u32> {
 pub fn only_target(function: &Function, terminator: Inst) -> Option<Block> {
     let target = match (function[terminator].op, function.operands(terminator)) {
         (Op::CondBr, &[_, yes, no]) if yes == no => yes,
-        (Op::CondBr, &[condition, yes, no]) => [no, yes][usize::from(function.as_int(condition)?.is_one())],
-        (Op::Switch, &[value, default, ref cases @ ..]) => {
-            let mut cases = cases.chunks_exact(2);
-            match function.as_int(value) {
-                Some(_) => cases.find(|case| case[0] == value).map_or(default, |case| case[1]),
-                None => cases.all(|case| case[1] == default).then_some(default)?,
-            }
+        (Op::CondBr | Op::Switch, &[tested, ..]) if let Some(value) = function.as_int(tested) => {
+            return function.target_for(terminator, value);
         }
+        (Op::Switch, &[_, default, ref cases @ ..]) => cases.chunks_exact(2).all(|case| case[1] == default).then_some(default)?,
         _ => return None,
     };
     target.as_block()
+}
+
+pub fn is_musttail(function: &Function, inst: Inst) -> bool {
+    matches!(function[inst].op, Op::Call(site) if function.calls[site].tail == Some(TailKind::MustTail))
+}
+
+/// Whether `block` ends the program, or cannot run at all.
+pub fn is_dead_end(function: &Function, block: Block) -> bool {
+    function[function.terminator(block)].op == Op::Unreachable
 }

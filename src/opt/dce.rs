@@ -19,7 +19,7 @@ pub fn run(cx: &mut Context) {
 /// Tells whether there was any dead code.
 pub(super) fn sweep(cx: &mut Context) -> bool {
     let removed = remove_dead_code(&mut cx.editor);
-    cx.count("Number of dead instructions removed", removed);
+    cx.log.count("Number of dead instructions removed", removed);
     removed > 0
 }
 

@@ -4,12 +4,17 @@ use std::collections::BTreeMap;
 use std::fmt::Write;
 
 use super::Fold;
+use crate::diagnostic::Diagnostic;
 
 /// The results of running a pipeline, over one function or, after [`Report::absorb`], over many.
 #[derive(Default)]
 pub struct Report {
     /// Each applied fold in order, if the pipeline records them.
     pub folds: Vec<Fold>,
+    /// What was inlined or moved, and what was not, if the pipeline keeps that.
+    pub remarks: Vec<Diagnostic>,
+    /// What the passes print for the user.
+    pub text: String,
     /// The name and contents of each file that a pass asks to have written.
     pub files: Vec<(String, String)>,
     counts: BTreeMap<(&'static str, &'static str), usize>,
@@ -25,6 +30,8 @@ impl Report {
     /// Adds the report of a later function.
     pub fn absorb(&mut self, later: Report) {
         self.folds.extend(later.folds);
+        self.remarks.extend(later.remarks);
+        self.text += &later.text;
         self.files.extend(later.files);
         later.counts.into_iter().for_each(|((pass, what), amount)| self.count(pass, what, amount));
     }

@@ -137,7 +137,7 @@ impl<'a> Legalizer<'a> {
             ir::Op::CondBr => {
                 let condition = self.get(operands[0]).one();
                 let [mut if_true, mut if_false] = [1, 2].map(|index| self.edge(from, block_operand(operands[index])));
-                if let Some([taken, skipped]) = self.branch_weights(inst).or_else(|| self.expected_weights(operands[0]))
+                if let Some([taken, skipped]) = self.function.branch_weights(self.module, inst).or_else(|| self.expected_weights(operands[0]))
                 {
                     (if_true.weight, if_false.weight) = (Some(taken), Some(skipped));
                 }
@@ -155,14 +155,6 @@ impl<'a> Legalizer<'a> {
             ir::Op::CallBr(_) => self.asm_goto(inst, from),
             _ => self.refuse(format_args!("`{}`, which is for Windows exceptions", op.name())),
         }
-    }
-
-    /// The two weights of a branch's `!prof`.
-    fn branch_weights(&self, inst: Inst) -> Option<[u32; 2]> {
-        let [.., taken, skipped] = self.function.attachment(self.module, inst, "prof")?.tuple()?[..] else {
-            return None;
-        };
-        Some([taken.int()?.word(0) as u32, skipped.int()?.word(0) as u32])
     }
 
     /// The weights of a branch on `llvm.expect`, or on a comparison of it with a constant.

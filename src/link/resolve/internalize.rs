@@ -20,15 +20,8 @@ impl Resolver<'_> {
         let own = module.order.iter().filter(|&&id| self.out.has_won(self.origin(id)));
         let own: Vec<(GlobalId, usize)> =
             own.filter_map(|&id| Some((id, self.out.slot_of(self.origin(id))?))).collect();
-        let must_stay = |&(id, slot): &(GlobalId, usize)| {
-            let global = module.global(id);
-            module.is_reserved(global)
-                || used.contains(&slot)
-                || global.linkage == Linkage::AvailableExternally
-                || global.dll_storage == Some(DllStorage::Export)
-                || matches!(&global.kind, GlobalKind::Variable(variable) if variable.externally_initialized)
-                || matches!(module.name_of(global), Some(b"__stack_chk_fail" | b"__stack_chk_guard"))
-        };
+        let must_stay =
+            |&(id, slot): &(GlobalId, usize)| used.contains(&slot) || module.must_stay_visible(module.global(id));
         let shared: HashSet<Symbol> =
             own.iter().filter(|own| must_stay(own)).filter_map(|own| module.global(own.0).comdat).collect();
         for &(id, slot) in own.iter().filter(|own| !must_stay(own)) {

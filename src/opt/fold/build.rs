@@ -7,7 +7,7 @@ use std::cmp::Ordering;
 
 use smallvec::SmallVec;
 
-use super::{Dispatch, Folder, Node};
+use super::{Folder, Node};
 use crate::ir::*;
 
 /// A proposed instruction.
@@ -49,7 +49,7 @@ impl Folder<'_, '_> {
         let value = twin.unwrap_or_else(|| self.create(op, flags, ty, operands));
         let Some(node) = self.node(value).filter(|_| self.nesting < MAX_NESTING) else { return value };
         self.nesting += 1;
-        let simpler = Dispatch::all().rules_for(&node, true).iter().find_map(|rule| (rule.apply)(self, &node));
+        let simpler = self.dispatch.rules_for(&node, true).iter().find_map(|rule| (rule.apply)(self, &node));
         self.nesting -= 1;
         simpler.unwrap_or(value)
     }

@@ -5,11 +5,34 @@ use smallvec::{SmallVec, smallvec};
 use super::{Folder, Node, Payoff, Rule};
 use crate::edit::Use;
 use crate::ir::*;
+use crate::opt::Log;
 
 /// Weighing a proposal follows what it frees through no more instructions than this.
 const MAX_FREED: usize = 128;
 
 impl Folder<'_, '_> {
+    /// Applies the first rule that pays off at `root`, and returns the value that the caller is to replace it with.
+    #[inline]
+    pub(in crate::opt) fn fold(&mut self, root: Inst, log: &mut Log) -> Option<Value> {
+        (super::rule::root_of(self.function[root].op) != 0).then_some(())?;
+        let node = self.start(root)?;
+        let (rule, result) = self.propose(self.dispatch.rules_for(&node, self.has_nothing_to_match(node)), &node)?;
+        log.report.folds.extend(self.record(rule, result));
+        log.count(rule.name, 1);
+        self.commit(result);
+        Some(result)
+    }
+
+    /// What the last fold has built, in order.
+    pub(super) fn all_built(&self) -> impl DoubleEndedIterator<Item = Inst> + '_ {
+        self.built.iter().map(|built| built.inst)
+    }
+
+    /// What the last fold has built just before `place`, in order.
+    pub(in crate::opt) fn built_before(&self, place: Inst) -> impl DoubleEndedIterator<Item = Inst> + '_ {
+        self.built.iter().filter(move |built| built.place == place).map(|built| built.inst)
+    }
+
     /// The first of `rules` that applies to the root and pays off, and what it would replace the root with.
     #[inline(never)]
     pub(super) fn propose<'r>(&mut self, rules: &[&'r Rule], root: &Node) -> Option<(&'r Rule, Value)> {
@@ -97,9 +120,9 @@ impl Folder<'_, '_> {
         }
     }
 
-    /// Inserts the proposal, replaces the root with `result`, and removes what that leaves unused.
-    pub(super) fn commit(&mut self, result: Value) {
-        let mut built = std::mem::take(&mut self.built);
+    /// Inserts the proposal.
+    fn commit(&mut self, result: Value) {
+        let built = std::mem::take(&mut self.built);
         // What goes past the phis of a block keeps its order there.
         let mut previous: SmallVec<[Inst; 4]> = SmallVec::new();
         for new in &built {
@@ -120,14 +143,7 @@ impl Folder<'_, '_> {
                 self.function.set_name(new.inst, self.function[self.root].name);
             }
         }
-        built.drain(..).rev().for_each(|new| self.queue.visit_next(new.inst));
         self.built = built;
-        self.replace_root(result);
-    }
-
-    /// Replaces the root with a value that exists, and removes what that leaves unused.
-    pub(super) fn replace_root(&mut self, result: Value) {
-        self.queue.replace(self.function, self.root, result);
     }
 
     /// The first place in the block of `phi` where other instructions can go.

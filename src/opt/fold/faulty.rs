@@ -15,9 +15,10 @@ fn careless_sext(cx: &mut Folder, cast: Node) -> Option<Value> {
 /// The records of the folds that the wrong rule would apply to `function`.
 pub fn careless_folds(module: &Module, function: &mut Function) -> Vec<Fold> {
     let mut editor = crate::edit::Editor::new(module, function);
-    let mut folder = Folder::new(&mut editor, true);
+    let mut queue = super::Queue::new(&editor);
+    let mut folder = Folder::new(&mut editor, super::Tier::Casts, true);
     let mut folds = Vec::new();
-    while let Some(root) = folder.queue.next_to_visit(folder.function) {
+    while let Some(root) = queue.next_to_visit(folder.function) {
         let node = folder.start(root).filter(|node| super::rule::root_of(node.op) == CARELESS.roots);
         let result = node.and_then(|node| folder.propose(&[&CARELESS], &node));
         folds.extend(result.and_then(|(_, result)| folder.record(&CARELESS, result)));

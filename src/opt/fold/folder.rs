@@ -5,8 +5,8 @@ use std::cell::RefCell;
 use smallvec::SmallVec;
 
 use super::build::Built;
-use super::queue::Queue;
 use super::record::Trace;
+use super::rule::{Dispatch, Tier};
 use crate::analysis::{Facts, OffsetStep};
 use crate::edit::Editor;
 use crate::ir::*;
@@ -46,7 +46,7 @@ impl Node {
 pub struct Folder<'a, 'f> {
     pub(super) module: &'a Module,
     pub(super) function: &'a mut Editor<'f>,
-    pub(super) queue: Queue,
+    pub(super) dispatch: &'static Dispatch,
     /// The instruction being folded.
     pub(super) root: Inst,
     /// The instruction before which new ones go.
@@ -67,8 +67,8 @@ pub struct Folder<'a, 'f> {
 const MAX_EDGES: usize = 64;
 
 impl<'a, 'f> Folder<'a, 'f> {
-    pub(super) fn new(function: &'a mut Editor<'f>, record: bool) -> Folder<'a, 'f> {
-        let (module, queue, root) = (function.module, Queue::new(function), Inst::from_u32(0));
+    pub(in crate::opt) fn new(function: &'a mut Editor<'f>, tier: Tier, record: bool) -> Folder<'a, 'f> {
+        let (module, dispatch, root) = (function.module, Dispatch::of(tier), Inst::from_u32(0));
         let trace = record.then(RefCell::default);
         let attrs = module.global(function.id).signature().map_or(AttrSet::EMPTY, |signature| signature.fn_attrs);
         let denormals = DenormalModes::of(module, attrs);
@@ -76,7 +76,7 @@ impl<'a, 'f> Folder<'a, 'f> {
         Folder {
             module,
             function,
-            queue,
+            dispatch,
             root,
             place: root,
             built,
@@ -86,6 +86,12 @@ impl<'a, 'f> Folder<'a, 'f> {
             denormals,
             flushes,
         }
+    }
+
+    /// For the pass that owns this, between folds.
+    #[inline]
+    pub(in crate::opt) fn editor(&mut self) -> &mut Editor<'f> {
+        self.function
     }
 
     /// Makes `root` the instruction being folded, unless no rule may apply to it.
@@ -141,6 +147,11 @@ impl<'a, 'f> Folder<'a, 'f> {
                 0 | 1 => true,
                 count => count == 2 && is_both(),
             }
+    }
+
+    /// Whether the root's block computes `value`. Work from another block may have been moved out of a loop.
+    pub fn is_in_same_block(&self, value: Value) -> bool {
+        self.function.home_of(value) == self.function.block_of(self.root)
     }
 
     /// Whether a branch or a switch uses `inst`.

@@ -18,37 +18,25 @@ mod rules;
 
 #[cfg(test)]
 pub use faulty::careless_folds;
-use folder::{Folder, Node};
+pub(super) use folder::Folder;
+use folder::Node;
 use paths::Paths;
+use queue::Queue;
 pub use record::{Fact, Fold};
-pub use rule::Rule;
-use rule::{Dispatch, Payoff};
+use rule::Payoff;
+pub use rule::{Rule, Tier};
+pub(super) use rules::min_max_predicate;
 pub use rules::rules;
 
-use super::{Context, cfg, dce};
+use super::{Context, cfg, dce, limits};
 use crate::ir::Op;
 
-/// A fold queues only its neighbours at once. What it changes further off waits for another wave of visits, and a
-/// loop that it cuts open for another sweep. There are no more of either than this.
-const MAX_ROUNDS: usize = 12;
-/// A sweep applies at most this many folds for each instruction, so that it ends even if rules undo each other.
-const FOLDS_PER_INSTRUCTION: usize = 16;
-
-/// Applies every rule, and removes the code that this leaves dead or unreachable.
-pub(super) fn combine(cx: &mut Context) {
-    run(cx, Dispatch::all());
-}
-
-/// Applies the rules that build nothing.
-pub(super) fn simplify(cx: &mut Context) {
-    run(cx, Dispatch::simplifying());
-}
-
-fn run(cx: &mut Context, dispatch: &Dispatch) {
+/// Applies the rules of `tier` until none fires, and removes the code that this leaves dead or unreachable.
+pub(super) fn run(cx: &mut Context, tier: Tier) {
     cfg::prune(cx);
     dce::run(cx);
-    for _ in 0..MAX_ROUNDS {
-        if !sweep(cx, dispatch) {
+    for _ in 0..limits::FOLD_ROUNDS {
+        if !sweep(cx, tier) {
             break;
         }
         let decided = cfg::prune(cx);
@@ -59,34 +47,30 @@ fn run(cx: &mut Context, dispatch: &Dispatch) {
 }
 
 /// Visits each instruction, definitions before uses, and again whenever a fold affects it. Tells whether any fired.
-fn sweep(cx: &mut Context, dispatch: &Dispatch) -> bool {
-    let (graph, mut folder) = (cx.editor.graph(), Folder::new(&mut cx.editor, cx.record_folds));
-    let budget = FOLDS_PER_INSTRUCTION * folder.queue.len();
+fn sweep(cx: &mut Context, tier: Tier) -> bool {
+    let (graph, mut queue) = (cx.editor.graph(), Queue::new(&cx.editor));
+    let mut folder = Folder::new(&mut cx.editor, tier, cx.log.options.record_folds);
+    let budget = limits::FOLDS_PER_INSTRUCTION * queue.len();
     let (mut applied, mut paths) = (0, None::<Paths>);
-    for _ in 0..MAX_ROUNDS {
+    for _ in 0..limits::FOLD_ROUNDS {
         while applied < budget
-            && let Some(root) = folder.queue.next_to_visit(folder.function)
+            && let Some(root) = queue.next_to_visit(folder.function)
         {
-            let Some(node) = folder.start(root) else { continue };
-            if let (Op::Phi, Some(paths)) = (node.op, &mut paths)
+            if let (Op::Phi, Some(paths)) = (folder.function[root].op, &mut paths)
                 && let Some(value) = paths.only_incoming(folder.function, root)
             {
-                folder.replace_root(value);
+                queue.replace(folder.function, root, value);
                 continue;
             }
-            let rules = dispatch.rules_for(&node, folder.has_nothing_to_match(node));
-            let Some((rule, result)) = folder.propose(rules, &node) else { continue };
-            cx.report.folds.extend(folder.record(rule, result));
-            if cx.keep_counts {
-                cx.report.count(cx.pass, rule.name, 1);
-            }
+            let Some(result) = folder.fold(root, &mut cx.log) else { continue };
             if paths.is_none() && result.as_const().is_some() && folder.steers(root) {
                 paths = Some(Paths::new(&graph));
             }
-            folder.commit(result);
+            folder.all_built().rev().for_each(|new| queue.visit_next(new));
+            queue.replace(folder.function, root, result);
             applied += 1;
         }
-        folder.queue.add_affected(folder.function);
+        queue.add_affected(folder.function);
     }
     applied > 0
 }

@@ -2,7 +2,8 @@
 
 use std::sync::LazyLock;
 
-use super::{Folder, Node, rules};
+use super::rules::{cast_rules, rules};
+use super::{Folder, Node};
 use crate::ir::{BinaryOp, CastOp, Op, Value};
 
 /// A named rewrite of one instruction, its root.
@@ -33,7 +34,7 @@ pub(super) use rule;
 
 /// What a proposal must achieve, counting the instructions that it adds and those that it leaves unused.
 ///
-/// No fold adds casts, and only one that removes a cast adds instructions. So folding ends as long as the rules that
+/// No fold of [`Tier::Casts`] adds casts, and only one that removes a cast adds instructions. So folding ends as long as the rules that
 /// may break even all work in one direction: towards narrower operations and canonical spellings.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Payoff {
@@ -47,6 +48,21 @@ pub enum Payoff {
     Smaller,
     /// As `Smaller`, but it may add an instruction for each cast that it removes.
     FewerCasts,
+    /// No more instructions, though maybe more casts. Only rules of [`Tier::Everyday`] may ask for so little.
+    NoLonger,
+    /// Fewer instructions, though maybe more casts. Likewise.
+    Shorter,
+}
+
+/// Which rules apply.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Tier {
+    /// Only those that build nothing.
+    Simplifying,
+    /// The folds of casts, and of the arithmetic that hides them.
+    Casts,
+    /// Those, and the folds that only make code quicker.
+    Everyday,
 }
 
 impl Payoff {
@@ -57,6 +73,8 @@ impl Payoff {
             Payoff::Level => casts <= 0 && instructions <= 0,
             Payoff::Smaller => casts <= 0 && instructions <= 0 && casts + instructions < 0,
             Payoff::FewerCasts => casts <= 0 && instructions <= -casts && (casts, instructions) != (0, 0),
+            Payoff::NoLonger => instructions <= 0,
+            Payoff::Shorter => instructions < 0,
         }
     }
 }
@@ -120,6 +138,7 @@ pub mod on {
     pub const EXTRACT_VALUE: Roots = FNEG << 11;
     pub const INTRINSIC: Roots = FNEG << 12;
     pub const SWITCH: Roots = FNEG << 13;
+    pub const INSERT_VALUE: Roots = FNEG << 14;
 }
 
 /// The set that holds only `op`; empty if no rule can have it as a root.
@@ -140,6 +159,7 @@ pub fn root_of(op: Op) -> on::Roots {
         Op::InsertElement => on::INSERT_ELEMENT,
         Op::ShuffleVector => on::SHUFFLE,
         Op::ExtractValue => on::EXTRACT_VALUE,
+        Op::InsertValue => on::INSERT_VALUE,
         Op::Call(_) => on::INTRINSIC,
         Op::Switch => on::SWITCH,
         _ => 0,
@@ -156,8 +176,8 @@ struct Row {
 }
 
 impl Dispatch {
-    fn up_to(last: Payoff) -> Dispatch {
-        let mut chosen: Vec<&Rule> = rules().filter(|rule| rule.payoff <= last).collect();
+    fn new(rules: impl Iterator<Item = &'static Rule>) -> Dispatch {
+        let mut chosen: Vec<&Rule> = rules.collect();
         chosen.sort_by_key(|rule| rule.payoff.min(Payoff::Level));
         let row = |bit: u32| {
             let rules: Vec<&Rule> =
@@ -167,14 +187,16 @@ impl Dispatch {
         Dispatch((0..=on::Roots::BITS).map(row).collect())
     }
 
-    pub fn all() -> &'static Dispatch {
-        static ALL: LazyLock<Dispatch> = LazyLock::new(|| Dispatch::up_to(Payoff::FewerCasts));
-        &ALL
-    }
-
-    pub fn simplifying() -> &'static Dispatch {
-        static SIMPLIFYING: LazyLock<Dispatch> = LazyLock::new(|| Dispatch::up_to(Payoff::Simplify));
-        &SIMPLIFYING
+    pub fn of(tier: Tier) -> &'static Dispatch {
+        static SIMPLIFYING: LazyLock<Dispatch> =
+            LazyLock::new(|| Dispatch::new(rules().filter(|rule| rule.payoff == Payoff::Simplify)));
+        static CASTS: LazyLock<Dispatch> = LazyLock::new(|| Dispatch::new(cast_rules()));
+        static EVERYDAY: LazyLock<Dispatch> = LazyLock::new(|| Dispatch::new(rules()));
+        match tier {
+            Tier::Simplifying => &SIMPLIFYING,
+            Tier::Casts => &CASTS,
+            Tier::Everyday => &EVERYDAY,
+        }
     }
 
     /// The rules for `node`; if `only_free`, just those that simplify or merge.

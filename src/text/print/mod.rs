@@ -14,7 +14,7 @@ mod types;
 
 use std::rc::Rc;
 
-pub use module::{Definitions, ModuleText};
+pub use module::{Definitions, ModuleText, definition_text};
 pub use names::Names;
 
 use crate::ir::*;

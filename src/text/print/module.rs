@@ -69,6 +69,15 @@ impl Definitions {
     }
 }
 
+/// The header and body of `function` alone, for people to read.
+pub fn definition_text(module: &Module, function: &Function) -> String {
+    let definitions = Definitions::default();
+    definitions.add(module, function, &mut Vec::new());
+    let text = definitions.finish(module);
+    let own = &text.store.definitions[&function.id];
+    super::text_of(|out| text.fill(own, own.code.clone(), module.metadata.count(), out))
+}
+
 /// The text of a module. All but its definitions is printed only as it is written.
 pub struct ModuleText<'a> {
     module: &'a Module,

@@ -9,6 +9,7 @@ mod compare_casts;
 mod compares;
 mod constants;
 mod demanded;
+mod everyday;
 mod ext;
 mod ext_compare;
 mod ext_operands;
@@ -23,10 +24,17 @@ mod saturate;
 mod trunc;
 mod vectors;
 
+pub use constants::min_max_predicate;
+
 use super::Rule;
 
 /// Every rule, in the order in which they are tried.
 pub fn rules() -> impl Iterator<Item = &'static Rule> {
+    cast_rules().chain(everyday::FAMILIES.into_iter().flatten())
+}
+
+/// The rules that plain `irc-opt` applies.
+pub fn cast_rules() -> impl Iterator<Item = &'static Rule> {
     let families = [
         identities::RULES,
         algebra::RULES,

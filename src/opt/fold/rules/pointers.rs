@@ -24,12 +24,12 @@ pub const RULES: &[Rule] = &[
 const MAX_STEPS: usize = 4;
 
 /// The integer type that holds a pointer of type `pointer`, and in which its offsets are computed.
-fn address_type(cx: &Folder, pointer: Type) -> Option<Type> {
+pub fn address_type(cx: &Folder, pointer: Type) -> Option<Type> {
     let bits = integral_bits(pointer, cx.layout())?;
     (cx.layout().pointer(pointer.address_space()?).index_bits == bits).then(|| pointer.with_scalar(Type::int(bits)))
 }
 
-fn as_offset(cx: &Folder, value: Value) -> Option<Node> {
+pub fn as_offset(cx: &Folder, value: Value) -> Option<Node> {
     matches!(cx.op(value)?, Op::GetElementPtr { .. }).then(|| cx.node(value))?.filter(|gep| !gep.ty.is_vector())
 }
 

@@ -2,12 +2,11 @@
 
 use std::ops::Range;
 
-use crate::analysis::{Facts, Graph};
+use super::single_element;
+use crate::analysis::Facts;
+use crate::edit::Editor;
 use crate::ir::*;
-use crate::opt::mem2reg::{is_lifetime_marker, single_element};
-
-/// A slot is left whole if it would fall into more pieces than this.
-const MAX_PIECES: usize = 64;
+use crate::opt::limits;
 
 /// What an instruction does with some bytes of a slot.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -26,7 +25,7 @@ pub struct Use {
     pub kind: UseKind,
 }
 
-/// Part of a slot. Bytes that are only ever copied and filled have no type, and stay in memory.
+/// Part of a slot. Many bytes that are only ever copied and filled have no type, and stay in memory.
 pub struct Piece {
     pub bytes: Range<u64>,
     pub ty: Option<Type>,
@@ -39,27 +38,17 @@ pub struct Plan {
     /// The offsets and lifetime markers that go with the slot.
     pub leftovers: Vec<Inst>,
     pub pieces: Vec<Piece>,
-    size: u64,
-    stays: bool,
 }
 
-/// The slots that are worth cutting. No two of them are the ends of one copy.
-pub fn plans(facts: Facts, graph: &Graph) -> Vec<Plan> {
-    let mut plans = surveyed(facts, graph, facts.module.types.sizes());
-    for rival in facts.module.types.rival_sizes() {
-        for (plan, other) in plans.iter_mut().zip(surveyed(facts, graph, rival)) {
-            plan.stays = plan.stays || other.stays || !overlap_alike(&plan.uses, &other.uses);
-        }
+/// How to cut the slot `alloca`, if that is worth it.
+pub fn plan(editor: &Editor, alloca: Inst) -> Option<Plan> {
+    let (types, element) = (&editor.module.types, single_element(editor, alloca)?);
+    let mut plan = surveyed(editor, alloca, element, types.sizes()).filter(|_| !types.holds_scalable(element))?;
+    for rival in types.rival_sizes() {
+        overlap_alike(&plan.uses, &surveyed(editor, alloca, element, rival)?.uses).then_some(())?;
     }
-    let mut claimed = vec![false; facts.function.insts.len()];
-    plans.retain_mut(|plan| {
-        let is_free = !plan.stays && plan.uses.iter().all(|used| !claimed[used.inst.as_u32() as usize]);
-        let Some(pieces) = is_free.then(|| pieces(&facts.module.types, &plan.uses)).flatten() else { return false };
-        plan.pieces = pieces;
-        plan.uses.iter().for_each(|used| claimed[used.inst.as_u32() as usize] = true);
-        true
-    });
-    plans
+    plan.pieces = pieces(types, element, &plan.uses)?;
+    Some(plan)
 }
 
 /// Whether a slot falls into the same pieces under two layouts: its uses are at the same bytes, or else they are loads
@@ -76,50 +65,28 @@ fn overlap_alike(own: &[Use], other: &[Use]) -> bool {
         && places.windows(2).all(|pair| pair[0].iter().zip(&pair[1]).all(|(first, next)| first.1 <= next.0))
 }
 
-fn surveyed(facts: Facts, graph: &Graph, sizes: Sizes) -> Vec<Plan> {
-    let (function, types) = (facts.function, &facts.module.types);
-    let mut plans: Vec<Plan> = Vec::new();
-    // For each pointer into a slot, the slot's plan and the offset.
-    let mut places: Vec<Option<(usize, u64)>> = vec![None; function.insts.len()];
-    let place_of = |places: &[Option<(usize, u64)>], value: Value| places[value.as_inst()?.as_u32() as usize];
-    let insts = || graph.order().iter().flat_map(|&node| function.insts_of(Block::from_u32(node)));
-    for inst in insts() {
-        if let Some(element) =
-            single_element(function, inst).filter(|_| function.block_of(inst) == Some(function.entry()))
-        {
-            places[inst.as_u32() as usize] = Some((plans.len(), 0));
-            let (size, stays) = (sizes.alloc_size(element), types.holds_scalable(element));
-            plans.push(Plan { alloca: inst, uses: vec![], leftovers: vec![], pieces: vec![], size, stays });
-        } else if let Op::GetElementPtr { source } = function[inst].op
-            && let Some((plan, base)) = place_of(&places, function.operands(inst)[0])
-        {
-            let offset = facts
-                .constant_offset(sizes, source, &function.operands(inst)[1..])
-                .filter(|_| function[inst].ty.is_ptr());
-            places[inst.as_u32() as usize] = offset.and_then(|offset| Some((plan, base.checked_add_signed(offset)?)));
-        }
-    }
-    for inst in insts() {
-        for (index, &operand) in function.operands(inst).iter().enumerate() {
-            let Some((plan, start)) = place_of(&places, operand) else { continue };
-            let plan = &mut plans[plan];
-            if places[inst.as_u32() as usize].is_some() || is_lifetime_marker(facts.module, function, inst) {
+fn surveyed(editor: &Editor, alloca: Inst, element: Type, sizes: Sizes) -> Option<Plan> {
+    let (facts, size) = (editor.facts(), sizes.alloc_size(element));
+    let mut plan = Plan { alloca, uses: Vec::new(), leftovers: Vec::new(), pieces: Vec::new() };
+    let mut pending: smallvec::SmallVec<[(Inst, u64); 8]> = smallvec::smallvec![(alloca, 0)];
+    while let Some((pointer, start)) = pending.pop() {
+        for crate::edit::Use { user: inst, index } in editor.uses(pointer.into()) {
+            if let Op::GetElementPtr { source } = editor[inst].op {
+                let offset = facts.constant_offset(sizes, source, &editor.operands(inst)[1..]).filter(|_| editor[inst].ty.is_ptr())?;
+                pending.push((inst, start.checked_add_signed(offset)?));
                 plan.leftovers.push(inst);
-                continue;
-            }
-            let found = use_of(facts, sizes, inst, index).map(|(kind, len)| Use {
-                inst,
-                kind,
-                bytes: start..start.saturating_add(len),
-            });
-            let is_first = plan.uses.last().is_none_or(|last| last.inst != inst);
-            match found.filter(|used| !used.bytes.is_empty() && used.bytes.end <= plan.size && is_first) {
-                Some(used) => plan.uses.push(used),
-                None => plan.stays = true,
+            } else if facts.is_lifetime_marker(inst) {
+                plan.leftovers.push(inst);
+            } else {
+                let (kind, len) = use_of(facts, sizes, inst, index).filter(|&(_, len)| len > 0)?;
+                let end = start.checked_add(len).filter(|&end| end <= size)?;
+                plan.uses.push(Use { inst, kind, bytes: start..end });
             }
         }
     }
-    plans
+    // A copy within the slot cannot be done piece by piece.
+    plan.uses.sort_by_key(|used| used.inst);
+    plan.uses.windows(2).all(|pair| pair[0].inst != pair[1].inst).then_some(plan)
 }
 
 /// What `inst` does through its operand `index`, and to how many bytes, if that can be done piece by piece.
@@ -145,7 +112,7 @@ fn use_of(facts: Facts, sizes: Sizes, inst: Inst, index: usize) -> Option<(UseKi
 }
 
 /// Whether a value of `ty` is just its bytes, and so can be converted to and from an integer.
-fn is_plain_bytes(types: &Types, ty: Type) -> bool {
+pub fn is_plain_bytes(types: &Types, ty: Type) -> bool {
     let fills_its_bytes =
         ty.scalar_bits().is_some_and(|bits| bits % 8 == 0) && ty.float_type() != Some(FloatType::PpcFp128);
     !ty.is_vector() && (fills_its_bytes || integral_bits(ty, types.layout()).is_some_and(|bits| bits % 8 == 0))
@@ -157,11 +124,43 @@ pub fn pieces_within(pieces: &[Piece], bytes: &Range<u64>) -> Range<usize> {
     index(bytes.start)..index(bytes.end)
 }
 
-fn pieces(types: &Types, uses: &[Use]) -> Option<Vec<Piece>> {
+/// Adds the scalars of a `ty` that starts at `start` to `found`, unless there are too many.
+fn add_scalars(types: &Types, ty: Type, start: u64, found: &mut Vec<Piece>, room: &mut u64) -> Option<()> {
+    *room = room.checked_sub(1)?;
+    if !ty.is_aggregate() {
+        found.push(Piece { bytes: start..start + types.store_size(ty), ty: Some(ty).filter(|&ty| is_plain_bytes(types, ty)) });
+        return Some(());
+    }
+    (0..types.element_count(ty)?).try_for_each(|index| {
+        let element = types.element(ty, index).filter(|&element| element != Type::I8 || ty.kind() != TypeKind::Array);
+        let Some(element) = element else { return (index < limits::AGGREGATE_FIELDS).then_some(()) };
+        let offset = if ty.kind() == TypeKind::Array { index * types.alloc_size(element) } else { types.field_offset(ty, index as usize) };
+        add_scalars(types, element, start + offset, found, room)
+    })
+}
+
+/// Cuts a few bytes that are only copied into the scalars that the slot's type has there, and integers between those.
+fn typed_parts(scalars: &[Piece], bytes: Range<u64>) -> Option<Vec<Piece>> {
+    let (mut parts, mut start) = (Vec::new(), bytes.start);
+    while start < bytes.end {
+        let next = scalars.iter().find(|scalar| scalar.bytes.start >= start && scalar.bytes.end <= bytes.end && scalar.ty.is_some());
+        let gap = next.map_or(bytes.end, |next| next.bytes.start) - start;
+        let (size, ty) = match next {
+            Some(next) if gap == 0 => (next.bytes.end - start, next.ty),
+            _ if gap > 8 => return None,
+            _ => (1 << gap.ilog2(), Some(Type::int(8 << gap.ilog2()))),
+        };
+        parts.push(Piece { bytes: start..start + size, ty });
+        start += size;
+    }
+    (parts.len() <= limits::COPIED_SCALARS).then_some(parts)
+}
+
+fn pieces(types: &Types, element: Type, uses: &[Use]) -> Option<Vec<Piece>> {
     let mut cuts: Vec<u64> = uses.iter().flat_map(|used| [used.bytes.start, used.bytes.end]).collect();
     cuts.sort_unstable();
     cuts.dedup();
-    (cuts.len() <= MAX_PIECES).then_some(())?;
+    (cuts.len() <= limits::SLOT_PIECES).then_some(())?;
     let mut pieces: Vec<Piece> = cuts.windows(2).map(|pair| Piece { bytes: pair[0]..pair[1], ty: None }).collect();
     let accesses =
         || uses.iter().filter_map(|used| if let UseKind::Access(ty) = used.kind { Some((used, ty)) } else { None });
@@ -177,6 +176,14 @@ fn pieces(types: &Types, uses: &[Use]) -> Option<Vec<Piece>> {
             piece.ty = if own.is_ptr() { Some(own) } else { piece.ty.or(Some(own)) };
         }
     }
+    if types.layout().rivals.is_empty() && pieces.iter().any(|piece| piece.ty.is_none()) {
+        let mut scalars = Vec::new();
+        if add_scalars(types, element, 0, &mut scalars, &mut { limits::AGGREGATE_FIELDS }).is_none() {
+            scalars.clear();
+        }
+        let retyped = |piece: Piece| piece.ty.is_none().then(|| typed_parts(&scalars, piece.bytes.clone())).flatten().unwrap_or_else(|| vec![piece]);
+        pieces = pieces.into_iter().flat_map(retyped).collect();
+    }
     let can_convert = |used: &Use| {
         let within = &pieces[pieces_within(&pieces, &used.bytes)];
         let own = if let UseKind::Access(ty) = used.kind { Some(ty) } else { None };
@@ -185,5 +192,5 @@ fn pieces(types: &Types, uses: &[Use]) -> Option<Vec<Piece>> {
                 && within.iter().filter_map(|piece| piece.ty).chain(own).all(|ty| is_plain_bytes(types, ty))
     };
     let small = accesses().all(|(used, _)| used.bytes.end - used.bytes.start < 1 << 16);
-    (small && (uses.is_empty() || accesses().next().is_some()) && uses.iter().all(can_convert)).then_some(pieces)
+    (small && (uses.is_empty() || pieces.iter().any(|piece| piece.ty.is_some())) && uses.iter().all(can_convert)).then_some(pieces)
 }

@@ -3,10 +3,10 @@
 //! Phis go at the iterated dominance frontier of the stores, one walk in dominator order renames, and the phis that no
 //! load needs are dropped again.
 
-use super::{Context, cfg};
 use crate::analysis::{Dominators, Graph};
 use crate::edit::Editor;
 use crate::ir::*;
+use crate::opt::{Context, cfg};
 
 /// A promotable `alloca`.
 struct Slot {
@@ -33,8 +33,12 @@ struct Promoter<'a, 'f> {
 }
 
 pub fn run(cx: &mut Context) {
-    let slot_of = promotable(cx);
-    if slot_of.iter().all(Option::is_none) {
+    let mut slot_of = Vec::new();
+    for alloca in cx.editor.insts_of(cx.editor.entry()).filter(|&inst| is_promotable(&cx.editor, inst)) {
+        slot_of.resize(cx.editor.insts.len(), None);
+        slot_of[alloca.as_u32() as usize] = Some(0);
+    }
+    if slot_of.is_empty() {
         return;
     }
     cfg::remove_unreachable(cx);
@@ -55,8 +59,8 @@ pub fn run(cx: &mut Context) {
     }
     let promoted = promoter.slots.len();
     let phis = promoter.finish(loaded, first_new);
-    cx.count("Number of allocas promoted", promoted);
-    cx.count("Number of phis inserted", phis);
+    cx.log.count("Number of allocas promoted", promoted);
+    cx.log.count("Number of phis inserted", phis);
 }
 
 /// The type of an `alloca` of one element that nothing else has a claim on.
@@ -66,38 +70,17 @@ pub fn single_element(function: &Function, inst: Inst) -> Option<Type> {
     (is_one && function[inst].flags.is_empty()).then_some(element)
 }
 
-pub fn is_lifetime_marker(module: &Module, function: &Function, inst: Inst) -> bool {
-    matches!(function[inst].op, Op::Call(_))
-        && matches!(function.intrinsic(module, inst), Some(Intrinsic::LifetimeStart | Intrinsic::LifetimeEnd))
-}
-
-/// Marks each `alloca` of the entry block that is used only as the address of plain accesses of its own type.
-fn promotable(cx: &Context) -> Vec<Option<u32>> {
-    let function = &*cx.editor;
-    let mut marks = vec![None; function.insts.len()];
-    let mut any = false;
-    for alloca in function.insts_of(function.entry()).filter(|&inst| single_element(function, inst).is_some()) {
-        (marks[alloca.as_u32() as usize], any) = (Some(0), true);
-    }
-    for user in function.all_insts().take_while(|_| any) {
-        let operands = function.operands(user);
-        for (index, used) in operands.iter().enumerate().filter_map(|(index, value)| Some((index, value.as_inst()?))) {
-            if marks[used.as_u32() as usize].is_none() {
-                continue;
-            }
-            let accesses =
-                |ty: Type| cx.editor.facts().is_plain_access(user) && single_element(function, used) == Some(ty);
-            let harmless = match function[user].op {
-                Op::Load(_) => accesses(function[user].ty),
-                Op::Store(_) => index == 1 && accesses(function.type_of(operands[0])),
-                _ => is_lifetime_marker(cx.editor.module, function, user),
-            };
-            if !harmless {
-                marks[used.as_u32() as usize] = None;
-            }
+/// Whether `inst` is an `alloca` that is used only as the address of plain accesses of its own type.
+pub fn is_promotable(editor: &Editor, inst: Inst) -> bool {
+    let Some(element) = single_element(editor, inst) else { return false };
+    editor.uses(inst.into()).all(|used| {
+        let accesses = |ty: Type| ty == element && editor.facts().is_plain_access(used.user);
+        match editor[used.user].op {
+            Op::Load(_) => accesses(editor[used.user].ty),
+            Op::Store(_) => used.index == 1 && accesses(editor.type_of(editor.operands(used.user)[0])),
+            _ => editor.facts().is_lifetime_marker(used.user),
         }
-    }
-    marks
+    })
 }
 
 impl Promoter<'_, '_> {

@@ -1,0 +1,111 @@
+//! The passes over loops. Each first gives every loop one form, and then works from the innermost outwards.
+
+mod counters;
+mod deletion;
+mod idiom;
+mod indvars;
+mod licm;
+mod promotion;
+mod reassociate;
+mod rotate;
+mod shape;
+mod unroll;
+mod unswitch;
+mod widen;
+
+use bitflags::bitflags;
+pub use shape::must_progress;
+use shape::{Nest, Shape};
+
+use super::{Context, Goal, cfg, flow, limits, promote, simplify};
+
+bitflags! {
+    #[derive(Clone, Copy)]
+    pub struct Parts: u16 {
+        const ROTATE = 1;
+        const HOIST = 1 << 1;
+        const REGROUP = 1 << 2;
+        const UNSWITCH = 1 << 3;
+        /// Joins equal counters, and works out what they are after the loop.
+        const COUNTERS = 1 << 4;
+        const IDIOMS = 1 << 5;
+        const DELETE = 1 << 6;
+        const UNROLL = 1 << 7;
+        /// Widens counters, and tests them for equality. That suits the machine, and tells other passes less.
+        const FINISH = 1 << 8;
+    }
+}
+
+/// Changes one loop that has none inside it, and tells whether it did.
+type Step = fn(&mut Context, &Nest, &Shape) -> Option<()>;
+
+/// After one of these, the nest no longer describes the loop.
+const RESHAPING: [(Parts, Step, &str); 3] = [
+    (Parts::DELETE, deletion::delete, "Number of loops deleted"),
+    (Parts::UNROLL, unroll::unroll, "Number of loops unrolled"),
+    (Parts::UNSWITCH, unswitch::unswitch, "Number of loops unswitched"),
+];
+
+/// Runs `parts`. With no parts, it only gives the loops their form.
+pub fn run(cx: &mut Context, parts: Parts) {
+    round(cx, parts, false);
+}
+
+/// Runs every part but the last, and tidies up in between, while that uncovers more.
+pub fn run_all(cx: &mut Context) {
+    for _ in 0..limits::LOOP_ROUNDS {
+        if !round(cx, Parts::all() - Parts::FINISH, true) {
+            break;
+        }
+        promote::run(cx);
+        simplify::run(cx, simplify::Parts::all());
+        flow::run(cx, flow::Parts::TIDY | flow::Parts::THREAD);
+    }
+}
+
+/// Tells whether any loop has been reshaped.
+fn round(cx: &mut Context, parts: Parts, tidies: bool) -> bool {
+    cfg::remove_unreachable(cx);
+    if cx.editor.graph().retreating_edges().next().is_none() {
+        return false;
+    }
+    let (mut nest, block_count) = (Nest::new(&mut cx.editor), cx.editor.blocks.len());
+    if parts.contains(Parts::ROTATE) && rotate::rotate_all(cx, &nest) {
+        tidies.then(|| simplify::run(cx, simplify::Parts::all()));
+        cfg::remove_unreachable(cx);
+        nest = Nest::new(&mut cx.editor);
+    }
+    if parts.intersects(Parts::HOIST | Parts::REGROUP) {
+        licm::run(cx, &nest, parts);
+    }
+    let (mut is_reshaped, mut is_stale) = (false, vec![false; nest.tree.loops.len()]);
+    for shape in &nest.shapes {
+        parts.contains(Parts::COUNTERS).then(|| indvars::simplify(cx, &nest, shape));
+        parts.contains(Parts::IDIOMS).then(|| idiom::replace_stores(cx, &nest, shape));
+        parts.contains(Parts::FINISH).then(|| indvars::finish(cx, &nest, shape));
+    }
+    for shape in &nest.shapes {
+        let is_fresh = !is_stale[shape.id as usize];
+        let mut steps = RESHAPING.iter().filter(|(part, ..)| parts.contains(*part) && is_fresh);
+        let done = steps.find(|(_, step, _)| step(cx, &nest, shape).is_some());
+        done.inspect(|(.., what)| cx.log.count(what, 1));
+        is_reshaped |= done.is_some();
+        let mut outer = shape.id;
+        while done.is_some() && !std::mem::replace(&mut is_stale[outer as usize], true) {
+            outer = nest.tree.get(outer).parent;
+        }
+    }
+    cx.editor.drop_empty_blocks();
+    cfg::remove_unreachable(cx);
+    if cx.editor.blocks.len() > block_count {
+        cx.editor.arrange_blocks();
+    }
+    is_reshaped
+}
+
+/// Whether code may grow to gain speed.
+fn may_grow(cx: &mut Context, instructions: usize) -> bool {
+    let left = cx.growth.checked_sub(instructions).filter(|_| cx.goal == Goal::Speed);
+    cx.log.count("Number of loops left for the growth limit", usize::from(left.is_none() && cx.goal == Goal::Speed));
+    left.map(|left| cx.growth = left).is_some()
+}

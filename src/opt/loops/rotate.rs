@@ -1,0 +1,54 @@
+//! Rotation: copies a loop's test in front of it, so that the test at the top becomes the one at the bottom.
+
+use super::{Nest, Shape};
+use crate::edit::{Editor, distinct};
+use crate::ir::*;
+use crate::opt::{Context, Goal, cfg, limits};
+
+/// Tells whether it rotated any.
+pub fn rotate_all(cx: &mut Context, nest: &Nest) -> bool {
+    let most = match cx.goal {
+        Goal::Speed | Goal::Small => limits::ROTATED_INSTRUCTIONS,
+        Goal::Smallest => 2,
+    };
+    let chosen: Vec<(&Shape, Block)> = nest.shapes.iter().filter_map(|shape| Some((shape, new_header(&cx.editor, nest, shape, most)?))).collect();
+    let old_headers: Vec<Block> = chosen.iter().map(|&(shape, body)| rotate(&mut cx.editor, shape, body)).collect();
+    for header in old_headers {
+        let editor = &mut cx.editor;
+        let latch = editor.only_way_in(header).filter(|&latch| editor.jump_target(latch).is_some());
+        latch.map(|latch| editor.absorb(latch, header));
+    }
+    cx.editor.drop_empty_blocks();
+    cx.log.count("Number of loops rotated", chosen.len());
+    !chosen.is_empty()
+}
+
+/// The block that follows the header's test, if the loop is worth rotating.
+fn new_header(editor: &Editor, nest: &Nest, shape: &Shape, most: usize) -> Option<Block> {
+    let (_, yes, no) = editor.branch_of(shape.header)?;
+    let (body, exit) = if nest.contains(shape, yes) { (yes, no) } else { (no, yes) };
+    (!nest.contains(shape, exit) && body != shape.header).then_some(())?;
+    // A check that ends the program is not the loop's test.
+    let tests_at_bottom = |latch: Block| {
+        editor.branch_of(latch).is_some()
+            && editor.successors(latch).any(|to| !nest.contains(shape, to) && (!cfg::is_dead_end(editor, to) || cfg::is_dead_end(editor, exit)))
+    };
+    let header = Shape { blocks: vec![shape.header], ..*shape };
+    (!shape.latch.is_some_and(tests_at_bottom) && header.copying_cost(editor, most).is_some()).then_some(body)
+}
+
+/// Returns the old header.
+fn rotate(editor: &mut Editor, shape: &Shape, body: Block) -> Block {
+    let header = shape.header;
+    if editor.predecessors(body).len() > 1 {
+        editor.gather_edges(&[header], body);
+    }
+    let copies = editor.copy_region(&[header], &[(shape.preheader, header)]);
+    editor.merge_copies(&[header], &[copies]);
+    for latch in distinct(editor.predecessors(header).iter().copied()) {
+        let end = editor.terminator(latch);
+        editor.pass_loop_hints(end, editor.terminator(header));
+        editor.keep_attachments(end, |kind, _| kind != b"llvm.loop");
+    }
+    header
+}
