@@ -9,8 +9,8 @@ use std::time::Duration;
 
 use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches, Parser};
 use irc::internal::driver::{
-    ProofOptions, Session, Stop, fail, optimize_to_text, parse_seconds, print_to_stderr, prove_folds, report, write_module,
-    write_output,
+    ProofOptions, Session, Stop, fail, optimize_to_text, parse_seconds, print_to_stderr, prove_folds, report,
+    write_module, write_output,
 };
 use irc::internal::opt::{Fold, Options, PASSES, Pass, Pipeline, Printing, verify_function};
 

@@ -121,9 +121,12 @@ impl<'a> Facts<'a> {
     /// Whether `call` has `allockind(...)` with `word` in it, such as `alloc`, `zeroed` or `free`.
     pub fn has_alloc_kind(self, call: Inst, word: &str) -> bool {
         let has_word = |set: AttrSet| match self.module.attr(set, AttrKind::AllocKind) {
-            Some(Attribute::Text(_, words)) => {
-                self.module.symbols.get(words).split(|byte| !byte.is_ascii_alphabetic()).any(|own| own == word.as_bytes())
-            }
+            Some(Attribute::Text(_, words)) => self
+                .module
+                .symbols
+                .get(words)
+                .split(|byte| !byte.is_ascii_alphabetic())
+                .any(|own| own == word.as_bytes()),
             _ => false,
         };
         let kinds = self.call_kinds(call);
@@ -146,7 +149,10 @@ impl<'a> Facts<'a> {
 
     pub fn is_lifetime_marker(self, inst: Inst) -> bool {
         matches!(self.function[inst].op, Op::Call(_))
-            && matches!(self.function.intrinsic(self.module, inst), Some(Intrinsic::LifetimeStart | Intrinsic::LifetimeEnd))
+            && matches!(
+                self.function.intrinsic(self.module, inst),
+                Some(Intrinsic::LifetimeStart | Intrinsic::LifetimeEnd)
+            )
     }
 }
 

@@ -21,7 +21,11 @@ fn each_optimized<T: Send>(
     let results = session.consume_batches(program, |module, mut batch, timer| {
         let run = |function: &mut Cow<Function>| runner.on_function(module, function.to_mut(), timer);
         let (reports, mut scratch) = (batch.iter_mut().map(run).collect::<Vec<_>>(), Vec::new());
-        batch.iter().zip(reports).map(|(function, report)| Ok((report?, finish(module, function, &mut scratch, timer)))).collect()
+        batch
+            .iter()
+            .zip(reports)
+            .map(|(function, report)| Ok((report?, finish(module, function, &mut scratch, timer))))
+            .collect()
     })?;
     let finished = results.into_iter().map(|(report, finished)| {
         runner.report.absorb(report);
@@ -37,7 +41,11 @@ fn compacted(_: &Module, function: &Function, _: &mut Vec<u8>, timer: &mut Timer
 }
 
 /// Runs all the steps but a last one over functions.
-fn run_to_last_step<'p>(session: &mut Session, program: &mut Program, passes: &'p Pipeline) -> Result<Runner<'p>, Refused> {
+fn run_to_last_step<'p>(
+    session: &mut Session,
+    program: &mut Program,
+    passes: &'p Pipeline,
+) -> Result<Runner<'p>, Refused> {
     let mut runner = Runner::new(passes);
     loop {
         match runner.next() {

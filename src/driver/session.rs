@@ -141,9 +141,12 @@ impl Session {
             return self.each_batch(program, |batch, timer| work(&program.module, batch, timer));
         }
         type Slot = (usize, Mutex<Option<Function>>);
-        let slots: Vec<Slot> = program.take_functions().into_iter().map(|own| (weight(&own), Mutex::new(Some(own)))).collect();
+        let slots: Vec<Slot> =
+            program.take_functions().into_iter().map(|own| (weight(&own), Mutex::new(Some(own)))).collect();
         let take = |(): &mut (), batch: &[Slot], _: &mut Timer| {
-            let functions = batch.iter().map(|slot| slot.1.lock().ok().and_then(|mut own| own.take()).expect("each body is taken once"));
+            let functions = batch
+                .iter()
+                .map(|slot| slot.1.lock().ok().and_then(|mut own| own.take()).expect("each body is taken once"));
             (functions.map(Cow::Owned).collect(), vec![Vec::new(); batch.len()])
         };
         self.run_batches(&slots, |slot| slot.0, || (), take, |batch, timer| work(&program.module, batch, timer))

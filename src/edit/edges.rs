@@ -149,7 +149,8 @@ impl Editor<'_> {
 
     /// A new empty block, last in the text.
     pub fn append_block(&mut self, model: Option<Block>) -> Block {
-        let block = self.function.blocks.push(model.map(|model| BasicBlock::like(&self.blocks[model])).unwrap_or_default());
+        let block =
+            self.function.blocks.push(model.map(|model| BasicBlock::like(&self.blocks[model])).unwrap_or_default());
         self.function.order.push(block);
         self.flow_changed();
         block
@@ -204,7 +205,8 @@ impl Editor<'_> {
     /// Moves `first`, which is neither a phi nor a pad, and all after it to a new block that is last in the text. The
     /// old one jumps there.
     pub fn cut_before(&mut self, first: Inst) -> Block {
-        let (old, new) = (self.block_of(first).expect("a block is cut at one of its instructions"), self.append_block(None));
+        let (old, new) =
+            (self.block_of(first).expect("a block is cut at one of its instructions"), self.append_block(None));
         self.move_tail(first, new);
         self.end_with_jump(old, new, first);
         new
@@ -254,7 +256,8 @@ impl Editor<'_> {
             unreachable!("only an invoke in a block has an unwind edge")
         };
         let mut operands = self.operands(invoke).to_vec();
-        let [unwind, normal] = [(); 2].map(|()| operands.pop().and_then(Value::as_block).expect("an invoke has two targets"));
+        let [unwind, normal] =
+            [(); 2].map(|()| operands.pop().and_then(Value::as_block).expect("an invoke has two targets"));
         self.drop_entries(block, unwind, 1);
         self.detach(invoke);
         self.function[invoke].op = Op::Call(site);
@@ -286,9 +289,14 @@ impl Editor<'_> {
         self.each_phi(to, |editor, phi| editor.add_incoming(phi, editor.incoming_from(phi, model), from));
     }
 
-    /// Lists the blocks in reverse postorder, with any unreachable ones last.
+    /// Lists the blocks in reverse postorder, with any unreachable ones last. Those that a `blockaddress` knows by a
+    /// number keep their order, since the numbers in the text must rise.
     pub fn arrange_blocks(&mut self) {
         let graph = self.graph();
-        self.function.order.sort_by_key(|block| graph.rank(block.as_u32()));
+        let Function { order, blocks, .. } = &mut *self.function;
+        let is_numbered = |block: &Block| matches!(blocks[*block].address_label, Some(Name::Number(_)));
+        let numbered: Vec<Block> = order.iter().copied().filter(is_numbered).collect();
+        order.sort_by_key(|block| graph.rank(block.as_u32()));
+        order.iter_mut().filter(|block| is_numbered(block)).zip(numbered).for_each(|(place, block)| *place = block);
     }
 }

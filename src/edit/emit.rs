@@ -24,7 +24,11 @@ impl<'f> Editor<'f> {
     /// Emits past the phis of `block` and any `landingpad`. The block has no other kind of pad.
     pub fn at_start(&mut self, block: Block) -> Emitter<'_, 'f> {
         let leader = self.leader(block);
-        self.before(if self[leader].op.is_pad() { self.next(leader).expect("a pad ends no such block") } else { leader })
+        self.before(if self[leader].op.is_pad() {
+            self.next(leader).expect("a pad ends no such block")
+        } else {
+            leader
+        })
     }
 
     pub fn int(&mut self, ty: Type, value: i128) -> Value {
@@ -56,7 +60,8 @@ impl Emitter<'_, '_> {
     pub fn op(&mut self, op: Op, flags: Flags, ty: Type, operands: &[Value]) -> Value {
         let types = &self.editor.module.types;
         let is_int = |operand: &&Value| self.editor.as_int(**operand).is_some();
-        let constants: SmallVec<[Const; 3]> = operands.iter().filter(is_int).filter_map(|operand| operand.as_const()).collect();
+        let constants: SmallVec<[Const; 3]> =
+            operands.iter().filter(is_int).filter_map(|operand| operand.as_const()).collect();
         let is_known = constants.len() == operands.len() && ty.is_int();
         match is_known.then(|| self.editor.pool().evaluate(types, op, flags, ty, &constants)).flatten() {
             Some(constant) => constant.into(),
@@ -123,7 +128,11 @@ impl Emitter<'_, '_> {
     pub fn offset(&mut self, pointer: Value, bytes: i64) -> Value {
         let ty = self.editor.type_of(pointer);
         let index = self.editor.int(self.editor.index_type(ty), bytes.into());
-        if bytes == 0 { pointer } else { self.op(Op::GetElementPtr { source: Type::I8 }, Flags::empty(), ty, &[pointer, index]) }
+        if bytes == 0 {
+            pointer
+        } else {
+            self.op(Op::GetElementPtr { source: Type::I8 }, Flags::empty(), ty, &[pointer, index])
+        }
     }
 
     /// A plain load; with no `align`, from an address that has the alignment of `ty`.
@@ -132,7 +141,12 @@ impl Emitter<'_, '_> {
     }
 
     pub fn store(&mut self, value: Value, pointer: Value, align: Option<Align>) -> Inst {
-        self.instruction(Op::Store(Access { align, ..Access::default() }), Flags::empty(), Type::VOID, &[value, pointer])
+        self.instruction(
+            Op::Store(Access { align, ..Access::default() }),
+            Flags::empty(),
+            Type::VOID,
+            &[value, pointer],
+        )
     }
 
     /// A slot for one `element`, aligned to at least `align` and as any target wants it.

@@ -94,7 +94,8 @@ impl Editor<'_> {
     pub fn set_branch_weights(&mut self, branch: Inst, weights: [u32; 2]) {
         let symbols = &self.module.symbols;
         let weights = weights.map(|weight| Metadata::Const(self.function.constants.int(Type::I32, weight.into())));
-        let node = MetadataNode::tuple([Metadata::String(symbols.intern(b"branch_weights"))].into_iter().chain(weights));
+        let node =
+            MetadataNode::tuple([Metadata::String(symbols.intern(b"branch_weights"))].into_iter().chain(weights));
         self.set_attachment(branch, Attachment { kind: symbols.intern(b"prof"), node: Metadata::Node(Box::new(node)) });
     }
 
@@ -111,7 +112,11 @@ impl Editor<'_> {
         let stale: Vec<(RecordId, u32)> = self.mentions().of(inst.into()).filter(|&(record, _)| test(record)).collect();
         for (_, start) in stale {
             let filler = self.filler(inst);
-            self.tables.mentions.get_mut().expect("the table was just built").remove_all(self.function, Run { start, len: 1 });
+            self.tables
+                .mentions
+                .get_mut()
+                .expect("the table was just built")
+                .remove_all(self.function, Run { start, len: 1 });
             self.function.set_slot(start, filler);
         }
     }

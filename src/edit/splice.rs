@@ -59,7 +59,14 @@ struct Splicer<'s, 'f> {
 
 impl Editor<'_> {
     /// Copies `callee`, whose reachable blocks are `order`, for `call`. Its parameters become `args`.
-    pub fn splice(&mut self, call: Inst, callee: &Function, order: &[Block], is_reducible: bool, args: &[Value]) -> Splice {
+    pub fn splice(
+        &mut self,
+        call: Inst,
+        callee: &Function,
+        order: &[Block],
+        is_reducible: bool,
+        args: &[Value],
+    ) -> Splice {
         let call_site = self.inlined_at(call);
         let (mut pool, mut ids) = (std::mem::take(&mut self.function.constants), Unchanged);
         let mut splicer = Splicer {
@@ -139,9 +146,8 @@ impl Splicer<'_, '_> {
     /// Only a debug record can name an instruction that has no copy.
     fn value(&mut self, old: Value) -> Value {
         match old.kind() {
-            ValueKind::Inst(inst) => {
-                self.values[inst].unwrap_or_else(|| self.import.to.intern(self.callee[inst].ty, Constant::Poison).into())
-            }
+            ValueKind::Inst(inst) => self.values[inst]
+                .unwrap_or_else(|| self.import.to.intern(self.callee[inst].ty, Constant::Poison).into()),
             ValueKind::Param(index) => self.args[index as usize],
             ValueKind::Const(constant) => self.import.constant(constant).into(),
             ValueKind::Block(block) => self.block(block).into(),
@@ -175,7 +181,9 @@ impl Splicer<'_, '_> {
             return jump.into();
         }
         let operands: SmallVec<[Value; 6]> = callee.operands(inst).iter().map(|&operand| self.value(operand)).collect();
-        if ty.is_int() && matches!(op, Op::Binary(_) | Op::ICmp(_) | Op::Cast(CastOp::Trunc | CastOp::ZExt | CastOp::SExt)) {
+        if ty.is_int()
+            && matches!(op, Op::Binary(_) | Op::ICmp(_) | Op::Cast(CastOp::Trunc | CastOp::ZExt | CastOp::SExt))
+        {
             let constants: Option<SmallVec<[Const; 2]>> = operands.iter().map(|operand| operand.as_const()).collect();
             let types = &self.editor.module.types;
             if let Some(value) = constants.and_then(|all| self.import.to.evaluate(types, *op, *flags, *ty, &all)) {
@@ -209,7 +217,9 @@ impl Splicer<'_, '_> {
         let mut attachments: SmallVec<[Attachment; 2]> = SmallVec::new();
         for pair in callee.attachments_of(old) {
             match module.symbols.get(pair.kind) {
-                b"llvm.loop" => attachments.extend(self.loop_hints(&pair.node).map(|node| Attachment { node, ..*pair })),
+                b"llvm.loop" => {
+                    attachments.extend(self.loop_hints(&pair.node).map(|node| Attachment { node, ..*pair }))
+                }
                 kind if PORTABLE.contains(&kind) && !has_own_node(&pair.node) => {
                     attachments.push(self.import.attachment(pair));
                 }
@@ -218,7 +228,8 @@ impl Splicer<'_, '_> {
         }
         let (new, location) = (self.editor.create(op, ty, operands, span), self.location(location));
         let function = &mut *self.editor.function;
-        let (name, attachments) = (function.add_name(callee.name(name)), Run::push(&mut function.attachments, attachments));
+        let (name, attachments) =
+            (function.add_name(callee.name(name)), Run::push(&mut function.attachments, attachments));
         let data = &mut function[new];
         (data.flags, data.name, data.location, data.attachments) = (flags, name, location.into(), attachments);
         self.editor.insert(new, Position::End(to));
@@ -281,7 +292,8 @@ impl Splicer<'_, '_> {
             if is_assign {
                 (record.kind, record.args) = (DebugKind::Value, record.args[..3].into());
             }
-            let values: SmallVec<[Value; 2]> = callee.record_values(id).iter().map(|&value| self.value(value)).collect();
+            let values: SmallVec<[Value; 2]> =
+                callee.record_values(id).iter().map(|&value| self.value(value)).collect();
             self.editor.add_record(record, &values, Position::End(to));
         }
     }

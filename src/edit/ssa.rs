@@ -81,7 +81,8 @@ impl Repair {
 impl Editor<'_> {
     /// The block in which a use needs its value. For a phi, that is where the edge comes from.
     pub fn place_of_use(&self, Use { user, index }: Use) -> Block {
-        let place = if self[user].op == Op::Phi { self.operands(user)[index + 1].as_block() } else { self.block_of(user) };
+        let place =
+            if self[user].op == Op::Phi { self.operands(user)[index + 1].as_block() } else { self.block_of(user) };
         place.expect("a user is in a block, and a phi pairs values with blocks")
     }
 
@@ -93,7 +94,8 @@ impl Editor<'_> {
             std::iter::successors(start, |&inst| editor.previous(inst)).find(|inst| definitions.contains(inst))
         };
         let homes = definitions.iter().filter_map(|&inst| self.block_of(inst));
-        let mut repair = Repair::new(model, homes.filter_map(|home| Some((home, last_from(self, self.last(home))?.into()))));
+        let mut repair =
+            Repair::new(model, homes.filter_map(|home| Some((home, last_from(self, self.last(home))?.into()))));
         let uses: Vec<Use> = definitions.iter().flat_map(|&inst| self.uses(inst.into())).collect();
         for used in uses {
             let block = self.place_of_use(used);
@@ -110,7 +112,12 @@ impl Editor<'_> {
 
     /// Gives each of `uses` whichever value reaches it from the ends of some blocks, in none of which it lies. Returns
     /// how many blocks it searched.
-    pub(super) fn reach_uses(&mut self, model: Inst, at_end: impl Iterator<Item = (Block, Value)>, uses: &[Use]) -> usize {
+    pub(super) fn reach_uses(
+        &mut self,
+        model: Inst,
+        at_end: impl Iterator<Item = (Block, Value)>,
+        uses: &[Use],
+    ) -> usize {
         let mut repair = Repair::new(model, at_end);
         for &used in uses {
             let block = self.place_of_use(used);

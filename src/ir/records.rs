@@ -183,7 +183,9 @@ impl Function {
         let mentions = self.constants.mentioning(|id| globals.contains(&id));
         if !mentions.is_empty() {
             self.forget_in_records(&|constant| mentions.contains(constant));
-            self.attachments.iter_mut().for_each(|pair| pair.node.forget_constants(&|constant| mentions.contains(constant)));
+            self.attachments
+                .iter_mut()
+                .for_each(|pair| pair.node.forget_constants(&|constant| mentions.contains(constant)));
         }
     }
 

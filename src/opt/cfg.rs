@@ -34,7 +34,9 @@ pub fn only_target(function: &Function, terminator: Inst) -> Option<Block> {
         (Op::CondBr | Op::Switch, &[tested, ..]) if let Some(value) = function.as_int(tested) => {
             return function.target_for(terminator, value);
         }
-        (Op::Switch, &[_, default, ref cases @ ..]) => cases.chunks_exact(2).all(|case| case[1] == default).then_some(default)?,
+        (Op::Switch, &[_, default, ref cases @ ..]) => {
+            cases.chunks_exact(2).all(|case| case[1] == default).then_some(default)?
+        }
         _ => return None,
     };
     target.as_block()

@@ -90,7 +90,13 @@ pub struct Context<'a> {
 }
 
 impl<'a> Context<'a> {
-    pub fn new(editor: Editor<'a>, log: Log<'a>, goal: Goal, memory: &'a ModuleMemory, callees: Callees<'a>) -> Context<'a> {
+    pub fn new(
+        editor: Editor<'a>,
+        log: Log<'a>,
+        goal: Goal,
+        memory: &'a ModuleMemory,
+        callees: Callees<'a>,
+    ) -> Context<'a> {
         let kinds = editor.module.attr_kinds(editor.facts().signature().fn_attrs);
         let own = match () {
             _ if kinds.has(AttrKind::MinSize) => Goal::Smallest,

@@ -50,7 +50,8 @@ impl Pipeline {
     /// As in opt, `default<O2>` stands for a level. A pass's parameters, in angle brackets, tune LLVM's version of it
     /// and are ignored.
     pub fn parse(text: &str) -> Result<Pipeline, String> {
-        let (mut pipeline, mut rest) = (Pipeline { steps: Vec::new(), goal: Goal::Speed, options: Options::default() }, text);
+        let (mut pipeline, mut rest) =
+            (Pipeline { steps: Vec::new(), goal: Goal::Speed, options: Options::default() }, text);
         if !text.trim().is_empty() {
             pipeline.read_list(&mut rest, 0)?;
         }
@@ -80,7 +81,9 @@ impl Pipeline {
             "repeat" => parameters.parse().ok().filter(|times| (1..=MAX_NESTING).contains(times) && depth < 3),
             _ => Some(1).filter(|_| GROUPS.contains(&name) && depth < MAX_NESTING),
         };
-        for _ in 0..times.ok_or_else(|| format!("`{item}` cannot hold a list of passes; {} and repeat<N> can", GROUPS.join(", ")))? {
+        for _ in 0..times
+            .ok_or_else(|| format!("`{item}` cannot hold a list of passes; {} and repeat<N> can", GROUPS.join(", ")))?
+        {
             *rest = inner;
             self.read_list(rest, depth + 1)?;
         }
@@ -93,10 +96,15 @@ impl Pipeline {
         match (name, parameters) {
             ("default" | "lto", "O0") => Ok(()),
             ("default" | "lto", "O1" | "O2" | "O3" | "Os" | "Oz") => {
-                self.goal = [("Os", Goal::Small), ("Oz", Goal::Smallest)].into_iter().find(|level| level.0 == parameters).map_or(self.goal, |level| level.1);
+                self.goal = [("Os", Goal::Small), ("Oz", Goal::Smallest)]
+                    .into_iter()
+                    .find(|level| level.0 == parameters)
+                    .map_or(self.goal, |level| level.1);
                 self.read_list(&mut { LEVELS[usize::from(parameters != "O1")] }, 0)
             }
-            ("simplifycfg", _) if parameters.split(';').any(|own| own == "switch-to-lookup") => self.add_named(item, "late-flow", ""),
+            ("simplifycfg", _) if parameters.split(';').any(|own| own == "switch-to-lookup") => {
+                self.add_named(item, "late-flow", "")
+            }
             _ if NO_OPS.contains(&name) => Ok(()),
             ("", "") => Err("a pass is missing from the list".into()),
             _ => {

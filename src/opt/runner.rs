@@ -72,7 +72,13 @@ impl<'p> Runner<'p> {
         Ok(report)
     }
 
-    fn context<'a>(&'a self, module: &'a Module, function: &'a mut Function, report: &'a mut Report, callees: Callees<'a>) -> Context<'a> {
+    fn context<'a>(
+        &'a self,
+        module: &'a Module,
+        function: &'a mut Function,
+        report: &'a mut Report,
+        callees: Callees<'a>,
+    ) -> Context<'a> {
         let log = Log { report, options: &self.pipeline.options, pass: "" };
         Context::new(Editor::new(module, function), log, self.pipeline.goal, &self.memory, callees)
     }
@@ -120,7 +126,12 @@ impl<'p> Runner<'p> {
             }
             if options.verifier.is_some() {
                 self.verify(module, &cx.editor, pass, timer)?;
-                assert!(cx.editor.is_consistent(), "the editor's tables are exact after `{}` on `{}`", pass.name, name());
+                assert!(
+                    cx.editor.is_consistent(),
+                    "the editor's tables are exact after `{}` on `{}`",
+                    pass.name,
+                    name()
+                );
             }
         }
         Ok(())
@@ -130,7 +141,13 @@ impl<'p> Runner<'p> {
         let mut faults = self.pipeline.options.verifier.map(|verify| verify(module, function)).unwrap_or_default();
         timer.lap("verify");
         faults.retain(Diagnostic::is_error);
-        let blame = || format!("the input was valid: this is a fault in the `{}` pass, on `{}`", pass.name, global_text(module, function.id));
+        let blame = || {
+            format!(
+                "the input was valid: this is a fault in the `{}` pass, on `{}`",
+                pass.name,
+                global_text(module, function.id)
+            )
+        };
         if faults.is_empty() { Ok(()) } else { Err(faults.into_iter().map(|fault| fault.note(blame())).collect()) }
     }
 
@@ -145,9 +162,11 @@ impl<'p> Runner<'p> {
             timer.lap(pass.name);
             return Ok(());
         }
-        let (mut functions, mut report, mut references) = (program.take_functions(), Report::default(), std::mem::take(&mut self.references));
+        let (mut functions, mut report, mut references) =
+            (program.take_functions(), Report::default(), std::mem::take(&mut self.references));
         let log = Log { report: &mut report, options: &self.pipeline.options, pass: "" };
-        let mut whole = Whole { module: &mut program.module, functions: &mut functions, log, references: &mut references };
+        let mut whole =
+            Whole { module: &mut program.module, functions: &mut functions, log, references: &mut references };
         let result = match step {
             Step::Module(pass) => self.on_whole(&mut whole, pass, timer),
             Step::BottomUp(passes) => self.bottom_up(&mut whole, passes, timer),
@@ -160,7 +179,9 @@ impl<'p> Runner<'p> {
     }
 
     fn on_whole(&self, whole: &mut Whole, pass: &'static Pass, timer: &mut Timer) -> Result<(), Faults> {
-        let (Run::Program(run), true) = (pass.run, self.may_start(whole.log.report, pass, || "[module]".into())) else { return Ok(()) };
+        let (Run::Program(run), true) = (pass.run, self.may_start(whole.log.report, pass, || "[module]".into())) else {
+            return Ok(());
+        };
         let options = &self.pipeline.options;
         let before = (options.printing == Printing::IfChanged).then(|| module_text(whole));
         whole.log.pass = pass.name;
@@ -170,33 +191,45 @@ impl<'p> Runner<'p> {
             let after = module_text(whole);
             self.print(whole.log.report, pass, "[module]", before, &after);
         }
-        whole.functions.iter().take_while(|_| options.verifier.is_some()).try_for_each(|function| self.verify(whole.module, function, pass, timer))
+        whole
+            .functions
+            .iter()
+            .take_while(|_| options.verifier.is_some())
+            .try_for_each(|function| self.verify(whole.module, function, pass, timer))
     }
 
     fn bottom_up(&mut self, whole: &mut Whole, passes: &[&'static Pass], timer: &mut Timer) -> Result<(), Faults> {
         let (schedule, usage) = (Schedule::new(whole), whole.usage());
-        let is_unescaped = |&&id: &&GlobalId| whole.module.global(id).variable().is_some() && !usage[id].contains(Usage::ESCAPED);
+        let is_unescaped =
+            |&&id: &&GlobalId| whole.module.global(id).variable().is_some() && !usage[id].contains(Usage::ESCAPED);
         whole.module.order.iter().filter(is_unescaped).for_each(|&id| _ = self.memory.unescaped.insert(id));
         timer.lap("order the functions");
         // Jobs of one weight start in the order in which they are listed.
         let mean = whole.functions.iter().map(weight).sum::<usize>() / whole.functions.len().max(1) + 1;
-        let bodies: Vec<Mutex<Option<Function>>> = whole.functions.drain(..).map(|function| Mutex::new(Some(function))).collect();
+        let bodies: Vec<Mutex<Option<Function>>> =
+            whole.functions.drain(..).map(|function| Mutex::new(Some(function))).collect();
         let (module, turns, is_timed) = (&*whole.module, Vec::from_iter(0..bodies.len()), timer.is_enabled());
         let work = |timer: &mut Timer, &turn: &usize| {
             let _unblock = Unblock(&schedule, turn);
-            let mut function = bodies[schedule.order[turn]].lock().ok().and_then(|mut body| body.take()).expect("each turn comes once");
+            let mut function = bodies[schedule.order[turn]]
+                .lock()
+                .ok()
+                .and_then(|mut body| body.take())
+                .expect("each turn comes once");
             let mut report = Report::default();
             let mut cx = self.context(module, &mut function, &mut report, schedule.callees(turn));
             self.run_passes(&mut cx, passes, timer)?;
             let Context { inheritance, inferred: (facts, result), .. } = cx;
-            let result = result.map(|result| (function.constants.type_of(result), function.constants.get(result).clone()));
+            let result =
+                result.map(|result| (function.constants.type_of(result), function.constants.get(result).clone()));
             let mut function = function.compacted();
             let outline = Outline::of(&Editor::new(module, &mut function));
             schedule.publish(turn, Some(Finished { function, outline, facts, result, inheritance }));
             timer.lap("publish");
             Ok(report)
         };
-        let (reports, timers): (Vec<Result<Report, Faults>>, _) = run_jobs(&turns, self.pipeline.options.threads, |_| mean, || Timer::new(is_timed), work);
+        let (reports, timers): (Vec<Result<Report, Faults>>, _) =
+            run_jobs(&turns, self.pipeline.options.threads, |_| mean, || Timer::new(is_timed), work);
         timers.into_iter().for_each(|own| timer.absorb(own));
         reports.into_iter().try_for_each(|report| report.map(|report| whole.log.report.absorb(report)))?;
         *whole.functions = schedule.finish(whole.module);

@@ -77,8 +77,15 @@ pub fn loops(cx: &mut Context) {
         depths[id as usize] = depth;
         let describe = |&own: &u32| {
             let targets = graph.successors(own);
-            let roles = [(own == header, "<header>"), (targets.contains(&header), "<latch>"), (targets.iter().any(|&to| !tree.contains(id, to)), "<exiting>")];
-            roles.into_iter().filter(|role| role.0).fold(text.value(Block::from_u32(own).into()), |name, role| name + role.1)
+            let roles = [
+                (own == header, "<header>"),
+                (targets.contains(&header), "<latch>"),
+                (targets.iter().any(|&to| !tree.contains(id, to)), "<exiting>"),
+            ];
+            roles
+                .into_iter()
+                .filter(|role| role.0)
+                .fold(text.value(Block::from_u32(own).into()), |name, role| name + role.1)
         };
         let blocks: Vec<String> = tree.nodes(id).iter().map(describe).collect();
         let _ = writeln!(out, "{}Loop at depth {depth} containing: {}", indent(2 * (depth - 1)), blocks.join(","));

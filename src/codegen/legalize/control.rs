@@ -137,7 +137,8 @@ impl<'a> Legalizer<'a> {
             ir::Op::CondBr => {
                 let condition = self.get(operands[0]).one();
                 let [mut if_true, mut if_false] = [1, 2].map(|index| self.edge(from, block_operand(operands[index])));
-                if let Some([taken, skipped]) = self.function.branch_weights(self.module, inst).or_else(|| self.expected_weights(operands[0]))
+                if let Some([taken, skipped]) =
+                    self.function.branch_weights(self.module, inst).or_else(|| self.expected_weights(operands[0]))
                 {
                     (if_true.weight, if_false.weight) = (Some(taken), Some(skipped));
                 }

@@ -11,7 +11,9 @@ const EXPECTED: [u32; 2] = [2000, 1];
 
 fn calls_of(editor: &Editor, wanted: [Intrinsic; 2]) -> Vec<Inst> {
     let is_wanted = |&inst: &Inst| {
-        matches!(editor[inst].op, Op::Call(_)) && editor.block_of(inst).is_some() && editor.intrinsic(editor.module, inst).is_some_and(|own| wanted.contains(&own))
+        matches!(editor[inst].op, Op::Call(_))
+            && editor.block_of(inst).is_some()
+            && editor.intrinsic(editor.module, inst).is_some_and(|own| wanted.contains(&own))
     };
     editor.insts.keys().filter(is_wanted).collect()
 }
@@ -23,14 +25,20 @@ pub fn lower_expect(cx: &mut Context) {
         let (args, mut steered) = (editor.call_args(call), Vec::new());
         let chance = args.get(2).and_then(|&chance| editor.constants.as_float(chance.as_const()?));
         let chance = chance.map(|chance| f64::from_bits(chance.convert(FloatType::Double).0.encoding().word(0)));
-        let weights = chance.map_or(EXPECTED, |chance| [chance, 1.0 - chance].map(|share| (share * f64::from(1 << 30)) as u32 + 1));
+        let weights = chance
+            .map_or(EXPECTED, |chance| [chance, 1.0 - chance].map(|share| (share * f64::from(1 << 30)) as u32 + 1));
         if let Some(expected) = editor.as_int(args[1]) {
             let outcome = |user: Inst| {
                 let (predicate, _, bound) = as_compare(editor, user.into())?;
                 Some((user, int_compare(predicate, expected, editor.as_int(bound)?)))
             };
             for (condition, truth) in editor.users(call.into()).filter_map(outcome).chain([(call, expected.is_one())]) {
-                steered.extend(editor.users(condition.into()).filter(|&user| editor[user].op == Op::CondBr).map(|branch| (branch, truth)));
+                steered.extend(
+                    editor
+                        .users(condition.into())
+                        .filter(|&user| editor[user].op == Op::CondBr)
+                        .map(|branch| (branch, truth)),
+                );
             }
         }
         editor.replace(call, args[0]);
@@ -45,7 +53,9 @@ pub fn lower_expect(cx: &mut Context) {
 fn object_size(editor: &Editor, pointer: Value) -> Option<u64> {
     let address = Address::of(editor.facts(), pointer);
     let is_whole = match editor.constant(address.root) {
-        Some(&Constant::Global(id)) => !editor.module.global(id).is_declaration() && !editor.module.is_interposable(editor.module.global(id)),
+        Some(&Constant::Global(id)) => {
+            !editor.module.global(id).is_declaration() && !editor.module.is_interposable(editor.module.global(id))
+        }
         _ => address.root.as_inst().is_some(),
     };
     let (size, _) = address.extent_of_root(editor.facts()).filter(|_| is_whole)?;
@@ -56,7 +66,8 @@ fn object_size(editor: &Editor, pointer: Value) -> Option<u64> {
 fn answer(editor: &mut Editor, call: Inst, is_final: bool) -> Option<()> {
     let args = editor.call_args(call);
     let value = if editor.intrinsic(editor.module, call) == Some(Intrinsic::IsConstant) {
-        let is_number = matches!(editor.constant(args[0]), Some(Constant::Int(_) | Constant::Float(_) | Constant::Zero));
+        let is_number =
+            matches!(editor.constant(args[0]), Some(Constant::Int(_) | Constant::Float(_) | Constant::Zero));
         (is_number || is_final).then_some(is_number.into())?
     } else {
         let unknown = if editor.as_int(args[1])?.is_zero() { -1 } else { 0 };
@@ -77,7 +88,9 @@ pub fn lower_constant_intrinsics(cx: &mut Context) {
 pub fn simplify(editor: &mut Editor, call: Inst) -> Option<()> {
     match editor.intrinsic(editor.module, call).filter(|_| editor.block_of(call).is_some())? {
         Intrinsic::IsConstant | Intrinsic::Objectsize => return answer(editor, call, false),
-        Intrinsic::Assume => (editor.as_int(editor.call_args(call)[0])?.is_one() && editor.site(call).bundles.is_empty()).then_some(())?,
+        Intrinsic::Assume => {
+            (editor.as_int(editor.call_args(call)[0])?.is_one() && editor.site(call).bundles.is_empty()).then_some(())?
+        }
         _ => shorten_transfer(editor, call)?,
     }
     editor.erase_dead(call);

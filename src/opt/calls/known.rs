@@ -48,13 +48,21 @@ fn has_shape(types: &Types, ty: Type, shape: &str) -> bool {
         b'f' => ty.is_float(),
         _ => ty == Type::PTR,
     };
-    types.as_function(ty).is_some_and(|own| own.params.len() + 1 == shape.len() && [own.result].iter().chain(&own.params).copied().zip(shape.bytes()).all(fits))
+    types.as_function(ty).is_some_and(|own| {
+        own.params.len() + 1 == shape.len()
+            && [own.result].iter().chain(&own.params).copied().zip(shape.bytes()).all(fits)
+    })
 }
 
-fn row_of(module: &Module, global: &Global) -> Option<(&'static str, &'static (&'static str, &'static str, MemoryEffects, &'static str))> {
+fn row_of(
+    module: &Module,
+    global: &Global,
+) -> Option<(&'static str, &'static (&'static str, &'static str, MemoryEffects, &'static str))> {
     let (name, signature) = (module.name_of(global)?, global.signature()?);
-    (!signature.defined && signature.intrinsic.is_none() && name.len() <= 9 && signature.conv == CallingConv::C).then_some(())?;
-    let (name, row) = FUNCTIONS.iter().find_map(|row| Some((row.0.split(' ').find(|own| own.as_bytes() == name)?, row)))?;
+    (!signature.defined && signature.intrinsic.is_none() && name.len() <= 9 && signature.conv == CallingConv::C)
+        .then_some(())?;
+    let (name, row) =
+        FUNCTIONS.iter().find_map(|row| Some((row.0.split(' ').find(|own| own.as_bytes() == name)?, row)))?;
     has_shape(&module.types, global.value_type, row.1).then_some((name, row))
 }
 
@@ -81,30 +89,45 @@ pub fn library_callee(editor: &Editor, call: Inst) -> Option<&'static str> {
 pub fn may_call_library(editor: &Editor, name: &str) -> bool {
     let module = editor.module;
     let is_library = |id: GlobalId| row_of(module, module.global(id)).is_some();
-    module.find_named(name.as_bytes()).is_none_or(is_library) && !forbids(module, editor.facts().signature().fn_attrs, name)
+    module.find_named(name.as_bytes()).is_none_or(is_library)
+        && !forbids(module, editor.facts().signature().fn_attrs, name)
 }
 
 /// Gives each declaration of a known function its attributes. A module that anywhere disowns a name keeps that as it is.
 pub fn infer_attributes(module: &mut Module) {
-    let mut sets: Vec<AttrSet> = module.order.iter().filter_map(|&id| Some(module.global(id).signature()?.fn_attrs)).collect();
+    let mut sets: Vec<AttrSet> =
+        module.order.iter().filter_map(|&id| Some(module.global(id).signature()?.fn_attrs)).collect();
     sets.extend(module.attribute_groups.iter().map(|(_, set)| set));
     // `nobuiltin` on C++'s `operator new` speaks of that function alone.
     let mut seen = hashbrown::HashSet::new();
-    let sets: Vec<AttrSet> = sets.into_iter().filter(|&set| seen.insert(set)).map(|set| module.attr_sets.without(set, Kinds::of(&[AttrKind::NoBuiltin]))).collect();
+    let sets: Vec<AttrSet> = sets
+        .into_iter()
+        .filter(|&set| seen.insert(set))
+        .map(|set| module.attr_sets.without(set, Kinds::of(&[AttrKind::NoBuiltin])))
+        .collect();
     for id in module.order.clone() {
         let Some((name, &(_, shape, memory, kind))) = row_of(module, module.global(id)) else { continue };
         let mut signature = module.signature(id).clone();
         if sets.iter().chain([&signature.fn_attrs]).any(|&set| forbids(module, set, name)) {
             continue;
         }
-        let pointers = |wanted: &[u8]| (0..).zip(shape[1..].bytes()).filter(|(_, letter)| wanted.contains(letter)).fold(0, |set, (index, _)| set | 1 << index);
+        let pointers = |wanted: &[u8]| {
+            (0..)
+                .zip(shape[1..].bytes())
+                .filter(|(_, letter)| wanted.contains(letter))
+                .fold(0, |set, (index, _)| set | 1 << index)
+        };
         let mut promises = if memory == ANY { Promises::NO_UNWIND } else { Promises::GOES_ON };
         promises.set(Promises::FRESH_RESULT, kind.contains("alloc"));
         let facts = CallFacts { memory, promises, uncaptured: pointers(b"rw"), unwritten: pointers(b"rR") };
         crate::opt::module::state_facts(module, &mut signature, &facts, Captured::empty());
         if !kind.is_empty() && !module.has_attr(signature.fn_attrs, AttrKind::AllocKind) {
-            let [words, key, family] = [&format!("\"{kind}\""), "alloc-family", "malloc"].map(|text| module.symbols.intern(text.as_bytes()));
-            signature.fn_attrs = module.attr_sets.with(signature.fn_attrs, &[Attribute::Text(AttrKind::AllocKind, words), Attribute::String(key, Some(family))]);
+            let [words, key, family] =
+                [&format!("\"{kind}\""), "alloc-family", "malloc"].map(|text| module.symbols.intern(text.as_bytes()));
+            signature.fn_attrs = module.attr_sets.with(
+                signature.fn_attrs,
+                &[Attribute::Text(AttrKind::AllocKind, words), Attribute::String(key, Some(family))],
+            );
         }
         module.attribute_groups.add(signature.fn_attrs);
         *module.signature_mut(id) = signature;

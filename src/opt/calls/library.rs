@@ -25,7 +25,8 @@ pub fn simplify(editor: &mut Editor, call: Inst) -> Option<Inst> {
         "strcmp" => editor.int(ty, text(editor, args[0])?.cmp(text(editor, args[1])?) as i128),
         "strncmp" | "memcmp" | "bcmp" if count == Some(0) => editor.int(ty, 0),
         "strncmp" => {
-            let [left, right] = [0, 1].map(|arg| text(editor, args[arg]).zip(count).map(|(text, count)| &text[..count.min(text.len())]));
+            let [left, right] = [0, 1]
+                .map(|arg| text(editor, args[arg]).zip(count).map(|(text, count)| &text[..count.min(text.len())]));
             editor.int(ty, left?.cmp(right?) as i128)
         }
         "memcmp" | "bcmp" => compare_bytes(editor, call, [args[0], args[1]], count?)?,
@@ -43,7 +44,9 @@ pub fn simplify(editor: &mut Editor, call: Inst) -> Option<Inst> {
             let is_poison_on_overflow = editor.int(Type::I1, 1);
             editor.before(call).intrinsic(Intrinsic::Abs, &[ty], ty, &[args[0], is_poison_on_overflow]).into()
         }
-        "fabs" | "fabsf" if editor.type_of(args[0]) == ty => editor.before(call).intrinsic(Intrinsic::Fabs, &[ty], ty, &args).into(),
+        "fabs" | "fabsf" if editor.type_of(args[0]) == ty => {
+            editor.before(call).intrinsic(Intrinsic::Fabs, &[ty], ty, &args).into()
+        }
         "free" if editor.constant(args[0]) == Some(&Constant::Zero) => args[0],
         _ => return None,
     };
@@ -58,13 +61,17 @@ fn compare_bytes(editor: &mut Editor, call: Inst, pointers: [Value; 2], count: u
         return Some(editor.int(ty, left.cmp(right) as i128));
     }
     let tests_zero = |user: Inst| {
-        matches!(editor[user].op, Op::ICmp(predicate) if predicate.is_equality()) && editor.as_int(editor.operands(user)[1]).is_some_and(ApInt::is_zero)
+        matches!(editor[user].op, Op::ICmp(predicate) if predicate.is_equality())
+            && editor.as_int(editor.operands(user)[1]).is_some_and(ApInt::is_zero)
     };
     let fits = module.types.layout().native_ints.iter().any(|&bits| bits as usize / 8 >= count);
-    (ty.int_bits() > Some(8) && (count == 1 || count.is_power_of_two() && fits && editor.users(call.into()).all(tests_zero))).then_some(())?;
+    (ty.int_bits() > Some(8)
+        && (count == 1 || count.is_power_of_two() && fits && editor.users(call.into()).all(tests_zero)))
+    .then_some(())?;
     let whole = Type::int(8 * count as u32);
     let [left, right] = pointers.map(|pointer| {
-        constant_at(editor, &Address::of(editor.facts(), pointer), whole).unwrap_or_else(|| editor.before(call).load(whole, pointer, Some(Align::ONE)).into())
+        constant_at(editor, &Address::of(editor.facts(), pointer), whole)
+            .unwrap_or_else(|| editor.before(call).load(whole, pointer, Some(Align::ONE)).into())
     });
     let mut emit = editor.before(call);
     if count == 1 {

@@ -16,10 +16,18 @@ struct Recursion {
 
 /// Whether the function has memory on its stack that a callee may be able to reach.
 fn exposes_frame(editor: &Editor) -> bool {
-    const IN_FRAME: Kinds = Kinds::of(&[AttrKind::ByVal, AttrKind::InAlloca, AttrKind::Preallocated, AttrKind::SwiftError]);
+    const IN_FRAME: Kinds =
+        Kinds::of(&[AttrKind::ByVal, AttrKind::InAlloca, AttrKind::Preallocated, AttrKind::SwiftError]);
     let is_exposed = |inst: Inst| match editor[inst].op {
-        Op::Alloca { .. } => editor.block_of(inst) != Some(editor.entry()) || !editor.operands(inst).is_empty() || handling(editor, inst.into()).contains(Handling::PASSED),
-        Op::Call(_) => matches!(editor.intrinsic(editor.module, inst), Some(Intrinsic::Frameaddress | Intrinsic::VaStart | Intrinsic::Returnaddress)),
+        Op::Alloca { .. } => {
+            editor.block_of(inst) != Some(editor.entry())
+                || !editor.operands(inst).is_empty()
+                || handling(editor, inst.into()).contains(Handling::PASSED)
+        }
+        Op::Call(_) => matches!(
+            editor.intrinsic(editor.module, inst),
+            Some(Intrinsic::Frameaddress | Intrinsic::VaStart | Intrinsic::Returnaddress)
+        ),
         _ => false,
     };
     editor.facts().signature().param_attrs.iter().any(|&set| editor.module.attr_kinds(set).intersects(IN_FRAME))
@@ -34,15 +42,23 @@ fn returned_after(editor: &Editor, block: Block) -> Option<Option<Value>> {
     let end = Some(editor.terminator(next)).filter(|&end| editor[end].op == Op::Ret)?;
     let is_idle = |inst: Inst| inst == end || editor[inst].op == Op::Phi || editor.facts().is_lifetime_marker(inst);
     (next == block || editor.insts_of(next).all(is_idle)).then_some(())?;
-    let on_edge = |value: Value| value.as_inst().filter(|&phi| next != block && editor.block_of(phi) == Some(next)).map_or(value, |phi| editor.incoming_from(phi, block));
+    let on_edge = |value: Value| {
+        value
+            .as_inst()
+            .filter(|&phi| next != block && editor.block_of(phi) == Some(next))
+            .map_or(value, |phi| editor.incoming_from(phi, block))
+    };
     Some(editor.operands(end).first().map(|&value| on_edge(value)))
 }
 
 /// The last call of `block`, if all that follows it there could as well come before it.
 fn last_call(editor: &Editor, block: Block) -> Option<Inst> {
     let (facts, end) = (editor.facts(), editor.terminator(block));
-    let mut before = std::iter::successors(editor.previous(end), |&inst| editor.previous(inst)).take(limits::STRAIGHT_STEPS);
-    let call = before.find(|&inst| !facts.is_lifetime_marker(inst) && !(facts.effect(inst) == Effect::None && facts.is_speculatable(inst)))?;
+    let mut before =
+        std::iter::successors(editor.previous(end), |&inst| editor.previous(inst)).take(limits::STRAIGHT_STEPS);
+    let call = before.find(|&inst| {
+        !facts.is_lifetime_marker(inst) && !(facts.effect(inst) == Effect::None && facts.is_speculatable(inst))
+    })?;
     (matches!(editor[call].op, Op::Call(_)) && editor.site(call).bundles.is_empty()).then_some(call)
 }
 
@@ -53,7 +69,8 @@ fn recursion_in(editor: &Editor, block: Block) -> Option<Recursion> {
     (editor.site(call).conv == signature.conv && editor.site(call).tail != Some(TailKind::NoTail)).then_some(())?;
     let Some(result) = result else { return Some(Recursion { call, accumulates: None }) };
     (editor.use_count(call.into()) == 1).then_some(())?;
-    let combined = result.as_inst().filter(|&inst| editor.use_count(inst.into()) == 1 && editor.block_of(inst) == Some(block))?;
+    let combined =
+        result.as_inst().filter(|&inst| editor.use_count(inst.into()) == 1 && editor.block_of(inst) == Some(block))?;
     let accumulates = match (editor[combined].op, editor.operands(combined)) {
         _ if combined == call => None,
         (Op::Binary(op @ (Add | Mul | And | Or | Xor)), operands) if operands.contains(&call.into()) => Some(op),
@@ -64,10 +81,19 @@ fn recursion_in(editor: &Editor, block: Block) -> Option<Recursion> {
 
 fn make_loop(editor: &mut Editor, sites: &[Recursion], op: Option<BinaryOp>) {
     let entry = editor.entry();
-    for slot in editor.insts_of(entry).filter(|&inst| matches!(editor[inst].op, Op::Alloca { .. })).collect::<Vec<_>>().into_iter().rev() {
+    for slot in editor
+        .insts_of(entry)
+        .filter(|&inst| matches!(editor[inst].op, Op::Alloca { .. }))
+        .collect::<Vec<_>>()
+        .into_iter()
+        .rev()
+    {
         editor.move_to(slot, Position::Start(entry));
     }
-    let first = editor.insts_of(entry).find(|&inst| !matches!(editor[inst].op, Op::Alloca { .. })).expect("a block has a terminator");
+    let first = editor
+        .insts_of(entry)
+        .find(|&inst| !matches!(editor[inst].op, Op::Alloca { .. }))
+        .expect("a block has a terminator");
     let (header, model) = (editor.cut_before(first), editor.terminator(entry));
     let params = (0..editor.params.len() as u32).map(Value::param);
     let phi_for = |param: Value| {
@@ -98,7 +124,13 @@ fn make_loop(editor: &mut Editor, sites: &[Recursion], op: Option<BinaryOp>) {
         editor.erase_dead(call);
     }
     let Some((op, total)) = accumulator else { return };
-    for end in editor.order.iter().map(|&block| editor.terminator(block)).filter(|&end| editor[end].op == Op::Ret).collect::<Vec<_>>() {
+    for end in editor
+        .order
+        .iter()
+        .map(|&block| editor.terminator(block))
+        .filter(|&end| editor[end].op == Op::Ret)
+        .collect::<Vec<_>>()
+    {
         let own = editor.operands(end)[0];
         let combined = editor.before(end).binary(op, total.into(), own);
         editor.set_operand(Use { user: end, index: 0 }, combined);
@@ -108,7 +140,10 @@ fn make_loop(editor: &mut Editor, sites: &[Recursion], op: Option<BinaryOp>) {
 pub fn remove_recursion(cx: &mut Context) {
     let (own, editor) = (cx.editor.module.global(cx.editor.id), &mut cx.editor);
     let calls_itself = editor.constants.ids().any(|id| *editor.constants.get(id) == Constant::Global(editor.id));
-    if !calls_itself || editor.module.is_interposable(own) || editor.module.types.as_function(own.value_type).is_some_and(|ty| ty.variadic) {
+    if !calls_itself
+        || editor.module.is_interposable(own)
+        || editor.module.types.as_function(own.value_type).is_some_and(|ty| ty.variadic)
+    {
         return;
     }
     let mut sites: Vec<Recursion> = editor.order.iter().filter_map(|&block| recursion_in(editor, block)).collect();
@@ -118,7 +153,9 @@ pub fn remove_recursion(cx: &mut Context) {
         return;
     }
     for site in &sites {
-        cx.log.remark(editor[site.call].span, || ("turned a call into a loop".into(), "the function calls itself last".into()));
+        cx.log.remark(editor[site.call].span, || {
+            ("turned a call into a loop".into(), "the function calls itself last".into())
+        });
     }
     make_loop(editor, &sites, op);
     cx.log.count("Number of tail calls turned into loops", sites.len());
@@ -128,8 +165,16 @@ pub fn remove_recursion(cx: &mut Context) {
 
 pub fn mark(cx: &mut Context) {
     let editor = &mut cx.editor;
-    let is_plain = |&call: &Inst| editor.site(call).tail.is_none() && editor.callee(call).is_none_or(|callee| !editor.module.is_reserved(editor.module.global(callee)));
-    let calls: Vec<Inst> = editor.order.iter().filter_map(|&block| returned_after(editor, block).and_then(|_| last_call(editor, block))).filter(is_plain).collect();
+    let is_plain = |&call: &Inst| {
+        editor.site(call).tail.is_none()
+            && editor.callee(call).is_none_or(|callee| !editor.module.is_reserved(editor.module.global(callee)))
+    };
+    let calls: Vec<Inst> = editor
+        .order
+        .iter()
+        .filter_map(|&block| returned_after(editor, block).and_then(|_| last_call(editor, block)))
+        .filter(is_plain)
+        .collect();
     if !calls.is_empty() && !exposes_frame(editor) {
         calls.iter().for_each(|&call| editor.site_mut(call).tail = Some(TailKind::Tail));
         cx.log.count("Number of calls marked `tail`", calls.len());

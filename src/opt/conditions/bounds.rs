@@ -132,10 +132,14 @@ impl Bounds {
         let count = other.as_constant().filter(|count| (0..self.width.into()).contains(count));
         let ((least, most), divisor) = (self.unsigned, other.signed);
         match (op, count) {
-            (Add | Sub | Mul, _) => [(false, Flags::NUW), (true, Flags::NSW)].into_iter().fold(full, |bounds, (signed, flag)| {
-                let span = self.exact(op, other, signed).filter(|&span| flags.contains(flag) || within(span, full.span(signed)));
-                span.map_or(bounds, |span| bounds.narrowed(signed, span))
-            }),
+            (Add | Sub | Mul, _) => {
+                [(false, Flags::NUW), (true, Flags::NSW)].into_iter().fold(full, |bounds, (signed, flag)| {
+                    let span = self
+                        .exact(op, other, signed)
+                        .filter(|&span| flags.contains(flag) || within(span, full.span(signed)));
+                    span.map_or(bounds, |span| bounds.narrowed(signed, span))
+                })
+            }
             (Shl, Some(count)) if count < i128::from(self.width) - 1 => {
                 self.binary(Mul, flags, full.narrowed(false, (1 << count, 1 << count)))
             }
@@ -167,7 +171,10 @@ impl Bounds {
             CastOp::Trunc => within(self.span(signed), full.span(signed)),
             _ => signed == (op == CastOp::SExt),
         };
-        [false, true].into_iter().filter(|&signed| keeps(signed)).fold(full, |bounds, signed| bounds.narrowed(signed, self.span(signed)))
+        [false, true]
+            .into_iter()
+            .filter(|&signed| keeps(signed))
+            .fold(full, |bounds, signed| bounds.narrowed(signed, self.span(signed)))
     }
 }
 
@@ -185,9 +192,14 @@ mod tests {
 
     /// Every signed and unsigned span, with the values in it.
     fn every_bounds() -> Vec<(Bounds, Vec<ApInt>)> {
-        let spans = (0..8).flat_map(|low| (low..8).flat_map(move |high| [(false, (low, high)), (true, (low - 4, high - 4))]));
-        let members = |bounds| (0..8).map(|value| ApInt::new(WIDTH, value)).filter(|value| holds(bounds, value)).collect();
-        spans.map(|(signed, span)| Bounds::full(WIDTH).narrowed(signed, span)).map(|bounds| (bounds, members(bounds))).collect()
+        let spans =
+            (0..8).flat_map(|low| (low..8).flat_map(move |high| [(false, (low, high)), (true, (low - 4, high - 4))]));
+        let members =
+            |bounds| (0..8).map(|value| ApInt::new(WIDTH, value)).filter(|value| holds(bounds, value)).collect();
+        spans
+            .map(|(signed, span)| Bounds::full(WIDTH).narrowed(signed, span))
+            .map(|bounds| (bounds, members(bounds)))
+            .collect()
     }
 
     #[test]

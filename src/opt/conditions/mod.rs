@@ -41,7 +41,9 @@ pub fn logic_operands(function: &Function, value: Value, is_and: bool) -> Option
     let inst = value.as_inst().filter(|&inst| function[inst].ty == Type::I1)?;
     let is = |arm: Value, truth: bool| function.as_int(arm).is_some_and(|bit| bit.is_one() == truth);
     match (function[inst].op, function.operands(inst), is_and) {
-        (Op::Binary(BinaryOp::And), &[left, right], true) | (Op::Binary(BinaryOp::Or), &[left, right], false) => Some([left, right]),
+        (Op::Binary(BinaryOp::And), &[left, right], true) | (Op::Binary(BinaryOp::Or), &[left, right], false) => {
+            Some([left, right])
+        }
         (Op::Select, &[left, right, no], true) if is(no, false) => Some([left, right]),
         (Op::Select, &[left, yes, right], false) if is(yes, true) => Some([left, right]),
         _ => None,
@@ -189,7 +191,8 @@ impl Conditions {
             return Bounds::exactly(constant);
         }
         let full = Bounds::full(function.type_of(value).int_bits().expect("only integers have bounds"));
-        let defined = value.as_inst().filter(|_| depth > 0).and_then(|inst| self.defined_bounds(facts, inst, full, depth - 1));
+        let defined =
+            value.as_inst().filter(|_| depth > 0).and_then(|inst| self.defined_bounds(facts, inst, full, depth - 1));
         self.about(value).fold(defined.unwrap_or(full), |bounds, known| match known {
             Known::Is(truth) => bounds.narrowed(false, (truth.into(), truth.into())),
             Known::Compares(Ne, other) if other.as_const().is_none() => bounds,
@@ -207,12 +210,14 @@ impl Conditions {
 
     fn defined_bounds(&self, facts: Facts, inst: Inst, full: Bounds, depth: u32) -> Option<Bounds> {
         let (function, operands) = (facts.function, facts.function.operands(inst));
-        let (Instruction { op, flags, ty, .. }, operand) = (&function[inst], |index: usize| self.bounds_at(facts, operands[index], depth));
+        let (Instruction { op, flags, ty, .. }, operand) =
+            (&function[inst], |index: usize| self.bounds_at(facts, operands[index], depth));
         Some(match *op {
             Op::Binary(op) => operand(0).binary(op, *flags, operand(1)),
             Op::Cast(op @ (CastOp::Trunc | CastOp::ZExt | CastOp::SExt)) => {
                 (function.type_of(operands[0]).int_bits()? <= 64).then_some(())?;
-                let source = if flags.contains(Flags::NNEG) { operand(0).narrowed(true, (0, i128::MAX)) } else { operand(0) };
+                let source =
+                    if flags.contains(Flags::NNEG) { operand(0).narrowed(true, (0, i128::MAX)) } else { operand(0) };
                 source.cast(op, ty.int_bits()?)
             }
             Op::Select => operand(1).either(operand(2)),
@@ -234,9 +239,12 @@ impl Conditions {
         let function = facts.function;
         if let &[first, _, second, _] = function.operands(phi) {
             for (start, next) in [(first, second), (second, first)] {
-                let Some((_, step)) = as_offset(function, next).filter(|&(base, _)| base == phi.into()) else { continue };
+                let Some((_, step)) = as_offset(function, next).filter(|&(base, _)| base == phi.into()) else {
+                    continue;
+                };
                 let (flags, start) = (function[next.as_inst()?].flags, self.bounds_at(facts, start, depth));
-                let signed = if flags.contains(Flags::NSW) { full.given(if step < 0 { Sle } else { Sge }, start) } else { full };
+                let signed =
+                    if flags.contains(Flags::NSW) { full.given(if step < 0 { Sle } else { Sge }, start) } else { full };
                 return Some(if flags.contains(Flags::NUW) { signed.given(Uge, start) } else { signed });
             }
         }
@@ -250,19 +258,23 @@ impl Conditions {
         for known in self.about(left) {
             match known {
                 Known::Compares(known, other) if other == right && implies(known, predicate) => return Some(true),
-                Known::Compares(known, other) if other == right && implies(known, predicate.inverse()) => return Some(false),
+                Known::Compares(known, other) if other == right && implies(known, predicate.inverse()) => {
+                    return Some(false);
+                }
                 _ => {}
             }
         }
         let Some(own) = self.bounds(facts, left) else {
             let is_null = facts.function.constant(right) == Some(&Constant::Zero);
-            return (is_null && predicate.is_equality() && self.is_non_null(facts, left, limits::BOUNDS_DEPTH)).then_some(predicate == Ne);
+            return (is_null && predicate.is_equality() && self.is_non_null(facts, left, limits::BOUNDS_DEPTH))
+                .then_some(predicate == Ne);
         };
         let theirs = self.bounds(facts, right)?;
         let holds = |predicate: IntPredicate| {
             own.always(predicate, theirs)
                 || right.as_const().is_none()
-                    && (self.follows(facts, predicate, (left, own), right) || self.follows(facts, predicate.swapped(), (right, theirs), left))
+                    && (self.follows(facts, predicate, (left, own), right)
+                        || self.follows(facts, predicate.swapped(), (right, theirs), left))
         };
         if holds(predicate) { Some(true) } else { holds(predicate.inverse()).then_some(false) }
     }
@@ -271,7 +283,8 @@ impl Conditions {
     fn follows(&self, facts: Facts, asked: IntPredicate, (left, bounds): (Value, Bounds), right: Value) -> bool {
         let function = facts.function;
         let is_less = |value: Value, test: IntPredicate| {
-            self.about(value).any(|known| matches!(known, Known::Compares(known, other) if other == right && implies(known, test)))
+            self.about(value)
+                .any(|known| matches!(known, Known::Compares(known, other) if other == right && implies(known, test)))
         };
         // Between numbers that are not negative, the two orders agree.
         let is_positive_right = || self.bounds_at(facts, right, 1).is_non_negative();
@@ -285,8 +298,12 @@ impl Conditions {
         let (strict, loose) = if asked.is_signed() { (Slt, Sle) } else { (Ult, Ule) };
         let by_step = || {
             let (base, step) = as_offset(function, left)?;
-            let cannot_wrap = function[left.as_inst()?].flags.contains(Flags::NSW) && (asked.is_signed() || bounds.is_non_negative());
-            Some(step == 1 && asked == loose && is_less(base, strict) || step < 0 && cannot_wrap && (base == right || is_less(base, Sle)))
+            let cannot_wrap =
+                function[left.as_inst()?].flags.contains(Flags::NSW) && (asked.is_signed() || bounds.is_non_negative());
+            Some(
+                step == 1 && asked == loose && is_less(base, strict)
+                    || step < 0 && cannot_wrap && (base == right || is_less(base, Sle)),
+            )
         };
         let by_middle = || {
             self.about(left).any(|known| match known {
@@ -317,9 +334,13 @@ impl Conditions {
                 ValueKind::Param(index) => is_stated(facts.param_attrs(index)),
                 ValueKind::Inst(inst) => match (function[inst].op, function.operands(inst)) {
                     (Op::Alloca { .. }, _) => true,
-                    (Op::GetElementPtr { .. }, &[base, ..]) => function[inst].flags.contains(Flags::INBOUNDS) && inner(base),
+                    (Op::GetElementPtr { .. }, &[base, ..]) => {
+                        function[inst].flags.contains(Flags::INBOUNDS) && inner(base)
+                    }
                     (Op::Select, &[_, yes, no]) => inner(yes) && inner(no),
-                    (Op::Load(_), _) => function[inst].attachments.len > 0 && function.attachment(module, inst, "nonnull").is_some(),
+                    (Op::Load(_), _) => {
+                        function[inst].attachments.len > 0 && function.attachment(module, inst, "nonnull").is_some()
+                    }
                     (Op::Call(_) | Op::Invoke(_), _) => {
                         is_stated(function.site(inst).result_attrs)
                             || facts.callee_signature(inst).is_some_and(|callee| is_stated(callee.result_attrs))
@@ -328,7 +349,9 @@ impl Conditions {
                 },
                 _ => match function.constant(pointer) {
                     Some(&Constant::Global(id)) => is_global(id),
-                    Some(Constant::Expr(expr)) => expr.flags.contains(Flags::INBOUNDS) && inner(expr.operands[0].into()),
+                    Some(Constant::Expr(expr)) => {
+                        expr.flags.contains(Flags::INBOUNDS) && inner(expr.operands[0].into())
+                    }
                     _ => false,
                 },
             }

@@ -35,7 +35,9 @@ pub fn avoid_unreachable(flow: &mut Flow, block: Block) -> Option<()> {
     let (facts, end) = (editor.facts(), editor.terminator(block));
     if editor[end].op != Op::Unreachable {
         // Only the last call is looked at, so that a visit takes constant time.
-        let last = editor.previous(end).filter(|&last| matches!(editor[last].op, Op::Call(_)) && !cfg::is_musttail(editor, last))?;
+        let last = editor
+            .previous(end)
+            .filter(|&last| matches!(editor[last].op, Op::Call(_)) && !cfg::is_musttail(editor, last))?;
         facts.call_facts(last).promises.contains(Promises::NO_RETURN).then_some(())?;
         flow.revisit_around(block);
         flow.editor.cut_off_from(end);
@@ -51,7 +53,9 @@ pub fn avoid_unreachable(flow: &mut Flow, block: Block) -> Option<()> {
                 flow.revisit_around(from);
                 flow.editor.cut_off_from(end);
             }
-            (Op::CondBr, &[_, yes, no]) if yes != no => flow.set_exit(from, Op::Br, &[if yes == block.into() { no } else { yes }]),
+            (Op::CondBr, &[_, yes, no]) if yes != no => {
+                flow.set_exit(from, Op::Br, &[if yes == block.into() { no } else { yes }])
+            }
             (Op::Switch, operands) if operands[2..].contains(&block.into()) => {
                 let cases = operands[2..].chunks_exact(2).filter(|case| case[1] != block.into());
                 let kept: Vec<Value> = operands[..2].iter().chain(cases.flatten()).copied().collect();
@@ -73,7 +77,10 @@ fn has_loop_hints(editor: &Editor, end: Inst) -> bool {
 /// What `phi` takes when control goes from `from` through `block`, which has only phis, to the phi's block.
 pub fn value_through(function: &Function, phi: Inst, block: Block, from: Block) -> Value {
     let value = function.incoming_from(phi, block);
-    value.as_inst().filter(|&own| function.block_of(own) == Some(block)).map_or(value, |own| function.incoming_from(own, from))
+    value
+        .as_inst()
+        .filter(|&own| function.block_of(own) == Some(block))
+        .map_or(value, |own| function.incoming_from(own, from))
 }
 
 /// Leads edges past a block that only jumps, and whose phis only feed those of its target.
@@ -86,7 +93,11 @@ pub fn skip_if_empty(flow: &mut Flow, block: Block) -> Option<()> {
     let keeps_loop = flow.headers.contains(next) && !flow.parts.contains(Parts::LATE) || has_loop_hints(editor, end);
     let is_large = has_phis && sources.len().max(editor.predecessors(next).len()) > limits::EDGES_PER_BLOCK;
     (!(keeps_loop && sources.len() > 1) && !is_large).then_some(())?;
-    let feeds_next = |phi: Inst| editor.uses(phi.into()).all(|used| editor.block_of(used.user) == Some(next) && editor.place_of_use(used) == block);
+    let feeds_next = |phi: Inst| {
+        editor
+            .uses(phi.into())
+            .all(|used| editor.block_of(used.user) == Some(next) && editor.place_of_use(used) == block)
+    };
     editor.phis(block).all(feeds_next).then_some(())?;
     let can_skip = |&from: &Block| {
         let agrees = |phi: Inst| editor.incoming_from(phi, from) == value_through(editor, phi, block, from);

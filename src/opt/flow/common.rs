@@ -56,7 +56,13 @@ fn may_vary(editor: &Editor, inst: Inst, index: usize) -> bool {
         && match editor[inst].op {
             Op::Store(_) => index == 0,
             Op::Call(_) => {
-                let is_plain = || !editor.facts().argument_kinds(inst, index - 1).intersects(Kinds::of(&[AttrKind::ImmArg, AttrKind::SwiftError, AttrKind::InAlloca]));
+                let is_plain = || {
+                    !editor.facts().argument_kinds(inst, index - 1).intersects(Kinds::of(&[
+                        AttrKind::ImmArg,
+                        AttrKind::SwiftError,
+                        AttrKind::InAlloca,
+                    ]))
+                };
                 editor.callee(inst).is_some_and(|callee| !editor.module.is_reserved(editor.module.global(callee)))
                     && (1..=editor.call_args(inst).len()).contains(&index)
                     && is_plain()
@@ -85,16 +91,22 @@ pub fn sink(flow: &mut Flow, join: Block) -> Option<()> {
         None => editor.use_count(inst.into()) == 0,
     };
     let is_from_join = |&operand: &Value| editor.home_of(operand) == Some(join);
-    (lasts.iter().zip(&sources).all(only_feeds_result) && !editor.operands(kept).iter().any(is_from_join)).then_some(())?;
+    (lasts.iter().zip(&sources).all(only_feeds_result) && !editor.operands(kept).iter().any(is_from_join))
+        .then_some(())?;
     let operand = |inst: Inst, index: usize| editor.operands(inst)[index];
-    let mut differing = (0..editor.operands(kept).len()).filter(|&index| lasts.iter().any(|&inst| operand(inst, index) != operand(kept, index)));
+    let mut differing = (0..editor.operands(kept).len())
+        .filter(|&index| lasts.iter().any(|&inst| operand(inst, index) != operand(kept, index)));
     let varying = differing.next();
     let can_vary = |index: usize| {
-        lasts.iter().all(|&inst| may_vary(editor, inst, index) && editor.type_of(operand(inst, index)) == editor.type_of(operand(kept, index)))
+        lasts.iter().all(|&inst| {
+            may_vary(editor, inst, index)
+                && editor.type_of(operand(inst, index)) == editor.type_of(operand(kept, index))
+        })
     };
     (differing.next().is_none() && varying.is_none_or(can_vary)).then_some(())?;
     if let Some(index) = varying {
-        let entries: Vec<Value> = lasts.iter().zip(&sources).flat_map(|(&inst, &from)| [operand(inst, index), from.into()]).collect();
+        let entries: Vec<Value> =
+            lasts.iter().zip(&sources).flat_map(|(&inst, &from)| [operand(inst, index), from.into()]).collect();
         let phi = editor.add_phi(join, kept, editor.type_of(entries[0]), &entries);
         editor.set_operand(Use { user: kept, index }, phi.into());
     }
@@ -111,7 +123,8 @@ pub fn sink(flow: &mut Flow, join: Block) -> Option<()> {
 
 /// Whether `one` and `other` do the same, each with its own values, and hand the same to the blocks that follow.
 fn are_twins(editor: &Editor, one: Block, other: Block) -> bool {
-    let pairs: SmallVec<[(Inst, Inst); 8]> = editor.insts_of(one).zip(editor.insts_of(other)).take(limits::TWIN_INSTRUCTIONS).collect();
+    let pairs: SmallVec<[(Inst, Inst); 8]> =
+        editor.insts_of(one).zip(editor.insts_of(other)).take(limits::TWIN_INSTRUCTIONS).collect();
     let matches = |own: Value, theirs: Value| match pairs.iter().find(|pair| own == pair.0.into()) {
         Some(pair) => theirs == pair.1.into(),
         None => own == theirs,
@@ -130,11 +143,17 @@ fn are_twins(editor: &Editor, one: Block, other: Block) -> bool {
 /// Leads the edges into `block` to an equal block that jumps to the same place.
 pub fn merge_twins(flow: &mut Flow, block: Block) -> Option<()> {
     let editor = &*flow.editor;
-    let next = editor.jump_target(block).filter(|&next| next != block && editor.predecessors(next).len() <= limits::EDGES_PER_BLOCK)?;
+    let next = editor
+        .jump_target(block)
+        .filter(|&next| next != block && editor.predecessors(next).len() <= limits::EDGES_PER_BLOCK)?;
     let can_move = |&from: &Block| matches!(editor[editor.terminator(from)].op, Op::Br | Op::CondBr | Op::Switch);
-    (block != editor.entry() && editor.blocks[block].address_label.is_none() && !flow.headers.contains(block)).then_some(())?;
-    let is_twin = |&&other: &&Block| other != block && other != editor.entry() && !flow.headers.contains(other) && are_twins(editor, block, other);
-    let twin = *editor.predecessors(next).iter().find(is_twin).filter(|_| editor.predecessors(block).iter().all(can_move))?;
+    (block != editor.entry() && editor.blocks[block].address_label.is_none() && !flow.headers.contains(block))
+        .then_some(())?;
+    let is_twin = |&&other: &&Block| {
+        other != block && other != editor.entry() && !flow.headers.contains(other) && are_twins(editor, block, other)
+    };
+    let twin =
+        *editor.predecessors(next).iter().find(is_twin).filter(|_| editor.predecessors(block).iter().all(can_move))?;
     flow.revisit_around(block);
     let editor = &mut *flow.editor;
     for (own, theirs) in editor.insts_of(twin).zip(editor.insts_of(block)).collect::<Vec<_>>() {

@@ -9,7 +9,8 @@ pub fn drop_needless_unwinding(flow: &mut Flow, block: Block) -> Option<()> {
     let (editor, end) = (&*flow.editor, flow.editor.terminator(block));
     matches!(editor[end].op, Op::Invoke(_)).then_some(())?;
     let pad = editor.operands(end).last()?.as_block()?;
-    (editor.facts().call_facts(end).promises.contains(Promises::NO_UNWIND) || only_resumes(editor, pad)).then_some(())?;
+    (editor.facts().call_facts(end).promises.contains(Promises::NO_UNWIND) || only_resumes(editor, pad))
+        .then_some(())?;
     flow.revisit_around(block);
     flow.editor.drop_unwind_edge(end);
     Some(())
@@ -44,11 +45,15 @@ fn is_exception(editor: &Editor, path: &[Block], value: Value, field: Option<u64
     match (editor[inst].op, editor.operands(inst), field) {
         (Op::LandingPad, _, None) => inst == landing,
         (Op::Phi, ..) => match path.iter().rposition(|&block| editor.block_of(inst) == Some(block)) {
-            Some(place @ 1..) => is_exception(editor, &path[..place], editor.incoming_from(inst, path[place - 1]), field, landing),
+            Some(place @ 1..) => {
+                is_exception(editor, &path[..place], editor.incoming_from(inst, path[place - 1]), field, landing)
+            }
             _ => false,
         },
         (Op::ExtractValue, &[whole, at], Some(_)) => index(at) == field && whole == landing.into(),
-        (Op::InsertValue, &[rest, second, at], None) if editor.module.types.element_count(editor[inst].ty) == Some(2) => {
+        (Op::InsertValue, &[rest, second, at], None)
+            if editor.module.types.element_count(editor[inst].ty) == Some(2) =>
+        {
             let Some(&[_, first, first_at]) = editor.operands_if(rest, Op::InsertValue) else { return false };
             (index(first_at), index(at), editor[inst].ty) == (Some(0), Some(1), editor[landing].ty)
                 && is_exception(editor, path, first, Some(0), landing)

@@ -29,7 +29,9 @@ impl Solver {
     fn level(&self, editor: &Editor, value: Value) -> Level {
         match (value.kind(), editor.constant(value)) {
             (ValueKind::Inst(inst), _) => self.levels[inst],
-            (ValueKind::Const(constant), Some(own)) if !matches!(own, Constant::Undef | Constant::Poison) => Level::Constant(constant),
+            (ValueKind::Const(constant), Some(own)) if !matches!(own, Constant::Undef | Constant::Poison) => {
+                Level::Constant(constant)
+            }
             _ => Level::Varying,
         }
     }
@@ -50,7 +52,11 @@ impl Solver {
             let levels = open.map(|(value, _)| self.level(editor, value)).filter(|&level| level != Level::Unseen);
             return levels.reduce(|one, other| if one == other { one } else { Level::Varying }).unwrap_or_default();
         }
-        if !matches!(op, Op::Binary(_) | Op::ICmp(_) | Op::Select | Op::Cast(CastOp::Trunc | CastOp::ZExt | CastOp::SExt)) || !ty.is_int() {
+        if !matches!(
+            op,
+            Op::Binary(_) | Op::ICmp(_) | Op::Select | Op::Cast(CastOp::Trunc | CastOp::ZExt | CastOp::SExt)
+        ) || !ty.is_int()
+        {
             return Level::Varying;
         }
         let mut constants: SmallVec<[Const; 3]> = SmallVec::new();
@@ -67,15 +73,22 @@ impl Solver {
 
     fn visit(&mut self, editor: &mut Editor, inst: Inst, block: Block) {
         if editor[inst].op.is_terminator() {
-            let tested = matches!(editor[inst].op, Op::CondBr | Op::Switch).then(|| self.level(editor, editor.operands(inst)[0]));
+            let tested = matches!(editor[inst].op, Op::CondBr | Op::Switch)
+                .then(|| self.level(editor, editor.operands(inst)[0]));
             let only = match tested {
                 Some(Level::Unseen) => return,
-                Some(Level::Constant(value)) => editor.constants.as_int(value).and_then(|value| editor.target_for(inst, value)),
+                Some(Level::Constant(value)) => {
+                    editor.constants.as_int(value).and_then(|value| editor.target_for(inst, value))
+                }
                 _ => None,
             };
-            editor.successors(block).filter(|&to| only.is_none_or(|only| only == to)).for_each(|to| self.open(editor, block, to));
+            editor
+                .successors(block)
+                .filter(|&to| only.is_none_or(|only| only == to))
+                .for_each(|to| self.open(editor, block, to));
         }
-        let level = if self.levels[inst] == Level::Varying { Level::Varying } else { self.evaluate(editor, inst, block) };
+        let level =
+            if self.levels[inst] == Level::Varying { Level::Varying } else { self.evaluate(editor, inst, block) };
         if std::mem::replace(&mut self.levels[inst], level) != level {
             self.pending.extend(editor.users(inst.into()));
         }
@@ -86,7 +99,10 @@ pub fn run(cx: &mut Context) {
     let (editor, mut solver) = (&mut cx.editor, Solver::default());
     solver.open(editor, editor.entry(), editor.entry());
     while let Some(inst) = solver.pending.pop() {
-        editor.block_of(inst).filter(|&block| solver.running.contains(block)).map(|block| solver.visit(editor, inst, block));
+        editor
+            .block_of(inst)
+            .filter(|&block| solver.running.contains(block))
+            .map(|block| solver.visit(editor, inst, block));
     }
     for (inst, &level) in solver.levels.iter() {
         if let Level::Constant(constant) = level {

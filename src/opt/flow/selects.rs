@@ -12,10 +12,14 @@ use crate::opt::limits;
 pub fn is_cheap(editor: &Editor, inst: Inst) -> bool {
     use {BinaryOp::*, CastOp::*};
     let cheap = match editor[inst].op {
-        Op::Binary(Add | Sub | And | Or | Xor | Shl | LShr | AShr) | Op::ICmp(_) | Op::Select | Op::GetElementPtr { .. } => true,
+        Op::Binary(Add | Sub | And | Or | Xor | Shl | LShr | AShr)
+        | Op::ICmp(_)
+        | Op::Select
+        | Op::GetElementPtr { .. } => true,
         Op::Cast(Trunc | ZExt | SExt | BitCast | PtrToInt | IntToPtr) | Op::FNeg => true,
         Op::Call(_) => {
-            editor.intrinsic(editor.module, inst).and_then(crate::opt::fold::min_max_predicate).is_some() && editor.facts().is_speculatable(inst)
+            editor.intrinsic(editor.module, inst).and_then(crate::opt::fold::min_max_predicate).is_some()
+                && editor.facts().is_speculatable(inst)
         }
         _ => false,
     };
@@ -45,7 +49,10 @@ fn is_predictable(editor: &Editor, branch: Inst) -> bool {
 pub fn form_selects(flow: &mut Flow, head: Block) -> Option<()> {
     let editor = &*flow.editor;
     let (condition, yes, no) = editor.branch_of(head)?;
-    let follow = |arm: Block| match editor.jump_target(arm).and_then(|next| Some((next, cheap_arm(editor, head, arm, limits::SELECT_ARM)?))) {
+    let follow = |arm: Block| match editor
+        .jump_target(arm)
+        .and_then(|next| Some((next, cheap_arm(editor, head, arm, limits::SELECT_ARM)?)))
+    {
         Some((next, cost)) => (next, arm, cost),
         None => (arm, head, 0),
     };
@@ -59,11 +66,15 @@ pub fn form_selects(flow: &mut Flow, head: Block) -> Option<()> {
     (join == skipped.0 && join != head && taken.1 != skipped.1).then_some(())?;
     // Among other edges, a constant may yet decide the next branch.
     let edges = editor.predecessors(join).len();
-    let may_thread = !flow.parts.contains(Parts::LATE) && editor.branch_of(join).is_some() && !flow.headers.contains(join);
+    let may_thread =
+        !flow.parts.contains(Parts::LATE) && editor.branch_of(join).is_some() && !flow.headers.contains(join);
     (edges == 2 || edges <= limits::EDGES_PER_BLOCK && !may_thread).then_some(())?;
     let values = |phi: Inst| (phi, editor.incoming_from(phi, taken.1), editor.incoming_from(phi, skipped.1));
-    let chosen: SmallVec<[(Inst, Value, Value); 4]> = editor.phis(join).map(values).filter(|(_, one, other)| one != other).collect();
-    let is_scalar = |&(phi, ..): &(Inst, Value, Value)| editor[phi].ty.is_int() || editor[phi].ty.is_ptr() || editor[phi].ty.is_float();
+    let chosen: SmallVec<[(Inst, Value, Value); 4]> =
+        editor.phis(join).map(values).filter(|(_, one, other)| one != other).collect();
+    let is_scalar = |&(phi, ..): &(Inst, Value, Value)| {
+        editor[phi].ty.is_int() || editor[phi].ty.is_ptr() || editor[phi].ty.is_float()
+    };
     (chosen.len() <= limits::SELECTS && chosen.iter().all(is_scalar)).then_some(())?;
     (chosen.is_empty() || !is_predictable(editor, editor.terminator(head))).then_some(())?;
     let editor = &mut *flow.editor;
@@ -85,15 +96,22 @@ pub fn form_selects(flow: &mut Flow, head: Block) -> Option<()> {
 pub fn join_conditions(flow: &mut Flow, head: Block) -> Option<()> {
     let editor = &*flow.editor;
     let (first, yes, no) = editor.branch_of(head)?;
-    let tested = |condition: Value| as_compare(editor, condition).filter(|&(_, _, bound)| editor.as_int(bound).is_some());
+    let tested =
+        |condition: Value| as_compare(editor, condition).filter(|&(_, _, bound)| editor.as_int(bound).is_some());
     let (predicate, value, _) = tested(first)?;
     let (inner, shared, second, other) = [(yes, no), (no, yes)].into_iter().find_map(|(inner, shared)| {
         let (second, inner_yes, inner_no) = editor.branch_of(inner)?;
         let other = if inner_yes == shared { inner_no } else { (inner_no == shared).then_some(inner_yes)? };
-        let is_range = tested(second).is_some_and(|(own, same, _)| same == value && !own.is_equality() && own.is_signed() == predicate.is_signed());
+        let is_range = tested(second).is_some_and(|(own, same, _)| {
+            same == value && !own.is_equality() && own.is_signed() == predicate.is_signed()
+        });
         let agrees = |phi: Inst| editor.incoming_from(phi, head) == editor.incoming_from(phi, inner);
-        (is_range && !predicate.is_equality() && other != shared && cheap_arm(editor, head, inner, 1).is_some() && editor.phis(shared).all(agrees))
-            .then_some((inner, shared, second, other))
+        (is_range
+            && !predicate.is_equality()
+            && other != shared
+            && cheap_arm(editor, head, inner, 1).is_some()
+            && editor.phis(shared).all(agrees))
+        .then_some((inner, shared, second, other))
     })?;
     let goes_on_if = [(first, yes == inner), (second, editor.branch_of(inner)?.1 == other)];
     let editor = &mut *flow.editor;

@@ -22,7 +22,8 @@ impl Test {
             return (cases.len() <= 2 * limits::CASES_SEARCHED).then_some((value, default.as_block()?));
         }
         let (condition, yes, no) = editor.branch_of(block)?;
-        let (predicate, value, constant) = as_compare(editor, condition).filter(|(predicate, ..)| predicate.is_equality())?;
+        let (predicate, value, constant) =
+            as_compare(editor, condition).filter(|(predicate, ..)| predicate.is_equality())?;
         editor.as_int(constant).filter(|_| editor[end].attachments.len == 0 || editor.branch_weights(end).is_none())?;
         Some((value, if predicate == IntPredicate::Eq { no } else { yes }))
     }
@@ -30,14 +31,20 @@ impl Test {
     fn of(editor: &Editor, block: Block) -> Option<Test> {
         let ((value, default), operands) = (Test::head_of(editor, block)?, editor.operands(editor.terminator(block)));
         let cases = match editor.branch_of(block) {
-            Some((condition, yes, no)) => vec![(as_compare(editor, condition)?.2, if yes == default { no } else { yes })],
+            Some((condition, yes, no)) => {
+                vec![(as_compare(editor, condition)?.2, if yes == default { no } else { yes })]
+            }
             None => operands[2..].chunks_exact(2).filter_map(|case| Some((case[0], case[1].as_block()?))).collect(),
         };
         Some(Test { value, default, cases })
     }
 
     fn operands(&self) -> Vec<Value> {
-        [(self.value, self.default)].iter().chain(&self.cases).flat_map(|&(value, block)| [value, block.into()]).collect()
+        [(self.value, self.default)]
+            .iter()
+            .chain(&self.cases)
+            .flat_map(|&(value, block)| [value, block.into()])
+            .collect()
     }
 }
 
@@ -47,7 +54,8 @@ pub fn join_tests(flow: &mut Flow, head: Block) -> Option<()> {
     let (value, next) = Test::head_of(editor, head)?;
     (Test::head_of(editor, next)?.0 == value && cheap_arm(editor, head, next, 1).is_some()).then_some(())?;
     let (first, mut joined) = (Test::of(editor, head)?, Test::of(editor, next)?);
-    let agrees = |to: Block| editor.phis(to).all(|phi| editor.incoming_from(phi, head) == editor.incoming_from(phi, next));
+    let agrees =
+        |to: Block| editor.phis(to).all(|phi| editor.incoming_from(phi, head) == editor.incoming_from(phi, next));
     let is_shared = |to: Block| editor.successors(next).any(|other| other == to);
     first.cases.iter().all(|&(_, to)| !is_shared(to) || agrees(to)).then_some(())?;
     let newly_reached = crate::edit::distinct(first.cases.iter().map(|case| case.1).filter(|&to| !is_shared(to)));
@@ -83,14 +91,20 @@ pub fn simplify(flow: &mut Flow, block: Block) -> Option<()> {
         flow.set_exit(block, Op::Switch, &test.operands());
         return Some(());
     }
-    let numbers: Vec<i64> = test.cases.iter().map(|case| editor.as_int(case.0)?.to_i64().filter(|_| case.1 == target)).collect::<Option<_>>()?;
+    let numbers: Vec<i64> = test
+        .cases
+        .iter()
+        .map(|case| editor.as_int(case.0)?.to_i64().filter(|_| case.1 == target))
+        .collect::<Option<_>>()?;
     let (least, ty) = (*numbers.iter().min()?, editor.type_of(test.value));
-    (numbers.iter().max()?.checked_sub(least)? == count as i64 - 1 && ty.int_bits() > Some(count.ilog2())).then_some(())?;
+    (numbers.iter().max()?.checked_sub(least)? == count as i64 - 1 && ty.int_bits() > Some(count.ilog2()))
+        .then_some(())?;
     let mut emit = editor.at_end(block);
     let condition = if count == 1 {
         emit.icmp(IntPredicate::Eq, test.value, test.cases[0].0)
     } else {
-        let (offset, count) = (emit.binary_int(BinaryOp::Add, test.value, -i128::from(least)), emit.editor.int(ty, count as i128));
+        let (offset, count) =
+            (emit.binary_int(BinaryOp::Add, test.value, -i128::from(least)), emit.editor.int(ty, count as i128));
         emit.icmp(IntPredicate::Ult, offset, count)
     };
     flow.set_exit(block, Op::CondBr, &[condition, target.into(), test.default.into()]);

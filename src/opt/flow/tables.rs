@@ -13,7 +13,9 @@ fn arrival(editor: &Editor, block: Block, to: Block) -> (Block, Block) {
 
 /// The constants that the phis of `join` take from `from`, if a table can hold them.
 fn row(editor: &Editor, join: Block, from: Block) -> Option<Vec<Const>> {
-    let is_fixed = |id: GlobalId| editor.module.global(id).thread_local.is_none() && editor.module.global(id).dll_storage.is_none();
+    let is_fixed = |id: GlobalId| {
+        editor.module.global(id).thread_local.is_none() && editor.module.global(id).dll_storage.is_none()
+    };
     let entry = |phi: Inst| {
         let value = editor.incoming_from(phi, from);
         let fits = match editor.constant(value)? {
@@ -23,7 +25,9 @@ fn row(editor: &Editor, join: Block, from: Block) -> Option<Vec<Const>> {
             _ => false,
         };
         let ty = editor[phi].ty;
-        value.as_const().filter(|_| fits && (ty.is_ptr() || !ty.is_vector() && matches!(ty.scalar_bits(), Some(1 | 8 | 16 | 32 | 64))))
+        value.as_const().filter(|_| {
+            fits && (ty.is_ptr() || !ty.is_vector() && matches!(ty.scalar_bits(), Some(1 | 8 | 16 | 32 | 64)))
+        })
     };
     editor.phis(join).map(entry).collect()
 }
@@ -35,7 +39,11 @@ pub fn look_up(flow: &mut Flow, block: Block) -> Option<()> {
     let forbids = editor.module.attr_string(editor.facts().signature().fn_attrs, "no-jump-tables") == Some(b"true");
     ((6..=2 * limits::TABLE_ROWS).contains(&cases.len()) && ty.int_bits() <= Some(64) && !forbids).then_some(())?;
     let join = arrival(editor, block, cases[1].as_block()?).0;
-    let row_for = |to: Block| Some(arrival(editor, block, to)).filter(|&(reached, _)| reached == join).and_then(|(_, from)| row(editor, join, from));
+    let row_for = |to: Block| {
+        Some(arrival(editor, block, to))
+            .filter(|&(reached, _)| reached == join)
+            .and_then(|(_, from)| row(editor, join, from))
+    };
     let case = |case: &[Value]| Some((editor.as_int(case[0])?.to_i64()?, row_for(case[1].as_block()?)?));
     let rows: Vec<(i64, Vec<Const>)> = cases.chunks_exact(2).map(case).collect::<Option<_>>()?;
     let least = rows.iter().map(|row| row.0).min()?;
@@ -89,7 +97,8 @@ fn entry_at(emit: &mut Emitter, column: &[Const], index: Value) -> Value {
     }
     let values = emit.editor.pool().aggregate(module.types.array(ty, column.len() as u64), column);
     let owner = crate::text::global_text(module, emit.editor.id);
-    let table = module.define_table(&format!("switch.table.{}", owner[1..].replace('"', "'")), &emit.editor.constants, values);
+    let table =
+        module.define_table(&format!("switch.table.{}", owner[1..].replace('"', "'")), &emit.editor.constants, values);
     let table = emit.editor.pool().intern(Type::PTR, Constant::Global(table)).into();
     let index = emit.resize(CastOp::ZExt, index, emit.editor.index_type(Type::PTR));
     let address = emit.op(Op::GetElementPtr { source: ty }, Flags::INBOUNDS | Flags::NUSW, Type::PTR, &[table, index]);

@@ -56,7 +56,9 @@ impl Edge<'_, '_> {
                 _ => Some(bit(int_compare(predicate, &operand(0)?, &operand(1)?))),
             },
             Op::Binary(op) => int_binary(op, *flags, &operand(0)?, &operand(1)?),
-            Op::Cast(op @ (CastOp::Trunc | CastOp::ZExt | CastOp::SExt)) => int_cast(op, *flags, &operand(0)?, ty.int_bits()?),
+            Op::Cast(op @ (CastOp::Trunc | CastOp::ZExt | CastOp::SExt)) => {
+                int_cast(op, *flags, &operand(0)?, ty.int_bits()?)
+            }
             _ => None,
         }
     }
@@ -85,14 +87,17 @@ fn copying_cost(editor: &Editor, block: Block, most: usize) -> Option<usize> {
         _ => 1,
     };
     let mut body = body.take_while(|&inst| editor[inst].op != Op::Phi).enumerate();
-    body.try_fold(0, |sum, (index, inst)| Some(sum + cost(inst)).filter(|&sum| sum <= most && index < limits::STRAIGHT_STEPS))
+    body.try_fold(0, |sum, (index, inst)| {
+        Some(sum + cost(inst)).filter(|&sum| sum <= most && index < limits::STRAIGHT_STEPS)
+    })
 }
 
 pub fn thread(flow: &mut Flow, block: Block) -> Option<()> {
     let editor = &*flow.editor;
     let (end, edges) = (editor.terminator(block), editor.predecessors(block));
     (matches!(editor[end].op, Op::CondBr | Op::Switch) && !flow.headers.contains(block)).then_some(())?;
-    ((2..=limits::EDGES_PER_BLOCK).contains(&edges.len()) && editor.operands(end).len() <= 2 * limits::CASES_SEARCHED).then_some(())?;
+    ((2..=limits::EDGES_PER_BLOCK).contains(&edges.len()) && editor.operands(end).len() <= 2 * limits::CASES_SEARCHED)
+        .then_some(())?;
     let cost = copying_cost(editor, block, if flow.goal == Goal::Speed { limits::THREADED_INSTRUCTIONS } else { 1 })?;
     let sources = distinct(edges.iter().copied());
     flow.fuel = flow.fuel.checked_sub(edges.len())?;
@@ -100,7 +105,8 @@ pub fn thread(flow: &mut Flow, block: Block) -> Option<()> {
     for &from in &sources {
         if matches!(flow.editor[flow.editor.terminator(from)].op, Op::Br | Op::CondBr | Op::Switch | Op::Invoke(_)) {
             // A second way back to a header would hide the loop's counter.
-            let target = target_from(flow, from, block).filter(|&to| to != block && (flow.parts.contains(Parts::LATE) || !flow.headers.contains(to)));
+            let target = target_from(flow, from, block)
+                .filter(|&to| to != block && (flow.parts.contains(Parts::LATE) || !flow.headers.contains(to)));
             decided.extend(target.map(|target| (from, target)));
         }
     }

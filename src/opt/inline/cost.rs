@@ -32,17 +32,23 @@ pub fn sites<'a>(editor: &'a Editor, calls: &'a [Inst]) -> impl Iterator<Item = 
         let block = Block::from_u32(node);
         let is_warm_edge = |&from: &u32| {
             let (source, end) = (Block::from_u32(from), editor.terminator(Block::from_u32(from)));
-            let weights = editor.branch_of(source).filter(|_| editor[end].attachments.len > 0).zip(editor.branch_weights(end));
-            let is_rare = |((_, yes, _), [taken, skipped]): ((Value, Block, Block), [u32; 2])| if yes == block { taken < skipped / 50 } else { skipped < taken / 50 };
+            let weights =
+                editor.branch_of(source).filter(|_| editor[end].attachments.len > 0).zip(editor.branch_weights(end));
+            let is_rare = |((_, yes, _), [taken, skipped]): ((Value, Block, Block), [u32; 2])| {
+                if yes == block { taken < skipped / 50 } else { skipped < taken / 50 }
+            };
             is_warm[from as usize] && !weights.is_some_and(is_rare)
         };
-        is_warm[node as usize] = block == editor.entry() || !editor[editor.leader(block)].op.is_pad() && graph.predecessors(node).iter().any(is_warm_edge);
+        is_warm[node as usize] = block == editor.entry()
+            || !editor[editor.leader(block)].op.is_pad() && graph.predecessors(node).iter().any(is_warm_edge);
     }
     calls.iter().filter_map(move |&call| {
         let block = editor.block_of(call)?;
         let next = if editor[call].op.is_terminator() { editor.successors(block).next()? } else { block };
         let site = match () {
-            _ if !is_warm[block.as_u32() as usize] || cfg::is_dead_end(editor, next) && next != editor.entry() => Site::Cold,
+            _ if !is_warm[block.as_u32() as usize] || cfg::is_dead_end(editor, next) && next != editor.entry() => {
+                Site::Cold
+            }
             _ if loops.as_ref().is_some_and(|loops| loops.of(block.as_u32()) != Loops::ROOT) => Site::InLoop,
             _ => Site::Plain,
         };
@@ -70,7 +76,9 @@ impl std::fmt::Display for Verdict {
     fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
         match self.threshold {
             None => write!(out, "it is `alwaysinline`"),
-            Some(_) if self.cost > NEVER / 2 => write!(out, "it has an `alloca` that is large or whose size is not fixed"),
+            Some(_) if self.cost > NEVER / 2 => {
+                write!(out, "it has an `alloca` that is large or whose size is not fixed")
+            }
             Some(threshold) if self.pays() => write!(out, "it costs {}, and up to {threshold} pays here", self.cost),
             Some(threshold) => write!(out, "it costs more than {threshold}, which is the most that pays here"),
         }
@@ -83,7 +91,9 @@ fn cost_of(facts: Facts, inst: Inst) -> i64 {
     match function[inst].op {
         Op::Phi | Op::Br | Op::Ret | Op::Unreachable | Op::Freeze | Op::ExtractValue | Op::InsertValue => 0,
         Op::Cast(CastOp::Trunc | CastOp::BitCast | CastOp::PtrToInt | CastOp::IntToPtr) => 0,
-        Op::Cast(CastOp::ZExt | CastOp::SExt) => operands[0].as_inst().is_none_or(|source| !matches!(function[source].op, Op::Load(_))).into(),
+        Op::Cast(CastOp::ZExt | CastOp::SExt) => {
+            operands[0].as_inst().is_none_or(|source| !matches!(function[source].op, Op::Load(_))).into()
+        }
         Op::GetElementPtr { .. } => operands[1..].iter().any(|index| index.as_const().is_none()).into(),
         Op::Alloca { element, .. } => {
             let is_fixed = operands.is_empty() && function.block_of(inst) == Some(function.entry());
@@ -91,7 +101,12 @@ fn cost_of(facts: Facts, inst: Inst) -> i64 {
         }
         Op::Switch => (operands.len() as i64 / 2).min(8) + operands.len() as i64 / 4,
         Op::Call(_) | Op::Invoke(_) => match function.intrinsic(facts.module, inst) {
-            Some(Intrinsic::LifetimeStart | Intrinsic::LifetimeEnd | Intrinsic::Assume | Intrinsic::ExperimentalNoaliasScopeDecl) => 0,
+            Some(
+                Intrinsic::LifetimeStart
+                | Intrinsic::LifetimeEnd
+                | Intrinsic::Assume
+                | Intrinsic::ExperimentalNoaliasScopeDecl,
+            ) => 0,
             Some(Intrinsic::Memcpy | Intrinsic::Memmove | Intrinsic::Memset) => 4,
             Some(_) => 1,
             None => CALL + function.call_args(inst).len() as i64,
@@ -101,7 +116,10 @@ fn cost_of(facts: Facts, inst: Inst) -> i64 {
 }
 
 pub fn of_body(facts: Facts, order: &[Block]) -> i64 {
-    order.iter().flat_map(|&block| facts.function.insts_of(block)).fold(0, |sum, inst| (sum + cost_of(facts, inst)).min(NEVER))
+    order
+        .iter()
+        .flat_map(|&block| facts.function.insts_of(block))
+        .fold(0, |sum, inst| (sum + cost_of(facts, inst)).min(NEVER))
 }
 
 /// What is known of a value of the callee at one call.
@@ -146,12 +164,15 @@ impl Estimate<'_> {
 
     fn result(&self, inst: Inst, block: Block) -> Option<Known> {
         let (function, operands) = (self.facts.function, self.facts.function.operands(inst));
-        let (Instruction { op, flags, ty, .. }, operand) = (&function[inst], |index: usize| self.known(operands[index]));
+        let (Instruction { op, flags, ty, .. }, operand) =
+            (&function[inst], |index: usize| self.known(operands[index]));
         let number = |index: usize| if let Known::Number(number) = operand(index) { Some(number) } else { None };
         let bit = |truth: bool| Known::Number(ApInt::new(1, truth.into()));
         Some(match *op {
             Op::Binary(op) => Known::Number(int_binary(op, *flags, &number(0)?, &number(1)?)?),
-            Op::Cast(op @ (CastOp::Trunc | CastOp::ZExt | CastOp::SExt)) => Known::Number(int_cast(op, *flags, &number(0)?, ty.int_bits()?)?),
+            Op::Cast(op @ (CastOp::Trunc | CastOp::ZExt | CastOp::SExt)) => {
+                Known::Number(int_cast(op, *flags, &number(0)?, ty.int_bits()?)?)
+            }
             Op::ICmp(predicate) => match (operand(0), operand(1)) {
                 (Known::Number(left), Known::Number(right)) => bit(int_compare(predicate, &left, &right)),
                 (Known::Null, Known::Null) => bit(predicate.holds(std::cmp::Ordering::Equal)),
@@ -159,12 +180,15 @@ impl Estimate<'_> {
                 _ => return None,
             },
             Op::Select => operand(if number(0)?.is_one() { 1 } else { 2 }),
-            Op::GetElementPtr { .. } => {
-                (operand(0) == Known::Slot && (1..operands.len()).all(|index| number(index).is_some())).then_some(Known::Slot)?
-            }
+            Op::GetElementPtr { .. } => (operand(0) == Known::Slot
+                && (1..operands.len()).all(|index| number(index).is_some()))
+            .then_some(Known::Slot)?,
             Op::Phi => {
-                let is_open = |from: Block| !self.is_passed[from] || self.exits[from].is_some_and(|only| only.is_none_or(|only| only == block));
-                let mut values = function.incoming(inst).filter(|&(_, from)| is_open(from)).map(|(value, _)| self.known(value));
+                let is_open = |from: Block| {
+                    !self.is_passed[from] || self.exits[from].is_some_and(|only| only.is_none_or(|only| only == block))
+                };
+                let mut values =
+                    function.incoming(inst).filter(|&(_, from)| is_open(from)).map(|(value, _)| self.known(value));
                 values.next().filter(|first| values.all(|value| value == *first))?
             }
             _ => return None,
@@ -176,7 +200,11 @@ impl Estimate<'_> {
         let (function, mut total) = (self.facts.function, 0);
         self.exits[order[0]] = Some(None);
         for &block in order {
-            for inst in function.insts_of(block).take_while(|_| self.exits[block].is_some()).collect::<smallvec::SmallVec<[Inst; 32]>>() {
+            for inst in function
+                .insts_of(block)
+                .take_while(|_| self.exits[block].is_some())
+                .collect::<smallvec::SmallVec<[Inst; 32]>>()
+            {
                 self.values[inst] = self.result(inst, block).unwrap_or_default();
                 let known = |index: usize| function.operands(inst).get(index).map(|&operand| self.known(operand));
                 total += match (function[inst].op, known(0)) {
@@ -196,7 +224,10 @@ impl Estimate<'_> {
                 break;
             }
             let Some(only) = self.exits[block] else { continue };
-            function.successors(block).filter(|&to| only.is_none_or(|only| only == to)).for_each(|to| _ = self.exits[to].get_or_insert(None));
+            function
+                .successors(block)
+                .filter(|&to| only.is_none_or(|only| only == to))
+                .for_each(|to| _ = self.exits[to].get_or_insert(None));
         }
         total
     }
@@ -216,14 +247,24 @@ pub fn weigh(editor: &Editor, call: Inst, site: Site, callee: &Finished, goal: G
     let saved = CALL + args.len() as i64;
     let known = |&arg: &Value| {
         let address = editor.type_of(arg).is_ptr().then(|| crate::opt::memory::Address::of(editor.facts(), arg));
-        let root = address.filter(|address| address.constant_offset().is_some()).and_then(|address| address.root.as_inst());
-        if root.is_some_and(|root| matches!(editor[root].op, Op::Alloca { .. })) { Known::Slot } else { known_constant(editor, arg) }
+        let root =
+            address.filter(|address| address.constant_offset().is_some()).and_then(|address| address.root.as_inst());
+        if root.is_some_and(|root| matches!(editor[root].op, Op::Alloca { .. })) {
+            Known::Slot
+        } else {
+            known_constant(editor, arg)
+        }
     };
     let mut cost = outline.cost;
     if cost - saved > threshold {
         let args: Vec<Known> = args.iter().map(known).collect();
         if args.iter().any(|arg| *arg != Known::Nothing) {
-            let (facts, values, exits, is_passed) = (Facts { module: editor.module, function: &callee.function }, Default::default(), Default::default(), Default::default());
+            let (facts, values, exits, is_passed) = (
+                Facts { module: editor.module, function: &callee.function },
+                Default::default(),
+                Default::default(),
+                Default::default(),
+            );
             cost = Estimate { facts, args, values, exits, is_passed }.cost(&outline.order, threshold + saved);
         }
     }

@@ -13,7 +13,8 @@ pub fn graft(editor: &mut Editor, call: Inst, callee: &Finished) -> Vec<Inst> {
     let (entry, ends) = (splice.blocks[0], splice.blocks.iter().map(|&block| editor.terminator(block)));
     let returns: Vec<Inst> = ends.filter(|&end| editor[end].op == Op::Ret).collect();
     let has_dynamic_slots = move_slots(editor, call, &splice.blocks, &mut slots);
-    let stack = has_dynamic_slots.then(|| editor.before(call).intrinsic(Intrinsic::Stacksave, &[Type::PTR], Type::PTR, &[]));
+    let stack =
+        has_dynamic_slots.then(|| editor.before(call).intrinsic(Intrinsic::Stacksave, &[Type::PTR], Type::PTR, &[]));
     let head = editor.block_of(call).expect("the call is in a block");
     if let Op::Invoke(_) = editor[call].op {
         route_exceptions(editor, call, &splice.blocks, splice.calls.iter().map(|&(call, _)| call));
@@ -35,7 +36,11 @@ pub fn graft(editor: &mut Editor, call: Inst, callee: &Finished) -> Vec<Inst> {
         _ if editor[call].ty == Type::VOID => editor.erase_dead(call),
         [only, _] => editor.replace(call, only),
         _ => {
-            let result = if returns.is_empty() { editor.filler(call) } else { editor.add_phi(rest, call, editor[call].ty, &results).into() };
+            let result = if returns.is_empty() {
+                editor.filler(call)
+            } else {
+                editor.add_phi(rest, call, editor[call].ty, &results).into()
+            };
             editor.replace(call, result);
         }
     }
@@ -71,8 +76,14 @@ fn pass_arguments(editor: &mut Editor, call: Inst, slots: &mut Vec<Inst>) -> Vec
 /// Moves the copy's fixed slots to the caller's entry. Those without lifetime markers start their lives at the call,
 /// and are added to `slots`. Tells whether the copy has any other slots.
 fn move_slots(editor: &mut Editor, call: Inst, blocks: &[Block], slots: &mut Vec<Inst>) -> bool {
-    let all = blocks.iter().flat_map(|&block| editor.insts_of(block)).filter(|&inst| matches!(editor[inst].op, Op::Alloca { .. }));
-    let is_fixed = |&slot: &Inst| editor.block_of(slot) == Some(blocks[0]) && editor.operands(slot).iter().all(|count| editor.as_int(*count).is_some());
+    let all = blocks
+        .iter()
+        .flat_map(|&block| editor.insts_of(block))
+        .filter(|&inst| matches!(editor[inst].op, Op::Alloca { .. }));
+    let is_fixed = |&slot: &Inst| {
+        editor.block_of(slot) == Some(blocks[0])
+            && editor.operands(slot).iter().all(|count| editor.as_int(*count).is_some())
+    };
     let (fixed, dynamic): (Vec<Inst>, Vec<Inst>) = all.partition(is_fixed);
     for slot in fixed.into_iter().rev() {
         editor.move_to(slot, Position::Start(editor.entry()));

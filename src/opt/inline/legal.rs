@@ -32,13 +32,23 @@ const BINDING_KINDS: Kinds = Kinds::of(&[NoImplicitFloat, SpeculativeLoadHardeni
 
 impl Traits {
     pub fn of(module: &Module, signature: &Signature) -> Traits {
-        let mut traits = Traits { features: None, shared: SmallVec::new(), binding: SmallVec::new(), kinds: module.attr_kinds(signature.fn_attrs) };
+        let mut traits = Traits {
+            features: None,
+            shared: SmallVec::new(),
+            binding: SmallVec::new(),
+            kinds: module.attr_kinds(signature.fn_attrs),
+        };
         for attribute in module.attrs(signature.fn_attrs) {
             let Attribute::String(key, value) = attribute else { continue };
             match module.symbols.get(key) {
                 _ if value.is_some_and(|value| matches!(module.symbols.get(value), b"false" | b"ieee,ieee")) => {}
                 b"target-features" => traits.features = value,
-                b"target-cpu" | b"use-soft-float" | b"denormal-fp-math" | b"denormal-fp-math-f32" | b"mips16" | b"micromips" => {
+                b"target-cpu"
+                | b"use-soft-float"
+                | b"denormal-fp-math"
+                | b"denormal-fp-math-f32"
+                | b"mips16"
+                | b"micromips" => {
                     traits.shared.push((key, value));
                 }
                 b"no-jump-tables" | b"probe-stack" | b"stackrealign" => traits.binding.push((key, value)),
@@ -51,7 +61,12 @@ impl Traits {
 
     /// A callee that names no processor runs on any.
     fn admits(&self, module: &Module, callee: &Traits) -> Result<(), &'static str> {
-        let list = |features: Option<Symbol>| features.map_or(&[][..], |list| module.symbols.get(list)).split(|&byte| byte == b',').filter(|own| !own.is_empty());
+        let list = |features: Option<Symbol>| {
+            features
+                .map_or(&[][..], |list| module.symbols.get(list))
+                .split(|&byte| byte == b',')
+                .filter(|own| !own.is_empty())
+        };
         let has_features = self.features == callee.features
             || list(callee.features).all(|needed| list(self.features).any(|own| own == needed))
                 && list(self.features).all(|own| own[0] != b'-' || list(callee.features).any(|theirs| theirs == own));
@@ -74,24 +89,40 @@ pub fn obstacle(editor: &Editor, order: &[Block]) -> Option<&'static str> {
     let of_inst = |inst: Inst| match editor[inst].op {
         Op::IndirectBr | Op::CallBr(_) => Some("it has a computed jump"),
         Op::CatchSwitch { .. } | Op::CatchPad | Op::CleanupPad => Some("it has Windows exception handlers"),
-        Op::Call(_) | Op::Invoke(_) => match editor.callee(inst).map(|callee| (callee, module.name_of(module.global(callee)))) {
-            _ if cfg::is_musttail(editor, inst) => Some("it has a `musttail` call"),
-            _ if facts.call_kinds(inst).has(NoDuplicate) => Some("it has a `noduplicate` call"),
-            Some((callee, _)) if callee == editor.id => Some("it calls itself"),
-            Some((_, Some([b'l', b'l', b'v', b'm', b'.', name @ ..]))) => {
-                const OF_FRAME: [&[u8]; 9] = [b"va_start", b"localescape", b"frameaddress", b"returnaddress", b"addressofreturn", b"eh.dwarf", b"eh.return", b"gcroot", b"experimental.deopt"];
-                OF_FRAME.iter().any(|start| name.starts_with(start)).then_some("it looks at its own frame")
+        Op::Call(_) | Op::Invoke(_) => {
+            match editor.callee(inst).map(|callee| (callee, module.name_of(module.global(callee)))) {
+                _ if cfg::is_musttail(editor, inst) => Some("it has a `musttail` call"),
+                _ if facts.call_kinds(inst).has(NoDuplicate) => Some("it has a `noduplicate` call"),
+                Some((callee, _)) if callee == editor.id => Some("it calls itself"),
+                Some((_, Some([b'l', b'l', b'v', b'm', b'.', name @ ..]))) => {
+                    const OF_FRAME: [&[u8]; 9] = [
+                        b"va_start",
+                        b"localescape",
+                        b"frameaddress",
+                        b"returnaddress",
+                        b"addressofreturn",
+                        b"eh.dwarf",
+                        b"eh.return",
+                        b"gcroot",
+                        b"experimental.deopt",
+                    ];
+                    OF_FRAME.iter().any(|start| name.starts_with(start)).then_some("it looks at its own frame")
+                }
+                _ => None,
             }
-            _ => None,
-        },
+        }
         _ => None,
     };
     match () {
         _ if module.is_interposable(module.global(editor.id)) => Some("another definition may take its place"),
-        _ if kinds.has(OptNone) || kinds.has(Naked) || kinds.has(PresplitCoroutine) => Some("it is `optnone`, `naked` or a coroutine"),
+        _ if kinds.has(OptNone) || kinds.has(Naked) || kinds.has(PresplitCoroutine) => {
+            Some("it is `optnone`, `naked` or a coroutine")
+        }
         _ if !signature.labels.is_empty() => Some("the address of one of its blocks is taken"),
         _ if signature.prologue.is_some() => Some("it has prologue data"),
-        _ if signature.param_attrs.iter().any(|&set| module.attr_kinds(set).intersects(SPECIAL)) => Some("a parameter is passed in a special way"),
+        _ if signature.param_attrs.iter().any(|&set| module.attr_kinds(set).intersects(SPECIAL)) => {
+            Some("a parameter is passed in a special way")
+        }
         _ if facts.calls_setjmp() => Some("it calls `setjmp`"),
         _ => order.iter().flat_map(|&block| editor.insts_of(block)).find_map(of_inst),
     }
@@ -99,21 +130,38 @@ pub fn obstacle(editor: &Editor, order: &[Block]) -> Option<&'static str> {
 
 pub fn check(editor: &Editor, call: Inst, own: &Traits, callee: &Finished) -> Result<(), &'static str> {
     let (module, facts, site) = (editor.module, editor.facts(), editor.site(call));
-    let signature = facts.callee_signature(call).filter(|callee| callee.conv == site.conv).ok_or("the call has another type or convention")?;
+    let signature = facts
+        .callee_signature(call)
+        .filter(|callee| callee.conv == site.conv)
+        .ok_or("the call has another type or convention")?;
     let site_kinds = module.attr_kinds(site.fn_attrs);
-    let unwinds_to = matches!(editor[call].op, Op::Invoke(_)).then(|| editor.operands(call).last()?.as_block()).flatten();
+    let unwinds_to =
+        matches!(editor[call].op, Op::Invoke(_)).then(|| editor.operands(call).last()?.as_block()).flatten();
     let copies = |sets: &[AttrSet], index: usize| module.attr_type(sets[index], ByVal);
-    let passes_alike = |index: usize| copies(editor.attrs_of_args(call), index).is_none_or(|ty| copies(&signature.param_attrs, index) == Some(ty));
+    let passes_alike = |index: usize| {
+        copies(editor.attrs_of_args(call), index).is_none_or(|ty| copies(&signature.param_attrs, index) == Some(ty))
+    };
     let refusal = match () {
-        _ if site_kinds.has(NoInline) || callee.outline.traits.kinds.has(NoInline) && !site_kinds.has(AlwaysInline) => "it is `noinline`",
+        _ if site_kinds.has(NoInline) || callee.outline.traits.kinds.has(NoInline) && !site_kinds.has(AlwaysInline) => {
+            "it is `noinline`"
+        }
         _ if let Some(obstacle) = callee.outline.obstacle => obstacle,
-        _ if site.tail == Some(TailKind::MustTail) || !site.bundles.is_empty() || matches!(editor[call].op, Op::CallBr(_)) => {
+        _ if site.tail == Some(TailKind::MustTail)
+            || !site.bundles.is_empty()
+            || matches!(editor[call].op, Op::CallBr(_)) =>
+        {
             "the call is `musttail` or has operand bundles"
         }
         _ if !(0..signature.param_attrs.len()).all(passes_alike) => "the call has another type or convention",
-        _ if unwinds_to.is_some_and(|pad| editor[editor.leader(pad)].op != Op::LandingPad) => "the caller has Windows exception handlers",
-        _ if callee.outline.has_pads && signature.personality != facts.signature().personality => "it has another personality than its caller",
-        _ if signature.gc.is_some() && signature.gc != facts.signature().gc => "it has another garbage collector than its caller",
+        _ if unwinds_to.is_some_and(|pad| editor[editor.leader(pad)].op != Op::LandingPad) => {
+            "the caller has Windows exception handlers"
+        }
+        _ if callee.outline.has_pads && signature.personality != facts.signature().personality => {
+            "it has another personality than its caller"
+        }
+        _ if signature.gc.is_some() && signature.gc != facts.signature().gc => {
+            "it has another garbage collector than its caller"
+        }
         _ => return own.admits(module, &callee.outline.traits),
     };
     Err(refusal)
@@ -137,7 +185,8 @@ impl Inheritance {
     pub(super) fn take_from(&mut self, module: &Module, callee: &Finished) {
         let kinds = module.attr_kinds(module.signature(callee.function.id).fn_attrs);
         self.protector = self.protector.max(protector(kinds)).max(callee.inheritance.protector);
-        self.may_loop_for_ever |= callee.inheritance.may_loop_for_ever || !kinds.has(MustProgress) && !callee.facts.promises.contains(Promises::WILL_RETURN);
+        self.may_loop_for_ever |= callee.inheritance.may_loop_for_ever
+            || !kinds.has(MustProgress) && !callee.facts.promises.contains(Promises::WILL_RETURN);
     }
 
     /// As in LLVM, a function that has no stack protector gets none.

@@ -35,7 +35,9 @@ impl Outline {
             is_reducible: graph.retreating_edges().all(|(from, to)| editor.dominators().dominates(to, from)),
             cost: cost::of_body(editor.facts(), &order),
             obstacle: legal::obstacle(editor, &order),
-            has_pads: order.iter().any(|&block| editor[editor.leader(block)].op.is_pad() || editor[editor.terminator(block)].op == Op::Resume),
+            has_pads: order.iter().any(|&block| {
+                editor[editor.leader(block)].op.is_pad() || editor[editor.terminator(block)].op == Op::Resume
+            }),
             traits: legal::Traits::of(editor.module, editor.facts().signature()),
             order,
         }
@@ -65,7 +67,9 @@ struct Candidate {
 
 pub fn run(cx: &mut Context, mode: Mode) {
     let editor = &cx.editor;
-    let is_candidate = |&call: &Inst| editor.block_of(call).is_some() && editor.callee(call).is_some_and(|callee| cx.callees.is_defined(callee));
+    let is_candidate = |&call: &Inst| {
+        editor.block_of(call).is_some() && editor.callee(call).is_some_and(|callee| cx.callees.is_defined(callee))
+    };
     let mut calls: Vec<Inst> = match mode {
         Mode::Uncovered => std::mem::take(&mut cx.indirect_calls),
         _ => editor.all_insts().filter(|&inst| editor[inst].op.call().is_some()).collect(),
@@ -77,7 +81,11 @@ pub fn run(cx: &mut Context, mode: Mode) {
         inline_all(cx, mode, pending);
     }
     let editor = &cx.editor;
-    let is_indirect = |&inst: &Inst| editor[inst].op.call().is_some() && editor.block_of(inst).is_some() && editor.operands(inst)[0].as_const().is_none();
+    let is_indirect = |&inst: &Inst| {
+        editor[inst].op.call().is_some()
+            && editor.block_of(inst).is_some()
+            && editor.operands(inst)[0].as_const().is_none()
+    };
     cx.indirect_calls = editor.insts.keys().filter(is_indirect).collect();
 }
 
@@ -87,7 +95,11 @@ fn inline_all(cx: &mut Context, mode: Mode, mut pending: Vec<Candidate>) {
     let traits = legal::Traits::of(cx.editor.module, cx.editor.facts().signature());
     let mut room = limits::INLINED_INTO_ONE + limits::INLINED_PER_INSTRUCTION * cx.editor.insts.len() as i64;
     while let Some(Candidate { call, site, depth }) = pending.pop() {
-        let Some(id) = cx.editor.callee(call).filter(|&id| cx.editor.block_of(call).is_some() && callees.is_defined(id)) else { continue };
+        let Some(id) =
+            cx.editor.callee(call).filter(|&id| cx.editor.block_of(call).is_some() && callees.is_defined(id))
+        else {
+            continue;
+        };
         callees.tell(&mut cx.editor, call);
         let is_forced = cx.editor.facts().call_kinds(call).has(AttrKind::AlwaysInline);
         if mode == Mode::Always && !is_forced {
@@ -97,14 +109,25 @@ fn inline_all(cx: &mut Context, mode: Mode, mut pending: Vec<Candidate>) {
         let decide = |callee: &Finished| {
             legal::check(&cx.editor, call, &traits, callee)?;
             (depth < limits::INLINING_DEPTH).then_some(()).ok_or("it is too many inlined calls deep")?;
-            (room > if is_forced { -limits::FORCED_INLINING } else { 0 }).then_some(()).ok_or("the caller has grown too much")?;
-            Ok(if is_forced { Verdict::forced(&callee.outline) } else { cost::weigh(&cx.editor, call, site, callee, cx.goal, callees.is_called_once(id)) })
+            (room > if is_forced { -limits::FORCED_INLINING } else { 0 })
+                .then_some(())
+                .ok_or("the caller has grown too much")?;
+            Ok(if is_forced {
+                Verdict::forced(&callee.outline)
+            } else {
+                cost::weigh(&cx.editor, call, site, callee, cx.goal, callees.is_called_once(id))
+            })
         };
         let callee = callees.finished(id).ok_or("it is in a cycle of calls with its caller");
         let (callee, verdict) = match callee.and_then(|callee| Ok((callee, decide(callee)?))) {
             Ok((callee, verdict)) if verdict.pays() => (callee, verdict),
             refusal => {
-                cx.log.remark(span, || (format!("did not inline `{}`", name()), refusal.map_or_else(str::to_owned, |(_, verdict)| verdict.to_string())));
+                cx.log.remark(span, || {
+                    (
+                        format!("did not inline `{}`", name()),
+                        refusal.map_or_else(str::to_owned, |(_, verdict)| verdict.to_string()),
+                    )
+                });
                 cx.log.count("Number of calls left for the growth limit", usize::from(room <= 0));
                 continue;
             }

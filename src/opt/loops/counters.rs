@@ -39,9 +39,16 @@ impl Counter {
             let is_direct = editor.operands(next.as_inst()?).first() == Some(&phi.into());
             address.constant_offset().filter(|_| address.root == phi.into() && is_direct)?
         } else {
-            as_offset(editor, next).filter(|&(base, _)| base == phi.into() && ty.is_int() && ty.int_bits() <= Some(64))?.1
+            as_offset(editor, next)
+                .filter(|&(base, _)| base == phi.into() && ty.is_int() && ty.int_bits() <= Some(64))?
+                .1
         };
-        (step != 0 && step != i64::MIN).then_some(Counter { phi, next: next.as_inst()?, start: editor.incoming_from(phi, shape.preheader), step })
+        (step != 0 && step != i64::MIN).then_some(Counter {
+            phi,
+            next: next.as_inst()?,
+            start: editor.incoming_from(phi, shape.preheader),
+            step,
+        })
     }
 
     pub fn all(editor: &Editor, shape: &Shape) -> Vec<Counter> {
@@ -52,7 +59,9 @@ impl Counter {
     pub fn behind(editor: &Editor, shape: &Shape, value: Value) -> Option<(Counter, bool)> {
         let inst = value.as_inst()?;
         let phi = if editor[inst].op == Op::Phi { inst } else { editor.operands(inst).first()?.as_inst()? };
-        Counter::of(editor, shape, phi).filter(|counter| phi == inst || counter.next == inst).map(|counter| (counter, phi != inst))
+        Counter::of(editor, shape, phi)
+            .filter(|counter| phi == inst || counter.next == inst)
+            .map(|counter| (counter, phi != inst))
     }
 
     /// Whether going past the end of its type would make it poison.
@@ -77,10 +86,21 @@ impl Test {
         (stays_if != nest.contains(shape, no) && nest.dominates(block, shape.latch?)).then_some(())?;
         let (predicate, left, right) = as_compare(editor, condition)?;
         let predicate = if stays_if { predicate } else { predicate.inverse() };
-        [(predicate, left, right), (predicate.swapped(), right, left)].into_iter().find_map(|(predicate, tested, bound)| {
-            let (counter, is_after_step) = Counter::behind(editor, shape, tested).filter(|_| nest.is_invariant(editor, shape, bound))?;
-            Some(Test { block, exit: if stays_if { no } else { yes }, compare: condition.as_inst()?, counter, is_after_step, predicate, bound })
-        })
+        [(predicate, left, right), (predicate.swapped(), right, left)].into_iter().find_map(
+            |(predicate, tested, bound)| {
+                let (counter, is_after_step) =
+                    Counter::behind(editor, shape, tested).filter(|_| nest.is_invariant(editor, shape, bound))?;
+                Some(Test {
+                    block,
+                    exit: if stays_if { no } else { yes },
+                    compare: condition.as_inst()?,
+                    counter,
+                    is_after_step,
+                    predicate,
+                    bound,
+                })
+            },
+        )
     }
 
     /// The test of a loop that has one way out, which is at its bottom.
@@ -93,9 +113,12 @@ impl Test {
         let (start, bound, predicate) = match (editor.as_int(self.counter.start), editor.as_int(self.bound)) {
             (Some(start), Some(bound)) => (start.clone(), bound.clone(), self.predicate),
             _ => {
-                let [start, bound] = [self.counter.start, self.bound].map(|pointer| Address::of(editor.facts(), pointer));
+                let [start, bound] =
+                    [self.counter.start, self.bound].map(|pointer| Address::of(editor.facts(), pointer));
                 let is_ordered = self.predicate == Ult && editor[self.counter.next].flags.contains(Flags::INBOUNDS);
-                let distance = bound.distance_from(&start).filter(|&distance| self.predicate == Ne || is_ordered && distance > 0 && self.counter.step > 0)?;
+                let distance = bound
+                    .distance_from(&start)
+                    .filter(|&distance| self.predicate == Ne || is_ordered && distance > 0 && self.counter.step > 0)?;
                 (ApInt::zero(32), ApInt::signed(32, distance.into()), self.predicate)
             }
         };
@@ -115,17 +138,26 @@ impl Test {
             _ => return None,
         };
         // With `<=`, the bound could be the last number of the type, and only poison ends such a loop.
-        let wraps_to_poison = editor[next].flags.contains(if strict.is_signed() { Flags::NSW } else { Flags::NUW }) && (strict.is_signed() || step == 1);
+        let wraps_to_poison = editor[next].flags.contains(if strict.is_signed() { Flags::NSW } else { Flags::NUW })
+            && (strict.is_signed() || step == 1);
         let at_start = if self.is_after_step && !is_loose { strict } else { strict.inverse().swapped() };
         let is_within = guards.decide(facts, at_start, start, self.bound) == Some(true);
-        (is_within && (!is_loose || wraps_to_poison) && editor.type_of(start).is_int()).then_some(if is_loose { step } else { 0 })
+        (is_within && (!is_loose || wraps_to_poison) && editor.type_of(start).is_int()).then_some(if is_loose {
+            step
+        } else {
+            0
+        })
     }
 
     /// Whether the number of turns can be computed before the loop.
     pub fn is_countable(&self, editor: &Editor, guards: &Conditions) -> bool {
         let size = self.counter.step.unsigned_abs();
-        let is_narrow_pointer = editor[self.counter.phi].ty.is_ptr() && integral_bits(editor[self.counter.phi].ty, editor.module.types.layout()) != editor.index_type(editor[self.counter.phi].ty).int_bits();
-        self.final_distance(editor, guards).is_some() && (size == 1 || self.counter.cannot_wrap(editor)) && !is_narrow_pointer
+        let is_narrow_pointer = editor[self.counter.phi].ty.is_ptr()
+            && integral_bits(editor[self.counter.phi].ty, editor.module.types.layout())
+                != editor.index_type(editor[self.counter.phi].ty).int_bits();
+        self.final_distance(editor, guards).is_some()
+            && (size == 1 || self.counter.cannot_wrap(editor))
+            && !is_narrow_pointer
     }
 
     /// Emits how many times a countable loop goes back to its header, in the counter's width.
@@ -135,7 +167,11 @@ impl Test {
         let (ahead, behind) = if self.counter.step > 0 { (bound, start) } else { (start, bound) };
         let distance = emit.binary(BinaryOp::Sub, ahead, behind);
         let size = i128::from(self.counter.step.unsigned_abs());
-        let distance = emit.binary_int(BinaryOp::Add, distance, i128::from(past.abs()) - if self.is_after_step { size } else { 0 });
+        let distance = emit.binary_int(
+            BinaryOp::Add,
+            distance,
+            i128::from(past.abs()) - if self.is_after_step { size } else { 0 },
+        );
         emit.binary_int(BinaryOp::UDiv, distance, size)
     }
 }

@@ -15,7 +15,11 @@ pub fn delete(cx: &mut Context, nest: &Nest, shape: &Shape) -> Option<()> {
     (shape.insts(editor).all(is_idle) && nest.is_simple(editor, shape)).then_some(())?;
     let (&[exit], latch) = (&nest.exits(editor, shape)[..], shape.latch?) else { return None };
     let from = *shape.blocks.iter().find(|&&block| nest.is_exiting(editor, shape, block))?;
-    let is_fixed = |phi: Inst| editor.incoming(phi).all(|(value, source)| !nest.contains(shape, source) || value == editor.incoming_from(phi, from));
+    let is_fixed = |phi: Inst| {
+        editor
+            .incoming(phi)
+            .all(|(value, source)| !nest.contains(shape, source) || value == editor.incoming_from(phi, from))
+    };
     editor.phis(exit).all(is_fixed).then_some(())?;
     let ends = |&block: &Block| {
         Test::at(editor, nest, shape, block).is_some_and(|test| {

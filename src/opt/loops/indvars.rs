@@ -11,7 +11,9 @@ pub fn simplify(cx: &mut Context, nest: &Nest, shape: &Shape) {
     let mut counters = Counter::all(editor, shape);
     counters.truncate(limits::COUNTERS);
     for (index, own) in counters.iter().enumerate() {
-        let is_twin = |other: &&Counter| (other.start, other.step) == (own.start, own.step) && editor.block_of(other.phi).is_some();
+        let is_twin = |other: &&Counter| {
+            (other.start, other.step) == (own.start, own.step) && editor.block_of(other.phi).is_some()
+        };
         if let Some(twin) = counters[..index].iter().find(is_twin) {
             editor.set_flags(twin.next, editor[twin.next].flags & editor[own.next].flags);
             editor.replace(own.phi, twin.phi.into());
@@ -26,9 +28,15 @@ pub fn simplify(cx: &mut Context, nest: &Nest, shape: &Shape) {
 /// That pays if the loop then has no need of the counter, or no work left at all.
 fn replace_final_values(editor: &mut Editor, nest: &Nest, shape: &Shape, counters: &[Counter]) -> Option<usize> {
     let outside = |editor: &Editor, inst: Inst| -> Vec<Use> {
-        editor.uses(inst.into()).filter(|used| editor.block_of(used.user).is_some_and(|block| !nest.contains(shape, block))).collect()
+        editor
+            .uses(inst.into())
+            .filter(|used| editor.block_of(used.user).is_some_and(|block| !nest.contains(shape, block)))
+            .collect()
     };
-    counters.iter().any(|own| !outside(editor, own.phi).is_empty() || !outside(editor, own.next).is_empty()).then_some(())?;
+    counters
+        .iter()
+        .any(|own| !outside(editor, own.phi).is_empty() || !outside(editor, own.next).is_empty())
+        .then_some(())?;
     let (test, guards) = (Test::only(editor, nest, shape)?, guards_of(editor, nest, shape));
     test.is_countable(editor, &guards).then_some(())?;
     let is_idle = shape.insts(editor).all(|inst| editor[inst].op.is_terminator() || editor.facts().is_removable(inst));
@@ -37,14 +45,20 @@ fn replace_final_values(editor: &mut Editor, nest: &Nest, shape: &Shape, counter
     for counter in counters {
         for (inst, more) in [(counter.phi, 0), (counter.next, counter.step)] {
             let uses = outside(editor, inst);
-            let is_spare = [counter.phi, counter.next].into_iter().all(|own| editor.use_count(own.into()) as usize == outside(editor, own).len() + 1);
+            let is_spare = [counter.phi, counter.next]
+                .into_iter()
+                .all(|own| editor.use_count(own.into()) as usize == outside(editor, own).len() + 1);
             if uses.is_empty() || !(is_idle || is_spare && is_cheap) {
                 continue;
             }
             let mut emit = editor.at_end(shape.preheader);
             let turns = *turns.get_or_insert_with(|| test.back_edges(&mut emit, &guards));
             let last = counter.after(&mut emit, turns);
-            let value = if emit.editor[inst].ty.is_ptr() { emit.offset(last, more) } else { emit.binary_int(BinaryOp::Add, last, more.into()) };
+            let value = if emit.editor[inst].ty.is_ptr() {
+                emit.offset(last, more)
+            } else {
+                emit.binary_int(BinaryOp::Add, last, more.into())
+            };
             uses.into_iter().for_each(|used| editor.set_operand(used, value));
             replaced += 1;
         }

@@ -40,8 +40,14 @@ impl Accesses {
 }
 
 /// Calls `visit` on each instruction of the loop itself, in order, with whether it is sure to run on the first turn.
-pub fn each_with_certainty(editor: &mut Editor, nest: &Nest, shape: &Shape, mut visit: impl FnMut(&mut Editor, Inst, bool)) {
-    let latches: Vec<Block> = editor.predecessors(shape.header).iter().copied().filter(|&from| from != shape.preheader).collect();
+pub fn each_with_certainty(
+    editor: &mut Editor,
+    nest: &Nest,
+    shape: &Shape,
+    mut visit: impl FnMut(&mut Editor, Inst, bool),
+) {
+    let latches: Vec<Block> =
+        editor.predecessors(shape.header).iter().copied().filter(|&from| from != shape.preheader).collect();
     let mut gets_here = latches.len() <= limits::EDGES_PER_BLOCK;
     for &block in &shape.blocks {
         let is_own = nest.tree.of(block.as_u32()) == shape.id;
@@ -55,7 +61,9 @@ pub fn each_with_certainty(editor: &mut Editor, nest: &Nest, shape: &Shape, mut 
         }
         let end = editor.terminator(block);
         let goes_back = |to: Block| nest.tree.place(to.as_u32()) <= nest.tree.place(block.as_u32());
-        let may_stay_away = |to: Block| !nest.contains(shape, to) || goes_back(to) && (to == shape.header || !must_progress(editor, end));
+        let may_stay_away = |to: Block| {
+            !nest.contains(shape, to) || goes_back(to) && (to == shape.header || !must_progress(editor, end))
+        };
         gets_here = gets_here && editor[end].op.call().is_none() && !editor.successors(block).any(may_stay_away);
     }
 }
@@ -72,7 +80,8 @@ pub fn run(cx: &mut Context, nest: &Nest, parts: Parts) {
                 return;
             }
             if !editor.operands(inst).iter().all(is_invariant) {
-                let is_regrouped = parts.contains(Parts::REGROUP) && reassociate::regroup(editor, nest, shape, inst).is_some();
+                let is_regrouped =
+                    parts.contains(Parts::REGROUP) && reassociate::regroup(editor, nest, shape, inst).is_some();
                 return cx.log.count("Number of expressions regrouped", is_regrouped.into());
             }
             let facts = editor.facts();
@@ -82,16 +91,26 @@ pub fn run(cx: &mut Context, nest: &Nest, parts: Parts) {
                     let place = aliasing.place_of(editor, inst);
                     (is_certain || place.address.can_always_load(facts, inst))
                         && (Aliasing::is_constant(editor, &place)
-                            || (writes.get_or_insert_with(|| Accesses::of(editor, &mut aliasing, shape, true)).as_ref())
-                                .is_some_and(|writes| !writes.may_write(editor, &mut aliasing, &place)))
+                            || (writes
+                                .get_or_insert_with(|| Accesses::of(editor, &mut aliasing, shape, true))
+                                .as_ref())
+                            .is_some_and(|writes| !writes.may_write(editor, &mut aliasing, &place)))
                 }
                 (Effect::Reads, Op::Call(_)) if moves_memory && is_certain => {
                     let known = facts.call_facts(inst);
-                    let copies = (0..editor.call_args(inst).len()).any(|arg| facts.argument_kinds(inst, arg).has(AttrKind::ByVal));
+                    let copies = (0..editor.call_args(inst).len())
+                        .any(|arg| facts.argument_kinds(inst, arg).has(AttrKind::ByVal));
                     !known.promises.contains(Promises::FRESH_RESULT)
                         && (known.memory == MemoryEffects::NONE && !copies
-                            || (writes.get_or_insert_with(|| Accesses::of(editor, &mut aliasing, shape, true)).as_ref()).is_some_and(|writes| {
-                                let reads = |(_, place): &(Inst, Place)| aliasing.access(editor, inst, &Place { size: Place::ANYWHERE, ..*place }, ModRef::Read).reads();
+                            || (writes
+                                .get_or_insert_with(|| Accesses::of(editor, &mut aliasing, shape, true))
+                                .as_ref())
+                            .is_some_and(|writes| {
+                                let reads = |(_, place): &(Inst, Place)| {
+                                    aliasing
+                                        .access(editor, inst, &Place { size: Place::ANYWHERE, ..*place }, ModRef::Read)
+                                        .reads()
+                                };
                                 writes.others.is_empty() && !writes.plain.iter().any(reads)
                             }))
                 }
@@ -100,7 +119,9 @@ pub fn run(cx: &mut Context, nest: &Nest, parts: Parts) {
             if can_move {
                 editor.hoist(inst, Position::Before(editor.terminator(shape.preheader)));
                 cx.log.count("Number of instructions hoisted", 1);
-                cx.log.remark(editor[inst].span, || ("hoisted out of a loop".into(), "the loop does not change this".into()));
+                cx.log.remark(editor[inst].span, || {
+                    ("hoisted out of a loop".into(), "the loop does not change this".into())
+                });
             }
         });
         promoted += if moves_memory { promotion::promote(cx, &mut aliasing, nest, shape) } else { 0 };

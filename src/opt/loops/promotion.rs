@@ -28,35 +28,56 @@ fn type_of(function: &Function, access: Inst) -> Type {
 pub fn promote(cx: &mut Context, aliasing: &mut Aliasing, nest: &Nest, shape: &Shape) -> usize {
     let editor = &mut cx.editor;
     let is_candidate = |editor: &Editor, inst: Inst| {
-        is_store(editor, inst) && nest.is_invariant(editor, shape, pointer_of(editor, inst)) && !type_of(editor, inst).is_aggregate()
+        is_store(editor, inst)
+            && nest.is_invariant(editor, shape, pointer_of(editor, inst))
+            && !type_of(editor, inst).is_aggregate()
     };
-    let accesses = shape.insts(editor).any(|inst| is_candidate(editor, inst)).then(|| Accesses::of(editor, aliasing, shape, false));
+    let accesses = shape
+        .insts(editor)
+        .any(|inst| is_candidate(editor, inst))
+        .then(|| Accesses::of(editor, aliasing, shape, false));
     let Some(accesses) = accesses.flatten() else { return 0 };
     let mut certain = HashSet::new();
     each_with_certainty(editor, nest, shape, |_, inst, is_certain| certain.extend(is_certain.then_some(inst)));
     let exits = nest.exits(editor, shape);
     let can_store_at = |&exit: &Block| {
-        !editor[editor.leader(exit)].op.is_pad() && editor.predecessors(exit).iter().all(|&from| nest.contains(shape, from))
+        !editor[editor.leader(exit)].op.is_pad()
+            && editor.predecessors(exit).iter().all(|&from| nest.contains(shape, from))
     };
     let has_room = !exits.is_empty() && exits.len() <= limits::PROMOTION_EXITS && exits.iter().all(can_store_at);
     let may_leave = accesses.others.iter().any(|&inst| editor.facts().may_leave(inst));
     let (mut tried, mut promoted) = (Vec::new(), 0);
     for &(store, place) in &accesses.plain {
-        let is_slot = |editor: &Editor| pointer_of(editor, store).as_inst().is_some_and(|slot| crate::opt::promote::mem2reg::is_promotable(editor, slot));
-        if !is_candidate(editor, store) || tried.contains(&place.address) || tried.len() >= limits::PROMOTED_PLACES || is_slot(editor) {
+        let is_slot = |editor: &Editor| {
+            pointer_of(editor, store)
+                .as_inst()
+                .is_some_and(|slot| crate::opt::promote::mem2reg::is_promotable(editor, slot))
+        };
+        if !is_candidate(editor, store)
+            || tried.contains(&place.address)
+            || tried.len() >= limits::PROMOTED_PLACES
+            || is_slot(editor)
+        {
             continue;
         }
         tried.push(place.address);
         let ty = type_of(editor, store);
         let is_member = |&(inst, own): &(Inst, Place)| own.address == place.address && type_of(editor, inst) == ty;
-        let members: Vec<Inst> = accesses.plain.iter().filter(|access| is_member(access)).map(|access| access.0).collect();
+        let members: Vec<Inst> =
+            accesses.plain.iter().filter(|access| is_member(access)).map(|access| access.0).collect();
         // An access that may never run promises nothing, not even its type.
         let is_loaded = members.iter().any(|inst| certain.contains(inst));
-        let shares_tag = accesses.plain.iter().filter(|access| is_member(access)).all(|access| access.1.tag == place.tag);
+        let shares_tag =
+            accesses.plain.iter().filter(|access| is_member(access)).all(|access| access.1.tag == place.tag);
         let place = Place { tag: place.tag.filter(|_| shares_tag && is_loaded), ..place };
-        let is_safe = is_loaded || members.iter().any(|&inst| !is_store(editor, inst) && place.address.can_always_load(editor.facts(), inst));
+        let is_safe = is_loaded
+            || members
+                .iter()
+                .any(|&inst| !is_store(editor, inst) && place.address.can_always_load(editor.facts(), inst));
         let (mut is_read, mut is_written) = (false, false);
-        for access in accesses.plain.iter().filter(|access| !is_member(access) && aliasing.may_alias(editor, &access.1, &place)) {
+        for access in
+            accesses.plain.iter().filter(|access| !is_member(access) && aliasing.may_alias(editor, &access.1, &place))
+        {
             *(if is_store(editor, access.0) { &mut is_written } else { &mut is_read }) = true;
         }
         let mut by_others = ModRef::None;
@@ -66,15 +87,23 @@ pub fn promote(cx: &mut Context, aliasing: &mut Aliasing, nest: &Nest, shape: &S
             }
         }
         let (is_read, is_clobbered) = (is_read || by_others.reads(), is_written || by_others.writes());
-        let is_local = matches!(place.object, Object::Own(_)) && Aliasing::dies_on_return(editor, place.object) && aliasing.is_private(editor, place.object);
+        let is_local = matches!(place.object, Object::Own(_))
+            && Aliasing::dies_on_return(editor, place.object)
+            && aliasing.is_private(editor, place.object);
         let is_stored = members.iter().any(|inst| is_store(editor, *inst) && certain.contains(inst));
         let sinks = has_room && !is_read && (is_local || is_stored && !may_leave);
         if is_safe && !is_clobbered && (sinks || members.iter().any(|&inst| !is_store(editor, inst))) {
-            let model = members.iter().copied().find(|inst| certain.contains(inst)).or(members.iter().copied().find(|&inst| !is_store(editor, inst)));
+            let model = members
+                .iter()
+                .copied()
+                .find(|inst| certain.contains(inst))
+                .or(members.iter().copied().find(|&inst| !is_store(editor, inst)));
             let (Some(model), pointer) = (model, pointer_of(editor, store)) else { continue };
             rewrite(editor, shape, &members, (model, pointer, place.tag.is_some()), if sinks { &exits } else { &[] });
             cx.log.count("Number of places kept in a register", 1);
-            cx.log.remark(editor[store].span, || ("kept in a register throughout a loop".into(), "nothing else in the loop writes here".into()));
+            cx.log.remark(editor[store].span, || {
+                ("kept in a register throughout a loop".into(), "nothing else in the loop writes here".into())
+            });
             promoted += 1;
         }
     }
@@ -82,9 +111,21 @@ pub fn promote(cx: &mut Context, aliasing: &mut Aliasing, nest: &Nest, shape: &S
 }
 
 /// `model` is the access whose alignment holds before the loop, and maybe its tag.
-fn rewrite(editor: &mut Editor, shape: &Shape, members: &[Inst], (model, pointer, is_tagged): (Inst, Value, bool), exits: &[Block]) {
-    let (Op::Load(access) | Op::Store(access), ty) = (editor[model].op, type_of(editor, model)) else { unreachable!("members are accesses") };
-    let tag = editor.attachments_of(model).iter().find(|pair| is_tagged && editor.module.symbols.get(pair.kind) == b"tbaa").cloned();
+fn rewrite(
+    editor: &mut Editor,
+    shape: &Shape,
+    members: &[Inst],
+    (model, pointer, is_tagged): (Inst, Value, bool),
+    exits: &[Block],
+) {
+    let (Op::Load(access) | Op::Store(access), ty) = (editor[model].op, type_of(editor, model)) else {
+        unreachable!("members are accesses")
+    };
+    let tag = editor
+        .attachments_of(model)
+        .iter()
+        .find(|pair| is_tagged && editor.module.symbols.get(pair.kind) == b"tbaa")
+        .cloned();
     let slot = editor.at_start(editor.entry()).alloca(ty, Align::ONE).into();
     let mut emit = editor.at_end(shape.preheader);
     let mut made = vec![emit.load(ty, pointer, access.align)];

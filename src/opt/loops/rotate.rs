@@ -11,7 +11,8 @@ pub fn rotate_all(cx: &mut Context, nest: &Nest) -> bool {
         Goal::Speed | Goal::Small => limits::ROTATED_INSTRUCTIONS,
         Goal::Smallest => 2,
     };
-    let chosen: Vec<(&Shape, Block)> = nest.shapes.iter().filter_map(|shape| Some((shape, new_header(&cx.editor, nest, shape, most)?))).collect();
+    let chosen: Vec<(&Shape, Block)> =
+        nest.shapes.iter().filter_map(|shape| Some((shape, new_header(&cx.editor, nest, shape, most)?))).collect();
     let old_headers: Vec<Block> = chosen.iter().map(|&(shape, body)| rotate(&mut cx.editor, shape, body)).collect();
     for header in old_headers {
         let editor = &mut cx.editor;
@@ -31,7 +32,9 @@ fn new_header(editor: &Editor, nest: &Nest, shape: &Shape, most: usize) -> Optio
     // A check that ends the program is not the loop's test.
     let tests_at_bottom = |latch: Block| {
         editor.branch_of(latch).is_some()
-            && editor.successors(latch).any(|to| !nest.contains(shape, to) && (!cfg::is_dead_end(editor, to) || cfg::is_dead_end(editor, exit)))
+            && editor.successors(latch).any(|to| {
+                !nest.contains(shape, to) && (!cfg::is_dead_end(editor, to) || cfg::is_dead_end(editor, exit))
+            })
     };
     let header = Shape { blocks: vec![shape.header], ..*shape };
     (!shape.latch.is_some_and(tests_at_bottom) && header.copying_cost(editor, most).is_some()).then_some(body)

@@ -45,14 +45,19 @@ fn blocks_of(tree: &Loops, id: u32) -> Vec<Block> {
 /// Leads the edges into `block` whose sources pass `test` through a block of their own, if they can take one.
 fn gather(editor: &mut Editor, block: Block, test: impl Fn(Block) -> bool) {
     let sources = distinct(editor.predecessors(block).iter().copied().filter(|&from| test(from)));
-    let can_move = |&from: &Block| editor.can_redirect(from, block) && !matches!(editor[editor.terminator(from)].op, Op::CallBr(_));
+    let can_move = |&from: &Block| {
+        editor.can_redirect(from, block) && !matches!(editor[editor.terminator(from)].op, Op::CallBr(_))
+    };
     if sources.iter().all(can_move) {
         editor.gather_edges(&sources, block);
     }
 }
 
 fn preheader_of(editor: &Editor, tree: &Loops, id: u32) -> Option<Block> {
-    let mut entries = editor.predecessors(Block::from_u32(tree.get(id).header)).iter().filter(|from| !tree.contains(id, from.as_u32()));
+    let mut entries = editor
+        .predecessors(Block::from_u32(tree.get(id).header))
+        .iter()
+        .filter(|from| !tree.contains(id, from.as_u32()));
     entries.next().copied().filter(|&only| entries.next().is_none() && editor.jump_target(only).is_some())
 }
 
@@ -67,8 +72,13 @@ impl Nest {
             }
             for exit in editor.exits_of(&blocks_of(&tree, id), is_inside) {
                 // An inner loop's preheader is newer than the tree, and is no exit.
-                let is_inner = editor.jump_target(exit).is_some_and(|next| is_inside(next) && tree.place(exit.as_u32()) == u32::MAX);
-                if !is_inner && !editor.predecessors(exit).iter().all(|&from| is_inside(from)) && editor.predecessors(exit).len() <= limits::EDGES_PER_BLOCK {
+                let is_inner = editor
+                    .jump_target(exit)
+                    .is_some_and(|next| is_inside(next) && tree.place(exit.as_u32()) == u32::MAX);
+                if !is_inner
+                    && !editor.predecessors(exit).iter().all(|&from| is_inside(from))
+                    && editor.predecessors(exit).len() <= limits::EDGES_PER_BLOCK
+                {
                     gather(editor, exit, is_inside);
                 }
             }
@@ -117,7 +127,11 @@ impl Nest {
 
     /// Whether the loop has no cycle but through its header.
     pub fn is_simple(&self, function: &Function, shape: &Shape) -> bool {
-        let goes_on = |from: Block, to: Block| to == shape.header || !self.contains(shape, to) || self.tree.place(to.as_u32()) > self.tree.place(from.as_u32());
+        let goes_on = |from: Block, to: Block| {
+            to == shape.header
+                || !self.contains(shape, to)
+                || self.tree.place(to.as_u32()) > self.tree.place(from.as_u32())
+        };
         shape.is_innermost && shape.blocks.iter().all(|&from| function.successors(from).all(|to| goes_on(from, to)))
     }
 }
@@ -144,7 +158,11 @@ impl Shape {
 /// Whether the `!llvm.loop` of the back edge `end` has a hint whose name passes `test`.
 pub fn has_hint(editor: &Editor, end: Inst, test: impl Fn(&[u8]) -> bool) -> bool {
     let hints = editor.attachment(editor.module, end, "llvm.loop").and_then(Item::tuple);
-    hints.into_iter().flatten().skip(1).any(|hint| hint.tuple().and_then(|hint| hint.first()?.string()).is_some_and(&test))
+    hints
+        .into_iter()
+        .flatten()
+        .skip(1)
+        .any(|hint| hint.tuple().and_then(|hint| hint.first()?.string()).is_some_and(&test))
 }
 
 /// Whether the loop whose back edge is `end` is undefined if it runs for ever with no effect.

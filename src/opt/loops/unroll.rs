@@ -11,14 +11,21 @@ use crate::opt::{Context, limits};
 
 /// How many of the loop's instructions become constants, or parts of addresses, once its counters are known.
 fn folding_instructions(editor: &Editor, nest: &Nest, shape: &Shape) -> usize {
-    let counters = Counter::all(editor, shape).into_iter().filter(|own| own.start.as_const().is_some() || editor[own.phi].ty.is_ptr());
+    let counters = Counter::all(editor, shape)
+        .into_iter()
+        .filter(|own| own.start.as_const().is_some() || editor[own.phi].ty.is_ptr());
     let mut known: HashSet<Value> = counters.map(|counter| counter.phi.into()).collect();
     let mut count = 0;
     for inst in shape.insts(editor).filter(|&inst| editor[inst].op != Op::Phi) {
-        let is_known = |operand: &Value| operand.as_const().is_some() || operand.as_block().is_some() || known.contains(operand);
+        let is_known =
+            |operand: &Value| operand.as_const().is_some() || operand.as_block().is_some() || known.contains(operand);
         let folds = match (editor[inst].op, editor.operands(inst)) {
-            (Op::GetElementPtr { .. }, [base, indices @ ..]) => (is_known(base) || nest.is_invariant(editor, shape, *base)) && indices.iter().all(is_known),
-            (Op::Binary(_) | Op::Cast(_) | Op::ICmp(_) | Op::Select | Op::CondBr | Op::Switch, operands) => operands.iter().all(is_known),
+            (Op::GetElementPtr { .. }, [base, indices @ ..]) => {
+                (is_known(base) || nest.is_invariant(editor, shape, *base)) && indices.iter().all(is_known)
+            }
+            (Op::Binary(_) | Op::Cast(_) | Op::ICmp(_) | Op::Select | Op::CondBr | Op::Switch, operands) => {
+                operands.iter().all(is_known)
+            }
             _ => false,
         };
         count += usize::from(folds);
@@ -31,10 +38,16 @@ pub fn unroll(cx: &mut Context, nest: &Nest, shape: &Shape) -> Option<()> {
     let (editor, latch) = (&cx.editor, shape.latch.filter(|_| shape.is_innermost)?);
     let size = shape.copying_cost(editor, limits::UNROLLED_INSTRUCTIONS)?;
     let tests = shape.blocks.iter().filter_map(|&block| Test::at(editor, nest, shape, block));
-    let (runs, test) = tests.filter_map(|test| Some((test.constant_runs(editor, limits::UNROLLED_TURNS)?, test))).min_by_key(|pair| pair.0)?;
+    let (runs, test) = tests
+        .filter_map(|test| Some((test.constant_runs(editor, limits::UNROLLED_TURNS)?, test)))
+        .min_by_key(|pair| pair.0)?;
     let is_forbidden = has_hint(editor, editor.terminator(latch), |name| name == b"llvm.loop.unroll.disable");
     let total = runs * size.saturating_sub(folding_instructions(editor, nest, shape)).max(1);
-    let most = if nest.only_exiting(editor, shape).is_some() { limits::UNROLLED_INSTRUCTIONS } else { limits::UNROLLED_INSTRUCTIONS / 3 };
+    let most = if nest.only_exiting(editor, shape).is_some() {
+        limits::UNROLLED_INSTRUCTIONS
+    } else {
+        limits::UNROLLED_INSTRUCTIONS / 3
+    };
     (runs == 1 || !is_forbidden && total <= most && (total <= size || may_grow(cx, total))).then_some(())?;
 
     // Each copy is one turn, and the loop itself is left with the last.
@@ -44,11 +57,15 @@ pub fn unroll(cx: &mut Context, nest: &Nest, shape: &Shape) -> Option<()> {
     for _ in 1..runs {
         let copies = editor.copy_region(&shape.blocks, &[(entry, header)]);
         entry = copies.block(latch);
-        editor.retarget(entry, copies.block(header), header, |function, phi| copies.value(function.incoming_from(phi, latch)));
+        editor.retarget(entry, copies.block(header), header, |function, phi| {
+            copies.value(function.incoming_from(phi, latch))
+        });
         all.push(copies);
     }
     editor.merge_copies(&shape.blocks, &all);
-    cx.log.remark(editor[editor.terminator(latch)].span, || ("unrolled a loop".into(), format!("it runs at most {runs} times")));
+    cx.log.remark(editor[editor.terminator(latch)].span, || {
+        ("unrolled a loop".into(), format!("it runs at most {runs} times"))
+    });
     editor.jump_only(test.block, test.exit);
     Some(())
 }

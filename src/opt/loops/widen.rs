@@ -35,7 +35,9 @@ impl Widening<'_> {
         let Instruction { op, flags, .. } = editor[used.user];
         let is_exact = match op {
             Op::Binary(BinaryOp::Add | BinaryOp::Sub | BinaryOp::Mul) => flags.contains(self.exact),
-            Op::Binary(BinaryOp::Shl) => flags.contains(self.exact) && editor.as_int(editor.operands(used.user)[1]).is_some(),
+            Op::Binary(BinaryOp::Shl) => {
+                flags.contains(self.exact) && editor.as_int(editor.operands(used.user)[1]).is_some()
+            }
             _ => false,
         };
         is_exact
@@ -46,7 +48,9 @@ impl Widening<'_> {
     }
 
     fn is_extended(&self, editor: &Editor, narrow: Inst, depth: u32) -> bool {
-        editor.uses(narrow.into()).any(|used| self.is_extension(editor, used) || self.leads_to_extension(editor, used, depth))
+        editor
+            .uses(narrow.into())
+            .any(|used| self.is_extension(editor, used) || self.leads_to_extension(editor, used, depth))
     }
 
     fn extended(&self, editor: &mut Editor, invariant: Value) -> Value {
@@ -83,9 +87,18 @@ impl Widening<'_> {
 
 pub fn widen(editor: &mut Editor, nest: &Nest, shape: &Shape, counter: Counter) -> Option<()> {
     let (layout, narrow, wide) = (editor.module.types.layout(), editor[counter.phi].ty, editor.index_type(Type::PTR));
-    (layout.specified && narrow.int_bits()? < wide.int_bits()? && layout.native_ints.contains(&wide.int_bits()?)).then_some(())?;
-    let ways = [(CastOp::SExt, Flags::NSW), (CastOp::ZExt, Flags::NUW)].map(|(ext, exact)| Widening { nest, shape, wide, ext, exact });
-    let way = ways.iter().find(|way| editor[counter.next].flags.contains(way.exact) && way.is_extended(editor, counter.phi, 0))?;
+    (layout.specified && narrow.int_bits()? < wide.int_bits()? && layout.native_ints.contains(&wide.int_bits()?))
+        .then_some(())?;
+    let ways = [(CastOp::SExt, Flags::NSW), (CastOp::ZExt, Flags::NUW)].map(|(ext, exact)| Widening {
+        nest,
+        shape,
+        wide,
+        ext,
+        exact,
+    });
+    let way = ways
+        .iter()
+        .find(|way| editor[counter.next].flags.contains(way.exact) && way.is_extended(editor, counter.phi, 0))?;
     let (start, step) = (way.extended(editor, counter.start), way.extended(editor, editor.operands(counter.next)[1]));
     let phi = editor.add_phi(shape.header, counter.phi, wide, &[start, shape.preheader.into()]);
     let next = editor.before(counter.next).instruction(Op::Binary(BinaryOp::Add), way.exact, wide, &[phi.into(), step]);

@@ -91,9 +91,13 @@ impl Address {
             match (op, right) {
                 (Op::Cast(CastOp::SExt), _) => {}
                 (Op::Cast(CastOp::ZExt), _) if flags.contains(Flags::NNEG) => {}
-                (Op::Binary(BinaryOp::Add), Some(added)) if is_exact => self = self.moved(i64::from(added) * i64::from(scale))?,
+                (Op::Binary(BinaryOp::Add), Some(added)) if is_exact => {
+                    self = self.moved(i64::from(added) * i64::from(scale))?
+                }
                 (Op::Binary(BinaryOp::Mul), Some(factor)) if is_exact => scale = scale.checked_mul(factor)?,
-                (Op::Binary(BinaryOp::Shl), Some(count @ 0..16)) if is_exact => scale = scale.checked_mul(1 << count)?,
+                (Op::Binary(BinaryOp::Shl), Some(count @ 0..16)) if is_exact => {
+                    scale = scale.checked_mul(1 << count)?
+                }
                 _ => break,
             }
             index = operands[0];
@@ -123,7 +127,9 @@ impl Address {
     pub fn extent_of_root(&self, facts: Facts) -> Option<(u64, Align)> {
         let (module, function, types) = (facts.module, facts.function, &facts.module.types);
         let size = |ty: Type| types.agreed(|sizes| sizes.alloc_size(ty)).filter(|_| !types.holds_scalable(ty));
-        let align = |stated: Option<Align>, ty: Type| stated.or_else(|| types.agreed(|sizes| sizes.align(ty))).unwrap_or_default();
+        let align = |stated: Option<Align>, ty: Type| {
+            stated.or_else(|| types.agreed(|sizes| sizes.align(ty))).unwrap_or_default()
+        };
         let by_attributes = |set: AttrSet| {
             let copied = || size(module.attr_type(set, AttrKind::ByVal).or(module.attr_type(set, AttrKind::SRet))?);
             let bytes = module.attr_int(set, AttrKind::Dereferenceable).or_else(copied)?;

@@ -64,13 +64,20 @@ pub struct Transfer {
 impl Transfer {
     #[inline]
     pub fn of(editor: &Editor, inst: Inst) -> Option<Transfer> {
-        let (Op::Call(_), &[_, to, from, len, volatile]) = (editor[inst].op, editor.operands(inst)) else { return None };
+        let (Op::Call(_), &[_, to, from, len, volatile]) = (editor[inst].op, editor.operands(inst)) else {
+            return None;
+        };
         let is_fill = match editor.intrinsic(editor.module, inst)? {
             Intrinsic::Memcpy | Intrinsic::Memmove => false,
             Intrinsic::Memset => true,
             _ => return None,
         };
-        (editor.as_int(volatile)?.is_zero() && editor.site(inst).bundles.is_empty()).then_some(Transfer { to, from, len, is_fill })
+        (editor.as_int(volatile)?.is_zero() && editor.site(inst).bundles.is_empty()).then_some(Transfer {
+            to,
+            from,
+            len,
+            is_fill,
+        })
     }
 
     pub fn constant_len(&self, function: &Function) -> Option<u64> {
@@ -127,7 +134,11 @@ impl<'a> Aliasing<'a> {
 
     /// One end of a transfer.
     pub fn end_of(&mut self, editor: &Editor, transfer: &Transfer, pointer: Value) -> Place {
-        self.place_at(editor, pointer, transfer.constant_len(editor).map_or(Place::ONWARD, |len| len.min(Place::ONWARD)))
+        self.place_at(
+            editor,
+            pointer,
+            transfer.constant_len(editor).map_or(Place::ONWARD, |len| len.min(Place::ONWARD)),
+        )
     }
 
     /// Whether no pointer that comes from elsewhere leads to `object`.
@@ -176,7 +187,9 @@ impl<'a> Aliasing<'a> {
         let own = match editor[inst].op {
             Op::Load(Access { ordering: None | Some(AtomicOrdering::Unordered), .. }) => ModRef::Read,
             Op::Store(Access { ordering: None | Some(AtomicOrdering::Unordered), .. }) => ModRef::Write,
-            Op::Load(_) | Op::Store(_) | Op::AtomicRmw(..) | Op::CmpXchg { .. } if self.is_hidden(editor, place.object) => {
+            Op::Load(_) | Op::Store(_) | Op::AtomicRmw(..) | Op::CmpXchg { .. }
+                if self.is_hidden(editor, place.object) =>
+            {
                 ModRef::ReadWrite
             }
             Op::Call(_) | Op::Invoke(_) | Op::CallBr(_) => return self.call_access(editor, inst, place, wanted),
@@ -194,21 +207,29 @@ impl<'a> Aliasing<'a> {
 
     fn call_access(&mut self, editor: &Editor, call: Inst, place: &Place, wanted: ModRef) -> ModRef {
         if let Some(transfer) = Transfer::of(editor, call) {
-            let ends = [(transfer.to, ModRef::Write), (transfer.from, if transfer.is_fill { ModRef::None } else { ModRef::Read })];
-            let touched = ends.into_iter().map(|(pointer, access)| (pointer, access.both(wanted))).filter(|&(pointer, access)| {
-                access != ModRef::None && {
-                    let end = self.end_of(editor, &transfer, pointer);
-                    self.may_overlap(editor, &end, place)
-                }
-            });
+            let ends = [
+                (transfer.to, ModRef::Write),
+                (transfer.from, if transfer.is_fill { ModRef::None } else { ModRef::Read }),
+            ];
+            let touched = ends.into_iter().map(|(pointer, access)| (pointer, access.both(wanted))).filter(
+                |&(pointer, access)| {
+                    access != ModRef::None && {
+                        let end = self.end_of(editor, &transfer, pointer);
+                        self.may_overlap(editor, &end, place)
+                    }
+                },
+            );
             return touched.fold(ModRef::None, |all, (_, access)| all.either(access));
         }
         let (facts, mut found) = (editor.facts(), ModRef::None);
         let known = facts.call_facts(call);
         if !self.is_hidden(editor, place.object) {
-            let is_defined = |id| !editor.module.global(id).is_declaration() && editor.module.global(id).linkage.is_local();
+            let is_defined =
+                |id| !editor.module.global(id).is_declaration() && editor.module.global(id).linkage.is_local();
             let is_own = matches!(place.object, Object::Own(value) if value.as_inst().is_some());
-            let may_be_errno = !is_own && !matches!(place.object, Object::Global(id) if is_defined(id)) && !(5..=8).contains(&place.size);
+            let may_be_errno = !is_own
+                && !matches!(place.object, Object::Global(id) if is_defined(id))
+                && !(5..=8).contains(&place.size);
             let errno = if may_be_errno { known.memory.on(MemoryKind::Errno) } else { ModRef::None };
             found = known.memory.on_other().either(errno).both(wanted);
         }
@@ -263,7 +284,9 @@ fn plain_object(editor: &Editor, source: Value) -> Object {
             Op::Alloca { .. } => Object::Own(source),
             Op::Load(_) | Op::Cast(CastOp::IntToPtr) | Op::ExtractValue => Object::Outside,
             Op::Call(_) | Op::Invoke(_) if editor.intrinsic(editor.module, inst).is_some() => Object::Unknown,
-            Op::Call(_) | Op::Invoke(_) if facts.call_facts(inst).promises.contains(Promises::FRESH_RESULT) => Object::Own(source),
+            Op::Call(_) | Op::Invoke(_) if facts.call_facts(inst).promises.contains(Promises::FRESH_RESULT) => {
+                Object::Own(source)
+            }
             Op::Call(_) | Op::Invoke(_) => Object::Outside,
             _ => Object::Unknown,
         },

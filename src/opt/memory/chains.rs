@@ -94,7 +94,14 @@ impl Chains {
 
     /// Whether `inst`, which made `state`, may write `place`.
     #[inline]
-    pub fn clobbers(&mut self, editor: &Editor, aliasing: &mut Aliasing, state: State, inst: Inst, place: &Place) -> bool {
+    pub fn clobbers(
+        &mut self,
+        editor: &Editor,
+        aliasing: &mut Aliasing,
+        state: State,
+        inst: Inst,
+        place: &Place,
+    ) -> bool {
         if matches!(editor[inst].op, Op::Store(Access { ordering: None, .. })) {
             let own = *self.place(editor, aliasing, state, inst);
             aliasing.may_alias(editor, &own, place)

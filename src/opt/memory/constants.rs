@@ -61,12 +61,14 @@ pub fn constant_at(editor: &mut Editor, address: &Address, ty: Type) -> Option<V
     }
     let size = types.most(|sizes| sizes.store_size(ty));
     (size <= 16 && (ty.is_int() || ty.is_float() || ty.is_ptr())).then_some(())?;
-    let read = |sizes: Sizes| (offset..offset + size).map(|at| byte_at(module, sizes, value, at)).collect::<Option<Vec<u8>>>();
+    let read =
+        |sizes: Sizes| (offset..offset + size).map(|at| byte_at(module, sizes, value, at)).collect::<Option<Vec<u8>>>();
     let mut bytes = types.agreed(read)??;
     if bytes.iter().all(|&byte| byte == bytes[0]) {
         return repeated_byte(editor, bytes[0], ty);
     }
-    let bits = ty.scalar_bits().filter(|&bits| bits <= 64 && u64::from(bits) == 8 * size && types.layout().specified)?;
+    let bits =
+        ty.scalar_bits().filter(|&bits| bits <= 64 && u64::from(bits) == 8 * size && types.layout().specified)?;
     if !types.layout().big_endian {
         bytes.reverse();
     }

@@ -19,10 +19,14 @@ pub fn propagate_constants(whole: &mut Whole) {
         for (index, &attrs) in whole.module.signature(whole.functions[place].id).param_attrs.iter().enumerate() {
             let args = calls.iter().map(|&(caller, call)| (caller, whole.functions[caller].call_args(call)[index]));
             let mut constants = args.filter(|&arg| arg != (place, Value::param(index as u32))).map(|(caller, arg)| {
-                Some(Importer::new(&mut Unchanged, &whole.functions[caller].constants, &mut pool).constant(arg.as_const()?))
+                Some(
+                    Importer::new(&mut Unchanged, &whole.functions[caller].constants, &mut pool)
+                        .constant(arg.as_const()?),
+                )
             });
             let only = constants.next().flatten().filter(|&first| constants.all(|other| other == Some(first)));
-            found.extend(only.filter(|_| !whole.module.attr_kinds(attrs).intersects(SPECIAL)).map(|only| (index, only)));
+            found
+                .extend(only.filter(|_| !whole.module.attr_kinds(attrs).intersects(SPECIAL)).map(|only| (index, only)));
         }
         if !found.is_empty() {
             whole.log.count("Number of parameters found to be constant", found.len());
@@ -56,17 +60,26 @@ fn used_values(function: &Function) -> (Vec<bool>, cranelift_entity::EntitySet<I
 pub fn remove_unused(whole: &mut Whole) {
     let private = whole.private_functions();
     let survey = |(): &mut (), function: &Function| used_values(function);
-    let (used, _) = crate::workers::run_jobs(whole.functions, whole.log.options.threads, crate::program::weight, || (), survey);
+    let (used, _) =
+        crate::workers::run_jobs(whole.functions, whole.log.options.threads, crate::program::weight, || (), survey);
     for (place, calls) in private {
         let (module, id) = (&*whole.module, whole.functions[place].id);
         let signature = module.signature(id);
-        let kept: Vec<bool> = used[place].0.iter().zip(&signature.param_attrs).map(|(&is_used, &set)| is_used || module.has_attr(set, AttrKind::InAlloca)).collect();
-        let result = module.types.as_function(module.global(id).value_type).expect("a function has a function type").result;
-        let result = if calls.iter().any(|&(caller, call)| used[caller].1.contains(call)) { result } else { Type::VOID };
+        let kept: Vec<bool> = used[place]
+            .0
+            .iter()
+            .zip(&signature.param_attrs)
+            .map(|(&is_used, &set)| is_used || module.has_attr(set, AttrKind::InAlloca))
+            .collect();
+        let result =
+            module.types.as_function(module.global(id).value_type).expect("a function has a function type").result;
+        let result =
+            if calls.iter().any(|&(caller, call)| used[caller].1.contains(call)) { result } else { Type::VOID };
         let params: Vec<Type> = only_kept(&kept, whole.functions[place].params.iter().map(|param| param.ty));
         let ty = module.types.function(result, &params, false);
         // These name parameters by their numbers.
-        let is_numbered = module.attr_kinds(signature.fn_attrs).intersects(Kinds::of(&[AttrKind::AllocSize, AttrKind::AllocKind]));
+        let is_numbered =
+            module.attr_kinds(signature.fn_attrs).intersects(Kinds::of(&[AttrKind::AllocSize, AttrKind::AllocKind]));
         if ty == module.global(id).value_type || is_numbered {
             continue;
         }
@@ -76,7 +89,8 @@ pub fn remove_unused(whole: &mut Whole) {
         }
         shorten_body(module, &mut whole.functions[place], &kept, result);
         let mut signature = signature.clone();
-        signature.param_attrs = only_kept(&kept, signature.param_attrs.iter().map(|&set| unreturned(module, set, result)));
+        signature.param_attrs =
+            only_kept(&kept, signature.param_attrs.iter().map(|&set| unreturned(module, set, result)));
         signature.param_spans = only_kept(&kept, signature.param_spans.into_iter());
         signature.result_attrs = if result == Type::VOID { AttrSet::EMPTY } else { signature.result_attrs };
         (whole.module.global_mut(id).value_type, *whole.module.signature_mut(id)) = (ty, signature);
@@ -118,10 +132,22 @@ fn shorten_body(module: &Module, function: &mut Function, kept: &[bool], result:
         None => function.constants.intern(param.ty, Constant::Poison).into(),
     };
     let params: Vec<Value> = function.params.iter().zip(kept).map(renumber).collect();
-    function.map_operands(|value| if let ValueKind::Param(index) = value.kind() { params.get(index as usize).copied().unwrap_or(value) } else { value });
+    function.map_operands(|value| {
+        if let ValueKind::Param(index) = value.kind() {
+            params.get(index as usize).copied().unwrap_or(value)
+        } else {
+            value
+        }
+    });
     function.params = only_kept(kept, std::mem::take(&mut function.params).into_iter());
     let mut editor = Editor::new(module, function);
-    for end in editor.order.iter().map(|&block| editor.terminator(block)).filter(|&end| editor[end].op == Op::Ret && result == Type::VOID).collect::<Vec<_>>() {
+    for end in editor
+        .order
+        .iter()
+        .map(|&block| editor.terminator(block))
+        .filter(|&end| editor[end].op == Op::Ret && result == Type::VOID)
+        .collect::<Vec<_>>()
+    {
         editor.set_operands(end, &[]);
     }
 }

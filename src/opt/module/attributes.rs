@@ -15,11 +15,18 @@ pub fn infer(cx: &mut Context) {
         (editor[call].op.call().is_some() && editor.block_of(call).is_some()).then(|| cx.callees.tell(editor, call));
     }
     const OPAQUE: Kinds = Kinds::of(&[AttrKind::Naked, AttrKind::PresplitCoroutine]);
-    if !module.is_exact(module.global(editor.id)) || module.attr_kinds(editor.facts().signature().fn_attrs).intersects(OPAQUE) {
+    if !module.is_exact(module.global(editor.id))
+        || module.attr_kinds(editor.facts().signature().fn_attrs).intersects(OPAQUE)
+    {
         return;
     }
     let mut aliasing = Aliasing::new(module, cx.memory);
-    let mut facts = CallFacts { memory: memory_of(editor, &mut aliasing), promises: promises_of(editor), uncaptured: 0, unwritten: 0 };
+    let mut facts = CallFacts {
+        memory: memory_of(editor, &mut aliasing),
+        promises: promises_of(editor),
+        uncaptured: 0,
+        unwritten: 0,
+    };
     for (index, _) in (0..u16::BITS).zip(&editor.params).filter(|(_, param)| param.ty.is_ptr()) {
         let done = handling(editor, Value::param(index));
         facts.uncaptured |= u16::from(!done.intersects(Handling::ESCAPED | Handling::RETURNED)) << index;
@@ -27,9 +34,14 @@ pub fn infer(cx: &mut Context) {
     }
     let returns = editor.order.iter().map(|&block| editor.terminator(block)).filter(|&end| editor[end].op == Op::Ret);
     let results: Vec<Value> = returns.flat_map(|end| editor.operands(end)).copied().collect();
-    let is_fresh = !results.is_empty() && editor.type_of(results[0]).is_ptr() && results.iter().all(|&result| is_fresh(editor, result, 2));
+    let is_fresh = !results.is_empty()
+        && editor.type_of(results[0]).is_ptr()
+        && results.iter().all(|&result| is_fresh(editor, result, 2));
     facts.promises.set(Promises::FRESH_RESULT, is_fresh);
-    let is_number = |&value: &Value| matches!(editor.constant(value), Some(Constant::Int(_) | Constant::Zero)) && results.iter().all(|&other| other == value);
+    let is_number = |&value: &Value| {
+        matches!(editor.constant(value), Some(Constant::Int(_) | Constant::Zero))
+            && results.iter().all(|&other| other == value)
+    };
     cx.inferred = (facts, results.first().copied().filter(is_number).and_then(Value::as_const));
 }
 
@@ -39,7 +51,8 @@ fn is_fresh(editor: &Editor, pointer: Value, depth: u32) -> bool {
     match editor[inst].op {
         Op::Phi => depth > 0 && editor.incoming(inst).all(|(value, _)| is_fresh(editor, value, depth - 1)),
         Op::Call(_) | Op::Invoke(_) => {
-            editor.facts().call_facts(inst).promises.contains(Promises::FRESH_RESULT) && !handling(editor, pointer).contains(Handling::ESCAPED)
+            editor.facts().call_facts(inst).promises.contains(Promises::FRESH_RESULT)
+                && !handling(editor, pointer).contains(Handling::ESCAPED)
         }
         _ => false,
     }
@@ -51,10 +64,14 @@ fn memory_of(editor: &Editor, aliasing: &mut Aliasing) -> MemoryEffects {
         let arguments = MemoryEffects::NONE.with(MemoryKind::Arguments, access);
         let elsewhere = MemoryEffects::everywhere(access).with(MemoryKind::Inaccessible, ModRef::None);
         match if editor.type_of(pointer).is_ptr() { aliasing.object(editor, pointer) } else { Object::Unknown } {
-            Object::Own(own) if own.as_inst().is_some_and(|own| matches!(editor[own].op, Op::Alloca { .. })) => MemoryEffects::NONE,
+            Object::Own(own) if own.as_inst().is_some_and(|own| matches!(editor[own].op, Op::Alloca { .. })) => {
+                MemoryEffects::NONE
+            }
             Object::Own(own) if own.as_inst().is_none() => arguments,
             Object::Argument => arguments,
-            Object::Global(id) if editor.module.global(id).variable().is_some_and(|own| own.constant) => MemoryEffects::NONE,
+            Object::Global(id) if editor.module.global(id).variable().is_some_and(|own| own.constant) => {
+                MemoryEffects::NONE
+            }
             Object::Global(_) => elsewhere.with(MemoryKind::Arguments, ModRef::None),
             _ => elsewhere,
         }
@@ -67,11 +84,27 @@ fn memory_of(editor: &Editor, aliasing: &mut Aliasing) -> MemoryEffects {
             Op::Store(_) if facts.is_plain_access(inst) => through(operands[1], ModRef::Write),
             Op::Call(_) | Op::Invoke(_) | Op::CallBr(_) => {
                 let known = facts.call_facts(inst);
-                let pointers = editor.call_args(inst).iter().enumerate().filter(|&(_, &arg)| editor.type_of(arg).address_space().is_some());
+                let pointers = editor
+                    .call_args(inst)
+                    .iter()
+                    .enumerate()
+                    .filter(|&(_, &arg)| editor.type_of(arg).address_space().is_some());
                 let each = pointers.map(|(index, &arg)| through(arg, facts.argument_access(inst, &known, index)));
-                let is_volatile = matches!(editor.intrinsic(editor.module, inst), Some(Intrinsic::Memcpy | Intrinsic::Memmove | Intrinsic::Memset | Intrinsic::MemcpyInline | Intrinsic::MemsetInline))
-                    && crate::opt::memory::Transfer::of(editor, inst).is_none();
-                if is_volatile { MemoryEffects::ANY } else { each.fold(known.memory.with(MemoryKind::Arguments, ModRef::None), MemoryEffects::either) }
+                let is_volatile = matches!(
+                    editor.intrinsic(editor.module, inst),
+                    Some(
+                        Intrinsic::Memcpy
+                            | Intrinsic::Memmove
+                            | Intrinsic::Memset
+                            | Intrinsic::MemcpyInline
+                            | Intrinsic::MemsetInline
+                    )
+                ) && crate::opt::memory::Transfer::of(editor, inst).is_none();
+                if is_volatile {
+                    MemoryEffects::ANY
+                } else {
+                    each.fold(known.memory.with(MemoryKind::Arguments, ModRef::None), MemoryEffects::either)
+                }
             }
             Op::Alloca { .. } | Op::LandingPad | Op::Resume => MemoryEffects::NONE,
             _ if facts.effect(inst) == Effect::Control => MemoryEffects::NONE,
@@ -91,8 +124,17 @@ fn promises_of(editor: &Editor) -> Promises {
             Op::Call(_) | Op::Invoke(_) | Op::CallBr(_) => {
                 let mut own = facts.call_facts(inst).promises | Promises::NO_RETURN;
                 let pad = editor.operands(inst).last().and_then(|pad| pad.as_block()).map(|pad| editor.leader(pad));
-                let catches_all = |pad: Inst| editor[pad].op == Op::LandingPad && editor.operands(pad).iter().any(|&clause| editor.type_of(clause).is_ptr() && editor.constant(clause) == Some(&Constant::Zero));
-                own |= if editor.callee(inst) == Some(editor.id) || pad.is_some_and(catches_all) { Promises::NO_UNWIND } else { Promises::empty() };
+                let catches_all = |pad: Inst| {
+                    editor[pad].op == Op::LandingPad
+                        && editor.operands(pad).iter().any(|&clause| {
+                            editor.type_of(clause).is_ptr() && editor.constant(clause) == Some(&Constant::Zero)
+                        })
+                };
+                own |= if editor.callee(inst) == Some(editor.id) || pad.is_some_and(catches_all) {
+                    Promises::NO_UNWIND
+                } else {
+                    Promises::empty()
+                };
                 own
             }
             _ if editor[inst].flags.contains(Flags::VOLATILE) => Promises::NO_UNWIND | Promises::NO_RETURN,
@@ -102,7 +144,10 @@ fn promises_of(editor: &Editor) -> Promises {
     // A loop that must make progress can do so by synchronising with another thread.
     let is_quiet = || editor.all_insts().all(|inst| facts.effect(inst) < Effect::Writes || facts.is_plain_access(inst));
     let mut back_edges = graph.retreating_edges().peekable();
-    if back_edges.peek().is_some() && !(back_edges.all(|(from, _)| loops::must_progress(editor, editor.terminator(Block::from_u32(from)))) && is_quiet()) {
+    if back_edges.peek().is_some()
+        && !(back_edges.all(|(from, _)| loops::must_progress(editor, editor.terminator(Block::from_u32(from))))
+            && is_quiet())
+    {
         promises -= Promises::WILL_RETURN;
     }
     promises
@@ -111,11 +156,15 @@ fn promises_of(editor: &Editor) -> Promises {
 /// Adds `facts` to the attributes of `signature`. An argument that is not captured may still give away `revealed`.
 pub fn state_facts(module: &Module, signature: &mut Signature, facts: &CallFacts, revealed: Captured) {
     use AttrKind::*;
-    const OLD_WORDS: Kinds = Kinds::of(&[ReadNone, ReadOnly, WriteOnly, ArgMemOnly, InaccessibleMemOnly, InaccessibleMemOrArgMemOnly]);
-    const ACCESSES: Kinds = Kinds::of(&[ReadNone, ReadOnly, WriteOnly, Writable, InAlloca, Preallocated, Initializes, ByVal]);
+    const OLD_WORDS: Kinds =
+        Kinds::of(&[ReadNone, ReadOnly, WriteOnly, ArgMemOnly, InaccessibleMemOnly, InaccessibleMemOrArgMemOnly]);
+    const ACCESSES: Kinds =
+        Kinds::of(&[ReadNone, ReadOnly, WriteOnly, Writable, InAlloca, Preallocated, Initializes, ByVal]);
     let (sets, stated) = (&module.attr_sets, module.attr_memory(signature.fn_attrs));
     let flags = [(Promises::NO_UNWIND, NoUnwind), (Promises::WILL_RETURN, WillReturn), (Promises::NO_RETURN, NoReturn)];
-    let is_new = |&(promise, kind): &(Promises, AttrKind)| facts.promises.contains(promise) && !module.has_attr(signature.fn_attrs, kind);
+    let is_new = |&(promise, kind): &(Promises, AttrKind)| {
+        facts.promises.contains(promise) && !module.has_attr(signature.fn_attrs, kind)
+    };
     let mut added: Vec<Attribute> = flags.into_iter().filter(is_new).map(|(_, kind)| Attribute::Flag(kind)).collect();
     let memory = facts.memory.both(stated);
     if memory != stated {

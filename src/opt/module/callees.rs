@@ -42,7 +42,10 @@ impl Schedule {
         let usage = whole.usage();
         let mut counts = SecondaryMap::<GlobalId, u32>::new();
         whole.references.iter().flat_map(|references| &references.calls).for_each(|&(callee, _)| counts[callee] += 1);
-        counts.iter().filter(|&(id, &count)| count == 1 && usage[id] == Usage::CALLED).for_each(|(id, _)| _ = schedule.called_once.insert(id));
+        counts
+            .iter()
+            .filter(|&(id, &count)| count == 1 && usage[id] == Usage::CALLED)
+            .for_each(|(id, _)| _ = schedule.called_once.insert(id));
         let may_be_inlined = |(function, references): (&Function, &super::References)| {
             references.size as i64 <= limits::INLINE_IN_LOOP
                 || schedule.called_once.contains(function.id)
@@ -77,7 +80,10 @@ impl Schedule {
     pub fn finish(self, module: &mut Module) -> Vec<Function> {
         let all: Vec<Finished> = self.finished.into_iter().filter_map(|slot| slot.into_inner().flatten()).collect();
         for id in self.lent_personalities {
-            if self.turns[id].and_then(|turn| all.get(turn as usize)).is_some_and(|own| !own.outline.needs_personality()) {
+            if self.turns[id]
+                .and_then(|turn| all.get(turn as usize))
+                .is_some_and(|own| !own.outline.needs_personality())
+            {
                 module.signature_mut(id).personality = None;
             }
         }
@@ -85,7 +91,9 @@ impl Schedule {
             let mut signature = module.signature(function.id).clone();
             signature.fn_attrs = inheritance.apply(module, signature.fn_attrs);
             state_facts(module, &mut signature, &facts, Captured::ADDRESS);
-            if module.attribute_groups.number_of(module.signature(function.id).fn_attrs).is_some() || module.signature(function.id).fn_attrs != signature.fn_attrs {
+            if module.attribute_groups.number_of(module.signature(function.id).fn_attrs).is_some()
+                || module.signature(function.id).fn_attrs != signature.fn_attrs
+            {
                 module.attribute_groups.add(signature.fn_attrs);
             }
             *module.signature_mut(function.id) = signature;

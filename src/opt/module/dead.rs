@@ -12,7 +12,10 @@ pub fn remove_unreferenced(whole: &mut Whole) {
     whole.survey();
     let (module, places) = (&*whole.module, whole.places());
     let mut members: HashMap<Symbol, Vec<GlobalId>> = HashMap::new();
-    module.order.iter().for_each(|&id| _ = module.global(id).comdat.map(|comdat| members.entry(comdat).or_default().push(id)));
+    module
+        .order
+        .iter()
+        .for_each(|&id| _ = module.global(id).comdat.map(|comdat| members.entry(comdat).or_default().push(id)));
     // Debug records are no references, but may be printed as calls.
     let is_root = |global: &Global| match global.is_declaration() {
         true => module.name_of(global).is_some_and(|name| name.starts_with(b"llvm.dbg.")),
@@ -24,8 +27,15 @@ pub fn remove_unreferenced(whole: &mut Whole) {
         if live.insert(id) {
             let global = module.global(id);
             pending.extend(global.comdat.and_then(|comdat| members.remove(&comdat)).into_iter().flatten());
-            global.constants().for_each(|constant| each_global(&module.constants, constant, &mut seen, &mut |held| pending.push(held)));
-            pending.extend(places[id.as_u32() as usize].into_iter().flat_map(|place| &whole.references[place].globals).map(|&(id, _)| id));
+            global.constants().for_each(|constant| {
+                each_global(&module.constants, constant, &mut seen, &mut |held| pending.push(held))
+            });
+            pending.extend(
+                places[id.as_u32() as usize]
+                    .into_iter()
+                    .flat_map(|place| &whole.references[place].globals)
+                    .map(|&(id, _)| id),
+            );
         }
     }
     let dead: HashSet<GlobalId> = module.order.iter().copied().filter(|&id| !live.contains(id)).collect();
@@ -33,7 +43,9 @@ pub fn remove_unreferenced(whole: &mut Whole) {
     whole.module.comdats.retain(|(name, _)| !members.contains_key(name));
     if !dead.is_empty() {
         drop_bodies(whole, &dead);
-        for function in whole.functions.iter_mut().filter(|function| function.has_records() || !function.attachments.is_empty()) {
+        for function in
+            whole.functions.iter_mut().filter(|function| function.has_records() || !function.attachments.is_empty())
+        {
             function.forget_globals(&dead);
         }
         whole.module.remove_globals(&dead);
@@ -52,7 +64,8 @@ pub fn drop_available_externally(whole: &mut Whole) {
     let module = &mut *whole.module;
     let is_copy = |&id: &GlobalId| {
         let global = module.global(id);
-        global.linkage == Linkage::AvailableExternally && (global.variable().is_some() || global.signature().is_some_and(|own| own.labels.is_empty()))
+        global.linkage == Linkage::AvailableExternally
+            && (global.variable().is_some() || global.signature().is_some_and(|own| own.labels.is_empty()))
     };
     let copies: HashSet<GlobalId> = module.order.iter().copied().filter(is_copy).collect();
     for &id in &copies {
@@ -60,7 +73,9 @@ pub fn drop_available_externally(whole: &mut Whole) {
         (global.linkage, global.comdat, global.attachments) = (Linkage::External, None, Vec::new());
         match &mut global.kind {
             GlobalKind::Variable(variable) => variable.initializer = None,
-            GlobalKind::Function(own) => (own.defined, own.personality, own.prefix, own.prologue) = (false, None, None, None),
+            GlobalKind::Function(own) => {
+                (own.defined, own.personality, own.prefix, own.prologue) = (false, None, None, None)
+            }
             GlobalKind::Alias(_) | GlobalKind::IFunc(_) => {}
         }
     }

@@ -19,7 +19,10 @@ pub fn optimize(whole: &mut Whole) {
         }
     }
     for place in 0..whole.functions.len() {
-        let writes = whole.references[place].writes.iter().filter(|&&(id, _)| usage[id] == Usage::WRITTEN && whole.is_open(place));
+        let writes = whole.references[place]
+            .writes
+            .iter()
+            .filter(|&&(id, _)| usage[id] == Usage::WRITTEN && whole.is_open(place));
         let writes: Vec<Inst> = writes.map(|&(_, write)| write).collect();
         if !writes.is_empty() {
             whole.log.count("Number of writes to variables that are never read", writes.len());
@@ -32,7 +35,9 @@ pub fn optimize(whole: &mut Whole) {
     for (place, calls) in whole.private_functions() {
         let (module, id) = (&*whole.module, whole.functions[place].id);
         let signature = module.signature(id);
-        if signature.conv == CallingConv::C && !signature.param_attrs.iter().any(|&set| module.attr_kinds(set).intersects(FIXED)) {
+        if signature.conv == CallingConv::C
+            && !signature.param_attrs.iter().any(|&set| module.attr_kinds(set).intersects(FIXED))
+        {
             whole.module.signature_mut(id).conv = CallingConv::FAST;
             for (caller, call) in calls {
                 Editor::new(whole.module, &mut whole.functions[caller]).site_mut(call).conv = CallingConv::FAST;
@@ -46,10 +51,14 @@ pub fn optimize(whole: &mut Whole) {
 pub fn internalize(whole: &mut Whole) {
     let (module, kept) = (&mut *whole.module, &whole.log.options.public_names);
     let list = module.find_named(b"llvm.used").into_iter().flat_map(|list| module.global(list).constants());
-    let used: HashSet<GlobalId> = list.flat_map(|list| module.constants.get(list).parts()).filter_map(|&part| module.constants.first_global(part)).collect();
+    let used: HashSet<GlobalId> = list
+        .flat_map(|list| module.constants.get(list).parts())
+        .filter_map(|&part| module.constants.first_global(part))
+        .collect();
     let must_stay = |&id: &GlobalId| {
         let global = module.global(id);
-        let is_listed = module.name_of(global).is_some_and(|name| name == b"main" || kept.iter().any(|own| own.as_bytes() == name));
+        let is_listed =
+            module.name_of(global).is_some_and(|name| name == b"main" || kept.iter().any(|own| own.as_bytes() == name));
         global.is_declaration() || is_listed || used.contains(&id) || module.must_stay_visible(global)
     };
     let (staying, mut hidden): (Vec<GlobalId>, Vec<GlobalId>) = module.order.iter().partition(|id| must_stay(id));

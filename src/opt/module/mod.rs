@@ -43,7 +43,10 @@ impl Whole<'_> {
     /// For each global, its place in [`Whole::functions`].
     fn places(&self) -> Vec<Option<usize>> {
         let mut places = vec![None; self.module.global_count()];
-        self.functions.iter().enumerate().for_each(|(place, function)| places[function.id.as_u32() as usize] = Some(place));
+        self.functions
+            .iter()
+            .enumerate()
+            .for_each(|(place, function)| places[function.id.as_u32() as usize] = Some(place));
         places
     }
 
@@ -65,7 +68,8 @@ impl Whole<'_> {
         }
         let is_private = |&(place, _): &(usize, Vec<(usize, Inst)>)| {
             let id = self.functions[place].id;
-            let is_variadic = self.module.types.as_function(self.module.global(id).value_type).is_some_and(|ty| ty.variadic);
+            let is_variadic =
+                self.module.types.as_function(self.module.global(id).value_type).is_some_and(|ty| ty.variadic);
             usage[id] == Usage::CALLED && !is_variadic && !self.references[place].has_musttail && self.is_open(place)
         };
         calls.into_iter().enumerate().filter(is_private).collect()
@@ -74,11 +78,14 @@ impl Whole<'_> {
     /// Graphviz's text for the graph of direct calls.
     pub fn call_graph(&mut self) -> String {
         self.survey();
-        let node = |id: GlobalId| format!("\"{}\"", super::show::quoted(&crate::text::global_text(self.module, id)[1..]));
+        let node =
+            |id: GlobalId| format!("\"{}\"", super::show::quoted(&crate::text::global_text(self.module, id)[1..]));
         let mut dot = String::from("digraph \"Call graph\" {\n  node [shape=box];\n");
         for (function, references) in self.functions.iter().zip(self.references.iter()) {
             dot += &format!("  {};\n", node(function.id));
-            let callees = references.globals.iter().filter(|(id, usage)| usage.contains(Usage::CALLED) && !self.module.is_reserved(self.module.global(*id)));
+            let callees = references.globals.iter().filter(|(id, usage)| {
+                usage.contains(Usage::CALLED) && !self.module.is_reserved(self.module.global(*id))
+            });
             dot.extend(callees.map(|&(callee, _)| format!("  {} -> {};\n", node(function.id), node(callee))));
         }
         dot + "}\n"

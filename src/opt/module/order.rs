@@ -7,7 +7,13 @@ use super::references::each_global;
 use crate::ir::GlobalId;
 
 /// Appends to `order` what `root` leads to and `is_seen` lacks, each node after those that it leads to.
-fn postorder(root: usize, edges: &[Vec<usize>], follows: impl Fn(usize) -> bool, is_seen: &mut [bool], order: &mut Vec<usize>) {
+fn postorder(
+    root: usize,
+    edges: &[Vec<usize>],
+    follows: impl Fn(usize) -> bool,
+    is_seen: &mut [bool],
+    order: &mut Vec<usize>,
+) {
     let mut stack = Vec::from_iter((!std::mem::replace(&mut is_seen[root], true)).then(|| (root, edges[root].iter())));
     while let Some((_, rest)) = stack.last_mut() {
         match rest.find(|&&next| !is_seen[next] && follows(next)) {
@@ -31,7 +37,9 @@ pub fn callees_first(whole: &mut Whole, is_wanted: &dyn Fn(usize) -> bool) -> Ve
         let own = &mut edges[node(id)];
         match places[node(id)] {
             Some(place) => own.extend(whole.references[place].globals.iter().map(|&(id, _)| node(id))),
-            None => module.global(id).constants().for_each(|value| each_global(&module.constants, value, &mut EntitySet::new(), &mut |id| own.push(node(id)))),
+            None => module.global(id).constants().for_each(|value| {
+                each_global(&module.constants, value, &mut EntitySet::new(), &mut |id| own.push(node(id)))
+            }),
         }
         own.iter().for_each(|&to| sources[to].push(node(id)));
     }

@@ -54,12 +54,21 @@ pub fn each_global(pool: &Constants, constant: Const, seen: &mut EntitySet<Const
 fn addressed_global(function: &Function, mut pointer: Value) -> Option<(GlobalId, usize)> {
     for steps in 0..limits::OBJECT_STEPS {
         pointer = match pointer.kind() {
-            ValueKind::Inst(inst) => function.operands(inst).first().copied().filter(|_| matches!(function[inst].op, Op::GetElementPtr { .. }))?,
+            ValueKind::Inst(inst) => function
+                .operands(inst)
+                .first()
+                .copied()
+                .filter(|_| matches!(function[inst].op, Op::GetElementPtr { .. }))?,
             ValueKind::Const(constant) => {
                 let Constant::Expr(expr) = function.constants.get(constant) else {
-                    return if let &Constant::Global(id) = function.constants.get(constant) { Some((id, steps)) } else { None };
+                    return if let &Constant::Global(id) = function.constants.get(constant) {
+                        Some((id, steps))
+                    } else {
+                        None
+                    };
                 };
-                let is_offset = matches!(expr.op, Op::GetElementPtr { .. }) && expr.operands[1..].iter().all(|&index| function.constants.as_int(index).is_some());
+                let is_offset = matches!(expr.op, Op::GetElementPtr { .. })
+                    && expr.operands[1..].iter().all(|&index| function.constants.as_int(index).is_some());
                 is_offset.then_some(expr.operands[0].into())?
             }
             _ => return None,
@@ -89,7 +98,9 @@ impl References {
                     found.calls.extend((usage == Usage::CALLED && module.signature(id).defined).then_some((id, inst)));
                     found.writes.extend((usage == Usage::WRITTEN).then_some((id, inst)));
                 } else if let Some(constant) = operand.as_const() {
-                    each_global(&function.constants, constant, &mut seen, &mut |id| note(&mut found.globals, id, Usage::ESCAPED));
+                    each_global(&function.constants, constant, &mut seen, &mut |id| {
+                        note(&mut found.globals, id, Usage::ESCAPED)
+                    });
                 }
             }
         }
@@ -101,16 +112,29 @@ impl References {
 fn usage_by(module: &Module, function: &Function, inst: Inst, index: usize, (id, steps): (GlobalId, usize)) -> Usage {
     let (global, facts) = (module.global(id), crate::analysis::Facts { module, function });
     match function[inst].op {
-        Op::GetElementPtr { .. } if steps + 2 < limits::OBJECT_STEPS && function[inst].ty.is_ptr() && global.variable().is_some() => Usage::empty(),
+        Op::GetElementPtr { .. }
+            if steps + 2 < limits::OBJECT_STEPS && function[inst].ty.is_ptr() && global.variable().is_some() =>
+        {
+            Usage::empty()
+        }
         Op::Load(_) if facts.is_plain_access(inst) => Usage::READ,
         Op::Store(_) if index == 1 && facts.is_plain_access(inst) => Usage::WRITTEN,
         Op::Call(_) | Op::Invoke(_) if index == 0 && steps == 0 => {
             let fits = facts.callee_signature(inst).is_some_and(|callee| callee.conv == function.site(inst).conv);
             if fits && !cfg::is_musttail(function, inst) { Usage::CALLED } else { Usage::ESCAPED }
         }
-        Op::Call(_) if matches!(index, 1 | 2) && function.operands(inst).get(4).and_then(|&volatile| function.as_int(volatile)).is_some_and(ApInt::is_zero) => {
+        Op::Call(_)
+            if matches!(index, 1 | 2)
+                && function
+                    .operands(inst)
+                    .get(4)
+                    .and_then(|&volatile| function.as_int(volatile))
+                    .is_some_and(ApInt::is_zero) =>
+        {
             match function.intrinsic(module, inst) {
-                Some(Intrinsic::Memcpy | Intrinsic::Memmove | Intrinsic::Memset) => [Usage::WRITTEN, Usage::READ][index - 1],
+                Some(Intrinsic::Memcpy | Intrinsic::Memmove | Intrinsic::Memset) => {
+                    [Usage::WRITTEN, Usage::READ][index - 1]
+                }
                 _ => Usage::ESCAPED,
             }
         }
@@ -127,7 +151,8 @@ impl Whole<'_> {
         for &id in &self.module.order {
             let global = self.module.global(id);
             // A section's contents can be reached through the linker's symbols for its ends.
-            let is_known_outside = !global.linkage.is_local() || global.variable().is_some_and(|own| own.externally_initialized || global.section.is_some());
+            let is_known_outside = !global.linkage.is_local()
+                || global.variable().is_some_and(|own| own.externally_initialized || global.section.is_some());
             usage[id] |= if is_known_outside { Usage::ESCAPED } else { Usage::empty() };
             for constant in global.constants() {
                 each_global(&self.module.constants, constant, &mut seen, &mut |held| usage[held] |= Usage::ESCAPED);

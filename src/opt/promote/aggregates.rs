@@ -44,7 +44,8 @@ fn split_one(editor: &mut Editor, inst: Inst) -> Option<()> {
                 let end = editor.terminator(from);
                 value != end.into() && !editor[end].op.is_pad()
             };
-            (is_read && !editor[editor.leader(block)].op.is_pad() && editor.incoming(inst).all(has_room)).then_some(())?;
+            (is_read && !editor[editor.leader(block)].op.is_pad() && editor.incoming(inst).all(has_room))
+                .then_some(())?;
             fields.map(|(index, field)| field_phi(editor, inst, block, index, field)).collect()
         }
         Op::Load(access) | Op::Store(access) if editor.facts().is_plain_access(inst) => {
@@ -77,15 +78,28 @@ fn split_one(editor: &mut Editor, inst: Inst) -> Option<()> {
 }
 
 /// The address of field `index` of a `ty` at `pointer`, and an alignment that it has on any target.
-fn field_address(emit: &mut Emitter, pointer: Value, ty: Type, index: u64, stated: Option<Align>) -> (Value, Option<Align>) {
+fn field_address(
+    emit: &mut Emitter,
+    pointer: Value,
+    ty: Type,
+    index: u64,
+    stated: Option<Align>,
+) -> (Value, Option<Align>) {
     let types = &emit.editor.module.types;
     let under = |sizes: Sizes| {
-        let offset = types.as_array(ty).map_or_else(|| sizes.field_offset(ty, index as usize), |(element, _)| index * sizes.alloc_size(element));
+        let offset = types
+            .as_array(ty)
+            .map_or_else(|| sizes.field_offset(ty, index as usize), |(element, _)| index * sizes.alloc_size(element));
         std::cmp::Reverse(stated.unwrap_or_else(|| sizes.align(ty)).at_offset(offset))
     };
     let is_natural = stated.is_none() && types.struct_body(ty).is_none_or(|body| !body.packed);
     let operands = [pointer, emit.editor.int(Type::I32, 0), emit.editor.int(Type::I32, index.into())];
-    let address = emit.op(Op::GetElementPtr { source: ty }, Flags::INBOUNDS | Flags::NUSW, emit.editor.type_of(pointer), &operands);
+    let address = emit.op(
+        Op::GetElementPtr { source: ty },
+        Flags::INBOUNDS | Flags::NUSW,
+        emit.editor.type_of(pointer),
+        &operands,
+    );
     (address, (!is_natural).then(|| types.most(under).0))
 }
 

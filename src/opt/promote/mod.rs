@@ -33,7 +33,8 @@ pub fn run(cx: &mut Context) {
 /// Tells whether it changed anything.
 fn split_slots(cx: &mut Context) -> bool {
     let (edits, editor) = (cx.editor.edits(), &mut cx.editor);
-    let mut pending: Vec<Inst> = editor.insts_of(editor.entry()).filter(|&inst| single_element(editor, inst).is_some()).collect();
+    let mut pending: Vec<Inst> =
+        editor.insts_of(editor.entry()).filter(|&inst| single_element(editor, inst).is_some()).collect();
     pending.reverse();
     let mut fuel = limits::PROMOTION_ROUNDS * pending.len();
     while let Some(alloca) = pending.pop().filter(|_| fuel > 0) {

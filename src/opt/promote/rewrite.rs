@@ -15,7 +15,8 @@ struct Rewriter<'a, 'f> {
 pub fn apply(editor: &mut Editor, plan: &Plan) -> Vec<Inst> {
     let Op::Alloca { align, .. } = editor[plan.alloca].op else { unreachable!("a plan is for an alloca") };
     let slot_for = |piece: &Piece| {
-        let element = piece.ty.unwrap_or_else(|| editor.module.types.array(Type::I8, piece.bytes.end - piece.bytes.start));
+        let element =
+            piece.ty.unwrap_or_else(|| editor.module.types.array(Type::I8, piece.bytes.end - piece.bytes.start));
         let slot = editor.before(plan.alloca).alloca(element, align.unwrap_or_default().at_offset(piece.bytes.start));
         editor.set_type(slot, editor[plan.alloca].ty);
         editor.set_name(slot, editor[plan.alloca].name);
@@ -55,7 +56,9 @@ impl Rewriter<'_, '_> {
         let (mut loaded, Instruction { op, ty, .. }) = (None, self.emit.editor[self.old].clone());
         for (piece, slot) in pieces {
             match (used.kind, piece.ty, op) {
-                (UseKind::Access(_), Some(ty), Op::Load(_)) => loaded = Some(self.load_part(used, piece, ty, slot, loaded)),
+                (UseKind::Access(_), Some(ty), Op::Load(_)) => {
+                    loaded = Some(self.load_part(used, piece, ty, slot, loaded))
+                }
                 (UseKind::Access(_), Some(ty), _) => self.store_part(used, piece, ty, slot),
                 (UseKind::Fill, Some(ty), _) => self.fill(piece, ty, slot),
                 (UseKind::Copy(arg), ..) => self.copy(used, arg, piece, slot),
@@ -89,16 +92,21 @@ impl Rewriter<'_, '_> {
 
     fn fill(&mut self, piece: &Piece, ty: Type, slot: Value) {
         let (editor, bits) = (&mut *self.emit.editor, bits_in(&piece.bytes));
-        let byte = editor.as_int(editor.operands(self.old)[2]).expect("the survey takes only constant fills").zext_or_trunc(bits);
+        let byte = editor
+            .as_int(editor.operands(self.old)[2])
+            .expect("the survey takes only constant fills")
+            .zext_or_trunc(bits);
         let pattern = (0..bits).step_by(8).fold(ApInt::zero(bits), |pattern, place| pattern.or(&byte.shl(place)));
-        let value = if pattern.is_zero() { editor.pool().zero(ty) } else { editor.pool().number(Type::int(bits), pattern) };
+        let value =
+            if pattern.is_zero() { editor.pool().zero(ty) } else { editor.pool().number(Type::int(bits), pattern) };
         let value = self.emit.convert(value.into(), ty);
         self.emit.store(value, slot, None);
     }
 
     fn copy(&mut self, used: &Use, arg: usize, piece: &Piece, slot: Value) {
         let (editor, offset) = (&*self.emit.editor, piece.bytes.start - used.bytes.start);
-        let (other, align) = (editor.call_args(self.old)[1 - arg], Transfer::align(editor, self.old, 1 - arg).at_offset(offset));
+        let (other, align) =
+            (editor.call_args(self.old)[1 - arg], Transfer::align(editor, self.old, 1 - arg).at_offset(offset));
         let mut ends = [(self.emit.offset(other, offset as i64), Some(align)); 2];
         ends[arg] = (slot, None);
         let [(to, to_align), (from, from_align)] = ends;
@@ -114,8 +122,10 @@ impl Rewriter<'_, '_> {
     /// Calls the old `memcpy`, `memmove` or `memset` again, for the bytes of `piece` alone.
     fn call_on(&mut self, piece: &Piece, ends: [(Value, Option<Align>); 2]) {
         let editor = &mut *self.emit.editor;
-        let intrinsic = editor.intrinsic(editor.module, self.old).expect("only copies and fills touch a piece that has no type");
-        let len = editor.int(editor.type_of(editor.call_args(self.old)[2]), (piece.bytes.end - piece.bytes.start).into());
+        let intrinsic =
+            editor.intrinsic(editor.module, self.old).expect("only copies and fills touch a piece that has no type");
+        let len =
+            editor.int(editor.type_of(editor.call_args(self.old)[2]), (piece.bytes.end - piece.bytes.start).into());
         self.emit.block_operation(intrinsic, ends, len);
     }
 }

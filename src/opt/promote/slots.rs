@@ -30,16 +30,24 @@ pub fn move_to_entry(cx: &mut Context) {
     (1..spans.len()).for_each(|rank| spans[rank] += spans[rank - 1]);
     let calls_setjmp = editor.facts().calls_setjmp();
     for alloca in misplaced {
-        let (Op::Alloca { element, align }, Some(home)) = (editor[alloca].op, editor.block_of(alloca)) else { continue };
+        let (Op::Alloca { element, align }, Some(home)) = (editor[alloca].op, editor.block_of(alloca)) else {
+            continue;
+        };
         let types = &editor.module.types;
-        let Some(count) = editor.operands(alloca).first().map_or(Some(1), |&count| editor.as_int(count)?.to_u64()) else { continue };
+        let Some(count) = editor.operands(alloca).first().map_or(Some(1), |&count| editor.as_int(count)?.to_u64())
+        else {
+            continue;
+        };
         let is_small = types.alloc_size(element).saturating_mul(count) <= limits::HOISTED_SLOT_BYTES;
         let runs_once = spans[graph.rank(home.as_u32()) as usize] == 0 && !calls_setjmp;
         let is_alone = || !handling(editor, alloca.into()).intersects(Handling::ESCAPED | Handling::MERGED);
         if types.holds_scalable(element) || home != entry && !(is_small && (runs_once || is_alone())) {
             continue;
         }
-        editor.set_op(alloca, Op::Alloca { element: if count == 1 { element } else { types.array(element, count) }, align });
+        editor.set_op(
+            alloca,
+            Op::Alloca { element: if count == 1 { element } else { types.array(element, count) }, align },
+        );
         editor.set_operands(alloca, &[]);
         if home != entry {
             editor.move_to(alloca, Position::Start(entry));
@@ -80,7 +88,8 @@ fn can_load_first(editor: &Editor, choice: Inst, load: Inst) -> bool {
         return editor.operands(choice)[1..].iter().all(|&arm| is_safe(arm));
     }
     let before = std::iter::successors(editor.previous(load), |&inst| editor.previous(inst));
-    let is_quiet = before.take(limits::STRAIGHT_STEPS).take_while(|&inst| facts.is_removable(inst)).any(|inst| inst == choice);
+    let is_quiet =
+        before.take(limits::STRAIGHT_STEPS).take_while(|&inst| facts.is_removable(inst)).any(|inst| inst == choice);
     let fits_edge = |(pointer, from): (Value, Block)| match editor[editor.terminator(from)].op {
         Op::Br => true,
         op => matches!(op, Op::CondBr | Op::Switch) && is_safe(pointer),

@@ -72,7 +72,9 @@ fn surveyed(editor: &Editor, alloca: Inst, element: Type, sizes: Sizes) -> Optio
     while let Some((pointer, start)) = pending.pop() {
         for crate::edit::Use { user: inst, index } in editor.uses(pointer.into()) {
             if let Op::GetElementPtr { source } = editor[inst].op {
-                let offset = facts.constant_offset(sizes, source, &editor.operands(inst)[1..]).filter(|_| editor[inst].ty.is_ptr())?;
+                let offset = facts
+                    .constant_offset(sizes, source, &editor.operands(inst)[1..])
+                    .filter(|_| editor[inst].ty.is_ptr())?;
                 pending.push((inst, start.checked_add_signed(offset)?));
                 plan.leftovers.push(inst);
             } else if facts.is_lifetime_marker(inst) {
@@ -128,13 +130,20 @@ pub fn pieces_within(pieces: &[Piece], bytes: &Range<u64>) -> Range<usize> {
 fn add_scalars(types: &Types, ty: Type, start: u64, found: &mut Vec<Piece>, room: &mut u64) -> Option<()> {
     *room = room.checked_sub(1)?;
     if !ty.is_aggregate() {
-        found.push(Piece { bytes: start..start + types.store_size(ty), ty: Some(ty).filter(|&ty| is_plain_bytes(types, ty)) });
+        found.push(Piece {
+            bytes: start..start + types.store_size(ty),
+            ty: Some(ty).filter(|&ty| is_plain_bytes(types, ty)),
+        });
         return Some(());
     }
     (0..types.element_count(ty)?).try_for_each(|index| {
         let element = types.element(ty, index).filter(|&element| element != Type::I8 || ty.kind() != TypeKind::Array);
         let Some(element) = element else { return (index < limits::AGGREGATE_FIELDS).then_some(()) };
-        let offset = if ty.kind() == TypeKind::Array { index * types.alloc_size(element) } else { types.field_offset(ty, index as usize) };
+        let offset = if ty.kind() == TypeKind::Array {
+            index * types.alloc_size(element)
+        } else {
+            types.field_offset(ty, index as usize)
+        };
         add_scalars(types, element, start + offset, found, room)
     })
 }
@@ -143,7 +152,9 @@ fn add_scalars(types: &Types, ty: Type, start: u64, found: &mut Vec<Piece>, room
 fn typed_parts(scalars: &[Piece], bytes: Range<u64>) -> Option<Vec<Piece>> {
     let (mut parts, mut start) = (Vec::new(), bytes.start);
     while start < bytes.end {
-        let next = scalars.iter().find(|scalar| scalar.bytes.start >= start && scalar.bytes.end <= bytes.end && scalar.ty.is_some());
+        let next = scalars
+            .iter()
+            .find(|scalar| scalar.bytes.start >= start && scalar.bytes.end <= bytes.end && scalar.ty.is_some());
         let gap = next.map_or(bytes.end, |next| next.bytes.start) - start;
         let (size, ty) = match next {
             Some(next) if gap == 0 => (next.bytes.end - start, next.ty),
@@ -181,7 +192,14 @@ fn pieces(types: &Types, element: Type, uses: &[Use]) -> Option<Vec<Piece>> {
         if add_scalars(types, element, 0, &mut scalars, &mut { limits::AGGREGATE_FIELDS }).is_none() {
             scalars.clear();
         }
-        let retyped = |piece: Piece| piece.ty.is_none().then(|| typed_parts(&scalars, piece.bytes.clone())).flatten().unwrap_or_else(|| vec![piece]);
+        let retyped = |piece: Piece| {
+            piece
+                .ty
+                .is_none()
+                .then(|| typed_parts(&scalars, piece.bytes.clone()))
+                .flatten()
+                .unwrap_or_else(|| vec![piece])
+        };
         pieces = pieces.into_iter().flat_map(retyped).collect();
     }
     let can_convert = |used: &Use| {
@@ -192,5 +210,6 @@ fn pieces(types: &Types, element: Type, uses: &[Use]) -> Option<Vec<Piece>> {
                 && within.iter().filter_map(|piece| piece.ty).chain(own).all(|ty| is_plain_bytes(types, ty))
     };
     let small = accesses().all(|(used, _)| used.bytes.end - used.bytes.start < 1 << 16);
-    (small && (uses.is_empty() || pieces.iter().any(|piece| piece.ty.is_some())) && uses.iter().all(can_convert)).then_some(pieces)
+    (small && (uses.is_empty() || pieces.iter().any(|piece| piece.ty.is_some())) && uses.iter().all(can_convert))
+        .then_some(pieces)
 }

@@ -17,7 +17,9 @@ impl Walk<'_, '_, '_> {
         }
         let &[first, second] = self.flow.graph.predecessors(block.as_u32()) else { return };
         let latch = Block::from_u32(if first == from.as_u32() { second } else { first });
-        let Some((condition, yes, no)) = editor.branch_of(latch).filter(|_| self.flow.dominates(block, latch)) else { return };
+        let Some((condition, yes, no)) = editor.branch_of(latch).filter(|_| self.flow.dominates(block, latch)) else {
+            return;
+        };
         let Some((predicate, left, right)) = as_compare(editor, condition).filter(|_| yes != no) else { return };
         let predicate = if yes == block { predicate } else { predicate.inverse() };
         // What a value passes on its way round the loop, and at its start, its phi passes too.
@@ -54,7 +56,9 @@ impl Walk<'_, '_, '_> {
             let is_fixed = |editor: &crate::edit::Editor| {
                 editor[user].op == Op::Ret && editor.previous(user).is_some_and(|call| cfg::is_musttail(editor, call))
             };
-            if let Some(constant) = truth.or_else(|| self.conditions.equal_constant(editor.facts(), value)).filter(|_| !is_fixed(editor)) {
+            if let Some(constant) =
+                truth.or_else(|| self.conditions.equal_constant(editor.facts(), value)).filter(|_| !is_fixed(editor))
+            {
                 editor.set_operand(Use { user, index }, constant);
                 self.log.count("Number of operands known from a branch", 1);
             }
@@ -78,18 +82,24 @@ impl Walk<'_, '_, '_> {
                 return true;
             }
             Op::Cast(CastOp::SExt) if is_positive(0) => (Op::Cast(CastOp::ZExt), Flags::NNEG),
-            Op::Cast(CastOp::ZExt) if flags.is_empty() && is_counted(editor, operands[0]) && is_positive(0) => (op, Flags::NNEG),
+            Op::Cast(CastOp::ZExt) if flags.is_empty() && is_counted(editor, operands[0]) && is_positive(0) => {
+                (op, Flags::NNEG)
+            }
             Op::Binary(AShr) if is_positive(0) => (Op::Binary(LShr), flags),
             Op::Binary(SDiv) if is_positive(0) && is_positive(1) => (Op::Binary(UDiv), flags),
             Op::Binary(SRem) if is_positive(0) && is_positive(1) => (Op::Binary(URem), flags),
-            Op::Binary(URem) if conditions.decide(facts, Ult, operands[0], operands[1]) == Some(true) && ty.is_int() => {
+            Op::Binary(URem)
+                if conditions.decide(facts, Ult, operands[0], operands[1]) == Some(true) && ty.is_int() =>
+            {
                 let dividend = operands[0];
                 self.replace(inst, dividend);
                 return true;
             }
             Op::Binary(Add) if is_counted(editor, inst.into()) => {
                 let Some((counter, step)) = bounds(0).zip(bounds(1)) else { return false };
-                let safe = [(false, Flags::NUW), (true, Flags::NSW)].into_iter().filter(|&(signed, _)| counter.never_wraps(Add, step, signed));
+                let safe = [(false, Flags::NUW), (true, Flags::NSW)]
+                    .into_iter()
+                    .filter(|&(signed, _)| counter.never_wraps(Add, step, signed));
                 editor.set_flags(inst, safe.fold(flags, |all, (_, flag)| all | flag));
                 return false;
             }
@@ -119,7 +129,10 @@ impl Walk<'_, '_, '_> {
             self.conditions.assume(editor, args[0], true);
             return false;
         }
-        let Some(picks_first) = crate::opt::fold::min_max_predicate(intrinsic).filter(|_| editor[call].ty.is_int()) else { return false };
+        let Some(picks_first) = crate::opt::fold::min_max_predicate(intrinsic).filter(|_| editor[call].ty.is_int())
+        else {
+            return false;
+        };
         let holds = |predicate: IntPredicate| self.conditions.decide(facts, predicate, args[0], args[1]) == Some(false);
         let chosen = if holds(picks_first.swapped()) { Some(args[0]) } else { holds(picks_first).then_some(args[1]) };
         chosen.map(|chosen| self.replace(call, chosen)).is_some()
@@ -139,9 +152,15 @@ impl Walk<'_, '_, '_> {
     fn decide_switch(&mut self, switch: Inst) {
         let editor = self.folder.editor();
         let &[tested, _, ref cases @ ..] = editor.operands(switch) else { unreachable!("a switch has a default") };
-        let Some(bounds) = self.conditions.bounds(editor.facts(), tested).filter(|_| tested.as_const().is_none()) else { return };
-        let misses = |value: &ApInt| bounds.always(Ult, Bounds::exactly(value)) || bounds.always(Ugt, Bounds::exactly(value));
-        if bounds.as_constant().is_some() || cases.iter().step_by(2).all(|&case| editor.as_int(case).is_some_and(misses)) {
+        let Some(bounds) = self.conditions.bounds(editor.facts(), tested).filter(|_| tested.as_const().is_none())
+        else {
+            return;
+        };
+        let misses =
+            |value: &ApInt| bounds.always(Ult, Bounds::exactly(value)) || bounds.always(Ugt, Bounds::exactly(value));
+        if bounds.as_constant().is_some()
+            || cases.iter().step_by(2).all(|&case| editor.as_int(case).is_some_and(misses))
+        {
             let least = editor.int(editor.type_of(tested), bounds.unsigned.0);
             editor.set_operand(Use { user: switch, index: 0 }, least);
         }

@@ -74,11 +74,13 @@ impl<'a> Loads<'a> {
     pub fn nearest(&self, function: &Function, flow: &Flow, key: &(Address, Type), block: Block) -> Option<Seen> {
         let newest = self.newest.get(key).map(|&index| self.seen[index as usize]);
         let all = std::iter::successors(newest, |seen| seen.previous.map(|index| self.seen[index as usize]));
-        all.take(limits::EARLIER_ACCESSES).find(|seen| function.block_of(seen.inst).is_some_and(|home| flow.dominates(home, block)))
+        all.take(limits::EARLIER_ACCESSES)
+            .find(|seen| function.block_of(seen.inst).is_some_and(|home| flow.dominates(home, block)))
     }
 
     pub fn clobbers(&mut self, editor: &Editor, state: State, inst: Inst, place: &Place) -> bool {
-        self.calls_setjmp && editor[inst].op.call().is_some() || self.chains.clobbers(editor, &mut self.aliasing, state, inst, place)
+        self.calls_setjmp && editor[inst].op.call().is_some()
+            || self.chains.clobbers(editor, &mut self.aliasing, state, inst, place)
     }
 
     /// Whether nothing writes `place` between the state `earlier`, which dominates the current one, and that.
@@ -98,7 +100,8 @@ impl<'a> Loads<'a> {
                 Link::Merge(block) => {
                     let sources = flow.graph.predecessors(block.as_u32());
                     steps += sources.len() / 4;
-                    let open = sources.iter().map(|&from| Block::from_u32(from)).filter(|&from| flow.is_open(from, block));
+                    let open =
+                        sources.iter().map(|&from| Block::from_u32(from)).filter(|&from| flow.is_open(from, block));
                     pending.extend(open.map(|from| self.chains.at_end(from)));
                 }
             }
@@ -107,15 +110,24 @@ impl<'a> Loads<'a> {
     }
 
     /// What `write`, which made `state`, leaves in `place` for a load of type `ty`, if that can be told.
-    pub fn content(&mut self, editor: &mut Editor, state: State, write: Inst, place: &Place, ty: Type) -> Option<Content> {
+    pub fn content(
+        &mut self,
+        editor: &mut Editor,
+        state: State,
+        write: Inst,
+        place: &Place,
+        ty: Type,
+    ) -> Option<Content> {
         let (facts, layout) = (editor.facts(), editor.module.types.layout());
         if facts.is_plain_access(write) && editor[write].ty == Type::VOID {
-            let (value, own) = (editor.operands(write)[0], *self.chains.place(editor, &mut self.aliasing, state, write));
+            let (value, own) =
+                (editor.operands(write)[0], *self.chains.place(editor, &mut self.aliasing, state, write));
             if own.address == place.address && editor.type_of(value) == ty {
                 return Some(Content::Whole(value));
             }
             let is_plain = |ty| crate::opt::promote::is_plain_bytes(&editor.module.types, ty);
-            let offset = own.offset_of(place).filter(|_| layout.specified && is_plain(ty) && is_plain(editor.type_of(value)))?;
+            let offset =
+                own.offset_of(place).filter(|_| layout.specified && is_plain(ty) && is_plain(editor.type_of(value)))?;
             let below = if layout.big_endian { own.size - offset - place.size } else { offset };
             return Some(Content::Part(value, 8 * below as u32));
         }
@@ -187,7 +199,9 @@ impl Walk<'_, '_, '_> {
             return self.replace(load, value);
         }
         let earlier = loads.nearest(editor, &self.flow, &key, block);
-        if let Some(earlier) = earlier.filter(|seen| is_constant || loads.is_unchanged_since(editor, &self.flow, seen.state, &place)) {
+        if let Some(earlier) =
+            earlier.filter(|seen| is_constant || loads.is_unchanged_since(editor, &self.flow, seen.state, &place))
+        {
             self.log.count("Number of loads replaced by an earlier access", 1);
             return match accessed_value(editor, earlier.inst) {
                 _ if matches!(editor[earlier.inst].op, Op::Load(_)) => editor.merge(earlier.inst, load),
@@ -201,7 +215,10 @@ impl Walk<'_, '_, '_> {
         match value {
             Some(value) => {
                 // A later load can use the phi too.
-                value.as_inst().filter(|&own| editor[own].op == Op::Phi && editor.block_of(own) == Some(block)).map(|phi| loads.note(key, phi, loads.state));
+                value
+                    .as_inst()
+                    .filter(|&own| editor[own].op == Op::Phi && editor.block_of(own) == Some(block))
+                    .map(|phi| loads.note(key, phi, loads.state));
                 self.log.count("Number of loads replaced by what was written", 1);
                 self.replace(load, value);
             }
@@ -217,11 +234,19 @@ impl Walk<'_, '_, '_> {
         }
         let (place, value) = (loads.aliasing.place_of(editor, store), editor.operands(store)[0]);
         let key = (place.address, editor.type_of(value));
-        let earlier = loads.nearest(editor, &self.flow, &key, block).filter(|seen| accessed_value(editor, seen.inst) == value);
+        let earlier =
+            loads.nearest(editor, &self.flow, &key, block).filter(|seen| accessed_value(editor, seen.inst) == value);
         // A store with another tag would change the type that the memory has.
-        let earlier = earlier.filter(|seen| editor.attachment(editor.module, seen.inst, "tbaa").map(|tag| tag.value) == editor.attachment(editor.module, store, "tbaa").map(|tag| tag.value));
+        let earlier = earlier.filter(|seen| {
+            editor.attachment(editor.module, seen.inst, "tbaa").map(|tag| tag.value)
+                == editor.attachment(editor.module, store, "tbaa").map(|tag| tag.value)
+        });
         let is_filler = matches!(editor.constant(value), Some(Constant::Poison));
-        if is_filler || earlier.is_some_and(|seen| loads.is_unchanged_since(editor, &self.flow, seen.state, &Place { tag: None, ..place })) {
+        if is_filler
+            || earlier.is_some_and(|seen| {
+                loads.is_unchanged_since(editor, &self.flow, seen.state, &Place { tag: None, ..place })
+            })
+        {
             loads.chains.replace(state, None);
             editor.erase_with_operands(store);
             self.log.count("Number of stores of what memory holds already", 1);

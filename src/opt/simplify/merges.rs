@@ -91,7 +91,11 @@ impl Search<'_, '_, '_> {
         let edges = self.editor.predecessors(block);
         self.steps += edges.len();
         (self.steps <= limits::MERGE_STEPS).then_some(())?;
-        self.phis.push(Planned { block, address: place.address, sources: edges.iter().map(|&from| (from, None)).collect() });
+        self.phis.push(Planned {
+            block,
+            address: place.address,
+            sources: edges.iter().map(|&from| (from, None)).collect(),
+        });
         Some(self.phis.len() - 1)
     }
 
@@ -129,7 +133,9 @@ impl Search<'_, '_, '_> {
                     }
                     Some(Source::Written(write, content)) => content.value(editor, write, self.ty),
                     Some(Source::Phi(index)) => phis[index].into(),
-                    None => moved.filter(|moved| index == 0 && moved.0 == from).map_or_else(|| editor.filler(load), |moved| moved.1),
+                    None => moved
+                        .filter(|moved| index == 0 && moved.0 == from)
+                        .map_or_else(|| editor.filler(load), |moved| moved.1),
                 });
                 operands.extend([value, from.into()]);
             }
@@ -147,7 +153,8 @@ fn can_translate(editor: &Editor, flow: &Flow, value: Value, block: Block, depth
     match editor[inst].op {
         Op::Phi => true,
         Op::GetElementPtr { .. } | Op::Cast(_) | Op::Binary(BinaryOp::Add | BinaryOp::Shl) => {
-            depth > 0 && editor.operands(inst).iter().all(|&operand| can_translate(editor, flow, operand, block, depth - 1))
+            depth > 0
+                && editor.operands(inst).iter().all(|&operand| can_translate(editor, flow, operand, block, depth - 1))
         }
         _ => false,
     }
@@ -155,7 +162,14 @@ fn can_translate(editor: &Editor, flow: &Flow, value: Value, block: Block, depth
 
 impl Loads<'_> {
     /// `is_certain` tells whether `load` runs whenever its block is entered.
-    pub(super) fn merge_paths(&mut self, editor: &mut Editor, flow: &mut Flow, load: Inst, place: &Place, is_certain: bool) -> Option<Value> {
+    pub(super) fn merge_paths(
+        &mut self,
+        editor: &mut Editor,
+        flow: &mut Flow,
+        load: Inst,
+        place: &Place,
+        is_certain: bool,
+    ) -> Option<Value> {
         let (ty, home, state) = (editor[load].ty, editor.block_of(load)?, self.state);
         let is_own = matches!(place.object, Object::Own(_));
         let has_seen = self.has_seen(&(place.address, ty));
@@ -166,7 +180,8 @@ impl Loads<'_> {
             End::Found(_) => return None,
         };
         let (editor, node) = (&*search.editor, block.as_u32());
-        let is_header = flow.graph.predecessors(node).iter().any(|&from| flow.graph.rank(from) >= flow.graph.rank(node));
+        let is_header =
+            flow.graph.predecessors(node).iter().any(|&from| flow.graph.rank(from) >= flow.graph.rank(node));
         let is_translated = place.address.parts().any(|part| editor.home_of(part) == Some(block));
         (has_seen || is_own || is_translated || is_header && block == home).then_some(())?;
         search.plan(block, place)?;
@@ -188,7 +203,8 @@ impl Loads<'_> {
         let Some(edge) = lacking else { return Some(search.build(load, None)) };
         let (editor, from) = (&mut *search.editor, search.phis[0].sources[edge].0);
         let needs_block = editor.jump_target(from).is_none();
-        let can_split = matches!(editor[editor.terminator(from)].op, Op::CondBr | Op::Switch) && editor.can_redirect(from, block);
+        let can_split =
+            matches!(editor[editor.terminator(from)].op, Op::CondBr | Op::Switch) && editor.can_redirect(from, block);
         (!flow.dominates(block, from) && (!needs_block || can_split)).then_some(())?;
         can_translate(editor, flow, editor.operands(load)[0], block, 2).then_some(())?;
         let place_of_load = if needs_block { editor.gather_edges(&[from], block) } else { from };

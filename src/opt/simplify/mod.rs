@@ -64,7 +64,8 @@ impl Flow {
 
     #[inline]
     fn dominates(&self, above: Block, below: Block) -> bool {
-        (above.as_u32() as usize) < self.graph.node_count() && self.dominators.dominates(above.as_u32(), self.origin(below).as_u32())
+        (above.as_u32() as usize) < self.graph.node_count()
+            && self.dominators.dominates(above.as_u32(), self.origin(below).as_u32())
     }
 
     fn is_open(&self, from: Block, to: Block) -> bool {
@@ -77,7 +78,8 @@ impl Flow {
 
     /// Whether `value` is computed before `block` is entered, on every path.
     fn is_above(&self, function: &Function, value: Value, block: Block) -> bool {
-        value.as_inst().is_none() || function.home_of(value).is_some_and(|home| home != block && self.dominates(home, block))
+        value.as_inst().is_none()
+            || function.home_of(value).is_some_and(|home| home != block && self.dominates(home, block))
     }
 }
 
@@ -150,7 +152,8 @@ impl<'f> Walk<'_, 'f, '_> {
             next = self.editor().next(inst);
         }
         let editor = self.folder.editor();
-        self.flow.exits[node as usize] = cfg::only_target(editor, editor.terminator(block)).map_or(Exit::Anywhere, Exit::Only);
+        self.flow.exits[node as usize] =
+            cfg::only_target(editor, editor.terminator(block)).map_or(Exit::Anywhere, Exit::Only);
     }
 
     /// Simplifies `first`, and then whatever a rule has built in its place.
@@ -213,7 +216,8 @@ impl<'f> Walk<'_, 'f, '_> {
     fn settle_phi(&mut self, block: Block, phi: Inst) -> bool {
         let (editor, flow) = (&*self.folder.editor(), &self.flow);
         let open = || editor.incoming(phi).filter(|&(value, from)| value != phi.into() && flow.is_open(from, block));
-        let filler = |value: Value| editor.constant(value).filter(|own| matches!(own, Constant::Undef | Constant::Poison));
+        let filler =
+            |value: Value| editor.constant(value).filter(|own| matches!(own, Constant::Undef | Constant::Poison));
         let Some((only, _)) = open().find(|&(value, _)| filler(value).is_none()) else { return false };
         let is_forward = |from: Block| flow.exits[flow.origin(from).as_u32() as usize] != Exit::Unvisited;
         let stands_in = |value: Value| {
@@ -233,7 +237,12 @@ impl<'f> Walk<'_, 'f, '_> {
                 let facts = editor.facts().call_facts(inst);
                 match facts.memory {
                     _ if facts.memory.writes() || facts.promises.contains(Promises::FRESH_RESULT) => return,
-                    MemoryEffects::NONE if !(0..editor.call_args(inst).len()).any(|arg| editor.facts().argument_kinds(inst, arg).has(AttrKind::ByVal)) => 0,
+                    MemoryEffects::NONE
+                        if !(0..editor.call_args(inst).len())
+                            .any(|arg| editor.facts().argument_kinds(inst, arg).has(AttrKind::ByVal)) =>
+                    {
+                        0
+                    }
                     _ => self.loads.as_ref().map_or(0, |loads| loads.state + 1),
                 }
             }

@@ -22,12 +22,17 @@ fn key(function: &Function, inst: Inst) -> Key<'_> {
         (op @ Op::Binary(binary), &[left, right]) if binary.is_commutative() => {
             Key::Commutative(op, [left.min(right), left.max(right)])
         }
-        (Op::ICmp(predicate), &[left, right]) if right < left => Key::Commutative(Op::ICmp(predicate.swapped()), [right, left]),
+        (Op::ICmp(predicate), &[left, right]) if right < left => {
+            Key::Commutative(Op::ICmp(predicate.swapped()), [right, left])
+        }
         (op @ Op::ICmp(_), &[left, right]) => Key::Commutative(op, [left, right]),
         (Op::Phi, operands) => Key::Phi(function.block_of(inst), operands),
-        (Op::Call(site), operands) => {
-            Key::Call(function.calls[site].ty, function.calls[site].result_attrs, function.attrs_of_args(inst), operands)
-        }
+        (Op::Call(site), operands) => Key::Call(
+            function.calls[site].ty,
+            function.calls[site].result_attrs,
+            function.attrs_of_args(inst),
+            operands,
+        ),
         (op, operands) => Key::Operation(op, function[inst].ty, operands),
     }
 }
@@ -47,7 +52,13 @@ impl Numbers {
     }
 
     /// An equal instruction whose block passes `dominates`. If there is none, `inst` takes the place of any other.
-    pub fn find_or_add(&mut self, function: &Function, inst: Inst, state: u32, dominates: impl Fn(Block) -> bool) -> Option<Inst> {
+    pub fn find_or_add(
+        &mut self,
+        function: &Function,
+        inst: Inst,
+        state: u32,
+        dominates: impl Fn(Block) -> bool,
+    ) -> Option<Inst> {
         let own = key(function, inst);
         let hash = FixedState::default().hash_one((&own, state));
         let is_same = |entry: &Entry| (entry.hash, entry.state) == (hash, state) && key(function, entry.inst) == own;

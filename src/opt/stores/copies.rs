@@ -8,14 +8,18 @@ use crate::opt::{Context, limits};
 
 /// The instructions that may write on the straight line before `inst`, the nearest first.
 fn writes_before<'a>(editor: &'a Editor, inst: Inst) -> impl Iterator<Item = Inst> + 'a {
-    let before = |&inst: &Inst| editor.previous(inst).or_else(|| editor.last(editor.only_way_in(editor.block_of(inst)?)?));
-    std::iter::successors(before(&inst), before).take(limits::MEMORY_STEPS).filter(|&inst| editor.facts().effect(inst) == Effect::Writes)
+    let before =
+        |&inst: &Inst| editor.previous(inst).or_else(|| editor.last(editor.only_way_in(editor.block_of(inst)?)?));
+    std::iter::successors(before(&inst), before)
+        .take(limits::MEMORY_STEPS)
+        .filter(|&inst| editor.facts().effect(inst) == Effect::Writes)
 }
 
 fn forward(editor: &mut Editor, aliasing: &mut Aliasing, copy: Inst) -> Option<()> {
     let own = Transfer::of(editor, copy).filter(|own| !own.is_fill)?;
     let (source, target) = (aliasing.end_of(editor, &own, own.from), aliasing.end_of(editor, &own, own.to));
-    let writer = writes_before(editor, copy).find(|&inst| aliasing.access(editor, inst, &source, ModRef::Write).writes())?;
+    let writer =
+        writes_before(editor, copy).find(|&inst| aliasing.access(editor, inst, &source, ModRef::Write).writes())?;
     let is_new_life = editor.intrinsic(editor.module, writer) == Some(Intrinsic::LifetimeStart)
         && matches!(editor.call_args(writer), &[slot] if source.object == Object::Own(slot));
     if !is_new_life {
@@ -28,14 +32,21 @@ fn forward(editor: &mut Editor, aliasing: &mut Aliasing, copy: Inst) -> Option<(
             let origin = Place { address: whole.address.moved(offset as i64)?, size: source.size, ..whole };
             let mut since = writes_before(editor, copy).take_while(|&inst| inst != writer).chain([writer]);
             let is_memcpy = editor.intrinsic(editor.module, writer) == Some(Intrinsic::Memcpy);
-            since.all(|inst| inst == writer && is_memcpy || !aliasing.access(editor, inst, &origin, ModRef::Write).writes()).then_some(())?;
+            since
+                .all(|inst| {
+                    inst == writer && is_memcpy || !aliasing.access(editor, inst, &origin, ModRef::Write).writes()
+                })
+                .then_some(())?;
             drop(since);
             (origin.address != source.address).then_some(())?;
             let may_overlap = aliasing.may_overlap(editor, &origin, &target);
             // A short `memmove` is no slower than two copies.
             (!may_overlap || source.size <= 32).then_some(())?;
             let align = Transfer::align(editor, writer, 1).at_offset(offset);
-            (if may_overlap { Intrinsic::Memmove } else { Intrinsic::Memcpy }, (editor.before(copy).offset(first.from, offset as i64), Some(align)))
+            (
+                if may_overlap { Intrinsic::Memmove } else { Intrinsic::Memcpy },
+                (editor.before(copy).offset(first.from, offset as i64), Some(align)),
+            )
         };
         let to = (own.to, Some(Transfer::align(editor, copy, 0)));
         editor.before(copy).block_operation(intrinsic, [to, from], own.len);
@@ -46,7 +57,8 @@ fn forward(editor: &mut Editor, aliasing: &mut Aliasing, copy: Inst) -> Option<(
 
 pub fn run(cx: &mut Context) {
     let editor = &mut cx.editor;
-    let copies: Vec<Inst> = editor.all_insts().filter(|&inst| Transfer::of(editor, inst).is_some_and(|own| !own.is_fill)).collect();
+    let copies: Vec<Inst> =
+        editor.all_insts().filter(|&inst| Transfer::of(editor, inst).is_some_and(|own| !own.is_fill)).collect();
     if copies.is_empty() || editor.facts().calls_setjmp() {
         return;
     }

@@ -80,11 +80,17 @@ impl Walk<'_> {
                 }
             }
             Op::Call(_) if facts.is_lifetime_marker(inst) => {
-                let (args, ends) = (editor.call_args(inst), editor.intrinsic(editor.module, inst) == Some(Intrinsic::LifetimeEnd));
-                let size = if let &[size, _] = args { editor.as_int(size).and_then(ApInt::to_u64).filter(|&size| size < Place::ONWARD) } else { None };
+                let (args, ends) =
+                    (editor.call_args(inst), editor.intrinsic(editor.module, inst) == Some(Intrinsic::LifetimeEnd));
+                let size = if let &[size, _] = args {
+                    editor.as_int(size).and_then(ApInt::to_u64).filter(|&size| size < Place::ONWARD)
+                } else {
+                    None
+                };
                 let place = self.aliasing.place_at(editor, args[args.len() - 1], size.unwrap_or(Place::ANYWHERE));
                 let slot = args[args.len() - 1];
-                (ends && place.object == Object::Own(slot) && editor.home_of(slot) == Some(editor.entry())).then(|| self.doom(place));
+                (ends && place.object == Object::Own(slot) && editor.home_of(slot) == Some(editor.entry()))
+                    .then(|| self.doom(place));
             }
             _ if self.ahead.is_empty() => {}
             Op::Load(_) if facts.is_plain_access(inst) => {
@@ -109,9 +115,13 @@ pub fn run(cx: &mut Context) {
     if editor.facts().calls_setjmp() {
         return;
     }
-    let (graph, mut walk) = (editor.graph(), Walk { aliasing: Aliasing::new(editor.module, cx.memory), ahead: Ahead::new(), removed: 0 });
+    let (graph, mut walk) =
+        (editor.graph(), Walk { aliasing: Aliasing::new(editor.module, cx.memory), ahead: Ahead::new(), removed: 0 });
     let slots = editor.insts_of(editor.entry()).filter(|&inst| matches!(editor[inst].op, Op::Alloca { .. }));
-    let slots: Vec<Place> = slots.take(limits::DOOMED_PLACES / 2).map(|slot| walk.aliasing.place_at(editor, slot.into(), Place::ANYWHERE)).collect();
+    let slots: Vec<Place> = slots
+        .take(limits::DOOMED_PLACES / 2)
+        .map(|slot| walk.aliasing.place_at(editor, slot.into(), Place::ANYWHERE))
+        .collect();
     let mut at_start: Vec<Option<Vec<Doomed>>> = vec![None; graph.node_count()];
     for &node in graph.order().iter().rev() {
         let (block, successors) = (Block::from_u32(node), graph.successors(node));
@@ -119,7 +129,8 @@ pub fn run(cx: &mut Context) {
         walk.ahead.clear();
         if let Some((first, others)) = successors.split_first() {
             for doomed in of(first) {
-                let is_on_all = others.iter().all(|to| of(to).iter().any(|other| !other.needs_tag && other.covers(&doomed.place)));
+                let is_on_all =
+                    others.iter().all(|to| of(to).iter().any(|other| !other.needs_tag && other.covers(&doomed.place)));
                 walk.ahead.extend(is_on_all.then_some(*doomed));
             }
         } else if matches!(editor[editor.terminator(block)].op, Op::Ret | Op::Resume) {

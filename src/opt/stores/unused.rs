@@ -12,14 +12,20 @@ fn writers(editor: &Editor, object: Inst) -> Option<Vec<Inst>> {
     while let Some(&pointer) = found.get(done) {
         done += 1;
         for Use { user, index } in editor.uses(pointer.into()).filter(|_| editor[pointer].ty.is_ptr()) {
-            let is_null = |value: Value| editor.constant(value) == Some(&Constant::Zero) && is_null_invalid(facts, editor[pointer].ty);
+            let is_null = |value: Value| {
+                editor.constant(value) == Some(&Constant::Zero) && is_null_invalid(facts, editor[pointer].ty)
+            };
             let is_harmless = match editor[user].op {
                 Op::GetElementPtr { .. } => editor[user].ty.is_ptr(),
                 Op::Store(_) => index == 1 && facts.is_plain_access(user),
-                Op::ICmp(predicate) => predicate.is_equality() && pointer == object && is_null(editor.operands(user)[1 - index]),
+                Op::ICmp(predicate) => {
+                    predicate.is_equality() && pointer == object && is_null(editor.operands(user)[1 - index])
+                }
                 Op::Call(_) => {
                     facts.is_lifetime_marker(user)
-                        || index == 1 && (Transfer::of(editor, user).is_some() || editor[user].ty == Type::VOID && facts.has_alloc_kind(user, "free"))
+                        || index == 1
+                            && (Transfer::of(editor, user).is_some()
+                                || editor[user].ty == Type::VOID && facts.has_alloc_kind(user, "free"))
                 }
                 _ => false,
             };

@@ -117,8 +117,16 @@ impl Reader<'_> {
         self.call.forwards = forwards;
         let bundles = if self.call.bundles.is_empty() { Box::default() } else { self.call.bundles.drain(..).collect() };
         let Pending { conv, result_attrs, .. } = self.call;
-        let site =
-            self.function.calls.push(CallSite { ty, conv, tail: None, fn_attrs, result_attrs, arg_attrs, bundles, inferred: CallFacts::default() });
+        let site = self.function.calls.push(CallSite {
+            ty,
+            conv,
+            tail: None,
+            fn_attrs,
+            result_attrs,
+            arg_attrs,
+            bundles,
+            inferred: CallFacts::default(),
+        });
         if self.call.is_intrinsic {
             self.upgrade_intrinsic_call(site);
         }

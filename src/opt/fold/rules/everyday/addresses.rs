@@ -39,10 +39,12 @@ fn offset_in_bytes(cx: &mut Folder, gep: Node) -> Option<Value> {
 }
 
 fn order_of_offsets(cx: &mut Folder, compare: Node) -> Option<Value> {
-    let predicate = compare.predicate().filter(|predicate| !predicate.is_signed() && cx.ty(compare.args[0]).is_ptr())?;
+    let predicate =
+        compare.predicate().filter(|predicate| !predicate.is_signed() && cx.ty(compare.args[0]).is_ptr())?;
     let [(left, ahead), (right, behind)] = [0, 1].map(|side| {
         let gep = as_offset(cx, compare.args[side]).filter(|gep| gep.flags.contains(Flags::INBOUNDS));
-        gep.and_then(|gep| Some((gep.args[0], i32::try_from(constant_bytes(cx, gep)?).ok()?))).unwrap_or((compare.args[side], 0))
+        gep.and_then(|gep| Some((gep.args[0], i32::try_from(constant_bytes(cx, gep)?).ok()?)))
+            .unwrap_or((compare.args[side], 0))
     });
     (left == right).then(|| cx.int(compare.ty, predicate.holds(ahead.cmp(&behind)).into()))
 }

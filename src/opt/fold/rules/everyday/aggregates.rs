@@ -30,7 +30,8 @@ fn rebuilt_pair(cx: &mut Folder, second: Node) -> Option<Value> {
     let first = cx.as_op(second.args[0], Op::InsertValue).filter(|_| cx.types().element_count(second.ty) == Some(2))?;
     let [one, other] = [(first, 0), (second, 1)].map(|(insert, index)| {
         let extract = cx.as_op(insert.args[1], Op::ExtractValue)?;
-        let is_in_place = cx.operands(insert).len() == 3 && cx.operands(extract).len() == 2 && insert.args[2] == extract.args[1];
+        let is_in_place =
+            cx.operands(insert).len() == 3 && cx.operands(extract).len() == 2 && insert.args[2] == extract.args[1];
         (is_in_place && cx.is_int(extract.args[1], index)).then_some(extract.args[0])
     });
     one.filter(|&whole| Some(whole) == other && cx.ty(whole) == second.ty)

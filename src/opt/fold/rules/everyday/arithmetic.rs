@@ -24,14 +24,19 @@ fn split_constant(cx: &Folder, value: Value) -> (Value, Option<ApInt>) {
 }
 
 fn gathered_constants(cx: &mut Folder, node: Node) -> Option<Value> {
-    let (mut op, mut sides, mut total) = (node.binary()?, [node.args[0], node.args[1]], ApInt::zero(cx.width(node.value)));
+    let (mut op, mut sides, mut total) =
+        (node.binary()?, [node.args[0], node.args[1]], ApInt::zero(cx.width(node.value)));
     if let Some(last) = cx.as_int(sides[1]).filter(|_| op == Add) {
         let Op::Binary(inner @ (Add | Sub)) = cx.op(sides[0])? else { return None };
         (op, sides, total) = (inner, cx.as_binary(sides[0], inner)?.into(), last);
     }
-    let [(left, first), (right, second)] = sides.map(|side| if cx.is_in_same_block(side) { split_constant(cx, side) } else { (side, None) });
+    let [(left, first), (right, second)] =
+        sides.map(|side| if cx.is_in_same_block(side) { split_constant(cx, side) } else { (side, None) });
     (first.is_some() || second.is_some()).then_some(())?;
-    let total = first.into_iter().chain(second.map(|second| if op == Sub { second.neg() } else { second })).fold(total, |sum, term| sum.add(&term));
+    let total = first
+        .into_iter()
+        .chain(second.map(|second| if op == Sub { second.neg() } else { second }))
+        .fold(total, |sum, term| sum.add(&term));
     let rest = cx.binary(op, left, right);
     Some(cx.binary_int(Add, rest, total))
 }
@@ -56,7 +61,9 @@ fn cancelled_terms(cx: &mut Folder, node: Node) -> Option<Value> {
     } else if let Some(rest) = other_operand(cx, right, Add, left) {
         (None, rest)
     } else if let Some((a, b)) = cx.as_binary(left, Add) {
-        [(a, b), (b, a)].into_iter().find_map(|(shared, rest)| Some((Some(rest), other_operand(cx, right, Add, shared)?)))?
+        [(a, b), (b, a)]
+            .into_iter()
+            .find_map(|(shared, rest)| Some((Some(rest), other_operand(cx, right, Add, shared)?)))?
     } else {
         let (a, b) = cx.as_binary(left, Sub)?;
         match cx.as_binary(right, Sub) {
@@ -72,14 +79,18 @@ fn cancelled_terms(cx: &mut Folder, node: Node) -> Option<Value> {
 
 /// `value` as `x * C`, if it is a product or a shift.
 fn as_multiple(cx: &Folder, value: Value) -> Option<(Value, ApInt)> {
-    cx.as_binary_int(value, Mul).or_else(|| cx.as_shift(value, Shl).map(|(base, count)| (base, ApInt::new(cx.width(value), 1).shl(count))))
+    cx.as_binary_int(value, Mul)
+        .or_else(|| cx.as_shift(value, Shl).map(|(base, count)| (base, ApInt::new(cx.width(value), 1).shl(count))))
 }
 
 fn joined_multiples(cx: &mut Folder, node: Node) -> Option<Value> {
     let multiples = [0, 1].map(|side| as_multiple(cx, node.args[side]));
     multiples.iter().any(Option::is_some).then_some(())?;
-    let [(left, first), (right, second)] = [0, 1].map(|side| multiples[side].clone().unwrap_or((node.args[side], ApInt::new(cx.width(node.value), 1))));
-    (left == right).then(|| cx.binary_int(Mul, left, if node.binary() == Some(Add) { first.add(&second) } else { first.sub(&second) }))
+    let [(left, first), (right, second)] =
+        [0, 1].map(|side| multiples[side].clone().unwrap_or((node.args[side], ApInt::new(cx.width(node.value), 1))));
+    (left == right).then(|| {
+        cx.binary_int(Mul, left, if node.binary() == Some(Add) { first.add(&second) } else { first.sub(&second) })
+    })
 }
 
 fn scaled_multiple(cx: &mut Folder, node: Node) -> Option<Value> {
@@ -94,7 +105,8 @@ fn undone_scaling(cx: &mut Folder, node: Node) -> Option<Value> {
     let (inner, op) = (cx.node(node.args[0])?, node.binary()?);
     if let SDiv | UDiv = op {
         let (base, factor) = as_multiple(cx, inner.value)?;
-        let cannot_wrap = inner.flags.contains(if op == SDiv { Flags::NSW } else { Flags::NUW }) && !factor.is_negative();
+        let cannot_wrap =
+            inner.flags.contains(if op == SDiv { Flags::NSW } else { Flags::NUW }) && !factor.is_negative();
         return (cannot_wrap && cx.as_int(node.args[1])? == factor).then_some(base);
     }
     let divisor = match inner_op {
@@ -106,7 +118,9 @@ fn undone_scaling(cx: &mut Folder, node: Node) -> Option<Value> {
 }
 
 fn exact_division(cx: &mut Folder, division: Node) -> Option<Value> {
-    let divisor = cx.as_int(division.args[1]).filter(|by| division.flags.contains(Flags::EXACT) && by.is_power_of_two() && !by.is_negative())?;
+    let divisor = cx
+        .as_int(division.args[1])
+        .filter(|by| division.flags.contains(Flags::EXACT) && by.is_power_of_two() && !by.is_negative())?;
     let count = cx.int(division.ty, divisor.trailing_zeros().into());
     Some(cx.flagged_binary(AShr, Flags::EXACT, division.args[0], count))
 }
@@ -119,7 +133,9 @@ fn division_by_shift(cx: &mut Folder, division: Node) -> Option<Value> {
 fn neutral_float(cx: &mut Folder, node: Node) -> Option<Value> {
     let right = cx.as_float(node.args[1])?;
     let is_neutral = match node.binary()? {
-        FMul | FDiv => right.compare(ApFloat::from_f64(1.0).convert(node.ty.float_type()?).0) == Some(std::cmp::Ordering::Equal),
+        FMul | FDiv => {
+            right.compare(ApFloat::from_f64(1.0).convert(node.ty.float_type()?).0) == Some(std::cmp::Ordering::Equal)
+        }
         op @ (FAdd | FSub) => right.is_zero() && right.is_negative() == (op == FAdd),
         _ => false,
     };
@@ -127,7 +143,8 @@ fn neutral_float(cx: &mut Folder, node: Node) -> Option<Value> {
 }
 
 fn exact_reciprocal(cx: &mut Folder, division: Node) -> Option<Value> {
-    let (divisor, format) = (cx.as_float(division.args[1])?, division.ty.float_type().filter(|format| matches!(format.bits(), 32 | 64))?);
+    let (divisor, format) =
+        (cx.as_float(division.args[1])?, division.ty.float_type().filter(|format| matches!(format.bits(), 32 | 64))?);
     let reciprocal = ApFloat::from_f64(1.0).convert(format).0.binary(FDiv, divisor);
     let is_normal_power = |number: ApFloat| {
         number.encoding().trailing_zeros() >= format.precision() - 1 && !number.is_zero() && !number.is_infinite()

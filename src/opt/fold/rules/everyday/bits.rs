@@ -19,9 +19,13 @@ fn rotation(cx: &mut Folder, or: Node) -> Option<Value> {
         (high.0 == low.0).then_some((high, low.1))
     })?;
     let completes = |count: Value, other: Value| {
-        let masked = |count: Value| cx.as_binary(count, And).filter(|&(_, mask)| cx.is_int(mask, i128::from(width) - 1)).map(|(count, _)| count);
+        let masked = |count: Value| {
+            cx.as_binary(count, And).filter(|&(_, mask)| cx.is_int(mask, i128::from(width) - 1)).map(|(count, _)| count)
+        };
         cx.as_binary(other, Sub).is_some_and(|(whole, taken)| cx.is_int(whole, width.into()) && taken == count)
-            || masked(other).and_then(|negated| cx.as_neg(negated)).is_some_and(|negated| negated == count || Some(negated) == masked(count))
+            || masked(other)
+                .and_then(|negated| cx.as_neg(negated))
+                .is_some_and(|negated| negated == count || Some(negated) == masked(count))
     };
     let (intrinsic, count) = match (cx.as_count(up), cx.as_count(down)) {
         (Some(left), Some(right)) => (left + right == width).then_some((Intrinsic::Fshl, up))?,
@@ -61,7 +65,13 @@ fn constant_bit_intrinsic(cx: &mut Folder, call: Node) -> Option<Value> {
         funnel @ (Intrinsic::Fshl | Intrinsic::Fshr) => {
             let (second, count) = (cx.as_int(call.args[1])?, cx.as_index(call.args[2])? % width);
             match (count, funnel == Intrinsic::Fshl) {
-                (0, is_left) => if is_left { first } else { second },
+                (0, is_left) => {
+                    if is_left {
+                        first
+                    } else {
+                        second
+                    }
+                }
                 (_, true) => first.shl(count).or(&second.lshr(width - count)),
                 (_, false) => first.shl(width - count).or(&second.lshr(count)),
             }

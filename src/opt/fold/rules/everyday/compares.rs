@@ -46,9 +46,10 @@ fn shared_term(cx: &mut Folder, compare: Node) -> Option<Value> {
     let (left, right) = match (as_sum(compare.args[0]), as_sum(compare.args[1])) {
         (Some(sum), _) if let Some(rest) = other_operand(cx, sum.value, Add, compare.args[1]) => (Some(rest), None),
         (_, Some(sum)) if let Some(rest) = other_operand(cx, sum.value, Add, compare.args[0]) => (None, Some(rest)),
-        (Some(one), Some(other)) if cx.has_one_use(one.value) || cx.has_one_use(other.value) => {
-            one.both_orders().into_iter().find_map(|(shared, rest)| Some((Some(rest), Some(other_operand(cx, other.value, Add, shared)?))))?
-        }
+        (Some(one), Some(other)) if cx.has_one_use(one.value) || cx.has_one_use(other.value) => one
+            .both_orders()
+            .into_iter()
+            .find_map(|(shared, rest)| Some((Some(rest), Some(other_operand(cx, other.value, Add, shared)?))))?,
         _ => return None,
     };
     let [left, right] = [left, right].map(|side| side.unwrap_or_else(|| cx.int(cx.ty(compare.args[0]), 0)));
@@ -58,11 +59,17 @@ fn shared_term(cx: &mut Folder, compare: Node) -> Option<Value> {
 fn equality_of_scaled(cx: &mut Folder, compare: Node) -> Option<Value> {
     let predicate = compare.predicate().filter(|predicate| predicate.is_equality())?;
     let Op::Binary(op @ (SDiv | UDiv | AShr | LShr | Mul | Shl)) = cx.op(compare.args[0])? else { return None };
-    let (scaled, bound) = (cx.node(compare.args[0]).filter(|scaled| !scaled.flags.is_empty())?, cx.as_int(compare.args[1])?);
+    let (scaled, bound) =
+        (cx.node(compare.args[0]).filter(|scaled| !scaled.flags.is_empty())?, cx.as_int(compare.args[1])?);
     let by = cx.as_int(scaled.args[1]).filter(|by| !by.is_zero())?;
     let unscaled = match op {
         Mul | Shl => bound.is_zero().then_some(bound)?,
-        _ => int_binary(if matches!(op, SDiv | UDiv) { Mul } else { Shl }, if matches!(op, SDiv | AShr) { Flags::NSW } else { Flags::NUW }, &bound, &by)?,
+        _ => int_binary(
+            if matches!(op, SDiv | UDiv) { Mul } else { Shl },
+            if matches!(op, SDiv | AShr) { Flags::NSW } else { Flags::NUW },
+            &bound,
+            &by,
+        )?,
     };
     Some(cx.icmp_int(predicate, scaled.args[0], unscaled))
 }
@@ -79,12 +86,15 @@ fn test_of_shifted_bits(cx: &mut Folder, compare: Node) -> Option<Value> {
 fn test_of_one_bit(cx: &mut Folder, compare: Node) -> Option<Value> {
     let predicate = compare.predicate().filter(|predicate| predicate.is_equality())?;
     let (_, mask) = cx.as_binary_int(compare.args[0], And).filter(|(_, mask)| mask.is_power_of_two())?;
-    (cx.as_int(compare.args[1])? == mask).then(|| cx.icmp_int(predicate.inverse(), compare.args[0], ApInt::zero(mask.width())))
+    (cx.as_int(compare.args[1])? == mask)
+        .then(|| cx.icmp_int(predicate.inverse(), compare.args[0], ApInt::zero(mask.width())))
 }
 
 fn divisible_by_power(cx: &mut Folder, compare: Node) -> Option<Value> {
     let predicate = compare.predicate().filter(|predicate| predicate.is_equality())?;
-    let (dividend, divisor) = cx.as_binary_int(compare.args[0], SRem).filter(|(_, by)| by.is_power_of_two() && cx.is_int(compare.args[1], 0))?;
+    let (dividend, divisor) = cx
+        .as_binary_int(compare.args[0], SRem)
+        .filter(|(_, by)| by.is_power_of_two() && cx.is_int(compare.args[1], 0))?;
     let low = cx.low_bits(dividend, divisor.trailing_zeros());
     Some(cx.icmp(predicate, low, compare.args[1]))
 }

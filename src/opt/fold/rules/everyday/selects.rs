@@ -30,27 +30,33 @@ fn select_of_bits(cx: &mut Folder, select: Node) -> Option<Value> {
 
 fn negated_logic(cx: &mut Folder, select: Node) -> Option<Value> {
     let [condition, yes, no] = select.args;
-    (select.ty == Type::I1 && (cx.is_int(yes, 0) && no.as_const().is_none() || cx.is_int(no, 1) && yes.as_const().is_none())).then_some(())?;
+    (select.ty == Type::I1
+        && (cx.is_int(yes, 0) && no.as_const().is_none() || cx.is_int(no, 1) && yes.as_const().is_none()))
+    .then_some(())?;
     let opposite = inverted_compare(cx, condition)?;
     Some(cx.select(opposite, no, yes))
 }
 
 fn select_of_equals(cx: &mut Folder, select: Node) -> Option<Value> {
     let [condition, yes, no] = select.args;
-    let (predicate, left, right) = cx.as_icmp(condition).filter(|(predicate, ..)| predicate.is_equality() && select.ty.is_int())?;
+    let (predicate, left, right) =
+        cx.as_icmp(condition).filter(|(predicate, ..)| predicate.is_equality() && select.ty.is_int())?;
     [(left, right), (right, left)].contains(&(yes, no)).then_some(if predicate == Eq { no } else { yes })
 }
 
 fn nested_select(cx: &mut Folder, select: Node) -> Option<Value> {
     let mut operands = select.args;
-    let (arm, inner) = (1..3).find_map(|arm| Some((arm, cx.as_select(operands[arm]).filter(|inner| inner[0] == operands[0])?)))?;
+    let (arm, inner) =
+        (1..3).find_map(|arm| Some((arm, cx.as_select(operands[arm]).filter(|inner| inner[0] == operands[0])?)))?;
     operands[arm] = inner[arm];
     Some(cx.rebuild(select, select.flags, select.ty, &operands))
 }
 
 fn conditional_step(cx: &mut Folder, select: Node) -> Option<Value> {
     let [condition, yes, no] = select.args;
-    let (arm, (base, step)) = [(yes, no), (no, yes)].into_iter().find_map(|(arm, other)| Some((arm, cx.as_binary_int(arm, Add).filter(|sum| sum.0 == other)?)))?;
+    let (arm, (base, step)) = [(yes, no), (no, yes)]
+        .into_iter()
+        .find_map(|(arm, other)| Some((arm, cx.as_binary_int(arm, Add).filter(|sum| sum.0 == other)?)))?;
     let op = if step.is_one() { Add } else { step.is_all_ones().then_some(Sub)? };
     (select.ty.is_int() && step.width() > 1).then_some(())?;
     let condition = if arm == yes { condition } else { inverted(cx, condition) };
