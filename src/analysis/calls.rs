@@ -135,19 +135,18 @@ impl<'a> Facts<'a> {
             && self.callee_signature(call).is_some_and(|callee| has_word(callee.fn_attrs))
     }
 
-    /// Whether the function calls `setjmp` or its kin, and so has edges that its graph does not show.
+    /// Whether the function may call `setjmp` or its kin, and so has edges that its graph does not show.
     pub fn calls_setjmp(self) -> bool {
-        let is_setjmp = |inst: Inst| {
-            let name = || self.module.name_of(self.module.global(self.function.callee(inst)?));
-            self.call_kinds(inst).has(AttrKind::ReturnsTwice)
-                || matches!(name(), Some(b"setjmp" | b"_setjmp" | b"sigsetjmp" | b"__sigsetjmp" | b"vfork"))
-                || name() == Some(b"llvm.eh.sjlj.setjmp")
-        };
-        !self.function.calls.is_empty()
-            && self.function.all_insts().any(|inst| self.function[inst].op.call().is_some() && is_setjmp(inst))
-    }
+        let (module, pool) = (self.module, &self.function.constants);
+let is_setjmp = |global: &Global| {
+    global.signature().is_some_and(|own| module.has_attr(own.fn_attrs, AttrKind::ReturnsTwice))
+        || matches!(module.name_of(global), Some(b"setjmp" | b"_setjmp" | b"sigsetjmp" | b"__sigsetjmp" | b"vfork" | b"llvm.eh.sjlj.setjmp"))
+};
+pool.ids().any(|id| matches!(pool.get(id), &Constant::Global(global) if is_setjmp(module.global(global))))
+    || self.function.calls.values().any(|site| module.has_attr(site.fn_attrs, AttrKind::ReturnsTwice))
+}
 
-    pub fn is_lifetime_marker(self, inst: Inst) -> bool {
+pub fn is_lifetime_marker(self, inst: Inst) -> bool {
         matches!(self.function[inst].op, Op::Call(_))
             && matches!(
                 self.function.intrinsic(self.module, inst),

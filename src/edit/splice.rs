@@ -4,7 +4,7 @@
 //! Locations come to say where they were inlined. Attachments that name scopes of the callee's own are dropped, since a
 //! second copy would share them.
 
-use cranelift_entity::SecondaryMap;
+use cranelift_entity::{EntityRef, EntitySet, SecondaryMap};
 use cranelift_entity::packed_option::PackedOption;
 use hashbrown::HashMap;
 use smallvec::SmallVec;
@@ -46,6 +46,8 @@ struct Splicer<'s, 'f> {
     args: &'s [Value],
     import: Importer<'s, Unchanged>,
     values: SecondaryMap<Inst, Option<Value>>,
+/// The instructions whose values are their copies, and not what they were folded to.
+copied: EntitySet<Inst>,
     blocks: SecondaryMap<Block, PackedOption<Block>>,
     /// The one successor that is left to each block whose branch was folded.
     taken: SecondaryMap<Block, PackedOption<Block>>,
@@ -74,8 +76,7 @@ impl Editor<'_> {
             callee,
             args,
             import: Importer::new(&mut ids, &callee.constants, &mut pool),
-            values: SecondaryMap::with_capacity(callee.insts.len()),
-            blocks: SecondaryMap::new(),
+            values: sized(callee.insts.len()), copied: EntitySet::with_capacity(callee.insts.len()), blocks: sized(callee.blocks.len()),
             taken: SecondaryMap::new(),
             call_site,
             locations: HashMap::new(),
@@ -101,7 +102,7 @@ impl Editor<'_> {
 
 impl Splicer<'_, '_> {
     fn copy_all(&mut self, order: &[Block]) {
-        let (mut open_phis, mut is_done) = (Vec::new(), SecondaryMap::<Block, bool>::new());
+        let (mut open_phis, mut is_done) = (Vec::new(), sized::<Block, bool>(self.callee.blocks.len()));
         self.block(order[0]);
         for &block in order {
             let Some(copy) = self.blocks[block].expand() else {
@@ -180,9 +181,9 @@ impl Splicer<'_, '_> {
             self.editor.insert(jump, Position::End(to));
             return jump.into();
         }
-        let operands: SmallVec<[Value; 6]> = callee.operands(inst).iter().map(|&operand| self.value(operand)).collect();
-        if ty.is_int()
-            && matches!(op, Op::Binary(_) | Op::ICmp(_) | Op::Cast(CastOp::Trunc | CastOp::ZExt | CastOp::SExt))
+        let mut operands: SmallVec<[Value; 6]> = SmallVec::from_slice(callee.operands(inst));
+operands.iter_mut().for_each(|operand| *operand = self.value(*operand));
+        if ty.is_int() && operands.iter().all(|operand| operand.as_const().is_some()) && matches!(op, Op::Binary(_) | Op::ICmp(_) | Op::Cast(CastOp::Trunc | CastOp::ZExt | CastOp::SExt))
         {
             let constants: Option<SmallVec<[Const; 2]>> = operands.iter().map(|operand| operand.as_const()).collect();
             let types = &self.editor.module.types;
@@ -197,6 +198,11 @@ impl Splicer<'_, '_> {
             self.editor.function.calls[*site].tail.take_if(|tail| *tail == TailKind::Tail);
         }
         let copy = self.append(inst, op, &operands, to);
+let is_as_it_was = |old: &Value| match old.kind() {
+    ValueKind::Inst(inst) => self.copied.contains(inst),
+    kind => !matches!(kind, ValueKind::Param(_)),
+};
+self.editor.function[copy].is_recent = callee[inst].is_recent || !callee.operands(inst).iter().all(is_as_it_was);
         if op.call().is_some() {
             let is_new = |(new, old): (&Value, &Value)| new.as_const().is_some() && old.as_const().is_none();
             self.made.calls.push((copy, operands.iter().zip(callee.operands(inst)).any(is_new)));
@@ -217,6 +223,7 @@ impl Splicer<'_, '_> {
         let mut attachments: SmallVec<[Attachment; 2]> = SmallVec::new();
         for pair in callee.attachments_of(old) {
             match module.symbols.get(pair.kind) {
+ 
                 b"llvm.loop" => {
                     attachments.extend(self.loop_hints(&pair.node).map(|node| Attachment { node, ..*pair }))
                 }
@@ -232,8 +239,7 @@ impl Splicer<'_, '_> {
             (function.add_name(callee.name(name)), Run::push(&mut function.attachments, attachments));
         let data = &mut function[new];
         (data.flags, data.name, data.location, data.attachments) = (flags, name, location.into(), attachments);
-        self.editor.insert(new, Position::End(to));
-        new
+        self.editor.insert(new, Position::End(to)); self.copied.insert(old); new
     }
 
     /// Code that has no place of its own gets the call's.
@@ -298,6 +304,9 @@ impl Splicer<'_, '_> {
         }
     }
 }
+
+fn sized<K: EntityRef, V: Clone + Default>(len: usize) -> SecondaryMap<K, V> {
+let mut map = SecondaryMap::new(); map.resize(len); map }
 
 fn has_own_node(value: &Metadata) -> bool {
     let mut found = false;

@@ -28,6 +28,8 @@ pub struct Instruction {
     pub location: PackedOption<NodeId>,
     /// Its other `!kind !node` pairs, in [`Function::attachments`].
     pub attachments: Run,
+    /// Whether it or its operands are new since the fold rules last looked at it.
+    pub is_recent: bool,
     operands: Run,
     block: PackedOption<Block>,
     previous: PackedOption<Inst>,
@@ -39,7 +41,7 @@ impl Instruction {
     fn new(op: Op, ty: Type, span: Span, operands: Run) -> Instruction {
         let (flags, name, location, attachments) = Default::default();
         let (block, previous, next) = Default::default();
-        Instruction { op, ty, flags, name, span, location, attachments, operands, block, previous, next }
+        Instruction { op, ty, flags, name, span, location, attachments, is_recent: true, operands, block, previous, next }
     }
 }
 

@@ -42,8 +42,11 @@ impl Value {
         Value(index << 2 | PARAM)
     }
 
-    #[inline]
-    pub fn kind(self) -> ValueKind {
+    /// A number that only this value has.
+#[inline]
+pub fn bits(self) -> u32 { self.0 }
+
+#[inline] pub fn kind(self) -> ValueKind {
         let index = self.0 >> 2;
         match self.0 & 3 {
             INST => ValueKind::Inst(Inst(index)),

@@ -1,5 +1,7 @@
 //! What a pass over one function works on, and how it reports.
 
+use std::cell::OnceCell;
+
 use super::Report;
 use super::inline::Inheritance;
 use super::memory::ModuleMemory;
@@ -78,7 +80,8 @@ pub struct Context<'a> {
     pub editor: Editor<'a>,
     pub log: Log<'a>,
     pub goal: Goal,
-    pub memory: &'a ModuleMemory,
+calls_setjmp: OnceCell<bool>,
+pub memory: &'a ModuleMemory,
     pub callees: Callees<'a>,
     /// How many more instructions copies of loops may add.
     pub growth: usize,
@@ -90,6 +93,8 @@ pub struct Context<'a> {
 }
 
 impl<'a> Context<'a> {
+/// Whether the function may call `setjmp`. No function that does is inlined.
+pub fn calls_setjmp(&self) -> bool { *self.calls_setjmp.get_or_init(|| self.editor.facts().calls_setjmp()) }
     pub fn new(
         editor: Editor<'a>,
         log: Log<'a>,
@@ -105,6 +110,6 @@ impl<'a> Context<'a> {
         };
         let growth = super::limits::LOOP_GROWTH + editor.insts.len() / 2;
         let (indirect_calls, inheritance, inferred) = Default::default();
-        Context { editor, log, goal: goal.max(own), memory, callees, growth, indirect_calls, inheritance, inferred }
+        Context { calls_setjmp: OnceCell::new(), editor, log, goal: goal.max(own), memory, callees, growth, indirect_calls, inheritance, inferred }
     }
 }

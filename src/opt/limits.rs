@@ -9,6 +9,9 @@ pub const FOLD_ROUNDS: usize = 12;
 /// So that folding ends even if rules undo each other.
 pub const FOLDS_PER_INSTRUCTION: usize = 16;
 
+/// How many users deep a change makes the rules look again at instructions that they have seen.
+pub const CHANGE_REACH: u8 = 2;
+
 // Stack slots.
 
 pub const PROMOTION_ROUNDS: usize = 6;
@@ -98,6 +101,8 @@ pub const INLINE_IN_LOOP: i64 = 90;
 pub const INLINE_ONLY_CALL: i64 = 3000;
 /// The size of a callee's slot, which a recursive caller would hold at every level.
 pub const INLINED_SLOT_BYTES: u64 = 4096;
+/// How often a function is cleaned up, each time after inlining what the last time uncovered.
+pub const REFINING_ROUNDS: usize = 3;
 /// How many copies deep a call may be.
 pub const INLINING_DEPTH: usize = 12;
 /// The instructions that may be inlined into a function, besides [`INLINED_PER_INSTRUCTION`] for each that it has.

@@ -3,7 +3,7 @@
 use super::fold::Tier;
 use super::inline::Mode;
 use super::module::{Whole, arguments, dead, globals};
-use super::{Context, calls, dce, flow, fold, inline, loops, module, promote, show, simplify, stores};
+use super::{Context, calls, dce, flow, fold, inline, limits, loops, module, promote, show, simplify, stores};
 use crate::ir::Module;
 
 pub struct Pass {
@@ -16,8 +16,7 @@ pub struct Pass {
 pub(super) enum Run {
     /// Changes one function.
     Function(fn(&mut Context)),
-    /// The same, and has nothing to do unless something has changed since it last ran.
-    Settling(fn(&mut Context)),
+    
     /// Looks at one function, even one that is `optnone`.
     Show(fn(&mut Context)),
     /// Changes one function once its callees are finished.
@@ -42,17 +41,18 @@ pub const PASSES: &[Pass] = &[
     pass("instsimplify", "Replace instructions by values that exist already", Function(|cx| fold::run(cx, Tier::Simplifying))),
     pass("reassociate", "Gather the constants of sums, and what a loop does not change", Function(reassociate)),
     pass("mem2reg", "Promote stack slots to SSA values", Function(promote::mem2reg::run)),
-    pass("sroa", "Split stack slots into their fields, and promote those", Settling(promote::run)),
+    pass("sroa", "Split stack slots into their fields, and promote those", Function(promote::run)),
     pass("early-cse", "Reuse values that were computed or loaded before", Function(|cx| simplify::run(cx, simplify::Parts::NUMBERS))),
     pass("gvn", "The same, and merge what each path has left in memory", Function(|cx| simplify::run(cx, simplify::Parts::NUMBERS | simplify::Parts::MERGES))),
     pass("correlated-propagation", "Use what branches and assumptions have shown", Function(|cx| simplify::run(cx, simplify::Parts::CONDITIONS))),
-    pass("simplify", "instcombine, gvn and correlated-propagation in one walk", Settling(simplify_all)),
+    pass("simplify", "instcombine, early-cse and correlated-propagation in one walk", Function(|cx| simplify_all(cx, simplify::Parts::all() - simplify::Parts::MERGES))),
+    pass("late-simplify", "The same, with gvn", Function(|cx| simplify_all(cx, simplify::Parts::all()))),
     pass("sccp", "Find the constants that go round loops", Function(flow::sccp::run)),
     pass("dce", "Remove instructions whose results are never needed", Function(dce::run)),
     pass("adce", "The same, and the branches and loops that then do nothing", Function(remove_dead_flow)),
     pass("simplifycfg", "Join blocks, and make selects and switches", Function(|cx| flow::run(cx, flow::Parts::TIDY))),
     pass("jump-threading", "Skip a branch that the way to it decides", Function(|cx| flow::run(cx, flow::Parts::THREAD))),
-    pass("flow", "simplifycfg and jump-threading together", Settling(|cx| flow::run(cx, flow::Parts::TIDY | flow::Parts::THREAD))),
+    pass("flow", "simplifycfg and jump-threading together", Function(|cx| flow::run(cx, flow::Parts::TIDY | flow::Parts::THREAD))),
     pass("late-flow", "The same, and turn switches into tables and share tails", Function(|cx| flow::run(cx, flow::Parts::all()))),
     pass("lower-expect", "Turn llvm.expect into branch weights", Function(calls::lower_expect)),
     pass("lower-constant-intrinsics", "Answer llvm.is.constant and llvm.objectsize", Function(calls::lower_constant_intrinsics)),
@@ -60,7 +60,7 @@ pub const PASSES: &[Pass] = &[
     pass("tail-recursion", "Only turn tail recursion into loops", Function(calls::tail::remove_recursion)),
     pass("dse", "Remove stores that nothing reads", Function(stores::remove_dead)),
     pass("memcpyopt", "Shorten chains of copies", Function(stores::copies::run)),
-    pass("stores", "memcpyopt and dse together", Settling(stores::run_all)),
+    pass("stores", "memcpyopt and dse together", Function(stores::run_all)),
     pass("loop-simplify", "Give each loop a preheader and exits of its own", Function(|cx| loops::run(cx, loops::Parts::empty()))),
     pass("loop-rotate", "Move each loop's test to its bottom", Function(|cx| loops::run(cx, loops::Parts::ROTATE))),
     pass("licm", "Hoist what a loop does not change, and keep its stores in registers", Function(|cx| loops::run(cx, loops::Parts::HOIST))),
@@ -72,7 +72,7 @@ pub const PASSES: &[Pass] = &[
     pass("loops", "All the loop passes, but for widening", Function(loops::run_all)),
     pass("inline", "Inline the calls for which that pays", BottomUp(|cx| inline::run(cx, Mode::All))),
     pass("always-inline", "Inline only what is alwaysinline", BottomUp(|cx| inline::run(cx, Mode::Always))),
-    pass("inline-uncovered", "Inline the calls that have become direct since inline ran", BottomUp(|cx| inline::run(cx, Mode::Uncovered))),
+    pass("refine", "sroa, simplify and flow, and again if that uncovers a call to inline", Function(refine)),
     pass("function-attrs", "Infer what each function does to memory and to its arguments", BottomUp(module::infer)),
     pass("inferattrs", "Give the C library's functions their attributes", Skeleton(calls::infer_attributes)),
     pass("ipsccp", "Pass into local functions the constants that all calls give", Program(arguments::propagate_constants)),
@@ -93,10 +93,25 @@ pub(super) const LEVELS: [&str; 2] = [
     "inferattrs,lower-expect,sroa,simplify,simplifycfg,globaldce,\
      inline,sroa,simplify,flow,function-attrs,elim-avail-extern,globaldce,lower-constant-intrinsics,simplifycfg",
     "inferattrs,lower-expect,sroa,simplify,flow,globaldce,ipsccp,globalopt,\
-     inline,sroa,simplify,flow,inline-uncovered,sroa,simplify,flow,tail-recursion,loops,stores,simplify,flow,function-attrs,\
-     elim-avail-extern,globaldce,globalopt,deadargelim,globaldce,\
-     lower-constant-intrinsics,indvars,simplify,late-flow,tailcallelim",
+     inline,refine,tail-recursion,stores,function-attrs,\
+     elim-avail-extern,globaldce,globalopt,deadargelim,\
+     lower-constant-intrinsics,loops,late-simplify,indvars,dce,late-flow,tailcallelim",
 ];
+
+/// Cleans up after inlining. That may make a call direct or a slot promotable, and then it goes round again.
+fn refine(cx: &mut Context) {
+    promote::run(cx);
+    for _ in 0..limits::REFINING_ROUNDS {
+        simplify_all(cx, simplify::Parts::all() - simplify::Parts::MERGES);
+        flow::run(cx, flow::Parts::TIDY | flow::Parts::THREAD);
+        let edits = cx.editor.edits();
+        inline::run(cx, Mode::Uncovered);
+        promote::run(cx);
+        if cx.editor.edits() == edits {
+            break;
+        }
+    }
+}
 
 fn combine(cx: &mut Context) {
     calls::simplify(cx);
@@ -108,9 +123,7 @@ fn reassociate(cx: &mut Context) {
     loops::run(cx, loops::Parts::REGROUP);
 }
 
-fn simplify_all(cx: &mut Context) {
-    calls::simplify(cx);
-    simplify::run(cx, simplify::Parts::all());
+fn simplify_all(cx: &mut Context, parts: simplify::Parts) { calls::simplify(cx); simplify::run(cx, parts);
 }
 
 fn remove_dead_flow(cx: &mut Context) {

@@ -71,7 +71,7 @@ pub fn each_with_certainty(
 pub fn run(cx: &mut Context, nest: &Nest, parts: Parts) {
     let (mut aliasing, mut promoted) = (Aliasing::new(cx.editor.module, cx.memory), 0);
     // A value that was kept in a register would be stale when `setjmp` returns again.
-    let moves_memory = parts.contains(Parts::HOIST) && !cx.editor.facts().calls_setjmp();
+    let moves_memory = parts.contains(Parts::HOIST) && !cx.calls_setjmp();
     for shape in &nest.shapes {
         let mut writes: Option<Option<Accesses>> = None;
         each_with_certainty(&mut cx.editor, nest, shape, |editor, inst, is_certain| {

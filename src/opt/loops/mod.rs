@@ -48,30 +48,29 @@ const RESHAPING: [(Parts, Step, &str); 3] = [
 
 /// Runs `parts`. With no parts, it only gives the loops their form.
 pub fn run(cx: &mut Context, parts: Parts) {
-    round(cx, parts, false);
+    round(cx, parts);
 }
 
 /// Runs every part but the last, and tidies up in between, while that uncovers more.
 pub fn run_all(cx: &mut Context) {
-    for _ in 0..limits::LOOP_ROUNDS {
-        if !round(cx, Parts::all() - Parts::FINISH, true) {
+    for left in (0..limits::LOOP_ROUNDS).rev() { if !round(cx, Parts::all() - Parts::FINISH) || left == 0 {
             break;
         }
         promote::run(cx);
-        simplify::run(cx, simplify::Parts::all());
+        simplify::run(cx, simplify::Parts::all() - simplify::Parts::MERGES);
         flow::run(cx, flow::Parts::TIDY | flow::Parts::THREAD);
     }
 }
 
 /// Tells whether any loop has been reshaped.
-fn round(cx: &mut Context, parts: Parts, tidies: bool) -> bool {
+fn round(cx: &mut Context, parts: Parts) -> bool {
     cfg::remove_unreachable(cx);
     if cx.editor.graph().retreating_edges().next().is_none() {
         return false;
     }
     let (mut nest, block_count) = (Nest::new(&mut cx.editor), cx.editor.blocks.len());
     if parts.contains(Parts::ROTATE) && rotate::rotate_all(cx, &nest) {
-        tidies.then(|| simplify::run(cx, simplify::Parts::all()));
+        
         cfg::remove_unreachable(cx);
         nest = Nest::new(&mut cx.editor);
     }

@@ -3,6 +3,7 @@
 use super::{Nest, Shape};
 use crate::edit::{Editor, distinct};
 use crate::ir::*;
+use crate::opt::conditions::as_compare;
 use crate::opt::{Context, Goal, cfg, limits};
 
 /// Tells whether it rotated any.
@@ -40,6 +41,15 @@ fn new_header(editor: &Editor, nest: &Nest, shape: &Shape, most: usize) -> Optio
     (!shape.latch.is_some_and(tests_at_bottom) && header.copying_cost(editor, most).is_some()).then_some(body)
 }
 
+/// A loop from one constant to another needs no test before its first turn.
+fn decide_guard(editor: &mut Editor, guard: Block) -> Option<()> {
+    let (condition, yes, no) = editor.branch_of(guard)?;
+    let (predicate, left, right) = as_compare(editor, condition)?;
+    let target = if int_compare(predicate, editor.as_int(left)?, editor.as_int(right)?) { yes } else { no };
+    editor.jump_only(guard, target);
+    Some(())
+}
+
 /// Returns the old header.
 fn rotate(editor: &mut Editor, shape: &Shape, body: Block) -> Block {
     let header = shape.header;
@@ -47,7 +57,10 @@ fn rotate(editor: &mut Editor, shape: &Shape, body: Block) -> Block {
         editor.gather_edges(&[header], body);
     }
     let copies = editor.copy_region(&[header], &[(shape.preheader, header)]);
-    editor.merge_copies(&[header], &[copies]);
+    let guard = copies.block(header);
+editor.merge_copies(&[header], &[copies]);
+editor.remove_trivial_phis(editor.phis(guard).chain(editor.phis(header)).collect(), |_| false);
+decide_guard(editor, guard);
     for latch in distinct(editor.predecessors(header).iter().copied()) {
         let end = editor.terminator(latch);
         editor.pass_loop_hints(end, editor.terminator(header));

@@ -8,27 +8,28 @@ use crate::opt::limits;
 const MAX_OFFSET: i64 = 1 << 29;
 
 /// `root + sext(index) * scale + ... + offset`. Equal addresses are the same pointer.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Address {
     pub root: Value,
     pub terms: [Option<(Value, i32)>; 2],
     pub offset: i64,
 }
 
-/// The source type, operands and flags of a `getelementptr`, be it an instruction or a constant.
-fn as_step(function: &Function, pointer: Value) -> Option<(Type, smallvec::SmallVec<[Value; 4]>)> {
-    let (op, operands) = match pointer.kind() {
-        ValueKind::Inst(inst) if matches!(function[inst].op, Op::GetElementPtr { .. }) => {
-            (function[inst].op, function.operands(inst).into())
-        }
-        ValueKind::Const(constant) => match function.constants.get(constant) {
-            Constant::Expr(expr) => (expr.op, expr.operands.iter().map(|&operand| operand.into()).collect()),
-            _ => return None,
-        },
-        _ => return None,
-    };
-    let Op::GetElementPtr { source } = op else { return None };
-    function.type_of(pointer).is_ptr().then_some((source, operands))
+/// The key of a hash table is hashed for every access, so its parts are mixed into two words.
+impl std::hash::Hash for Address {
+    #[inline]
+    fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
+        let index = |term: Option<(Value, i32)>| term.map_or(0, |(index, _)| index.bits());
+        state.write_u64(u64::from(self.root.bits()) << 32 | u64::from(self.offset as u32));
+        state.write_u32(index(self.terms[0]) ^ index(self.terms[1]).rotate_left(16));
+    }
+}
+
+/// The source type and the operands of a constant `getelementptr`.
+fn as_constant_step(function: &Function, pointer: Value) -> Option<(Type, &[Const])> {
+    let Constant::Expr(expr) = function.constant(pointer)? else { return None };
+    let Op::GetElementPtr { source } = expr.op else { return None };
+    Some((source, &expr.operands))
 }
 
 /// The pointer that `pointer` is an offset from, if it is one.
@@ -36,7 +37,7 @@ fn as_step(function: &Function, pointer: Value) -> Option<(Type, smallvec::Small
 pub(super) fn base_of(function: &Function, pointer: Value) -> Option<Value> {
     match pointer.as_inst() {
         Some(inst) => matches!(function[inst].op, Op::GetElementPtr { .. }).then(|| function.operands(inst)[0]),
-        None => as_step(function, pointer).map(|(_, operands)| operands[0]),
+        None => as_constant_step(function, pointer).map(|(_, operands)| operands[0].into()),
     }
 }
 
@@ -57,12 +58,22 @@ impl Address {
         self
     }
 
-    fn past_one_step(mut self, facts: Facts) -> Option<Address> {
-        let (source, operands) = as_step(facts.function, self.root)?;
-        let space = facts.function.type_of(self.root).address_space()?;
+    #[inline]
+fn past_one_step(self, facts: Facts) -> Option<Address> {
+    let Some(inst) = self.root.as_inst() else {
+        let (source, operands) = as_constant_step(facts.function, self.root)?;
+        return self.past(facts, source, &operands.iter().map(|&operand| operand.into()).collect::<smallvec::SmallVec<[Value; 4]>>());
+    };
+    let Op::GetElementPtr { source } = facts.function[inst].op else { return None };
+    self.past(facts, source, facts.function.operands(inst))
+}
+
+/// The address from the base of the root, which is a `getelementptr` with these parts.
+fn past(mut self, facts: Facts, source: Type, operands: &[Value]) -> Option<Address> {
+ let space = Some(facts.function.type_of(self.root)).filter(|ty| ty.is_ptr())?.address_space()?;
         let index_bits = Some(facts.module.types.layout().pointer(space).index_bits).filter(|&bits| bits >= 32)?;
         self.root = operands[0];
-        if let (Type::I8, &[_, index]) = (source, &operands[..]) {
+        if let (Type::I8, &[_, index]) = (source, operands) {
             return self.plus(facts.function, index, 1, index_bits);
         }
         let steps = facts.offset_steps(source, &operands[1..])?;

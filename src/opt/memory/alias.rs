@@ -125,11 +125,14 @@ impl<'a> Aliasing<'a> {
             (Op::AtomicRmw(..) | Op::CmpXchg { .. }, &[pointer, value, ..]) => (pointer, editor.type_of(value)),
             (_, operands) => (operands[0], editor[access].ty),
         };
-        let types = &editor.module.types;
-        let exact = types.agreed(|sizes| sizes.store_size(ty)).filter(|_| !types.holds_scalable(ty));
+        let tag = self.tags.tag_of(editor, access);
+        if let Some(bits) = ty.primitive_bits().filter(|_| !ty.is_vector()) {
+            return Place { tag, ..self.place_at(editor, pointer, bits.div_ceil(8)) };
+        }
+let types = &editor.module.types; let exact = types.agreed(|sizes| sizes.store_size(ty)).filter(|_| !types.holds_scalable(ty));
         let most = || if types.holds_scalable(ty) { Place::ONWARD } else { types.most(|sizes| sizes.store_size(ty)) };
         let place = self.place_at(editor, pointer, exact.unwrap_or_else(most).min(Place::ONWARD));
-        Place { is_exact: place.is_exact && exact.is_some(), tag: self.tags.tag_of(editor, access), ..place }
+        Place { is_exact: place.is_exact && exact.is_some(), tag, ..place }
     }
 
     /// One end of a transfer.

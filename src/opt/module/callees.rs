@@ -132,7 +132,7 @@ impl<'a> Callees<'a> {
         let Some(callee) = callee.filter(|_| editor.facts().callee_signature(call).is_some()) else { return };
         if editor.site(call).inferred != callee.facts {
             editor.site_mut(call).inferred = callee.facts;
-            editor.note_edit();
+            editor.touch(call);
         }
         if let Some((ty, result)) = callee.result.clone().filter(|_| !crate::opt::cfg::is_musttail(editor, call)) {
             let result = editor.pool().intern(ty, result);

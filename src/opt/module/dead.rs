@@ -60,7 +60,6 @@ fn drop_bodies(whole: &mut Whole, dead: &HashSet<GlobalId>) {
 
 /// Makes declarations of the definitions that are only there to be inlined.
 pub fn drop_available_externally(whole: &mut Whole) {
-    whole.survey();
     let module = &mut *whole.module;
     let is_copy = |&id: &GlobalId| {
         let global = module.global(id);

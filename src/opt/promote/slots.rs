@@ -20,7 +20,7 @@ pub fn move_to_entry(cx: &mut Context) {
     if misplaced.is_empty() {
         return;
     }
-    let graph = editor.graph();
+    let (graph, calls_setjmp) = (editor.graph(), editor.facts().calls_setjmp());
     // A cycle through a block has a retreating edge that spans it.
     let mut spans = vec![0i32; graph.order().len() + 1];
     for (from, to) in graph.retreating_edges() {
@@ -28,7 +28,7 @@ pub fn move_to_entry(cx: &mut Context) {
         spans[graph.rank(from) as usize + 1] -= 1;
     }
     (1..spans.len()).for_each(|rank| spans[rank] += spans[rank - 1]);
-    let calls_setjmp = editor.facts().calls_setjmp();
+    
     for alloca in misplaced {
         let (Op::Alloca { element, align }, Some(home)) = (editor[alloca].op, editor.block_of(alloca)) else {
             continue;

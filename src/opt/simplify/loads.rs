@@ -3,14 +3,17 @@
 //! The earlier access dominates the load and has its address, so no cycle between the two changes that address. The
 //! search goes back from the load along every path, and fails at a write that may touch the place.
 
-use hashbrown::HashMap;
+use std::hash::BuildHasher;
+
+use foldhash::fast::FixedState;
+use hashbrown::HashTable;
 use smallvec::SmallVec;
 
 use super::{Flow, Parts, Walk};
 use crate::analysis::Graph;
 use crate::edit::Editor;
 use crate::ir::*;
-use crate::opt::limits;
+use crate::opt::{Context, limits};
 use crate::opt::memory::*;
 
 /// A plain load or store that the walk has passed, or a phi that stands for a load.
@@ -19,8 +22,24 @@ pub(super) struct Seen {
     pub inst: Inst,
     /// The state of memory just after it.
     pub state: State,
-    /// The one before it with the same address and type.
-    previous: Option<u32>,
+    key: Key,
+/// The one before it with the same key.
+previous: Option<u32>,
+}
+
+/// An address, and the type that is read or written there.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct Key {
+    hash: u64,
+    address: Address,
+    ty: Type,
+}
+
+impl Key {
+    #[inline]
+    pub fn new(address: Address, ty: Type) -> Key {
+        Key { hash: FixedState::default().hash_one(address), address, ty }
+    }
 }
 
 pub(super) struct Loads<'a> {
@@ -29,7 +48,8 @@ pub(super) struct Loads<'a> {
     /// The state of memory before the current instruction.
     pub state: State,
     seen: Vec<Seen>,
-    newest: HashMap<(Address, Type), u32>,
+    /// The latest of `seen` with each key.
+newest: HashTable<u32>,
     /// The search that last came to each state.
     visits: Vec<u32>,
     search: u32,
@@ -46,10 +66,11 @@ pub(super) enum Content {
 }
 
 impl<'a> Loads<'a> {
-    pub fn new(editor: &Editor, graph: &Graph, memory: &'a ModuleMemory) -> Loads<'a> {
-        let (aliasing, chains) = (Aliasing::new(editor.module, memory), Chains::new(editor, graph));
-        let (visits, calls_setjmp) = (vec![0; chains.len()], editor.facts().calls_setjmp());
-        Loads { aliasing, chains, state: 0, seen: Vec::new(), newest: HashMap::new(), visits, search: 0, calls_setjmp }
+    pub fn new(cx: &Context<'a>, graph: &Graph) -> Loads<'a> {
+let (aliasing, chains) = (Aliasing::new(cx.editor.module, cx.memory), Chains::new(&cx.editor, graph));
+let (visits, calls_setjmp, room) = (vec![0; chains.len()], cx.calls_setjmp(), cx.editor.insts.len().min(4096) / 6);
+let (seen, newest) = (Vec::with_capacity(room), HashTable::with_capacity(room));
+        Loads { aliasing, chains, state: 0, seen, newest, visits, search: 0, calls_setjmp }
     }
 
     pub fn enter(&mut self, block: Block) {
@@ -61,24 +82,26 @@ impl<'a> Loads<'a> {
         self.chains.after(block, self.state, inst)
     }
 
-    pub fn note(&mut self, key: (Address, Type), inst: Inst, state: State) {
-        let previous = self.newest.insert(key, self.seen.len() as u32);
-        self.seen.push(Seen { inst, state, previous });
-    }
+    pub fn note(&mut self, key: Key, inst: Inst, state: State) {
+    let (seen, own) = (&self.seen, self.seen.len() as u32);
+    let entry = self.newest.entry(key.hash, |&index| seen[index as usize].key == key, |&index| seen[index as usize].key.hash);
+    let previous = Some(std::mem::replace(entry.or_insert(own).get_mut(), own)).filter(|&previous| previous != own);
+    self.seen.push(Seen { inst, state, key, previous });
+}
 
-    pub fn has_seen(&self, key: &(Address, Type)) -> bool {
-        self.newest.contains_key(key)
-    }
+#[inline]
+pub fn newest(&self, key: &Key) -> Option<&Seen> {
+    self.newest.find(key.hash, |&index| self.seen[index as usize].key == *key).map(|&index| &self.seen[index as usize])
+}
 
-    /// The latest access with this address and type that dominates `block`, or is in it.
-    pub fn nearest(&self, function: &Function, flow: &Flow, key: &(Address, Type), block: Block) -> Option<Seen> {
-        let newest = self.newest.get(key).map(|&index| self.seen[index as usize]);
-        let all = std::iter::successors(newest, |seen| seen.previous.map(|index| self.seen[index as usize]));
-        all.take(limits::EARLIER_ACCESSES)
-            .find(|seen| function.block_of(seen.inst).is_some_and(|home| flow.dominates(home, block)))
-    }
+/// The latest access with this key that dominates `block`, or is in it.
+#[inline]
+pub fn nearest(&self, function: &Function, flow: &Flow, key: &Key, block: Block) -> Option<Seen> {
+    let all = std::iter::successors(self.newest(key), |seen| seen.previous.map(|index| &self.seen[index as usize]));
+    all.take(limits::EARLIER_ACCESSES).find(|seen| function.block_of(seen.inst).is_some_and(|home| flow.dominates(home, block))).copied()
+}
 
-    pub fn clobbers(&mut self, editor: &Editor, state: State, inst: Inst, place: &Place) -> bool {
+pub fn clobbers(&mut self, editor: &Editor, state: State, inst: Inst, place: &Place) -> bool {
         self.calls_setjmp && editor[inst].op.call().is_some()
             || self.chains.clobbers(editor, &mut self.aliasing, state, inst, place)
     }
@@ -193,7 +216,7 @@ impl Walk<'_, '_, '_> {
             return;
         }
         let (place, ty) = (loads.aliasing.place_of(editor, load), editor[load].ty);
-        let (key, is_constant) = ((place.address, ty), Aliasing::is_constant(editor, &place));
+        let (key, is_constant) = (Key::new(place.address, ty), Aliasing::is_constant(editor, &place));
         if let Some(value) = is_constant.then(|| constant_at(editor, &place.address, ty)).flatten() {
             self.log.count("Number of loads of constants", 1);
             return self.replace(load, value);
@@ -208,7 +231,8 @@ impl Walk<'_, '_, '_> {
                 value => self.replace(load, value),
             };
         }
-        let mut value = loads.nearest_content(editor, &place, ty).map(|content| content.value(editor, load, ty));
+        let is_own = matches!(place.object, Object::Own(_));
+let mut value = is_own.then(|| loads.nearest_content(editor, &place, ty)).flatten().map(|content| content.value(editor, load, ty));
         if value.is_none() && self.parts.contains(Parts::MERGES) {
             value = loads.merge_paths(editor, &mut self.flow, load, &place, self.is_certain);
         }
@@ -233,7 +257,7 @@ impl Walk<'_, '_, '_> {
             return;
         }
         let (place, value) = (loads.aliasing.place_of(editor, store), editor.operands(store)[0]);
-        let key = (place.address, editor.type_of(value));
+        let key = Key::new(place.address, editor.type_of(value));
         let earlier =
             loads.nearest(editor, &self.flow, &key, block).filter(|seen| accessed_value(editor, seen.inst) == value);
         // A store with another tag would change the type that the memory has.

@@ -7,7 +7,7 @@
 use smallvec::SmallVec;
 
 use super::Flow;
-use super::loads::{Content, Loads, accessed_value};
+use super::loads::{Content, Key, Loads, accessed_value};
 use crate::edit::Editor;
 use crate::ir::*;
 use crate::opt::limits;
@@ -48,7 +48,7 @@ enum End {
 impl Search<'_, '_, '_> {
     /// Goes back from `state`, which holds in `block`.
     fn along_line(&mut self, mut state: State, block: Block, place: &Place) -> Option<End> {
-        let nearest = self.loads.nearest(self.editor, self.flow, &(place.address, self.ty), block);
+        let nearest = self.loads.nearest(self.editor, self.flow, &Key::new(place.address, self.ty), block);
         loop {
             if let Some(seen) = nearest.filter(|seen| seen.state == state) {
                 return Some(End::Found(Source::Seen(seen.inst)));
@@ -172,18 +172,17 @@ impl Loads<'_> {
     ) -> Option<Value> {
         let (ty, home, state) = (editor[load].ty, editor.block_of(load)?, self.state);
         let is_own = matches!(place.object, Object::Own(_));
-        let has_seen = self.has_seen(&(place.address, ty));
+        let has_seen = self.newest(&Key::new(place.address, ty)).is_some();
+let is_phi = |part: Value| part.as_inst().is_some_and(|inst| matches!(editor[inst].op, Op::Phi) && editor.block_of(inst) == Some(home));
+let is_header = || flow.graph.predecessors(home.as_u32()).iter().any(|&from| flow.graph.rank(from) >= flow.graph.rank(home.as_u32()));
+// Otherwise no path has an access that the walk knows of, nor one on a back edge that it is likely to find.
+(has_seen || is_own || place.address.parts().any(is_phi) || is_header()).then_some(())?;
         let mut search = Search { loads: self, editor, flow, ty, phis: Vec::new(), steps: 0 };
         let block = match search.along_line(state, home, place)? {
             End::Merge(block) => block,
             End::Found(Source::Written(write, content)) => return Some(content.value(editor, write, ty)),
             End::Found(_) => return None,
         };
-        let (editor, node) = (&*search.editor, block.as_u32());
-        let is_header =
-            flow.graph.predecessors(node).iter().any(|&from| flow.graph.rank(from) >= flow.graph.rank(node));
-        let is_translated = place.address.parts().any(|part| editor.home_of(part) == Some(block));
-        (has_seen || is_own || is_translated || is_header && block == home).then_some(())?;
         search.plan(block, place)?;
         let (mut lacking, mut is_useful) = (None, false);
         for edge in 0..search.phis[0].sources.len() {

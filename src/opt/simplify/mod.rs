@@ -91,25 +91,26 @@ struct Walk<'a, 'f, 'l> {
     conditions: Conditions,
     numbers: Numbers,
     loads: Option<Loads<'a>>,
-    /// Whether the current block is sure to get as far as the current instruction.
+    /// Whether the current block is sure to get as far as the current instruction. Only merging needs to know.
     is_certain: bool,
-}
+/// How many more users deep the changes at each instruction may let a rule apply.
+reach: Vec<u8>, }
 
 pub fn run(cx: &mut Context, parts: Parts) {
     cfg::remove_unreachable(cx);
     let (graph, dominators) = (cx.editor.graph(), cx.editor.dominators());
-    let loads = parts.contains(Parts::NUMBERS).then(|| Loads::new(&cx.editor, &graph, cx.memory));
-    let (order, numbers) = (cfg::dominator_order(&graph, &dominators), Numbers::new(cx.editor.insts.len()));
-    let mut walk = Walk {
+    let loads = parts.contains(Parts::NUMBERS).then(|| Loads::new(cx, &graph));
+    let conditions = Conditions::new(&cx.editor); let (order, numbers) = (cfg::dominator_order(&graph, &dominators), Numbers::new(cx.editor.insts.len()));
+    let (edits, reach) = (cx.editor.edits(), vec![0; cx.editor.insts.len()]);
+let mut walk = Walk {
         folder: Folder::new(&mut cx.editor, Tier::Everyday, cx.log.options.record_folds),
         log: &mut cx.log,
         parts,
         flow: Flow { exits: vec![Exit::Unvisited; graph.node_count()], graph, dominators, sources: Vec::new() },
-        conditions: Conditions::default(),
+        conditions,
         numbers,
         loads,
-        is_certain: true,
-    };
+        is_certain: true, reach, };
     let mut path: Vec<(Block, usize)> = Vec::new();
     for block in order.into_iter().map(Block::from_u32) {
         while let Some((_, mark)) = path.pop_if(|(above, _)| !walk.flow.dominates(*above, block)) {
@@ -118,8 +119,7 @@ pub fn run(cx: &mut Context, parts: Parts) {
         path.push((block, walk.conditions.mark()));
         walk.block(block);
     }
-    cfg::prune(cx);
-    dce::run(cx);
+    cfg::prune(cx); if cx.editor.edits() != edits { dce::run(cx); }
 }
 
 impl<'f> Walk<'_, 'f, '_> {
@@ -143,7 +143,7 @@ impl<'f> Walk<'_, 'f, '_> {
             self.enter(from, block);
         }
         self.loads.iter_mut().for_each(|loads| loads.enter(block));
-        self.is_certain = true;
+        self.is_certain = self.parts.contains(Parts::MERGES);
         let mut next = self.editor().first(block);
         while let Some(inst) = next {
             if self.editor().block_of(inst).is_some() {
@@ -177,8 +177,8 @@ impl<'f> Walk<'_, 'f, '_> {
             if self.parts.contains(Parts::CONDITIONS) {
                 self.use_known_operands(inst);
             }
-            if self.parts.contains(Parts::RULES)
-                && folds < limits::FOLDS_PER_INSTRUCTION
+            let is_recent = self.is_recent(inst);
+if is_recent && self.parts.contains(Parts::RULES) && folds < limits::FOLDS_PER_INSTRUCTION
                 && let Some(result) = self.folder.fold(inst, self.log)
             {
                 folds += 1;
@@ -189,7 +189,7 @@ impl<'f> Walk<'_, 'f, '_> {
                 self.replace(inst, result);
                 continue;
             }
-            if self.parts.contains(Parts::CONDITIONS) && self.correlate(inst, &mut pending) {
+            if self.parts.contains(Parts::CONDITIONS) && self.correlate(inst, is_recent, &mut pending) {
                 continue;
             }
             match op {
@@ -203,11 +203,25 @@ impl<'f> Walk<'_, 'f, '_> {
         if let (Some(state), Some(loads)) = (write, &mut self.loads) {
             loads.state = state;
         }
-        let editor = self.folder.editor();
-        self.is_certain = self.is_certain && (editor.block_of(first).is_none() || !editor.facts().may_leave(first));
+        let editor = self.folder.editor(); self.is_certain = self.is_certain && (editor.block_of(first).is_none() || !editor.facts().may_leave(first));
     }
 
-    fn replace(&mut self, inst: Inst, value: Value) {
+    /// Whether `inst`, or something that it is computed from, has changed since a walk with every rule last saw it.
+#[inline]
+fn is_recent(&mut self, inst: Inst) -> bool {
+    if !self.parts.contains(Parts::RULES | Parts::CONDITIONS) {
+        return true;
+    }
+    let editor = self.folder.editor();
+    let reach_of = |operand: &Value| Some(self.reach.get(operand.as_inst()?.as_u32() as usize).copied().unwrap_or(limits::CHANGE_REACH));
+    let own = if editor.settle(inst) { limits::CHANGE_REACH + 1 } else { editor.operands(inst).iter().filter_map(reach_of).max().unwrap_or(0) };
+    if let Some(reach) = self.reach.get_mut(inst.as_u32() as usize).filter(|_| !matches!(editor[inst].op, Op::Load(_))) {
+        *reach = own.saturating_sub(1);
+    }
+    own > 0
+}
+
+fn replace(&mut self, inst: Inst, value: Value) {
         self.editor().replace_uses(inst.into(), value);
         self.editor().erase_with_operands(inst);
     }

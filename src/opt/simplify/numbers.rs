@@ -8,7 +8,7 @@ use hashbrown::HashTable;
 use crate::ir::*;
 
 /// What two instructions must share to have one value.
-#[derive(PartialEq, Eq, Hash)]
+#[derive(PartialEq, Eq)]
 enum Key<'a> {
     Operation(Op, Type, &'a [Value]),
     /// With the lesser operand first.
@@ -59,9 +59,10 @@ impl Numbers {
         state: u32,
         dominates: impl Fn(Block) -> bool,
     ) -> Option<Inst> {
-        let own = key(function, inst);
-        let hash = FixedState::default().hash_one((&own, state));
-        let is_same = |entry: &Entry| (entry.hash, entry.state) == (hash, state) && key(function, entry.inst) == own;
+        // A sum does not depend on the order of the operands. Few instructions differ only in their opcodes.
+let mix = |sum: u64, operand: &Value| sum.wrapping_add(u64::from(operand.bits()).wrapping_mul(u64::from(operand.bits()) | 1 << 32));
+let hash = FixedState::default().hash_one(function.operands(inst).iter().fold(state.into(), mix));
+        let is_same = |entry: &Entry| (entry.hash, entry.state) == (hash, state) && key(function, entry.inst) == key(function, inst);
         let entry = self.0.entry(hash, is_same, |entry| entry.hash).or_insert(Entry { hash, inst, state }).into_mut();
         let is_usable = entry.inst != inst && function.block_of(entry.inst).is_some_and(dominates);
         if !is_usable {
