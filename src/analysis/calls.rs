@@ -135,18 +135,27 @@ impl<'a> Facts<'a> {
             && self.callee_signature(call).is_some_and(|callee| has_word(callee.fn_attrs))
     }
 
+    /// Whether the function's constants, which may no longer be in use, name a global that passes `test`.
+    pub fn may_name(self, test: impl Fn(&Global) -> bool) -> bool {
+        let pool = &self.function.constants;
+        pool.ids().any(|id| matches!(pool.get(id), &Constant::Global(global) if test(self.module.global(global))))
+    }
+
     /// Whether the function may call `setjmp` or its kin, and so has edges that its graph does not show.
     pub fn calls_setjmp(self) -> bool {
-        let (module, pool) = (self.module, &self.function.constants);
-let is_setjmp = |global: &Global| {
-    global.signature().is_some_and(|own| module.has_attr(own.fn_attrs, AttrKind::ReturnsTwice))
-        || matches!(module.name_of(global), Some(b"setjmp" | b"_setjmp" | b"sigsetjmp" | b"__sigsetjmp" | b"vfork" | b"llvm.eh.sjlj.setjmp"))
-};
-pool.ids().any(|id| matches!(pool.get(id), &Constant::Global(global) if is_setjmp(module.global(global))))
-    || self.function.calls.values().any(|site| module.has_attr(site.fn_attrs, AttrKind::ReturnsTwice))
-}
+        let module = self.module;
+        let is_setjmp = |global: &Global| {
+            global.signature().is_some_and(|own| module.has_attr(own.fn_attrs, AttrKind::ReturnsTwice))
+                || matches!(
+                    module.name_of(global),
+                    Some(b"setjmp" | b"_setjmp" | b"sigsetjmp" | b"__sigsetjmp" | b"vfork" | b"llvm.eh.sjlj.setjmp")
+                )
+        };
+        self.may_name(is_setjmp)
+            || self.function.calls.values().any(|site| module.has_attr(site.fn_attrs, AttrKind::ReturnsTwice))
+    }
 
-pub fn is_lifetime_marker(self, inst: Inst) -> bool {
+    pub fn is_lifetime_marker(self, inst: Inst) -> bool {
         matches!(self.function[inst].op, Op::Call(_))
             && matches!(
                 self.function.intrinsic(self.module, inst),

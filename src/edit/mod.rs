@@ -135,19 +135,19 @@ impl<'a> Editor<'a> {
     }
 
     /// Counts as an edit of `inst`, so that the passes look at it again.
-#[inline]
-pub fn touch(&mut self, inst: Inst) {
-self.function[inst].is_recent = true;
+    #[inline]
+    pub fn touch(&mut self, inst: Inst) {
+        self.function[inst].is_recent = true;
         self.tables.edits += 1;
     }
 
     /// Says that the fold rules have looked at `inst` as it is now, and tells whether it was recent.
-#[inline]
-pub fn settle(&mut self, inst: Inst) -> bool {
-    std::mem::take(&mut self.function[inst].is_recent)
-}
+    #[inline]
+    pub fn settle(&mut self, inst: Inst) -> bool {
+        std::mem::take(&mut self.function[inst].is_recent)
+    }
 
-fn flow_changed(&mut self) {
+    fn flow_changed(&mut self) {
         self.tables.analyses = Analyses::default();
     }
 
@@ -192,9 +192,7 @@ fn flow_changed(&mut self) {
         self.function.order.push(block);
     }
 
-    
-
-/// A new instruction. Its operands count as uses once it is inserted.
+    /// A new instruction. Its operands count as uses once it is inserted.
     #[inline]
     pub fn create(&mut self, op: Op, ty: Type, operands: &[Value], span: Span) -> Inst {
         self.function.create(op, ty, operands, span)
@@ -220,7 +218,9 @@ fn flow_changed(&mut self) {
     #[inline]
     fn attach(&mut self, inst: Inst) {
         if let Some(uses) = self.tables.uses.get_mut() {
-            uses.add_all(self.function, inst, self.function.operand_run(inst)); } self.touch(inst);
+            uses.add_all(self.function, inst, self.function.operand_run(inst));
+        }
+        self.touch(inst);
         if self[inst].op.is_terminator() {
             self.note_edges(inst);
         }
@@ -250,7 +250,8 @@ fn flow_changed(&mut self) {
 
     /// Changes what an instruction other than a terminator does with its operands.
     pub fn set_op(&mut self, inst: Inst, op: Op) {
-        self.function[inst].op = op; self.touch(inst);
+        self.function[inst].op = op;
+        self.touch(inst);
     }
 
     /// Changes the type of an instruction that has no uses yet.
@@ -277,7 +278,9 @@ fn flow_changed(&mut self) {
         }
         self.function.set_slot(slot.start, value);
         if let Some(uses) = uses {
-            uses.add_all(self.function, user, slot) } self.touch(user);
+            uses.add_all(self.function, user, slot)
+        }
+        self.touch(user);
     }
 
     /// Gives `inst` a new list of operands, of any length.
@@ -304,9 +307,10 @@ fn flow_changed(&mut self) {
 
     /// Makes every use of `old`, and every debug record of it, one of `new`.
     pub fn replace_uses(&mut self, old: Value, new: Value) {
-        self.use_table(); self.tables.edits += 1;
-let uses = self.tables.uses.get_mut().expect("the table was just built");
-uses.replace(self.function, old, new, |function, user| function[user].is_recent = true);
+        self.use_table();
+        self.tables.edits += 1;
+        let uses = self.tables.uses.get_mut().expect("the table was just built");
+        uses.replace(self.function, old, new, |function, user| function[user].is_recent = true);
         self.replace_mentions(old, |_| new);
     }
 
@@ -318,7 +322,14 @@ uses.replace(self.function, old, new, |function, user| function[user].is_recent 
     fn replace_mentions(&mut self, old: Value, new: impl FnOnce(&mut Editor) -> Value) {
         if self.has_records() && self.mentions().count(old) > 0 {
             let new = new(self);
-            self.tables.mentions.get_mut().expect("the table was just built").replace(self.function, old, new, |_, _| {}); } }
+            self.tables.mentions.get_mut().expect("the table was just built").replace(
+                self.function,
+                old,
+                new,
+                |_, _| {},
+            );
+        }
+    }
 
     /// Removes `inst`, whose uses become uses of `value`.
     pub fn replace(&mut self, inst: Inst, value: Value) {

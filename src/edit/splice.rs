@@ -4,8 +4,8 @@
 //! Locations come to say where they were inlined. Attachments that name scopes of the callee's own are dropped, since a
 //! second copy would share them.
 
-use cranelift_entity::{EntityRef, EntitySet, SecondaryMap};
 use cranelift_entity::packed_option::PackedOption;
+use cranelift_entity::{EntityRef, EntitySet, SecondaryMap};
 use hashbrown::HashMap;
 use smallvec::SmallVec;
 
@@ -38,6 +38,10 @@ pub struct Splice {
     pub blocks: Vec<Block>,
     /// Each copied call, and whether any of its operands has become a constant.
     pub calls: Vec<(Inst, bool)>,
+    /// Each copied `alloca`, and whether it was in the entry block.
+    pub slots: Vec<(Inst, bool)>,
+    /// What a callee of one block returns.
+    pub result: Option<Value>,
 }
 
 struct Splicer<'s, 'f> {
@@ -46,8 +50,8 @@ struct Splicer<'s, 'f> {
     args: &'s [Value],
     import: Importer<'s, Unchanged>,
     values: SecondaryMap<Inst, Option<Value>>,
-/// The instructions whose values are their copies, and not what they were folded to.
-copied: EntitySet<Inst>,
+    /// The instructions whose values are their copies, and not what they were folded to.
+    copied: EntitySet<Inst>,
     blocks: SecondaryMap<Block, PackedOption<Block>>,
     /// The one successor that is left to each block whose branch was folded.
     taken: SecondaryMap<Block, PackedOption<Block>>,
@@ -61,11 +65,13 @@ copied: EntitySet<Inst>,
 
 impl Editor<'_> {
     /// Copies `callee`, whose reachable blocks are `order`, for `call`. Its parameters become `args`.
+    ///
+    /// If `order` is `None`, the callee is one block that returns. That is copied just before the call, but for its `ret`.
     pub fn splice(
         &mut self,
         call: Inst,
         callee: &Function,
-        order: &[Block],
+        order: Option<&[Block]>,
         is_reducible: bool,
         args: &[Value],
     ) -> Splice {
@@ -76,14 +82,19 @@ impl Editor<'_> {
             callee,
             args,
             import: Importer::new(&mut ids, &callee.constants, &mut pool),
-            values: sized(callee.insts.len()), copied: EntitySet::with_capacity(callee.insts.len()), blocks: sized(callee.blocks.len()),
+            values: sized(callee.insts.len()),
+            copied: EntitySet::with_capacity(callee.insts.len()),
+            blocks: sized(order.map_or(0, |_| callee.blocks.len())),
             taken: SecondaryMap::new(),
             call_site,
             locations: HashMap::new(),
             folds: is_reducible,
             made: Splice::default(),
         };
-        splicer.copy_all(order);
+        match order {
+            Some(order) => splicer.copy_all(order),
+            None => splicer.copy_line(Position::Before(call)),
+        }
         let made = splicer.made;
         self.function.constants = pool;
         made
@@ -101,11 +112,22 @@ impl Editor<'_> {
 }
 
 impl Splicer<'_, '_> {
+    fn copy_line(&mut self, position: Position) {
+        let block = self.callee.entry();
+        for inst in self.callee.insts_of(block) {
+            self.copy_records(inst, position);
+            match self.callee[inst].op {
+                Op::Ret => self.made.result = self.callee.operands(inst).first().map(|&result| self.value(result)),
+                _ => self.values[inst] = Some(self.copy_instruction(inst, block, position)),
+            }
+        }
+    }
+
     fn copy_all(&mut self, order: &[Block]) {
         let (mut open_phis, mut is_done) = (Vec::new(), sized::<Block, bool>(self.callee.blocks.len()));
         self.block(order[0]);
         for &block in order {
-            let Some(copy) = self.blocks[block].expand() else {
+            let Some(copy) = self.blocks[block].map(Position::End) else {
                 is_done[block] = true;
                 continue;
             };
@@ -171,19 +193,21 @@ impl Splicer<'_, '_> {
         values.next().filter(|&first| values.all(|value| value == first))
     }
 
-    fn copy_instruction(&mut self, inst: Inst, block: Block, to: Block) -> Value {
+    fn copy_instruction(&mut self, inst: Inst, block: Block, to: Position) -> Value {
         let (callee, Instruction { op, ty, flags, .. }) = (self.callee, &self.callee[inst]);
         if let Some(target) = self.decided_target(inst) {
             self.taken[block] = target.into();
             let (target, jump) = (self.block(target), self.editor.create(Op::Br, Type::VOID, &[], callee[inst].span));
             self.editor.function[jump].location = self.location(callee[inst].location).into();
             self.editor.set_operands(jump, &[target.into()]);
-            self.editor.insert(jump, Position::End(to));
+            self.editor.insert(jump, to);
             return jump.into();
         }
         let mut operands: SmallVec<[Value; 6]> = SmallVec::from_slice(callee.operands(inst));
-operands.iter_mut().for_each(|operand| *operand = self.value(*operand));
-        if ty.is_int() && operands.iter().all(|operand| operand.as_const().is_some()) && matches!(op, Op::Binary(_) | Op::ICmp(_) | Op::Cast(CastOp::Trunc | CastOp::ZExt | CastOp::SExt))
+        operands.iter_mut().for_each(|operand| *operand = self.value(*operand));
+        if ty.is_int()
+            && operands.iter().all(|operand| operand.as_const().is_some())
+            && matches!(op, Op::Binary(_) | Op::ICmp(_) | Op::Cast(CastOp::Trunc | CastOp::ZExt | CastOp::SExt))
         {
             let constants: Option<SmallVec<[Const; 2]>> = operands.iter().map(|operand| operand.as_const()).collect();
             let types = &self.editor.module.types;
@@ -198,11 +222,15 @@ operands.iter_mut().for_each(|operand| *operand = self.value(*operand));
             self.editor.function.calls[*site].tail.take_if(|tail| *tail == TailKind::Tail);
         }
         let copy = self.append(inst, op, &operands, to);
-let is_as_it_was = |old: &Value| match old.kind() {
-    ValueKind::Inst(inst) => self.copied.contains(inst),
-    kind => !matches!(kind, ValueKind::Param(_)),
-};
-self.editor.function[copy].is_recent = callee[inst].is_recent || !callee.operands(inst).iter().all(is_as_it_was);
+        let is_as_it_was = |old: &Value| match old.kind() {
+            ValueKind::Inst(inst) => self.copied.contains(inst),
+            kind => !matches!(kind, ValueKind::Param(_)),
+        };
+        self.editor.function[copy].is_recent =
+            callee[inst].is_recent || !callee.operands(inst).iter().all(is_as_it_was);
+        if let Op::Alloca { .. } = op {
+            self.made.slots.push((copy, block == callee.entry()));
+        }
         if op.call().is_some() {
             let is_new = |(new, old): (&Value, &Value)| new.as_const().is_some() && old.as_const().is_none();
             self.made.calls.push((copy, operands.iter().zip(callee.operands(inst)).any(is_new)));
@@ -217,13 +245,12 @@ self.editor.function[copy].is_recent = callee[inst].is_recent || !callee.operand
         self.callee.target_for(end, self.import.to.as_int(tested)?)
     }
 
-    fn append(&mut self, old: Inst, op: Op, operands: &[Value], to: Block) -> Inst {
+    fn append(&mut self, old: Inst, op: Op, operands: &[Value], to: Position) -> Inst {
         let (callee, module) = (self.callee, self.editor.module);
         let Instruction { ty, flags, name, span, location, .. } = callee[old];
         let mut attachments: SmallVec<[Attachment; 2]> = SmallVec::new();
         for pair in callee.attachments_of(old) {
             match module.symbols.get(pair.kind) {
- 
                 b"llvm.loop" => {
                     attachments.extend(self.loop_hints(&pair.node).map(|node| Attachment { node, ..*pair }))
                 }
@@ -239,7 +266,9 @@ self.editor.function[copy].is_recent = callee[inst].is_recent || !callee.operand
             (function.add_name(callee.name(name)), Run::push(&mut function.attachments, attachments));
         let data = &mut function[new];
         (data.flags, data.name, data.location, data.attachments) = (flags, name, location.into(), attachments);
-        self.editor.insert(new, Position::End(to)); self.copied.insert(old); new
+        self.editor.insert(new, to);
+        self.copied.insert(old);
+        new
     }
 
     /// Code that has no place of its own gets the call's.
@@ -286,7 +315,7 @@ self.editor.function[copy].is_recent = callee[inst].is_recent || !callee.operand
     }
 
     /// A `#dbg_assign` is tied to a store of the callee's, so it becomes a `#dbg_value`.
-    fn copy_records(&mut self, inst: Inst, to: Block) {
+    fn copy_records(&mut self, inst: Inst, to: Position) {
         let callee = self.callee;
         for (id, old) in callee.records_before(inst) {
             let is_assign = old.kind == DebugKind::Assign;
@@ -300,13 +329,16 @@ self.editor.function[copy].is_recent = callee[inst].is_recent || !callee.operand
             }
             let values: SmallVec<[Value; 2]> =
                 callee.record_values(id).iter().map(|&value| self.value(value)).collect();
-            self.editor.add_record(record, &values, Position::End(to));
+            self.editor.add_record(record, &values, to);
         }
     }
 }
 
 fn sized<K: EntityRef, V: Clone + Default>(len: usize) -> SecondaryMap<K, V> {
-let mut map = SecondaryMap::new(); map.resize(len); map }
+    let mut map = SecondaryMap::new();
+    map.resize(len);
+    map
+}
 
 fn has_own_node(value: &Metadata) -> bool {
     let mut found = false;

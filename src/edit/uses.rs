@@ -115,11 +115,12 @@ impl<User: EntityRef> UseTable<User> {
     }
 
     /// Writes `new` into every slot that holds `old`, and calls `changed` on the user of each.
-pub fn replace(&mut self, function: &mut Function, old: Value, new: Value, changed: impl Fn(&mut Function, User)) {
+    pub fn replace(&mut self, function: &mut Function, old: Value, new: Value, changed: impl Fn(&mut Function, User)) {
         let Some(head) = self.place(old).and_then(|place| self.heads.get_mut(place)) else { return };
         let mut slot = std::mem::replace(head, UNUSED).first;
         while let Some(&Link { user, next, .. }) = self.links.get(slot as usize) {
-            function.set_slot(slot, new); changed(function, user);
+            function.set_slot(slot, new);
+            changed(function, user);
             self.add(function, user, slot, new);
             slot = next;
         }

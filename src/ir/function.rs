@@ -41,7 +41,20 @@ impl Instruction {
     fn new(op: Op, ty: Type, span: Span, operands: Run) -> Instruction {
         let (flags, name, location, attachments) = Default::default();
         let (block, previous, next) = Default::default();
-        Instruction { op, ty, flags, name, span, location, attachments, is_recent: true, operands, block, previous, next }
+        Instruction {
+            op,
+            ty,
+            flags,
+            name,
+            span,
+            location,
+            attachments,
+            is_recent: true,
+            operands,
+            block,
+            previous,
+            next,
+        }
     }
 }
 

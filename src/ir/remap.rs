@@ -297,7 +297,7 @@ impl Function {
                 });
                 let (_, data) = new.append_located(copy, op, ty, operands, span);
                 (data.flags, data.name, data.location, data.attachments) = (old.flags, name, location, attachments);
-data.is_recent = old.is_recent;
+                data.is_recent = old.is_recent;
             }
         }
         new.nodes = self.nodes.iter().map(|node| import.node(node)).collect();

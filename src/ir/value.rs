@@ -43,10 +43,13 @@ impl Value {
     }
 
     /// A number that only this value has.
-#[inline]
-pub fn bits(self) -> u32 { self.0 }
+    #[inline]
+    pub fn bits(self) -> u32 {
+        self.0
+    }
 
-#[inline] pub fn kind(self) -> ValueKind {
+    #[inline]
+    pub fn kind(self) -> ValueKind {
         let index = self.0 >> 2;
         match self.0 & 3 {
             INST => ValueKind::Inst(Inst(index)),

@@ -16,6 +16,9 @@ pub fn prune(cx: &mut Context) -> bool {
 }
 
 pub fn remove_unreachable(cx: &mut Context) {
+    if cx.editor.order.len() == 1 {
+        return;
+    }
     let removed = cx.editor.remove_unreachable();
     cx.log.count("Number of unreachable blocks removed", removed);
 }

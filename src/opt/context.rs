@@ -80,8 +80,8 @@ pub struct Context<'a> {
     pub editor: Editor<'a>,
     pub log: Log<'a>,
     pub goal: Goal,
-calls_setjmp: OnceCell<bool>,
-pub memory: &'a ModuleMemory,
+    calls_setjmp: OnceCell<bool>,
+    pub memory: &'a ModuleMemory,
     pub callees: Callees<'a>,
     /// How many more instructions copies of loops may add.
     pub growth: usize,
@@ -93,8 +93,10 @@ pub memory: &'a ModuleMemory,
 }
 
 impl<'a> Context<'a> {
-/// Whether the function may call `setjmp`. No function that does is inlined.
-pub fn calls_setjmp(&self) -> bool { *self.calls_setjmp.get_or_init(|| self.editor.facts().calls_setjmp()) }
+    /// Whether the function may call `setjmp`. No function that does is inlined.
+    pub fn calls_setjmp(&self) -> bool {
+        *self.calls_setjmp.get_or_init(|| self.editor.facts().calls_setjmp())
+    }
     pub fn new(
         editor: Editor<'a>,
         log: Log<'a>,
@@ -110,6 +112,17 @@ pub fn calls_setjmp(&self) -> bool { *self.calls_setjmp.get_or_init(|| self.edit
         };
         let growth = super::limits::LOOP_GROWTH + editor.insts.len() / 2;
         let (indirect_calls, inheritance, inferred) = Default::default();
-        Context { calls_setjmp: OnceCell::new(), editor, log, goal: goal.max(own), memory, callees, growth, indirect_calls, inheritance, inferred }
+        Context {
+            calls_setjmp: OnceCell::new(),
+            editor,
+            log,
+            goal: goal.max(own),
+            memory,
+            callees,
+            growth,
+            indirect_calls,
+            inheritance,
+            inferred,
+        }
     }
 }

@@ -98,7 +98,11 @@ pub const INLINE_PLAIN: i64 = 45;
 pub const INLINE_HINTED: i64 = 65;
 pub const INLINE_IN_LOOP: i64 = 90;
 /// For the only call of a local function, which then goes.
-pub const INLINE_ONLY_CALL: i64 = 3000;
+pub const INLINE_ONLY_CALL: i64 = 1000;
+/// The blocks of a loop whose calls count as hot.
+pub const HOT_LOOP_BLOCKS: usize = 24;
+/// A callee that costs more than this many times the threshold is not searched for what its arguments would save.
+pub const ESTIMATED_SHARE: i64 = 40;
 /// The size of a callee's slot, which a recursive caller would hold at every level.
 pub const INLINED_SLOT_BYTES: u64 = 4096;
 /// How often a function is cleaned up, each time after inlining what the last time uncovered.

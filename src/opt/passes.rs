@@ -16,7 +16,7 @@ pub struct Pass {
 pub(super) enum Run {
     /// Changes one function.
     Function(fn(&mut Context)),
-    
+
     /// Looks at one function, even one that is `optnone`.
     Show(fn(&mut Context)),
     /// Changes one function once its callees are finished.
@@ -92,7 +92,7 @@ pub const PASSES: &[Pass] = &[
 pub(super) const LEVELS: [&str; 2] = [
     "inferattrs,lower-expect,sroa,simplify,simplifycfg,globaldce,\
      inline,sroa,simplify,flow,function-attrs,elim-avail-extern,globaldce,lower-constant-intrinsics,simplifycfg",
-    "inferattrs,lower-expect,sroa,simplify,flow,globaldce,ipsccp,globalopt,\
+    "inferattrs,lower-expect,sroa,globaldce,ipsccp,globalopt,\
      inline,refine,tail-recursion,stores,function-attrs,\
      elim-avail-extern,globaldce,globalopt,deadargelim,\
      lower-constant-intrinsics,loops,late-simplify,indvars,dce,late-flow,tailcallelim",
@@ -123,7 +123,9 @@ fn reassociate(cx: &mut Context) {
     loops::run(cx, loops::Parts::REGROUP);
 }
 
-fn simplify_all(cx: &mut Context, parts: simplify::Parts) { calls::simplify(cx); simplify::run(cx, parts);
+fn simplify_all(cx: &mut Context, parts: simplify::Parts) {
+    calls::simplify(cx);
+    simplify::run(cx, parts);
 }
 
 fn remove_dead_flow(cx: &mut Context) {

@@ -104,13 +104,13 @@ impl<'p> Runner<'p> {
         let (module, id, options) = (cx.editor.module, cx.editor.id, &self.pipeline.options);
         let is_closed = module.has_attr(module.signature(id).fn_attrs, AttrKind::OptNone);
         let name = || global_text(module, id)[1..].to_owned();
-        
+
         for pass in passes {
             let run = match pass.run {
                 Run::Show(run) => run,
                 _ if is_closed => continue,
-                
-                Run::Function(run)  | Run::BottomUp(run) => run,
+
+                Run::Function(run) | Run::BottomUp(run) => run,
                 Run::Skeleton(_) | Run::Program(_) => unreachable!("a pass over the module is a step of its own"),
             };
             if !self.may_start(cx.log.report, pass, name) {
@@ -119,7 +119,7 @@ impl<'p> Runner<'p> {
             let before = (options.printing == Printing::IfChanged).then(|| definition_text(module, &cx.editor));
             cx.log.pass = pass.name;
             run(cx);
-            
+
             timer.lap(pass.name);
             if options.printing != Printing::Never {
                 self.print(cx.log.report, pass, &name(), before, &definition_text(module, &cx.editor));
@@ -220,11 +220,14 @@ impl<'p> Runner<'p> {
             let mut cx = self.context(module, &mut function, &mut report, schedule.callees(turn));
             self.run_passes(&mut cx, passes, timer)?;
             let is_sparse = 4 * cx.editor.all_insts().count() < 3 * cx.editor.insts.len();
-let outline = (!is_sparse).then(|| Outline::of(&cx.editor));
-let Context { inheritance, inferred: (facts, result), .. } = cx;
+            let outline = (!is_sparse).then(|| Outline::of(&cx.editor));
+            let Context { inheritance, inferred: (facts, result), .. } = cx;
             let result =
                 result.map(|result| (function.constants.type_of(result), function.constants.get(result).clone()));
-            let outline = outline.unwrap_or_else(|| { function = function.compacted(); Outline::of(&Editor::new(module, &mut function)) });
+            let outline = outline.unwrap_or_else(|| {
+                function = function.compacted();
+                Outline::of(&Editor::new(module, &mut function))
+            });
             schedule.publish(turn, Some(Finished { function, outline, facts, result, inheritance }));
             timer.lap("publish");
             Ok(report)
@@ -235,7 +238,7 @@ let Context { inheritance, inferred: (facts, result), .. } = cx;
         reports.into_iter().try_for_each(|report| report.map(|report| whole.log.report.absorb(report)))?;
         *whole.functions = schedule.finish(whole.module);
         whole.references.clear();
-        
+
         timer.lap("state the attributes");
         Ok(())
     }

@@ -15,7 +15,9 @@ fn calls_of(editor: &Editor, wanted: [Intrinsic; 2]) -> Vec<Inst> {
             && editor.block_of(inst).is_some()
             && editor.intrinsic(editor.module, inst).is_some_and(|own| wanted.contains(&own))
     };
-    editor.insts.keys().filter(is_wanted).collect()
+    let is_named =
+        |global: &Global| global.signature().and_then(|own| own.intrinsic).is_some_and(|own| wanted.contains(&own));
+    if editor.facts().may_name(is_named) { editor.insts.keys().filter(is_wanted).collect() } else { Vec::new() }
 }
 
 /// Turns `llvm.expect` into weights on the branches that it steers.

@@ -76,14 +76,14 @@ fn implies(known: IntPredicate, asked: IntPredicate) -> bool {
 }
 
 impl Conditions {
-pub fn new(function: &Function) -> Conditions {
-    Conditions { newest: vec![0; 2 * function.insts.len()], facts: Vec::with_capacity(64) }
-}
+    pub fn new(function: &Function) -> Conditions {
+        Conditions { newest: vec![0; 2 * function.insts.len()], facts: Vec::with_capacity(64) }
+    }
 
-#[inline]
-pub fn knows_of(&self, value: Value) -> bool {
-    Conditions::subject(value).and_then(|subject| self.newest.get(subject)).is_some_and(|&newest| newest > 0)
-}
+    #[inline]
+    pub fn knows_of(&self, value: Value) -> bool {
+        Conditions::subject(value).and_then(|subject| self.newest.get(subject)).is_some_and(|&newest| newest > 0)
+    }
     /// What holds at the end of `block`, by the few nearest branches that dominate it.
     pub fn gather(&mut self, editor: &Editor, dominators: &Dominators, block: Block) {
         self.undo_to(0);

@@ -116,7 +116,8 @@ pub fn skip_if_empty(flow: &mut Flow, block: Block) -> Option<()> {
     flow.revisit_around(block);
     for from in skipping {
         flow.editor.retarget(from, block, next, |function, phi| value_through(function, phi, block, from));
-        flow.editor.pass_loop_hints(end, flow.editor.terminator(from)); }
-is_whole.then(|| flow.editor.delete_block(block));
+        flow.editor.pass_loop_hints(end, flow.editor.terminator(from));
+    }
+    is_whole.then(|| flow.editor.delete_block(block));
     Some(())
 }

@@ -97,6 +97,9 @@ impl Flow<'_, '_> {
 }
 
 pub fn run(cx: &mut Context, parts: Parts) {
+    if cx.editor.order.len() == 1 {
+        return;
+    }
     cfg::remove_unreachable(cx);
     let (graph, edits, block_count) = (cx.editor.graph(), cx.editor.edits(), cx.editor.blocks.len());
     let mut flow = Flow {

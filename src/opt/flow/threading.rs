@@ -67,27 +67,35 @@ impl Edge<'_, '_> {
 /// Adds `value` to `inputs` unless it is a constant, and likewise what a compare, a cast or logic makes it from.
 fn add_inputs(editor: &Editor, value: Value, depth: u32, inputs: &mut SmallVec<[Value; 8]>) {
     inputs.extend(value.as_const().is_none().then_some(value));
-    if let Some(inst) = value.as_inst().filter(|&inst| depth > 0 && matches!(editor[inst].op, Op::ICmp(_) | Op::Cast(_) | Op::Binary(_) | Op::Select)) {
+    if let Some(inst) = value
+        .as_inst()
+        .filter(|&inst| depth > 0 && matches!(editor[inst].op, Op::ICmp(_) | Op::Cast(_) | Op::Binary(_) | Op::Select))
+    {
         editor.operands(inst).iter().for_each(|&operand| add_inputs(editor, operand, depth - 1, inputs));
     }
 }
 
 /// Where `block`, whose branch depends on `inputs`, goes when it is entered from `from`. That edge counts, and the few
 /// that must come just before it.
-fn target_from(flow: &mut Flow, from: Block, block: Block, inputs: &[Value]) -> Option<Block> { let (editor, conditions) = (&*flow.editor, &mut flow.conditions); conditions.undo_to(0);
-let is_phi = |input: Value| editor.home_of(input) == Some(block) && editor.operands_if(input, Op::Phi).is_some();
-let on_edge = |&input: &Value| input.as_inst().filter(|_| is_phi(input)).map_or(input, |phi| editor.incoming_from(phi, from));
-let known: SmallVec<[Value; 8]> = inputs.iter().map(on_edge).collect();
-let is_relevant = |source: Block| {
-    let end = editor.terminator(source);
-    let mut tested = SmallVec::new();
-    matches!(editor[end].op, Op::CondBr | Op::Switch).then(|| add_inputs(editor, editor.operands(end)[0], 2, &mut tested));
-    tested.iter().any(|value| known.contains(value))
-};
+fn target_from(flow: &mut Flow, from: Block, block: Block, inputs: &[Value]) -> Option<Block> {
+    let (editor, conditions) = (&*flow.editor, &mut flow.conditions);
+    conditions.undo_to(0);
+    let is_phi = |input: Value| editor.home_of(input) == Some(block) && editor.operands_if(input, Op::Phi).is_some();
+    let on_edge =
+        |&input: &Value| input.as_inst().filter(|_| is_phi(input)).map_or(input, |phi| editor.incoming_from(phi, from));
+    let known: SmallVec<[Value; 8]> = inputs.iter().map(on_edge).collect();
+    let is_relevant = |source: Block| {
+        let end = editor.terminator(source);
+        let mut tested = SmallVec::new();
+        matches!(editor[end].op, Op::CondBr | Op::Switch)
+            .then(|| add_inputs(editor, editor.operands(end)[0], 2, &mut tested));
+        tested.iter().any(|value| known.contains(value))
+    };
     let before = |&(from, _): &(Block, Block)| Some((editor.only_way_in(from).filter(|_| from != block)?, from));
     for (from, to) in std::iter::successors(Some((from, block)), before).take(limits::THREADING_EDGES) {
-        is_relevant(from).then(|| conditions.take_edge(editor, from, to)); }
-(conditions.mark() > 0 || known[..] != *inputs).then_some(())?;
+        is_relevant(from).then(|| conditions.take_edge(editor, from, to));
+    }
+    (conditions.mark() > 0 || known[..] != *inputs).then_some(())?;
     let end = editor.terminator(block);
     editor.target_for(end, &Edge { editor, conditions, from, block }.number(editor.operands(end)[0], 3)?)
 }
@@ -115,7 +123,8 @@ pub fn thread(flow: &mut Flow, block: Block) -> Option<()> {
     ((2..=limits::EDGES_PER_BLOCK).contains(&edges.len()) && editor.operands(end).len() <= 2 * limits::CASES_SEARCHED)
         .then_some(())?;
     let cost = copying_cost(editor, block, if flow.goal == Goal::Speed { limits::THREADED_INSTRUCTIONS } else { 1 })?;
-    let (sources, mut inputs) = (distinct(edges.iter().copied()), SmallVec::new()); add_inputs(editor, editor.operands(end)[0], 3, &mut inputs);
+    let (sources, mut inputs) = (distinct(edges.iter().copied()), SmallVec::new());
+    add_inputs(editor, editor.operands(end)[0], 3, &mut inputs);
     flow.fuel = flow.fuel.checked_sub(edges.len())?;
     let mut decided: SmallVec<[(Block, Block); 4]> = SmallVec::new();
     for &from in &sources {

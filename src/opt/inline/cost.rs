@@ -23,6 +23,12 @@ pub enum Site {
     InLoop,
 }
 
+/// Most of a large loop, such as an interpreter's, does not run on any one turn.
+fn is_in_small_loop(loops: &Loops, block: Block) -> bool {
+    let id = loops.of(block.as_u32());
+    id != Loops::ROOT && loops.nodes(id).len() <= limits::HOT_LOOP_BLOCKS
+}
+
 /// Each of `calls` that is still in a block, with its kind of site.
 pub fn sites<'a>(editor: &'a Editor, calls: &'a [Inst]) -> impl Iterator<Item = (Inst, Site)> + 'a {
     let graph = editor.graph();
@@ -49,7 +55,7 @@ pub fn sites<'a>(editor: &'a Editor, calls: &'a [Inst]) -> impl Iterator<Item = 
             _ if !is_warm[block.as_u32() as usize] || cfg::is_dead_end(editor, next) && next != editor.entry() => {
                 Site::Cold
             }
-            _ if loops.as_ref().is_some_and(|loops| loops.of(block.as_u32()) != Loops::ROOT) => Site::InLoop,
+            _ if loops.as_ref().is_some_and(|loops| is_in_small_loop(loops, block)) => Site::InLoop,
             _ => Site::Plain,
         };
         Some((call, site))
@@ -200,12 +206,11 @@ impl Estimate<'_> {
         let (function, mut total) = (self.facts.function, 0);
         self.exits[order[0]] = Some(None);
         for &block in order {
-            for inst in function
-                .insts_of(block)
-                .take_while(|_| self.exits[block].is_some())
-                .collect::<smallvec::SmallVec<[Inst; 32]>>()
-            {
-                self.values[inst] = self.result(inst, block).unwrap_or_default();
+            let runs = self.exits[block].is_some();
+            for inst in function.insts_of(block).take_while(|_| runs) {
+                if let Some(known) = self.result(inst, block) {
+                    self.values[inst] = known;
+                }
                 let known = |index: usize| function.operands(inst).get(index).map(|&operand| self.known(operand));
                 total += match (function[inst].op, known(0)) {
                     _ if self.values[inst] != Known::Nothing => 0,
@@ -256,7 +261,7 @@ pub fn weigh(editor: &Editor, call: Inst, site: Site, callee: &Finished, goal: G
         }
     };
     let mut cost = outline.cost;
-    if cost - saved > threshold {
+    if cost - saved > threshold && cost <= limits::ESTIMATED_SHARE * (threshold + saved) {
         let args: Vec<Known> = args.iter().map(known).collect();
         if args.iter().any(|arg| *arg != Known::Nothing) {
             let (facts, values, exits, is_passed) = (

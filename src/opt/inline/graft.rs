@@ -9,27 +9,45 @@ use crate::opt::module::Finished;
 pub fn graft(editor: &mut Editor, call: Inst, callee: &Finished) -> Vec<Inst> {
     let (Finished { function, outline, .. }, mut slots) = (callee, Vec::new());
     let args = pass_arguments(editor, call, &mut slots);
-    let splice = editor.splice(call, function, &outline.order, outline.is_reducible, &args);
-    let (entry, ends) = (splice.blocks[0], splice.blocks.iter().map(|&block| editor.terminator(block)));
-    let returns: Vec<Inst> = ends.filter(|&end| editor[end].op == Op::Ret).collect();
-    let has_dynamic_slots = move_slots(editor, call, &splice.blocks, &mut slots);
-    let stack =
-        has_dynamic_slots.then(|| editor.before(call).intrinsic(Intrinsic::Stacksave, &[Type::PTR], Type::PTR, &[]));
+    let end = function.terminator(function.entry());
+    let is_line = function[end].op == Op::Ret && matches!(editor[call].op, Op::Call(_));
+    let start = editor.previous(call);
+    let splice = editor.splice(call, function, (!is_line).then_some(&outline.order), outline.is_reducible, &args);
     let head = editor.block_of(call).expect("the call is in a block");
+    let first = start.map_or(editor.first(head), |start| editor.next(start)).expect("the call is in the block");
+    // What is to come before the copy needs an anchor that stays where it is.
+    let first = std::iter::successors(Some(first), |&inst| editor.next(inst))
+        .find(|&inst| !is_fixed_slot(editor, &splice.slots, inst))
+        .unwrap_or(call);
+    let has_dynamic_slots = move_slots(editor, first, &splice.slots, &mut slots);
+    let stack =
+        has_dynamic_slots.then(|| editor.before(first).intrinsic(Intrinsic::Stacksave, &[Type::PTR], Type::PTR, &[]));
+    let ends = splice.blocks.iter().map(|&block| editor.terminator(block));
+    let returns: Vec<Inst> = ends.filter(|&end| editor[end].op == Op::Ret).collect();
     if let Op::Invoke(_) = editor[call].op {
         route_exceptions(editor, call, &splice.blocks, splice.calls.iter().map(|&(call, _)| call));
         editor.drop_unwind_edge(call);
     }
-    let returns: Vec<Block> = returns.into_iter().filter_map(|end| editor.block_of(end)).collect();
-
     let mut after = editor.before(editor.next(call).expect("a call ends no block"));
     slots.into_iter().for_each(|slot| after.lifetime(Intrinsic::LifetimeEnd, slot.into()));
     stack.map(|stack| after.intrinsic(Intrinsic::Stackrestore, &[Type::PTR], Type::VOID, &[stack.into()]));
+    match (splice.blocks.first(), splice.result) {
+        (Some(&entry), _) => connect(editor, call, entry, &returns),
+        (None, Some(result)) => editor.replace(call, result),
+        (None, None) => editor.erase_dead(call),
+    }
+    splice.calls.into_iter().filter_map(|(call, is_better_known)| is_better_known.then_some(call)).collect()
+}
+
+/// Replaces `call` by a jump to `entry`, and each of `returns` by a jump to what follows the call.
+fn connect(editor: &mut Editor, call: Inst, entry: Block, returns: &[Inst]) {
+    let head = editor.block_of(call).expect("the call is in a block");
     let rest = editor.cut_before(editor.next(call).expect("a call ends no block"));
     editor.jump_only(head, entry);
     let mut results = Vec::new();
-    for &block in &returns {
-        results.extend(editor.operands(editor.terminator(block)).iter().flat_map(|&value| [value, block.into()]));
+    for &end in returns {
+        let block = editor.block_of(end).expect("the return is in a block");
+        results.extend(editor.operands(end).iter().flat_map(|&value| [value, block.into()]));
         editor.jump_only(block, rest);
     }
     match results[..] {
@@ -45,7 +63,6 @@ pub fn graft(editor: &mut Editor, call: Inst, callee: &Finished) -> Vec<Inst> {
         }
     }
     editor.absorb(head, entry);
-    splice.calls.into_iter().filter_map(|(call, is_better_known)| is_better_known.then_some(call)).collect()
 }
 
 /// A `byval` argument is copied to a slot of its own, which is added to `slots`.
@@ -73,22 +90,21 @@ fn pass_arguments(editor: &mut Editor, call: Inst, slots: &mut Vec<Inst>) -> Vec
     args
 }
 
-/// Moves the copy's fixed slots to the caller's entry. Those without lifetime markers start their lives at the call,
-/// and are added to `slots`. Tells whether the copy has any other slots.
-fn move_slots(editor: &mut Editor, call: Inst, blocks: &[Block], slots: &mut Vec<Inst>) -> bool {
-    let all = blocks
-        .iter()
-        .flat_map(|&block| editor.insts_of(block))
-        .filter(|&inst| matches!(editor[inst].op, Op::Alloca { .. }));
-    let is_fixed = |&slot: &Inst| {
-        editor.block_of(slot) == Some(blocks[0])
-            && editor.operands(slot).iter().all(|count| editor.as_int(*count).is_some())
-    };
-    let (fixed, dynamic): (Vec<Inst>, Vec<Inst>) = all.partition(is_fixed);
+/// `copied` is in the order of the instructions' ids.
+fn is_fixed_slot(editor: &Editor, copied: &[(Inst, bool)], inst: Inst) -> bool {
+    copied.binary_search(&(inst, true)).is_ok()
+        && editor.operands(inst).iter().all(|&count| editor.as_int(count).is_some())
+}
+
+/// Moves the fixed ones among the `copied` slots to the caller's entry. Those without lifetime markers start their lives
+/// before `first`, and are added to `slots`. Tells whether there are any others.
+fn move_slots(editor: &mut Editor, first: Inst, copied: &[(Inst, bool)], slots: &mut Vec<Inst>) -> bool {
+    let (fixed, dynamic): (Vec<Inst>, Vec<Inst>) =
+        copied.iter().map(|slot| slot.0).partition(|&slot| is_fixed_slot(editor, copied, slot));
     for slot in fixed.into_iter().rev() {
         editor.move_to(slot, Position::Start(editor.entry()));
         if !editor.users(slot.into()).any(|user| editor.facts().is_lifetime_marker(user)) {
-            editor.before(call).lifetime(Intrinsic::LifetimeStart, slot.into());
+            editor.before(first).lifetime(Intrinsic::LifetimeStart, slot.into());
             slots.push(slot);
         }
     }

@@ -18,6 +18,8 @@ pub use shape::must_progress;
 use shape::{Nest, Shape};
 
 use super::{Context, Goal, cfg, flow, limits, promote, simplify};
+use crate::analysis::Loops;
+use crate::ir::Op;
 
 bitflags! {
     #[derive(Clone, Copy)]
@@ -53,7 +55,8 @@ pub fn run(cx: &mut Context, parts: Parts) {
 
 /// Runs every part but the last, and tidies up in between, while that uncovers more.
 pub fn run_all(cx: &mut Context) {
-    for left in (0..limits::LOOP_ROUNDS).rev() { if !round(cx, Parts::all() - Parts::FINISH) || left == 0 {
+    for left in (0..limits::LOOP_ROUNDS).rev() {
+        if !round(cx, Parts::all() - Parts::FINISH) || left == 0 {
             break;
         }
         promote::run(cx);
@@ -62,7 +65,7 @@ pub fn run_all(cx: &mut Context) {
     }
 }
 
-/// Tells whether any loop has been reshaped.
+/// Tells whether a loop has been reshaped that was inside another, or that may have used a stack slot.
 fn round(cx: &mut Context, parts: Parts) -> bool {
     cfg::remove_unreachable(cx);
     if cx.editor.graph().retreating_edges().next().is_none() {
@@ -70,7 +73,6 @@ fn round(cx: &mut Context, parts: Parts) -> bool {
     }
     let (mut nest, block_count) = (Nest::new(&mut cx.editor), cx.editor.blocks.len());
     if parts.contains(Parts::ROTATE) && rotate::rotate_all(cx, &nest) {
-        
         cfg::remove_unreachable(cx);
         nest = Nest::new(&mut cx.editor);
     }
@@ -88,7 +90,8 @@ fn round(cx: &mut Context, parts: Parts) -> bool {
         let mut steps = RESHAPING.iter().filter(|(part, ..)| parts.contains(*part) && is_fresh);
         let done = steps.find(|(_, step, _)| step(cx, &nest, shape).is_some());
         done.inspect(|(.., what)| cx.log.count(what, 1));
-        is_reshaped |= done.is_some();
+        let has_slots = || matches!(cx.editor[cx.editor.leader(cx.editor.entry())].op, Op::Alloca { .. });
+        is_reshaped |= done.is_some() && (nest.tree.get(shape.id).parent != Loops::ROOT || has_slots());
         let mut outer = shape.id;
         while done.is_some() && !std::mem::replace(&mut is_stale[outer as usize], true) {
             outer = nest.tree.get(outer).parent;

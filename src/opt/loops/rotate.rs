@@ -58,9 +58,9 @@ fn rotate(editor: &mut Editor, shape: &Shape, body: Block) -> Block {
     }
     let copies = editor.copy_region(&[header], &[(shape.preheader, header)]);
     let guard = copies.block(header);
-editor.merge_copies(&[header], &[copies]);
-editor.remove_trivial_phis(editor.phis(guard).chain(editor.phis(header)).collect(), |_| false);
-decide_guard(editor, guard);
+    editor.merge_copies(&[header], &[copies]);
+    editor.remove_trivial_phis(editor.phis(guard).chain(editor.phis(header)).collect(), |_| false);
+    decide_guard(editor, guard);
     for latch in distinct(editor.predecessors(header).iter().copied()) {
         let end = editor.terminator(latch);
         editor.pass_loop_hints(end, editor.terminator(header));

@@ -59,18 +59,22 @@ impl Address {
     }
 
     #[inline]
-fn past_one_step(self, facts: Facts) -> Option<Address> {
-    let Some(inst) = self.root.as_inst() else {
-        let (source, operands) = as_constant_step(facts.function, self.root)?;
-        return self.past(facts, source, &operands.iter().map(|&operand| operand.into()).collect::<smallvec::SmallVec<[Value; 4]>>());
-    };
-    let Op::GetElementPtr { source } = facts.function[inst].op else { return None };
-    self.past(facts, source, facts.function.operands(inst))
-}
+    fn past_one_step(self, facts: Facts) -> Option<Address> {
+        let Some(inst) = self.root.as_inst() else {
+            let (source, operands) = as_constant_step(facts.function, self.root)?;
+            return self.past(
+                facts,
+                source,
+                &operands.iter().map(|&operand| operand.into()).collect::<smallvec::SmallVec<[Value; 4]>>(),
+            );
+        };
+        let Op::GetElementPtr { source } = facts.function[inst].op else { return None };
+        self.past(facts, source, facts.function.operands(inst))
+    }
 
-/// The address from the base of the root, which is a `getelementptr` with these parts.
-fn past(mut self, facts: Facts, source: Type, operands: &[Value]) -> Option<Address> {
- let space = Some(facts.function.type_of(self.root)).filter(|ty| ty.is_ptr())?.address_space()?;
+    /// The address from the base of the root, which is a `getelementptr` with these parts.
+    fn past(mut self, facts: Facts, source: Type, operands: &[Value]) -> Option<Address> {
+        let space = Some(facts.function.type_of(self.root)).filter(|ty| ty.is_ptr())?.address_space()?;
         let index_bits = Some(facts.module.types.layout().pointer(space).index_bits).filter(|&bits| bits >= 32)?;
         self.root = operands[0];
         if let (Type::I8, &[_, index]) = (source, operands) {

@@ -129,7 +129,8 @@ impl<'a> Aliasing<'a> {
         if let Some(bits) = ty.primitive_bits().filter(|_| !ty.is_vector()) {
             return Place { tag, ..self.place_at(editor, pointer, bits.div_ceil(8)) };
         }
-let types = &editor.module.types; let exact = types.agreed(|sizes| sizes.store_size(ty)).filter(|_| !types.holds_scalable(ty));
+        let types = &editor.module.types;
+        let exact = types.agreed(|sizes| sizes.store_size(ty)).filter(|_| !types.holds_scalable(ty));
         let most = || if types.holds_scalable(ty) { Place::ONWARD } else { types.most(|sizes| sizes.store_size(ty)) };
         let place = self.place_at(editor, pointer, exact.unwrap_or_else(most).min(Place::ONWARD));
         Place { is_exact: place.is_exact && exact.is_some(), tag, ..place }

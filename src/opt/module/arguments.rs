@@ -58,7 +58,8 @@ fn used_values(function: &Function) -> (Vec<bool>, cranelift_entity::EntitySet<I
 
 /// Removes the parameters that a function does not use, and a result that no caller does.
 pub fn remove_unused(whole: &mut Whole) {
-    let private = whole.private_functions(); let survey = |(): &mut (), function: &Function| used_values(function);
+    let private = whole.private_functions();
+    let survey = |(): &mut (), function: &Function| used_values(function);
     let (used, _) =
         crate::workers::run_jobs(whole.functions, whole.log.options.threads, crate::program::weight, || (), survey);
     for (place, calls) in private {
@@ -93,8 +94,8 @@ pub fn remove_unused(whole: &mut Whole) {
         signature.param_spans = only_kept(&kept, signature.param_spans.into_iter());
         signature.result_attrs = if result == Type::VOID { AttrSet::EMPTY } else { signature.result_attrs };
         (whole.module.global_mut(id).value_type, *whole.module.signature_mut(id)) = (ty, signature);
-}
-whole.references.clear();
+    }
+    whole.references.clear();
 }
 
 fn only_kept<T>(kept: &[bool], items: impl Iterator<Item = T>) -> Vec<T> {

@@ -41,7 +41,13 @@ impl Schedule {
         let mut schedule = Schedule::default();
         let usage = whole.usage();
         let mut counts = SecondaryMap::<GlobalId, u32>::new();
-        whole.references.iter().flat_map(|references| &references.calls).for_each(|&(callee, _)| counts[callee] += 1);
+        let is_forced =
+            |module: &Module, id: GlobalId| module.has_attr(module.signature(id).fn_attrs, AttrKind::AlwaysInline);
+        for (function, references) in whole.functions.iter().zip(whole.references.iter()) {
+            // Each copy of a function that is always inlined makes its calls again.
+            let copies = if is_forced(whole.module, function.id) { 2 } else { 1 };
+            references.calls.iter().for_each(|&(callee, _)| counts[callee] += copies);
+        }
         counts
             .iter()
             .filter(|&(id, &count)| count == 1 && usage[id] == Usage::CALLED)
@@ -49,7 +55,7 @@ impl Schedule {
         let may_be_inlined = |(function, references): (&Function, &super::References)| {
             references.size as i64 <= limits::INLINE_IN_LOOP
                 || schedule.called_once.contains(function.id)
-                || whole.module.has_attr(whole.module.signature(function.id).fn_attrs, AttrKind::AlwaysInline)
+                || is_forced(whole.module, function.id)
         };
         let wanted: Vec<bool> = whole.functions.iter().zip(whole.references.iter()).map(may_be_inlined).collect();
         let order = order::callees_first(whole, &|place| wanted[place]);

@@ -6,6 +6,8 @@ use hashbrown::{HashMap, HashSet};
 use super::Whole;
 use super::references::each_global;
 use crate::ir::*;
+use crate::program::weight;
+use crate::workers::consume_jobs;
 
 /// The members of a comdat stay or go together.
 pub fn remove_unreferenced(whole: &mut Whole) {
@@ -55,7 +57,14 @@ pub fn remove_unreferenced(whole: &mut Whole) {
 fn drop_bodies(whole: &mut Whole, dead: &HashSet<GlobalId>) {
     let mut functions = whole.functions.iter();
     whole.references.retain(|_| functions.next().is_some_and(|function| !dead.contains(&function.id)));
-    whole.functions.retain(|function| !dead.contains(&function.id));
+    let gone: Vec<Function> = whole.functions.extract_if(.., |function| dead.contains(&function.id)).collect();
+    consume_jobs(
+        gone,
+        whole.log.options.threads,
+        |function| weight(function) / 16,
+        || (),
+        |(), function| drop(function),
+    );
 }
 
 /// Makes declarations of the definitions that are only there to be inlined.

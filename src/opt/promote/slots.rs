@@ -28,7 +28,7 @@ pub fn move_to_entry(cx: &mut Context) {
         spans[graph.rank(from) as usize + 1] -= 1;
     }
     (1..spans.len()).for_each(|rank| spans[rank] += spans[rank - 1]);
-    
+
     for alloca in misplaced {
         let (Op::Alloca { element, align }, Some(home)) = (editor[alloca].op, editor.block_of(alloca)) else {
             continue;

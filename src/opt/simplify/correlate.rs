@@ -52,7 +52,9 @@ impl Walk<'_, '_, '_> {
         }
         for index in 0..editor.operands(user).len() {
             let value = editor.operands(user)[index];
-if !self.conditions.knows_of(value) { continue; }
+            if !self.conditions.knows_of(value) {
+                continue;
+            }
             let truth = self.conditions.truth(value).map(|truth| editor.int(Type::I1, truth.into()));
             let is_fixed = |editor: &crate::edit::Editor| {
                 editor[user].op == Op::Ret && editor.previous(user).is_some_and(|call| cfg::is_musttail(editor, call))
@@ -67,10 +69,15 @@ if !self.conditions.knows_of(value) { continue; }
     }
 
     /// Tells whether `inst` has gone, or is among the `pending` again.
-    pub(super) fn correlate(&mut self, inst: Inst, is_recent: bool, pending: &mut SmallVec<[Inst; 4]>) -> bool { use BinaryOp::*; let (editor, conditions) = (self.folder.editor(), &mut self.conditions);
-if !is_recent && !matches!(editor[inst].op, Op::Call(_)) && !editor.operands(inst).iter().any(|&operand| conditions.knows_of(operand)) {
-    return false;
-}
+    pub(super) fn correlate(&mut self, inst: Inst, is_recent: bool, pending: &mut SmallVec<[Inst; 4]>) -> bool {
+        use BinaryOp::*;
+        let (editor, conditions) = (self.folder.editor(), &mut self.conditions);
+        if !is_recent
+            && !matches!(editor[inst].op, Op::Call(_))
+            && !editor.operands(inst).iter().any(|&operand| conditions.knows_of(operand))
+        {
+            return false;
+        }
         let (facts, Instruction { op, flags, ty, .. }) = (editor.facts(), &editor[inst]);
         let (op, flags, ty, operands) = (*op, *flags, *ty, editor.operands(inst));
         let bounds = |index: usize| conditions.bounds(facts, operands[index]);

@@ -13,8 +13,8 @@ use super::{Flow, Parts, Walk};
 use crate::analysis::Graph;
 use crate::edit::Editor;
 use crate::ir::*;
-use crate::opt::{Context, limits};
 use crate::opt::memory::*;
+use crate::opt::{Context, limits};
 
 /// A plain load or store that the walk has passed, or a phi that stands for a load.
 #[derive(Clone, Copy)]
@@ -23,8 +23,8 @@ pub(super) struct Seen {
     /// The state of memory just after it.
     pub state: State,
     key: Key,
-/// The one before it with the same key.
-previous: Option<u32>,
+    /// The one before it with the same key.
+    previous: Option<u32>,
 }
 
 /// An address, and the type that is read or written there.
@@ -49,7 +49,7 @@ pub(super) struct Loads<'a> {
     pub state: State,
     seen: Vec<Seen>,
     /// The latest of `seen` with each key.
-newest: HashTable<u32>,
+    newest: HashTable<u32>,
     /// The search that last came to each state.
     visits: Vec<u32>,
     search: u32,
@@ -67,9 +67,10 @@ pub(super) enum Content {
 
 impl<'a> Loads<'a> {
     pub fn new(cx: &Context<'a>, graph: &Graph) -> Loads<'a> {
-let (aliasing, chains) = (Aliasing::new(cx.editor.module, cx.memory), Chains::new(&cx.editor, graph));
-let (visits, calls_setjmp, room) = (vec![0; chains.len()], cx.calls_setjmp(), cx.editor.insts.len().min(4096) / 6);
-let (seen, newest) = (Vec::with_capacity(room), HashTable::with_capacity(room));
+        let (aliasing, chains) = (Aliasing::new(cx.editor.module, cx.memory), Chains::new(&cx.editor, graph));
+        let (visits, calls_setjmp, room) =
+            (vec![0; chains.len()], cx.calls_setjmp(), cx.editor.insts.len().min(4096) / 6);
+        let (seen, newest) = (Vec::with_capacity(room), HashTable::with_capacity(room));
         Loads { aliasing, chains, state: 0, seen, newest, visits, search: 0, calls_setjmp }
     }
 
@@ -83,25 +84,33 @@ let (seen, newest) = (Vec::with_capacity(room), HashTable::with_capacity(room));
     }
 
     pub fn note(&mut self, key: Key, inst: Inst, state: State) {
-    let (seen, own) = (&self.seen, self.seen.len() as u32);
-    let entry = self.newest.entry(key.hash, |&index| seen[index as usize].key == key, |&index| seen[index as usize].key.hash);
-    let previous = Some(std::mem::replace(entry.or_insert(own).get_mut(), own)).filter(|&previous| previous != own);
-    self.seen.push(Seen { inst, state, key, previous });
-}
+        let (seen, own) = (&self.seen, self.seen.len() as u32);
+        let entry = self.newest.entry(
+            key.hash,
+            |&index| seen[index as usize].key == key,
+            |&index| seen[index as usize].key.hash,
+        );
+        let previous = Some(std::mem::replace(entry.or_insert(own).get_mut(), own)).filter(|&previous| previous != own);
+        self.seen.push(Seen { inst, state, key, previous });
+    }
 
-#[inline]
-pub fn newest(&self, key: &Key) -> Option<&Seen> {
-    self.newest.find(key.hash, |&index| self.seen[index as usize].key == *key).map(|&index| &self.seen[index as usize])
-}
+    #[inline]
+    pub fn newest(&self, key: &Key) -> Option<&Seen> {
+        self.newest
+            .find(key.hash, |&index| self.seen[index as usize].key == *key)
+            .map(|&index| &self.seen[index as usize])
+    }
 
-/// The latest access with this key that dominates `block`, or is in it.
-#[inline]
-pub fn nearest(&self, function: &Function, flow: &Flow, key: &Key, block: Block) -> Option<Seen> {
-    let all = std::iter::successors(self.newest(key), |seen| seen.previous.map(|index| &self.seen[index as usize]));
-    all.take(limits::EARLIER_ACCESSES).find(|seen| function.block_of(seen.inst).is_some_and(|home| flow.dominates(home, block))).copied()
-}
+    /// The latest access with this key that dominates `block`, or is in it.
+    #[inline]
+    pub fn nearest(&self, function: &Function, flow: &Flow, key: &Key, block: Block) -> Option<Seen> {
+        let all = std::iter::successors(self.newest(key), |seen| seen.previous.map(|index| &self.seen[index as usize]));
+        all.take(limits::EARLIER_ACCESSES)
+            .find(|seen| function.block_of(seen.inst).is_some_and(|home| flow.dominates(home, block)))
+            .copied()
+    }
 
-pub fn clobbers(&mut self, editor: &Editor, state: State, inst: Inst, place: &Place) -> bool {
+    pub fn clobbers(&mut self, editor: &Editor, state: State, inst: Inst, place: &Place) -> bool {
         self.calls_setjmp && editor[inst].op.call().is_some()
             || self.chains.clobbers(editor, &mut self.aliasing, state, inst, place)
     }
@@ -232,7 +241,10 @@ impl Walk<'_, '_, '_> {
             };
         }
         let is_own = matches!(place.object, Object::Own(_));
-let mut value = is_own.then(|| loads.nearest_content(editor, &place, ty)).flatten().map(|content| content.value(editor, load, ty));
+        let mut value = is_own
+            .then(|| loads.nearest_content(editor, &place, ty))
+            .flatten()
+            .map(|content| content.value(editor, load, ty));
         if value.is_none() && self.parts.contains(Parts::MERGES) {
             value = loads.merge_paths(editor, &mut self.flow, load, &place, self.is_certain);
         }

@@ -173,10 +173,17 @@ impl Loads<'_> {
         let (ty, home, state) = (editor[load].ty, editor.block_of(load)?, self.state);
         let is_own = matches!(place.object, Object::Own(_));
         let has_seen = self.newest(&Key::new(place.address, ty)).is_some();
-let is_phi = |part: Value| part.as_inst().is_some_and(|inst| matches!(editor[inst].op, Op::Phi) && editor.block_of(inst) == Some(home));
-let is_header = || flow.graph.predecessors(home.as_u32()).iter().any(|&from| flow.graph.rank(from) >= flow.graph.rank(home.as_u32()));
-// Otherwise no path has an access that the walk knows of, nor one on a back edge that it is likely to find.
-(has_seen || is_own || place.address.parts().any(is_phi) || is_header()).then_some(())?;
+        let is_phi = |part: Value| {
+            part.as_inst().is_some_and(|inst| matches!(editor[inst].op, Op::Phi) && editor.block_of(inst) == Some(home))
+        };
+        let is_header = || {
+            flow.graph
+                .predecessors(home.as_u32())
+                .iter()
+                .any(|&from| flow.graph.rank(from) >= flow.graph.rank(home.as_u32()))
+        };
+        // Otherwise no path has an access that the walk knows of, nor one on a back edge that it is likely to find.
+        (has_seen || is_own || place.address.parts().any(is_phi) || is_header()).then_some(())?;
         let mut search = Search { loads: self, editor, flow, ty, phis: Vec::new(), steps: 0 };
         let block = match search.along_line(state, home, place)? {
             End::Merge(block) => block,

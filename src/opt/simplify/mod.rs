@@ -93,16 +93,18 @@ struct Walk<'a, 'f, 'l> {
     loads: Option<Loads<'a>>,
     /// Whether the current block is sure to get as far as the current instruction. Only merging needs to know.
     is_certain: bool,
-/// How many more users deep the changes at each instruction may let a rule apply.
-reach: Vec<u8>, }
+    /// How many more users deep the changes at each instruction may let a rule apply.
+    reach: Vec<u8>,
+}
 
 pub fn run(cx: &mut Context, parts: Parts) {
     cfg::remove_unreachable(cx);
     let (graph, dominators) = (cx.editor.graph(), cx.editor.dominators());
     let loads = parts.contains(Parts::NUMBERS).then(|| Loads::new(cx, &graph));
-    let conditions = Conditions::new(&cx.editor); let (order, numbers) = (cfg::dominator_order(&graph, &dominators), Numbers::new(cx.editor.insts.len()));
+    let conditions = Conditions::new(&cx.editor);
+    let (order, numbers) = (cfg::dominator_order(&graph, &dominators), Numbers::new(cx.editor.insts.len()));
     let (edits, reach) = (cx.editor.edits(), vec![0; cx.editor.insts.len()]);
-let mut walk = Walk {
+    let mut walk = Walk {
         folder: Folder::new(&mut cx.editor, Tier::Everyday, cx.log.options.record_folds),
         log: &mut cx.log,
         parts,
@@ -110,7 +112,9 @@ let mut walk = Walk {
         conditions,
         numbers,
         loads,
-        is_certain: true, reach, };
+        is_certain: true,
+        reach,
+    };
     let mut path: Vec<(Block, usize)> = Vec::new();
     for block in order.into_iter().map(Block::from_u32) {
         while let Some((_, mark)) = path.pop_if(|(above, _)| !walk.flow.dominates(*above, block)) {
@@ -119,7 +123,10 @@ let mut walk = Walk {
         path.push((block, walk.conditions.mark()));
         walk.block(block);
     }
-    cfg::prune(cx); if cx.editor.edits() != edits { dce::run(cx); }
+    cfg::prune(cx);
+    if cx.editor.edits() != edits {
+        dce::run(cx);
+    }
 }
 
 impl<'f> Walk<'_, 'f, '_> {
@@ -178,7 +185,9 @@ impl<'f> Walk<'_, 'f, '_> {
                 self.use_known_operands(inst);
             }
             let is_recent = self.is_recent(inst);
-if is_recent && self.parts.contains(Parts::RULES) && folds < limits::FOLDS_PER_INSTRUCTION
+            if is_recent
+                && self.parts.contains(Parts::RULES)
+                && folds < limits::FOLDS_PER_INSTRUCTION
                 && let Some(result) = self.folder.fold(inst, self.log)
             {
                 folds += 1;
@@ -203,25 +212,34 @@ if is_recent && self.parts.contains(Parts::RULES) && folds < limits::FOLDS_PER_I
         if let (Some(state), Some(loads)) = (write, &mut self.loads) {
             loads.state = state;
         }
-        let editor = self.folder.editor(); self.is_certain = self.is_certain && (editor.block_of(first).is_none() || !editor.facts().may_leave(first));
+        let editor = self.folder.editor();
+        self.is_certain = self.is_certain && (editor.block_of(first).is_none() || !editor.facts().may_leave(first));
     }
 
     /// Whether `inst`, or something that it is computed from, has changed since a walk with every rule last saw it.
-#[inline]
-fn is_recent(&mut self, inst: Inst) -> bool {
-    if !self.parts.contains(Parts::RULES | Parts::CONDITIONS) {
-        return true;
+    #[inline]
+    fn is_recent(&mut self, inst: Inst) -> bool {
+        if !self.parts.contains(Parts::RULES | Parts::CONDITIONS) {
+            return true;
+        }
+        let editor = self.folder.editor();
+        let reach_of = |operand: &Value| {
+            Some(self.reach.get(operand.as_inst()?.as_u32() as usize).copied().unwrap_or(limits::CHANGE_REACH))
+        };
+        let own = if editor.settle(inst) {
+            limits::CHANGE_REACH + 1
+        } else {
+            editor.operands(inst).iter().filter_map(reach_of).max().unwrap_or(0)
+        };
+        if let Some(reach) =
+            self.reach.get_mut(inst.as_u32() as usize).filter(|_| !matches!(editor[inst].op, Op::Load(_)))
+        {
+            *reach = own.saturating_sub(1);
+        }
+        own > 0
     }
-    let editor = self.folder.editor();
-    let reach_of = |operand: &Value| Some(self.reach.get(operand.as_inst()?.as_u32() as usize).copied().unwrap_or(limits::CHANGE_REACH));
-    let own = if editor.settle(inst) { limits::CHANGE_REACH + 1 } else { editor.operands(inst).iter().filter_map(reach_of).max().unwrap_or(0) };
-    if let Some(reach) = self.reach.get_mut(inst.as_u32() as usize).filter(|_| !matches!(editor[inst].op, Op::Load(_))) {
-        *reach = own.saturating_sub(1);
-    }
-    own > 0
-}
 
-fn replace(&mut self, inst: Inst, value: Value) {
+    fn replace(&mut self, inst: Inst, value: Value) {
         self.editor().replace_uses(inst.into(), value);
         self.editor().erase_with_operands(inst);
     }

@@ -60,9 +60,13 @@ impl Numbers {
         dominates: impl Fn(Block) -> bool,
     ) -> Option<Inst> {
         // A sum does not depend on the order of the operands. Few instructions differ only in their opcodes.
-let mix = |sum: u64, operand: &Value| sum.wrapping_add(u64::from(operand.bits()).wrapping_mul(u64::from(operand.bits()) | 1 << 32));
-let hash = FixedState::default().hash_one(function.operands(inst).iter().fold(state.into(), mix));
-        let is_same = |entry: &Entry| (entry.hash, entry.state) == (hash, state) && key(function, entry.inst) == key(function, inst);
+        let mix = |sum: u64, operand: &Value| {
+            sum.wrapping_add(u64::from(operand.bits()).wrapping_mul(u64::from(operand.bits()) | 1 << 32))
+        };
+        let hash = FixedState::default().hash_one(function.operands(inst).iter().fold(state.into(), mix));
+        let is_same = |entry: &Entry| {
+            (entry.hash, entry.state) == (hash, state) && key(function, entry.inst) == key(function, inst)
+        };
         let entry = self.0.entry(hash, is_same, |entry| entry.hash).or_insert(Entry { hash, inst, state }).into_mut();
         let is_usable = entry.inst != inst && function.block_of(entry.inst).is_some_and(dominates);
         if !is_usable {

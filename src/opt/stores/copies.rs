@@ -56,7 +56,8 @@ fn forward(editor: &mut Editor, aliasing: &mut Aliasing, copy: Inst) -> Option<(
 }
 
 pub fn run(cx: &mut Context) {
-    let (calls_setjmp, editor) = (cx.calls_setjmp(), &mut cx.editor); let copies: Vec<Inst> =
+    let (calls_setjmp, editor) = (cx.calls_setjmp(), &mut cx.editor);
+    let copies: Vec<Inst> =
         editor.all_insts().filter(|&inst| Transfer::of(editor, inst).is_some_and(|own| !own.is_fill)).collect();
     if copies.is_empty() || calls_setjmp {
         return;

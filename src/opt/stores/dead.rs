@@ -111,7 +111,10 @@ impl Walk<'_> {
 }
 
 pub fn run(cx: &mut Context) {
-    if cx.calls_setjmp() { return; } let editor = &mut cx.editor;
+    if cx.calls_setjmp() {
+        return;
+    }
+    let editor = &mut cx.editor;
     let (graph, mut walk) =
         (editor.graph(), Walk { aliasing: Aliasing::new(editor.module, cx.memory), ahead: Ahead::new(), removed: 0 });
     let slots = editor.insts_of(editor.entry()).filter(|&inst| matches!(editor[inst].op, Op::Alloca { .. }));
