@@ -36,6 +36,7 @@ const MODULES: &[fn() -> Vec<Trial>] = &[
     regalloc::tests,
     random::tests,
     opt::tests,
+    opt::programs::tests,
     prove::tests,
     runtime::tests,
     text::tests,

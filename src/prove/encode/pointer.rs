@@ -49,11 +49,15 @@ impl<'t> Encoder<'_, 't> {
             no_signed_wrap & integer::overflows(op, a, b, true) | no_unsigned_wrap & integer::overflows(op, a, b, false)
         };
         let (mut address, mut total, mut poison) = (x[0].extract(0, width), terms.int(width, 0), terms.bool(false));
+        let high = x[0].width() - width;
+        let at = |address: Term<'t>| if high == 0 { address } else { x[0].extract(width, high).concat(address) };
+        let is_outside =
+            |address: Term<'t>| terms.opaque("the bounds of an object".to_owned(), &[at(address)], Sort::Bool);
         for (index, size) in self.strides(source, &x[1..])? {
             let (count, size) = (index.resize(width, true), terms.int(width, size.into()));
             let offset = count * size;
             let moved = address.resize(width + 2, false) + offset.resize(width + 2, true);
-            let outside = terms.opaque("the bounds of an object".to_owned(), &[x[0], total + offset], Sort::Bool);
+            let outside = is_outside(address) | is_outside(address + offset);
             poison = terms.any([
                 poison,
                 no_signed_wrap & !(index.fits(width, true) & moved.fits(width, false)),
@@ -64,8 +68,7 @@ impl<'t> Encoder<'_, 't> {
             ]);
             (address, total) = (address + offset, total + offset);
         }
-        let high = x[0].width() - width;
-        Ok(Lane { bits: if high == 0 { address } else { x[0].extract(width, high).concat(address) }, poison })
+        Ok(Lane { bits: at(address), poison })
     }
 
     /// Each index with the number of bytes that it counts in. A field is one step of its offset.
