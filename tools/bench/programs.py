@@ -35,23 +35,24 @@ def clang_inputs(name: str) -> tuple[list[str], list[Path]]:
     return ["-w", f"-I{folder}", *(f"-D{name}" for name in program.defines.split())], [HERE / f"drivers/{name}.c", *files]
 
 
-def parts(name: str, target: Target, level: int, debug: bool = False) -> list[Path]:
-    """One module of IR for each of the program's files."""
+def parts(name: str, target: Target, level: int, debug: bool = False, raw: bool = False) -> list[Path]:
+    """One module of IR for each of the program's files. If `raw`, none of LLVM's passes has seen it."""
 
     def make(folder: Path) -> None:
         flags, files = clang_inputs(name)
         flags += [f"--target={target.triple}", f"-march={target.cpu}", "-fPIE", f"-O{level}", *["-g"] * debug]
+        flags += ["-Xclang", "-disable-llvm-passes"] * raw
         folder.mkdir()
         # Without this, every function of an -O0 module is closed to the passes.
         run("clang-22", *flags, "-Xclang", "-disable-O0-optnone", "-S", "-emit-llvm", *files, cwd=folder)
 
-    return sorted(kept(f"{target.name}/{name}-O{level}{'-g' * debug}-parts", make).glob("*.ll"))
+    return sorted(kept(f"{target.name}/{name}-O{level}{'-g' * debug}{'-raw' * raw}-parts", make).glob("*.ll"))
 
 
-def module(name: str, target: Target, level: int, debug: bool = False) -> Path:
+def module(name: str, target: Target, level: int, debug: bool = False, raw: bool = False) -> Path:
     """The program as one module of IR."""
-    return kept(f"{target.name}/{name}-O{level}{'-g' * debug}.ll",
-                lambda path: run("llvm-link-22", "-S", "-o", path, *parts(name, target, level, debug)))
+    return kept(f"{target.name}/{name}-O{level}{'-g' * debug}{'-raw' * raw}.ll",
+                lambda path: run("llvm-link-22", "-S", "-o", path, *parts(name, target, level, debug, raw)))
 
 
 def ssa_module(name: str, target: Target) -> Path:

@@ -3,7 +3,7 @@
 import platform
 from argparse import Namespace
 from collections import defaultdict, namedtuple
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import product
 from pathlib import Path
 from statistics import geometric_mean, mean
@@ -64,25 +64,53 @@ def compare_back_ends(flags: Namespace, scratch: Path, name: str, target: Target
                     run_cost(target, reference, flags.runs)))
 
 
+def cost_unit(target: Target) -> str:
+    return "million instructions" if target.qemu else "ms of user time"
+
+
+def compare_all(flags: Namespace, target: Target, title: str, sides: str, compare: Callable[[str], tuple[Figures, Figures]]) -> list[Figures]:
+    """Prints a row for each program, and returns the two sides' means."""
+    heading(title, f"Each cell is {sides}, then the speed-up or irc's share.",
+            ["Program", "Seconds, one core", "Seconds, all cores", "Peak MiB", "Code KiB", f"Run, {cost_unit(target)}"])
+
+    def show(title: str, ours: Figures, theirs: Figures) -> None:
+        row(title, *(cell(a, b) for cell, a, b in zip([speed, speed, share, share, share], ours, theirs)))
+
+    results = []
+    for name in flags.programs:
+        results.append(compare(name))
+        show(name, *results[-1])
+    means = [Figures(*map(geometric_mean, zip(*side))) for side in zip(*results)]
+    show("Geometric mean", *means)
+    return means
+
+
 def back_end(flags: Namespace, scratch: Path) -> None:
     points = defaultdict(dict)
     for target, level in product(map(TARGETS.get, flags.targets), flags.levels):
-        unit = "million instructions" if target.qemu else "ms of user time"
-        heading(f"{target.name} at -O{level}", "Each cell is irc-llc / llc, then the speed-up or irc's share.",
-                ["Program", "Seconds, one core", "Seconds, all cores", "Peak MiB", "Code KiB", f"Run, {unit}"])
-
-        def show(title: str, ours: Figures, theirs: Figures) -> None:
-            row(title, *(cell(a, b) for cell, a, b in zip([speed, speed, share, share, share], ours, theirs)))
-
-        results = []
-        for name in flags.programs:
-            results.append(compare_back_ends(flags, scratch, name, target, level))
-            show(name, *results[-1])
-        means = [Figures(*map(geometric_mean, zip(*side))) for side in zip(*results)]
-        show("Geometric mean", *means)
+        means = compare_all(flags, target, f"{target.name} at -O{level}", "irc-llc / llc",
+                            lambda name: compare_back_ends(flags, scratch, name, target, level))
         for tool, mean in zip(["irc", "llc"], means):
-            points[f"{target.name}: run cost, {unit}"][tool, level] = mean.one_core, mean.cost
+            points[f"{target.name}: run cost, {cost_unit(target)}"][tool, level] = mean.one_core, mean.cost
     flags.chart.write_text(draw(points))
+
+
+def compare_optimizers(flags: Namespace, scratch: Path, name: str, target: Target) -> tuple[Figures, Figures]:
+    arguments = ["-O2", "-S", programs.module(name, target, 2, raw=True), "-o"]
+    one, every, opt = race(flags, [flags.bin / "irc-opt", *arguments, scratch / "irc.ll"], ["opt-22", *arguments, scratch / "opt.ll"])
+    run(flags.bin / "irc-llc", *llc_flags(target, 2), scratch / "irc.ll", "-o", scratch / "irc.s")
+    run("llc-22", *llc_flags(target, 2), "-filetype=obj", scratch / "opt.ll", "-o", scratch / "llvm.o")
+    objects = assemble(target, scratch / "irc.s"), scratch / "llvm.o"
+    ours, theirs = (link(target, scratch / side, code) for side, code in zip(["irc", "llvm"], objects))
+    expect(target, ours, printed_by(target, theirs), f"{name} as irc-opt optimises it")
+    return (Figures(one.seconds, every.seconds, every.mebibytes, code_bytes(objects[0]) / 1024, run_cost(target, ours, flags.runs)),
+            Figures(opt.seconds, opt.seconds, opt.mebibytes, code_bytes(objects[1]) / 1024, run_cost(target, theirs, flags.runs)))
+
+
+def optimizer(flags: Namespace, scratch: Path) -> None:
+    for target in map(TARGETS.get, flags.targets):
+        compare_all(flags, target, f"Optimising for {target.name}", "irc-opt / opt",
+                    lambda name: compare_optimizers(flags, scratch, name, target))
 
 
 def middle_end(flags: Namespace, scratch: Path) -> None:
@@ -90,7 +118,7 @@ def middle_end(flags: Namespace, scratch: Path) -> None:
             ["Program", "Job", "Input MB", "Seconds, one core", "Seconds, all cores", "Peak MiB"])
     for target, name in product(map(TARGETS.get, flags.targets), flags.programs):
         jobs = [("read, verify, print", programs.module(name, target, 2), "verify", "verify"),
-                ("fold", programs.ssa_module(name, target), "instcombine", "instcombine<no-verify-fixpoint>")]
+                ("fold", programs.ssa_module(name, target), "fold-casts", "instcombine<no-verify-fixpoint>")]
         if name == "sqlite":
             jobs.append(("fold, with -g", programs.module(name, target, 2, debug=True), *jobs[-1][2:]))
         for job, module, ours, theirs in jobs:
