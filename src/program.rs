@@ -3,7 +3,7 @@
 
 use std::sync::Arc;
 
-use hashbrown::HashMap;
+use cranelift_entity::SecondaryMap;
 
 use crate::diagnostic::{Diagnostic, Source, Sources};
 use crate::ir::{Function, GlobalId, Module};
@@ -57,8 +57,9 @@ impl Program {
     pub fn hold(&mut self, mut functions: Vec<Function>) {
         self.module.grant_requests();
         self.module.freeze();
-        let places: HashMap<GlobalId, usize> = self.module.order.iter().copied().zip(0..).collect();
-        functions.sort_by_cached_key(|function| places[&function.id]);
+        let mut places = SecondaryMap::<GlobalId, usize>::with_capacity(self.module.global_count());
+        self.module.order.iter().enumerate().for_each(|(place, &id)| places[id] = place);
+        functions.sort_by_cached_key(|function| places[function.id]);
         self.bodies = Bodies::Held(Arc::new(functions));
     }
 

@@ -7,7 +7,7 @@ use std::borrow::Cow;
 
 use super::{Refused, Session, Timer};
 use crate::ir::{Function, Module};
-use crate::opt::{Next, Pipeline, Report, Runner};
+use crate::opt::{Next, Pipeline, Report, Runner, Surveyed};
 use crate::program::Program;
 use crate::text::{Definitions, ModuleText};
 
@@ -34,12 +34,6 @@ fn each_optimized<T: Send>(
     Ok(finished.collect())
 }
 
-fn compacted(_: &Module, function: &Function, _: &mut Vec<u8>, timer: &mut Timer) -> Function {
-    let compact = function.compacted();
-    timer.lap("compact");
-    compact
-}
-
 /// Runs all the steps but a last one over functions.
 fn run_to_last_step<'p>(
     session: &mut Session,
@@ -51,9 +45,12 @@ fn run_to_last_step<'p>(
         match runner.next() {
             Next::LastFunctions => return Ok(runner),
             Next::Functions => {
-                let functions = each_optimized(session, program, &mut runner, compacted)?;
-                program.hold(functions);
-                runner.finish_functions();
+                let functions = each_optimized(session, program, &mut runner, |module, function, _, timer| {
+                    let surveyed = Surveyed::of(module, function);
+                    timer.lap("compact");
+                    surveyed
+                })?;
+                runner.finish_functions(program, functions);
             }
             next @ (Next::Skeleton | Next::Program) => {
                 (next == Next::Program).then(|| session.hold(program)).transpose()?;
@@ -84,7 +81,7 @@ pub fn optimize_to_text<'p>(
 /// Runs `passes` over `program`, and keeps its bodies.
 pub fn optimize(session: &mut Session, program: &mut Program, passes: &Pipeline) -> Result<Report, Refused> {
     let mut runner = run_to_last_step(session, program, passes)?;
-    let functions = each_optimized(session, program, &mut runner, compacted)?;
+    let functions = each_optimized(session, program, &mut runner, |_, function, _, _| function.compacted())?;
     program.hold(functions);
     Ok(runner.report)
 }

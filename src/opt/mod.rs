@@ -29,7 +29,7 @@ pub use fold::{Fact, Fold, Rule, rules};
 pub use passes::{PASSES, Pass};
 pub use pipeline::Pipeline;
 pub use report::Report;
-pub use runner::{Next, Runner};
+pub use runner::{Next, Runner, Surveyed};
 
 use crate::edit::Editor;
 use crate::ir::{Function, Module, Op};

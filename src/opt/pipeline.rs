@@ -16,8 +16,9 @@ const SPELLINGS: [(&str, &str); 6] = [
     ("early-cse-memssa", "early-cse"),
     ("bdce", "dce"),
 ];
-/// Lists nest no deeper, and repeat no more often, than this.
 const MAX_NESTING: usize = 64;
+/// How many entries a list may have once its repeats are spelled out.
+const MAX_ENTRIES: usize = 10_000;
 
 /// Passes that run together.
 #[derive(Clone)]
@@ -35,6 +36,7 @@ pub(super) enum Step {
 pub struct Pipeline {
     pub(super) steps: Vec<Step>,
     pub(super) goal: Goal,
+    entries: usize,
     pub options: Options,
 }
 
@@ -51,7 +53,7 @@ impl Pipeline {
     /// and are ignored.
     pub fn parse(text: &str) -> Result<Pipeline, String> {
         let (mut pipeline, mut rest) =
-            (Pipeline { steps: Vec::new(), goal: Goal::Speed, options: Options::default() }, text);
+            (Pipeline { steps: Vec::new(), goal: Goal::Speed, entries: 0, options: Options::default() }, text);
         if !text.trim().is_empty() {
             pipeline.read_list(&mut rest, 0)?;
         }
@@ -69,6 +71,10 @@ impl Pipeline {
     }
 
     fn read_item(&mut self, rest: &mut &str, depth: usize) -> Result<(), String> {
+        self.entries += 1;
+        if self.entries > MAX_ENTRIES || depth > MAX_NESTING {
+            return Err(format!("a list may have {MAX_ENTRIES} passes, in brackets up to {MAX_NESTING} deep"));
+        }
         let (item, after) = rest.split_at(rest.find([',', '(', ')']).unwrap_or(rest.len()));
         let item = item.trim();
         let (name, parameters) = match item.split_once('<') {
@@ -78,8 +84,8 @@ impl Pipeline {
         *rest = after;
         let Some(inner) = after.strip_prefix('(') else { return self.add_named(item, name, parameters) };
         let times = match name {
-            "repeat" => parameters.parse().ok().filter(|times| (1..=MAX_NESTING).contains(times) && depth < 3),
-            _ => Some(1).filter(|_| GROUPS.contains(&name) && depth < MAX_NESTING),
+            "repeat" => parameters.parse().ok().filter(|times| *times > 0),
+            _ => GROUPS.contains(&name).then_some(1usize),
         };
         for _ in 0..times
             .ok_or_else(|| format!("`{item}` cannot hold a list of passes; {} and repeat<N> can", GROUPS.join(", ")))?

@@ -31,6 +31,17 @@ pub struct Runner<'p> {
     started: AtomicU64,
 }
 
+/// A compact copy of a function, and what it refers to, which is quickest to find while it is in the cache.
+pub struct Surveyed(Function, References);
+
+impl Surveyed {
+    pub fn of(module: &Module, function: &Function) -> Surveyed {
+        let compact = function.compacted();
+        let references = References::of(module, &compact);
+        Surveyed(compact, references)
+    }
+}
+
 #[derive(PartialEq)]
 pub enum Next {
     /// [`Runner::on_program`] does it, and needs no bodies.
@@ -58,9 +69,11 @@ impl<'p> Runner<'p> {
     }
 
     /// Goes on to the next step, once every function has had the passes of this one.
-    pub fn finish_functions(&mut self) {
+    pub fn finish_functions(&mut self, program: &mut Program, functions: Vec<Surveyed>) {
+        let bodies;
+        (bodies, self.references) = functions.into_iter().map(|own| (own.0, own.1)).unzip();
+        program.hold(bodies);
         self.steps = &self.steps[1..];
-        self.references.clear();
     }
 
     /// Runs the current step's passes over a verified function.
@@ -228,7 +241,8 @@ impl<'p> Runner<'p> {
                 function = function.compacted();
                 Outline::of(&Editor::new(module, &mut function))
             });
-            schedule.publish(turn, Some(Finished { function, outline, facts, result, inheritance }));
+            let references = References::of(module, &function);
+            schedule.publish(turn, Some(Finished { function, outline, references, facts, result, inheritance }));
             timer.lap("publish");
             Ok(report)
         };
@@ -236,8 +250,7 @@ impl<'p> Runner<'p> {
             run_jobs(&turns, self.pipeline.options.threads, |_| mean, || Timer::new(is_timed), work);
         timers.into_iter().for_each(|own| timer.absorb(own));
         reports.into_iter().try_for_each(|report| report.map(|report| whole.log.report.absorb(report)))?;
-        *whole.functions = schedule.finish(whole.module);
-        whole.references.clear();
+        (*whole.functions, *whole.references) = schedule.finish(whole.module).into_iter().unzip();
 
         timer.lap("state the attributes");
         Ok(())

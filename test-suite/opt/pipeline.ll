@@ -4,10 +4,10 @@
 ; RUN: irc-opt -passes='default<O2>' %s | irc-filecheck %s
 ; RUN: irc-opt -stats -disable-output %s 2>&1 | irc-filecheck %s --check-prefix=STATS
 ; RUN: irc-opt --explain -disable-output %s 2>&1 | irc-filecheck %s --check-prefix=EXPLAIN
-; RUN: exits 2 irc-opt -passes=gvn %s 2>&1 | irc-filecheck %s --check-prefix=UNKNOWN
+; RUN: exits 2 irc-opt -passes=magic %s 2>&1 | irc-filecheck %s --check-prefix=UNKNOWN
 
-; STATS: 1 instcombine - cast_pair
-; UNKNOWN: unknown pass `gvn`; the passes are {{.*}}mem2reg, sroa
+; STATS: 1 fold-casts - cast_pair
+; UNKNOWN: unknown pass `magic`; the passes are {{.*}}mem2reg, sroa
 
 declare i32 @pure() memory(none) nounwind willreturn
 declare i32 @may_loop() memory(none) nounwind

@@ -89,8 +89,13 @@ pub fn skip_if_empty(flow: &mut Flow, block: Block) -> Option<()> {
     let (next, end) = (editor.jump_target(block)?, editor.terminator(block));
     (editor.previous(end).is_none_or(|last| editor[last].op == Op::Phi) && next != block).then_some(())?;
     (editor.blocks[block].address_label.is_none() && !flow.headers.contains(block)).then_some(())?;
+    (!flow.preheaders.contains(block) || !flow.headers.contains(next)).then_some(())?;
     let (sources, has_phis) = (editor.predecessors(block), editor.phis(next).next().is_some());
-    let keeps_loop = flow.headers.contains(next) && !flow.parts.contains(Parts::LATE) || has_loop_hints(editor, end);
+    let (is_late, has_hints) = (flow.parts.contains(Parts::LATE), has_loop_hints(editor, end));
+    // The hints would pass to a branch that may go back to another loop's header too.
+    let is_shared = |&from: &Block| editor.successors(from).any(|to| flow.headers.contains(to));
+    (!has_hints || is_late && !sources.iter().any(is_shared)).then_some(())?;
+    let keeps_loop = flow.headers.contains(next) && !is_late;
     let is_large = has_phis && sources.len().max(editor.predecessors(next).len()) > limits::EDGES_PER_BLOCK;
     (!(keeps_loop && sources.len() > 1) && !is_large).then_some(())?;
     let feeds_next = |phi: Inst| {

@@ -34,23 +34,48 @@ bitflags! {
 /// Changes the code at one block, if it can.
 type Step = fn(&mut Flow, Block) -> Option<()>;
 
+bitflags! {
+    /// The terminators of the blocks that a step can change.
+    #[derive(Clone, Copy)]
+    struct Ends: u8 {
+        const JUMP = 1;
+        const BRANCH = 1 << 1;
+        const SWITCH = 1 << 2;
+        const INVOKE = 1 << 3;
+        const OTHER = 1 << 4;
+        const TEST = 0b110;
+    }
+}
+
+impl Ends {
+    fn of(op: Op) -> Ends {
+        match op {
+            Op::Br => Ends::JUMP,
+            Op::CondBr => Ends::BRANCH,
+            Op::Switch => Ends::SWITCH,
+            Op::Invoke(_) => Ends::INVOKE,
+            _ => Ends::OTHER,
+        }
+    }
+}
+
 #[rustfmt::skip]
-const STEPS: [(Parts, Step, &str); 15] = [
-    (Parts::all(), blocks::remove_if_unreachable, "Number of unreachable blocks removed"),
-    (Parts::all(), blocks::decide_branch, "Number of branches decided"),
-    (Parts::all(), blocks::join_successor, "Number of blocks joined to their predecessor"),
-    (Parts::TIDY, exceptions::drop_needless_unwinding, "Number of invokes made calls"),
-    (Parts::TIDY, blocks::avoid_unreachable, "Number of edges to undefined behaviour removed"),
-    (Parts::THREAD, threading::thread, "Number of jumps threaded"),
-    (Parts::TIDY, blocks::skip_if_empty, "Number of empty blocks removed"),
-    (Parts::TIDY, common::hoist, "Number of branches whose arms began alike"),
-    (Parts::TIDY, switches::join_tests, "Number of tests of one value joined"),
-    (Parts::TIDY, switches::simplify, "Number of switches simplified"),
-    (Parts::TIDY, selects::form_selects, "Number of branches turned into selects"),
-    (Parts::TIDY, selects::join_conditions, "Number of branches joined"),
-    (Parts::LATE, tables::look_up, "Number of switches turned into tables"),
-    (Parts::LATE, common::sink, "Number of joins whose arms ended alike"),
-    (Parts::LATE, common::merge_twins, "Number of blocks replaced by an equal one"),
+const STEPS: [(Parts, Ends, Step, &str); 15] = [
+    (Parts::all(), Ends::all(), blocks::remove_if_unreachable, "Number of unreachable blocks removed"),
+    (Parts::all(), Ends::TEST, blocks::decide_branch, "Number of branches decided"),
+    (Parts::all(), Ends::JUMP, blocks::join_successor, "Number of blocks joined to their predecessor"),
+    (Parts::TIDY, Ends::INVOKE, exceptions::drop_needless_unwinding, "Number of invokes made calls"),
+    (Parts::TIDY, Ends::JUMP.union(Ends::OTHER), blocks::avoid_unreachable, "Number of edges to undefined behaviour removed"),
+    (Parts::THREAD, Ends::TEST, threading::thread, "Number of jumps threaded"),
+    (Parts::TIDY, Ends::JUMP, blocks::skip_if_empty, "Number of empty blocks removed"),
+    (Parts::TIDY, Ends::BRANCH, common::hoist, "Number of branches whose arms began alike"),
+    (Parts::TIDY, Ends::TEST, switches::join_tests, "Number of tests of one value joined"),
+    (Parts::TIDY, Ends::SWITCH, switches::simplify, "Number of switches simplified"),
+    (Parts::TIDY, Ends::BRANCH, selects::form_selects, "Number of branches turned into selects"),
+    (Parts::TIDY, Ends::BRANCH, selects::join_conditions, "Number of branches joined"),
+    (Parts::LATE, Ends::SWITCH, tables::look_up, "Number of switches turned into tables"),
+    (Parts::LATE, Ends::all(), common::sink, "Number of joins whose arms ended alike"),
+    (Parts::LATE, Ends::JUMP, common::merge_twins, "Number of blocks replaced by an equal one"),
 ];
 
 struct Flow<'a, 'f> {
@@ -59,6 +84,8 @@ struct Flow<'a, 'f> {
     goal: Goal,
     /// The blocks that a retreating edge led to at the start.
     headers: EntitySet<Block>,
+    /// The blocks that were the only way into a loop at the start. The loop passes would only have to make them again.
+    preheaders: EntitySet<Block>,
     waiting: VecDeque<Block>,
     is_waiting: EntitySet<Block>,
     conditions: Conditions,
@@ -108,19 +135,29 @@ pub fn run(cx: &mut Context, parts: Parts) {
         parts,
         goal: cx.goal,
         headers: EntitySet::new(),
+        preheaders: EntitySet::new(),
         waiting: VecDeque::with_capacity(graph.order().len()),
         is_waiting: EntitySet::with_capacity(block_count),
         conditions: Conditions::default(),
     };
-    graph.retreating_edges().for_each(|(_, to)| _ = flow.headers.insert(Block::from_u32(to)));
+    for (_, header) in graph.retreating_edges() {
+        let mut entries = graph.predecessors(header).iter().filter(|&&from| graph.rank(from) < graph.rank(header));
+        if flow.headers.insert(Block::from_u32(header)) && !parts.contains(Parts::LATE) {
+            entries
+                .next()
+                .filter(|_| entries.next().is_none())
+                .map(|&only| flow.preheaders.insert(Block::from_u32(only)));
+        }
+    }
     graph.order().iter().for_each(|&node| flow.revisit(Block::from_u32(node)));
     let mut visits = limits::VISITS_PER_BLOCK * graph.order().len();
     while let Some(block) = flow.waiting.pop_front() {
         flow.is_waiting.remove(block);
-        while flow.editor.first(block).is_some() && visits > 0 {
+        while let Some(end) = flow.editor.last(block).filter(|_| visits > 0) {
             visits -= 1;
-            let mut steps = STEPS.iter().filter(|(needed, ..)| needed.intersects(parts));
-            let Some((.., what)) = steps.find(|(_, step, _)| step(&mut flow, block).is_some()) else { break };
+            let end = Ends::of(flow.editor[end].op);
+            let mut steps = STEPS.iter().filter(|(needed, ends, ..)| needed.intersects(parts) && ends.intersects(end));
+            let Some((.., what)) = steps.find(|(_, _, step, _)| step(&mut flow, block).is_some()) else { break };
             cx.log.count(what, 1);
         }
     }

@@ -15,7 +15,7 @@ mod widen;
 
 use bitflags::bitflags;
 pub use shape::must_progress;
-use shape::{Nest, Shape};
+use shape::{Exits, Nest, Shape};
 
 use super::{Context, Goal, cfg, flow, limits, promote, simplify};
 use crate::analysis::Loops;
@@ -71,11 +71,18 @@ fn round(cx: &mut Context, parts: Parts) -> bool {
     if cx.editor.graph().retreating_edges().next().is_none() {
         return false;
     }
-    let (mut nest, block_count) = (Nest::new(&mut cx.editor), cx.editor.blocks.len());
-    if parts.contains(Parts::ROTATE) && rotate::rotate_all(cx, &nest) {
+    let block_count = cx.editor.blocks.len();
+    if parts.contains(Parts::ROTATE) {
+        let nest = Nest::new(&mut cx.editor, Exits::AsTheyAre);
+        rotate::rotate_all(cx, &nest);
         cfg::remove_unreachable(cx);
-        nest = Nest::new(&mut cx.editor);
     }
+    let exits = match () {
+        _ if parts.is_empty() => Exits::All,
+        _ if parts.contains(Parts::HOIST) => Exits::ForStores,
+        _ => Exits::AsTheyAre,
+    };
+    let nest = Nest::new(&mut cx.editor, exits);
     if parts.intersects(Parts::HOIST | Parts::REGROUP) {
         licm::run(cx, &nest, parts);
     }

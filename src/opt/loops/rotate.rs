@@ -6,8 +6,7 @@ use crate::ir::*;
 use crate::opt::conditions::as_compare;
 use crate::opt::{Context, Goal, cfg, limits};
 
-/// Tells whether it rotated any.
-pub fn rotate_all(cx: &mut Context, nest: &Nest) -> bool {
+pub fn rotate_all(cx: &mut Context, nest: &Nest) {
     let most = match cx.goal {
         Goal::Speed | Goal::Small => limits::ROTATED_INSTRUCTIONS,
         Goal::Smallest => 2,
@@ -22,7 +21,6 @@ pub fn rotate_all(cx: &mut Context, nest: &Nest) -> bool {
     }
     cx.editor.drop_empty_blocks();
     cx.log.count("Number of loops rotated", chosen.len());
-    !chosen.is_empty()
 }
 
 /// The block that follows the header's test, if the loop is worth rotating.

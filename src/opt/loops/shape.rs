@@ -29,6 +29,15 @@ pub struct Nest {
     pub shapes: Vec<Shape>,
 }
 
+/// Which loops are given exits of their own.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Exits {
+    AsTheyAre,
+    /// Those whose stores may move there.
+    ForStores,
+    All,
+}
+
 /// How many levels of loops each has inside it.
 fn heights(tree: &Loops) -> Vec<usize> {
     let mut heights = vec![0; tree.loops.len()];
@@ -63,20 +72,27 @@ fn preheader_of(editor: &Editor, tree: &Loops, id: u32) -> Option<Block> {
 
 impl Nest {
     /// Gives the loops their form. Every block is reachable.
-    pub fn new(editor: &mut Editor) -> Nest {
+    pub fn new(editor: &mut Editor, exits: Exits) -> Nest {
         let tree = editor.loops();
         for (id, _) in (0..).zip(heights(&tree)).skip(1).filter(|&(_, height)| height < limits::LOOP_LEVELS) {
             let is_inside = |block: Block| tree.contains(id, block.as_u32());
             if preheader_of(editor, &tree, id).is_none() {
                 gather(editor, Block::from_u32(tree.get(id).header), |from| !is_inside(from));
             }
-            for exit in editor.exits_of(&blocks_of(&tree, id), is_inside) {
-                // An inner loop's preheader is newer than the tree, and is no exit.
-                let is_inner = editor
-                    .jump_target(exit)
-                    .is_some_and(|next| is_inside(next) && tree.place(exit.as_u32()) == u32::MAX);
-                if !is_inner
-                    && !editor.predecessors(exit).iter().all(|&from| is_inside(from))
+            let own = if exits == Exits::AsTheyAre {
+                SmallVec::new()
+            } else {
+                editor.exits_of(&blocks_of(&tree, id), is_inside)
+            };
+            let stores = || {
+                tree.nodes(id)
+                    .iter()
+                    .flat_map(|&node| editor.insts_of(Block::from_u32(node)))
+                    .any(|inst| matches!(editor[inst].op, Op::Store(_)))
+            };
+            let is_wanted = exits == Exits::All || (1..=limits::PROMOTION_EXITS).contains(&own.len()) && stores();
+            for exit in own.into_iter().filter(|_| is_wanted) {
+                if !editor.predecessors(exit).iter().all(|&from| is_inside(from))
                     && editor.predecessors(exit).len() <= limits::EDGES_PER_BLOCK
                 {
                     gather(editor, exit, is_inside);

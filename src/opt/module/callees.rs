@@ -7,7 +7,7 @@ use std::sync::OnceLock;
 
 use cranelift_entity::{EntitySet, SecondaryMap};
 
-use super::{Usage, Whole, order, state_facts};
+use super::{References, Usage, Whole, order, state_facts};
 use crate::edit::Editor;
 use crate::ir::*;
 use crate::opt::inline::{Inheritance, Outline};
@@ -17,6 +17,7 @@ use crate::opt::limits;
 pub struct Finished {
     pub function: Function,
     pub outline: Outline,
+    pub references: References,
     pub facts: CallFacts,
     /// The number or the null that it always returns.
     pub result: Option<(Type, Constant)>,
@@ -52,7 +53,7 @@ impl Schedule {
             .iter()
             .filter(|&(id, &count)| count == 1 && usage[id] == Usage::CALLED)
             .for_each(|(id, _)| _ = schedule.called_once.insert(id));
-        let may_be_inlined = |(function, references): (&Function, &super::References)| {
+        let may_be_inlined = |(function, references): (&Function, &References)| {
             references.size as i64 <= limits::INLINE_IN_LOOP
                 || schedule.called_once.contains(function.id)
                 || is_forced(whole.module, function.id)
@@ -82,8 +83,9 @@ impl Schedule {
         _ = self.finished[turn].set(finished);
     }
 
-    /// Gives each function the attributes that its body has turned out to need or allow, and returns the bodies.
-    pub fn finish(self, module: &mut Module) -> Vec<Function> {
+    /// Gives each function the attributes that its body has turned out to need or allow, and returns the bodies in the module's
+    /// order.
+    pub fn finish(self, module: &mut Module) -> Vec<(Function, References)> {
         let all: Vec<Finished> = self.finished.into_iter().filter_map(|slot| slot.into_inner().flatten()).collect();
         for id in self.lent_personalities {
             if self.turns[id]
@@ -93,7 +95,7 @@ impl Schedule {
                 module.signature_mut(id).personality = None;
             }
         }
-        let unpack = |Finished { mut function, facts, inheritance, .. }: Finished| {
+        let unpack = |Finished { mut function, references, facts, inheritance, .. }: Finished| {
             let mut signature = module.signature(function.id).clone();
             signature.fn_attrs = inheritance.apply(module, signature.fn_attrs);
             state_facts(module, &mut signature, &facts, Captured::ADDRESS);
@@ -104,9 +106,11 @@ impl Schedule {
             }
             *module.signature_mut(function.id) = signature;
             function.calls.values_mut().for_each(|site| site.inferred = CallFacts::default());
-            function
+            (function, references)
         };
-        all.into_iter().map(unpack).collect()
+        let mut bodies: Vec<Option<(Function, References)>> = all.iter().map(|_| None).collect();
+        all.into_iter().map(unpack).zip(self.order).for_each(|(body, place)| bodies[place] = Some(body));
+        bodies.into_iter().flatten().collect()
     }
 }
 

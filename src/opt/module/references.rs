@@ -82,7 +82,12 @@ impl References {
         let (mut found, mut seen) = (References::default(), EntitySet::new());
         let mut places = hashbrown::HashMap::new();
         let mut note = |globals: &mut Vec<(GlobalId, Usage)>, id: GlobalId, usage: Usage| {
-            let place = *places.entry(id).or_insert(globals.len());
+            // Most functions name so few globals that a search is quicker than a table.
+            let (first, count) = (&globals[..globals.len().min(16)], globals.len());
+            let place = first
+                .iter()
+                .position(|own| own.0 == id)
+                .unwrap_or_else(|| if count < 16 { count } else { *places.entry(id).or_insert(count) });
             match globals.get_mut(place) {
                 Some(entry) => entry.1 |= usage,
                 None => globals.push((id, usage)),
@@ -97,7 +102,7 @@ impl References {
                     note(&mut found.globals, id, usage);
                     found.calls.extend((usage == Usage::CALLED && module.signature(id).defined).then_some((id, inst)));
                     found.writes.extend((usage == Usage::WRITTEN).then_some((id, inst)));
-                } else if let Some(constant) = operand.as_const() {
+                } else if let Some(constant) = operand.as_const().filter(|_| function.as_int(operand).is_none()) {
                     each_global(&function.constants, constant, &mut seen, &mut |id| {
                         note(&mut found.globals, id, Usage::ESCAPED)
                     });

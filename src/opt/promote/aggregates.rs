@@ -7,14 +7,20 @@ use crate::edit::{Editor, Emitter};
 use crate::ir::*;
 use crate::opt::{Context, limits};
 
-pub fn split(cx: &mut Context) {
-    let editor = &mut cx.editor;
-    let is_whole = |editor: &Editor, inst: Inst| match editor[inst].op {
+/// Whether `inst` loads, stores or merges an aggregate.
+#[inline]
+pub fn is_whole(editor: &Editor, inst: Inst) -> bool {
+    match editor[inst].op {
         Op::Load(_) | Op::Phi => editor[inst].ty.is_aggregate(),
         Op::Store(_) => editor.type_of(editor.operands(inst)[0]).is_aggregate(),
         _ => false,
-    };
-    let mut pending: Vec<Inst> = editor.insts.keys().rev().filter(|&inst| is_whole(editor, inst)).collect();
+    }
+}
+
+/// `pending` are those instructions, in order.
+pub fn split(cx: &mut Context, mut pending: Vec<Inst>) {
+    let editor = &mut cx.editor;
+    pending.reverse();
     while let Some(inst) = pending.pop() {
         let first_new = editor.insts.len();
         if editor.block_of(inst).is_some() && split_one(editor, inst).is_some() {

@@ -3,6 +3,8 @@
 //! Phis go at the iterated dominance frontier of the stores, one walk in dominator order renames, and the phis that no
 //! load needs are dropped again.
 
+use smallvec::SmallVec;
+
 use crate::analysis::{Dominators, Graph};
 use crate::edit::Editor;
 use crate::ir::*;
@@ -13,13 +15,13 @@ struct Slot {
     alloca: Inst,
     ty: Type,
     /// The blocks that store to it, in reverse postorder.
-    stores: Vec<u32>,
+    stores: SmallVec<[u32; 4]>,
     /// The blocks that load it before any store.
-    exposed: Vec<u32>,
+    exposed: SmallVec<[u32; 4]>,
     /// The `#dbg_declare`s that place a variable in it.
     declares: Vec<DebugRecord>,
     /// The values that it has held on the way to the current block, each with the block that stored it.
-    held: Vec<(u32, Value)>,
+    held: SmallVec<[(u32, Value); 2]>,
 }
 
 struct Promoter<'a, 'f> {
@@ -33,10 +35,11 @@ struct Promoter<'a, 'f> {
 }
 
 pub fn run(cx: &mut Context) {
-    let mut slot_of = Vec::new();
+    let (mut slot_of, mut count) = (Vec::new(), 0);
     for alloca in cx.editor.insts_of(cx.editor.entry()).filter(|&inst| is_promotable(&cx.editor, inst)) {
         slot_of.resize(cx.editor.insts.len(), None);
         slot_of[alloca.as_u32() as usize] = Some(0);
+        count += 1;
     }
     if slot_of.is_empty() {
         return;
@@ -47,7 +50,7 @@ pub fn run(cx: &mut Context) {
         phis: vec![Vec::new(); cx.editor.blocks.len()],
         function: &mut cx.editor,
         dominators: &dominators,
-        slots: Vec::new(),
+        slots: Vec::with_capacity(count),
         slot_of,
     };
     promoter.find_accesses(&graph);
@@ -99,7 +102,8 @@ impl Promoter<'_, '_> {
                 (&mut self.slot_of[alloca.as_u32() as usize], single_element(self.function, alloca))
             {
                 *index = self.slots.len() as u32;
-                self.slots.push(Slot { alloca, ty, stores: vec![], exposed: vec![], declares: vec![], held: vec![] });
+                let (stores, exposed, declares, held) = Default::default();
+                self.slots.push(Slot { alloca, ty, stores, exposed, declares, held });
             }
         }
         for &node in graph.order() {
@@ -127,8 +131,8 @@ impl Promoter<'_, '_> {
         }
     }
 
-    fn frontiers(&self, graph: &Graph) -> Vec<Vec<u32>> {
-        let mut frontiers = vec![Vec::new(); graph.node_count()];
+    fn frontiers(&self, graph: &Graph) -> Vec<SmallVec<[u32; 4]>> {
+        let mut frontiers = vec![SmallVec::new(); graph.node_count()];
         for &join in graph.order().iter().filter(|&&node| graph.predecessors(node).len() > 1) {
             for &predecessor in graph.predecessors(join) {
                 let mut runner = Some(predecessor);
@@ -145,8 +149,10 @@ impl Promoter<'_, '_> {
 
     /// If the first store comes before every load, the slot is dead outside the blocks that it dominates.
     fn place_phis(&mut self, graph: &Graph) {
-        let frontiers = self.frontiers(graph);
-        for (index, slot) in (0..).zip(&self.slots).filter(|(_, slot)| !slot.exposed.is_empty()) {
+        let may_need_phis =
+            |slot: &Slot| !slot.exposed.is_empty() && slot.stores.last().is_some_and(|&last| last != graph.order()[0]);
+        let frontiers = if self.slots.iter().any(may_need_phis) { self.frontiers(graph) } else { return };
+        for (index, slot) in (0..).zip(&self.slots).filter(|(_, slot)| may_need_phis(slot)) {
             let below = |top: u32, node: u32| top != node && self.dominators.dominates(top, node);
             let scope = slot.stores.first().filter(|&&top| slot.exposed.iter().all(|&node| below(top, node)));
             let mut pending = slot.stores.clone();
@@ -167,7 +173,9 @@ impl Promoter<'_, '_> {
     /// What a slot holds in block `node`, which is later in dominator order than any block asked about before.
     fn held(&mut self, slot: usize, node: u32) -> Value {
         let slot = &mut self.slots[slot];
-        while slot.held.pop_if(|(holder, _)| !self.dominators.dominates(*holder, node)).is_some() {}
+        while slot.held.last().is_some_and(|&(holder, _)| !self.dominators.dominates(holder, node)) {
+            slot.held.pop();
+        }
         slot.held.last().map_or_else(|| self.function.pool().intern(slot.ty, Constant::Undef).into(), |held| held.1)
     }
 
@@ -183,12 +191,14 @@ impl Promoter<'_, '_> {
             match self.function[inst].op {
                 Op::Load(_) => {
                     let value = self.held(slot, node);
-                    loaded.push(value);
+                    loaded.extend(self.function.operands_if(value, Op::Phi).map(|_| value));
                     self.function.replace(inst, value);
                 }
                 Op::Store(_) => {
                     let value = self.function.operands(inst)[0];
-                    self.slots[slot].held.push((node, value));
+                    let held = &mut self.slots[slot].held;
+                    held.truncate(held.len() - usize::from(held.last().is_some_and(|last| last.0 == node)));
+                    held.push((node, value));
                     self.describe(slot, value, Position::Before(inst));
                     self.function.erase_dead(inst);
                 }

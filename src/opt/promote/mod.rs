@@ -17,8 +17,19 @@ use crate::ir::*;
 
 pub fn run(cx: &mut Context) {
     cfg::remove_unreachable(cx);
-    aggregates::split(cx);
-    slots::move_to_entry(cx);
+    let (mut slots, mut wholes) = (Vec::new(), Vec::new());
+    for inst in cx.editor.all_insts() {
+        if let Op::Alloca { .. } = cx.editor[inst].op {
+            slots.push(inst);
+        } else if aggregates::is_whole(&cx.editor, inst) {
+            wholes.push(inst);
+        }
+    }
+    aggregates::split(cx, wholes);
+    if slots.is_empty() {
+        return;
+    }
+    slots::move_to_entry(cx, slots);
     // A pointer that is held in a slot shows only once that slot is promoted.
     for round in 0..limits::PROMOTION_ROUNDS {
         let edits = cx.editor.edits();

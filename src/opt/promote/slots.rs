@@ -7,16 +7,13 @@ use crate::ir::*;
 use crate::opt::memory::{Address, Handling, handling};
 use crate::opt::{Context, limits};
 
-/// Moves each `alloca` of a fixed size to the entry block, if it runs at most once or no two of its slots can be in
+/// Moves each of the given `alloca`s that has a fixed size to the entry block, if it runs at most once or no two of its slots can be in
 /// use together. That is so if its address is never kept nor merged: a use then means the latest one.
-pub fn move_to_entry(cx: &mut Context) {
+pub fn move_to_entry(cx: &mut Context, mut misplaced: Vec<Inst>) {
     let (entry, editor) = (cx.editor.entry(), &mut cx.editor);
-    let is_misplaced = |&inst: &Inst| {
-        matches!(editor[inst].op, Op::Alloca { .. })
-            && editor[inst].flags.is_empty()
-            && editor.block_of(inst).is_some_and(|home| home != entry || !editor.operands(inst).is_empty())
-    };
-    let misplaced: Vec<Inst> = editor.insts.keys().filter(is_misplaced).collect();
+    misplaced.retain(|&inst| {
+        editor[inst].flags.is_empty() && (editor.block_of(inst) != Some(entry) || !editor.operands(inst).is_empty())
+    });
     if misplaced.is_empty() {
         return;
     }

@@ -123,10 +123,11 @@ pub fn run(cx: &mut Context, parts: Parts) {
         path.push((block, walk.conditions.mark()));
         walk.block(block);
     }
-    cfg::prune(cx);
-    if cx.editor.edits() != edits {
+    let has_split_edges = !walk.flow.sources.is_empty();
+    if cx.editor.order.len() > 1 && (cfg::prune(cx) || cx.editor.edits() != edits) {
         dce::run(cx);
     }
+    has_split_edges.then(|| cx.editor.arrange_blocks());
 }
 
 impl<'f> Walk<'_, 'f, '_> {

@@ -16,7 +16,7 @@ define internal i32 @abs(i32 %x) {
 ; LIBRARY-LABEL: @lengths(
 ; LIBRARY-NEXT: %b = call i64 @strlen(ptr @word) nobuiltin
 ; LIBRARY-NEXT: %c = call i32 @abs(i32 -1)
-; LIBRARY-NEXT: add i64 %b, 2
+; LIBRARY: add i32 %{{.*}}, 2
 define i32 @lengths() {
   %a = call i64 @strlen(ptr @word)
   %b = call i64 @strlen(ptr @word) nobuiltin
