@@ -23,7 +23,8 @@ define i8 @f(ptr %p, double %x) {
   call void @llvm.memset.p0.i32(ptr %p, i8 1, i32 1, i1 false)
   %third = load i8, ptr %p
   %sum = add i8 %second, %third
-  ret i8 %sum
+  %all = mul i8 %sum, %first
+  ret i8 %all
 }
 
 ; The later of two attributes with one keyword holds.

@@ -16,8 +16,10 @@ const ANY: MemoryEffects = MemoryEffects::ANY;
 ///
 /// A shape has a letter for the result and then for each parameter: `v` is void, `i` an integer, `f` a float and `p` a
 /// pointer. A pointer that is only read is `r`, or `R` if it is kept too; one that is written but not kept is `w`.
+type Row = (&'static str, &'static str, MemoryEffects, &'static str);
+
 #[rustfmt::skip]
-const FUNCTIONS: &[(&str, &str, MemoryEffects, &str)] = &[
+const FUNCTIONS: &[Row] = &[
     ("malloc", "pi", HEAP, "alloc,uninitialized"),
     ("calloc", "pii", HEAP, "alloc,zeroed"),
     ("realloc", "pwi", HEAP.with(Arguments, ReadWrite), "realloc"),
@@ -54,10 +56,7 @@ fn has_shape(types: &Types, ty: Type, shape: &str) -> bool {
     })
 }
 
-fn row_of(
-    module: &Module,
-    global: &Global,
-) -> Option<(&'static str, &'static (&'static str, &'static str, MemoryEffects, &'static str))> {
+fn row_of(module: &Module, global: &Global) -> Option<(&'static str, &'static Row)> {
     let (name, signature) = (module.name_of(global)?, global.signature()?);
     (!signature.defined && signature.intrinsic.is_none() && name.len() <= 9 && signature.conv == CallingConv::C)
         .then_some(())?;

@@ -57,7 +57,7 @@ fn last_call(editor: &Editor, block: Block) -> Option<Inst> {
     let mut before =
         std::iter::successors(editor.previous(end), |&inst| editor.previous(inst)).take(limits::STRAIGHT_STEPS);
     let call = before.find(|&inst| {
-        !facts.is_lifetime_marker(inst) && !(facts.effect(inst) == Effect::None && facts.is_speculatable(inst))
+        !(facts.is_lifetime_marker(inst) || facts.effect(inst) == Effect::None && facts.is_speculatable(inst))
     })?;
     (matches!(editor[call].op, Op::Call(_)) && editor.site(call).bundles.is_empty()).then_some(call)
 }

@@ -89,7 +89,9 @@ impl Conditions {
         self.undo_to(0);
         let above = std::iter::successors(Some(block.as_u32()), |&node| dominators.parent(node));
         for to in above.take(limits::GUARD_DEPTH).map(Block::from_u32) {
-            editor.only_way_in(to).map(|from| self.take_edge(editor, from, to));
+            if let Some(from) = editor.only_way_in(to) {
+                self.take_edge(editor, from, to);
+            }
         }
     }
 

@@ -97,7 +97,7 @@ pub fn skip_if_empty(flow: &mut Flow, block: Block) -> Option<()> {
     (!has_hints || is_late && !sources.iter().any(is_shared)).then_some(())?;
     let keeps_loop = flow.headers.contains(next) && !is_late;
     let is_large = has_phis && sources.len().max(editor.predecessors(next).len()) > limits::EDGES_PER_BLOCK;
-    (!(keeps_loop && sources.len() > 1) && !is_large).then_some(())?;
+    (!(is_large || keeps_loop && sources.len() > 1)).then_some(())?;
     let feeds_next = |phi: Inst| {
         editor
             .uses(phi.into())

@@ -112,7 +112,9 @@ pub fn sink(flow: &mut Flow, join: Block) -> Option<()> {
     }
     editor.forget_value(kept);
     editor.move_to(kept, editor.past_leaders(editor.first(join)?)?);
-    result.map(|phi| editor.replace(phi, kept.into()));
+    if let Some(phi) = result {
+        editor.replace(phi, kept.into());
+    }
     for &other in &lasts[1..] {
         editor.keep_common(kept, other);
         editor.erase_dead(other);

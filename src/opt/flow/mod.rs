@@ -115,7 +115,13 @@ impl Flow<'_, '_> {
         let tested = self.editor.operands(self.editor.terminator(block)).first().and_then(|tested| tested.as_inst());
         self.revisit_around(block);
         self.editor.set_exit(block, op, operands);
-        tested.filter(|&tested| self.editor.is_dead(tested)).map(|tested| self.editor.erase_with_operands(tested));
+        self.erase_if_dead(tested);
+    }
+
+    fn erase_if_dead(&mut self, tested: Option<Inst>) {
+        if let Some(dead) = tested.filter(|&tested| self.editor.is_dead(tested)) {
+            self.editor.erase_with_operands(dead);
+        }
     }
 
     fn jump_only(&mut self, block: Block, target: Block) {

@@ -99,10 +99,9 @@ pub fn run(cx: &mut Context) {
     let (editor, mut solver) = (&mut cx.editor, Solver::default());
     solver.open(editor, editor.entry(), editor.entry());
     while let Some(inst) = solver.pending.pop() {
-        editor
-            .block_of(inst)
-            .filter(|&block| solver.running.contains(block))
-            .map(|block| solver.visit(editor, inst, block));
+        if let Some(block) = editor.block_of(inst).filter(|&block| solver.running.contains(block)) {
+            solver.visit(editor, inst, block);
+        }
     }
     for (inst, &level) in solver.levels.iter() {
         if let Level::Constant(constant) = level {

@@ -71,7 +71,7 @@ pub fn join_tests(flow: &mut Flow, head: Block) -> Option<()> {
     let tested = flow.editor.operands(flow.editor.terminator(next))[0].as_inst();
     flow.editor.set_operands(flow.editor.terminator(next), &widened);
     flow.set_exit(next, Op::Switch, &joined.operands());
-    tested.filter(|&tested| flow.editor.is_dead(tested)).map(|tested| flow.editor.erase_with_operands(tested));
+    flow.erase_if_dead(tested);
     flow.jump_only(head, next);
     Some(())
 }

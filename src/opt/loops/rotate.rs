@@ -16,8 +16,9 @@ pub fn rotate_all(cx: &mut Context, nest: &Nest) {
     let old_headers: Vec<Block> = chosen.iter().map(|&(shape, body)| rotate(&mut cx.editor, shape, body)).collect();
     for header in old_headers {
         let editor = &mut cx.editor;
-        let latch = editor.only_way_in(header).filter(|&latch| editor.jump_target(latch).is_some());
-        latch.map(|latch| editor.absorb(latch, header));
+        if let Some(latch) = editor.only_way_in(header).filter(|&latch| editor.jump_target(latch).is_some()) {
+            editor.absorb(latch, header);
+        }
     }
     cx.editor.drop_empty_blocks();
     cx.log.count("Number of loops rotated", chosen.len());

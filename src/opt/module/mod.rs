@@ -63,7 +63,9 @@ impl Whole<'_> {
         let mut calls = vec![Vec::new(); self.functions.len()];
         for (caller, references) in self.references.iter().enumerate() {
             for &(callee, call) in &references.calls {
-                places[callee.as_u32() as usize].map(|place| calls[place].push((caller, call)));
+                if let Some(place) = places[callee.as_u32() as usize] {
+                    calls[place].push((caller, call));
+                }
             }
         }
         let is_private = |&(place, _): &(usize, Vec<(usize, Inst)>)| {

@@ -251,10 +251,10 @@ impl Walk<'_, '_, '_> {
         match value {
             Some(value) => {
                 // A later load can use the phi too.
-                value
-                    .as_inst()
-                    .filter(|&own| editor[own].op == Op::Phi && editor.block_of(own) == Some(block))
-                    .map(|phi| loads.note(key, phi, loads.state));
+                let is_phi_here = |&own: &Inst| editor[own].op == Op::Phi && editor.block_of(own) == Some(block);
+                if let Some(phi) = value.as_inst().filter(is_phi_here) {
+                    loads.note(key, phi, loads.state);
+                }
                 self.log.count("Number of loads replaced by what was written", 1);
                 self.replace(load, value);
             }

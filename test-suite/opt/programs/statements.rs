@@ -234,11 +234,10 @@ impl Writer<'_> {
         let arguments = self.arguments(depth);
         if self.rng.bool() {
             let result = self.value(format!("call i32 {callee}{arguments}"));
-            return self
-                .rng
-                .bool()
-                .then(|| self.line(format!("store i32 {result}, ptr {variable}")))
-                .unwrap_or_default();
+            if self.rng.bool() {
+                self.line(format!("store i32 {result}, ptr {variable}"));
+            }
+            return;
         }
         let ([normal, pad, end], catches) = (["normal", "pad", "end"].map(|stem| self.fresh(stem)), self.rng.bool());
         let result = self.value(format!("invoke i32 {callee}{arguments} to label %{normal} unwind label %{pad}"));
