@@ -59,7 +59,9 @@ impl Program {
         self.module.freeze();
         let mut places = SecondaryMap::<GlobalId, usize>::with_capacity(self.module.global_count());
         self.module.order.iter().enumerate().for_each(|(place, &id)| places[id] = place);
-        functions.sort_by_cached_key(|function| places[function.id]);
+        if !functions.is_sorted_by_key(|function| places[function.id]) {
+            functions.sort_by_cached_key(|function| places[function.id]);
+        }
         self.bodies = Bodies::Held(Arc::new(functions));
     }
 

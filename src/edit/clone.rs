@@ -49,7 +49,8 @@ impl Editor<'_> {
         let pairs = originals.filter_map(|inst| Some([inst, copies.0.get(&Value::from(inst))?.as_inst()?]));
         for pair in pairs.collect::<Vec<_>>() {
             let is_local = |own: Inst| {
-                self.users(own.into()).all(|user| self.block_of(user) == self.block_of(own) && self[user].op != Op::Phi)
+                self.users(own.into())
+                    .all(|user| self.block_of(user) == self.block_of(own) && !matches!(self[user].op, Op::Phi))
             };
             if !pair.into_iter().all(is_local) {
                 self.repair_ssa(&pair);
@@ -76,7 +77,7 @@ impl Editor<'_> {
         let mut operands: SmallVec<[Value; 8]> = SmallVec::new();
         for &(inst, copy, block) in &pairs {
             operands.clear();
-            if self[inst].op == Op::Phi {
+            if matches!(self[inst].op, Op::Phi) {
                 let inside = self.incoming(inst).filter(|&(_, from)| copies.has(from));
                 operands.extend(inside.flat_map(|(value, from)| [value, from.into()]));
             } else {
@@ -132,7 +133,7 @@ impl Editor<'_> {
     /// Computes at the end of `from` what `value` will be in `block`, by copying what the block computes it from.
     pub fn translate(&mut self, value: Value, block: Block, from: Block) -> Value {
         let Some(inst) = value.as_inst().filter(|&inst| self.block_of(inst) == Some(block)) else { return value };
-        if self[inst].op == Op::Phi {
+        if matches!(self[inst].op, Op::Phi) {
             return self.incoming_from(inst, from);
         }
         let mut operands: SmallVec<[Value; 4]> = self.operands(inst).into();

@@ -63,7 +63,7 @@ impl Editor<'_> {
         for index in 0..self.order.len() {
             let predecessors = graph.predecessors(self.order[index].as_u32());
             let mut next = self.first(self.order[index]);
-            while let Some(phi) = next.filter(|&inst| self[inst].op == Op::Phi) {
+            while let Some(phi) = next.filter(|&inst| matches!(self[inst].op, Op::Phi)) {
                 next = self.next(phi);
                 let is_there = |(_, from): (Value, Block)| self.first(from).is_some();
                 if self.operands(phi).len() == 2 * predecessors.len() && self.incoming(phi).all(is_there) {
@@ -114,7 +114,7 @@ impl Editor<'_> {
     /// Whether the edges from `from` to `to` can be made to lead elsewhere: not if a computed jump or an exception
     /// takes them.
     pub fn can_redirect(&self, from: Block, to: Block) -> bool {
-        let leader = self.insts_of(to).find(|&inst| self[inst].op != Op::Phi);
+        let leader = self.insts_of(to).find(|&inst| !matches!(self[inst].op, Op::Phi));
         self[self.terminator(from)].op != Op::IndirectBr && leader.is_some_and(|leader| !self[leader].op.is_pad())
     }
 

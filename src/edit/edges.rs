@@ -71,7 +71,7 @@ impl Editor<'_> {
     /// Calls `edit` on each phi of `block`.
     pub fn each_phi(&mut self, block: Block, mut edit: impl FnMut(&mut Self, Inst)) {
         let mut next = self.first(block);
-        while let Some(phi) = next.filter(|&inst| self[inst].op == Op::Phi) {
+        while let Some(phi) = next.filter(|&inst| matches!(self[inst].op, Op::Phi)) {
             next = self.next(phi);
             edit(self, phi);
         }

@@ -133,7 +133,7 @@ impl Splicer<'_, '_> {
             };
             for inst in self.callee.insts_of(block) {
                 self.copy_records(inst, copy);
-                let value = if self.callee[inst].op == Op::Phi {
+                let value = if matches!(self.callee[inst].op, Op::Phi) {
                     let is_settled = self.callee.incoming(inst).all(|(_, from)| is_done[from]);
                     is_settled.then(|| self.only_incoming(inst, block)).flatten().unwrap_or_else(|| {
                         let phi = self.append(inst, Op::Phi, &[], copy);

@@ -81,8 +81,11 @@ impl Repair {
 impl Editor<'_> {
     /// The block in which a use needs its value. For a phi, that is where the edge comes from.
     pub fn place_of_use(&self, Use { user, index }: Use) -> Block {
-        let place =
-            if self[user].op == Op::Phi { self.operands(user)[index + 1].as_block() } else { self.block_of(user) };
+        let place = if matches!(self[user].op, Op::Phi) {
+            self.operands(user)[index + 1].as_block()
+        } else {
+            self.block_of(user)
+        };
         place.expect("a user is in a block, and a phi pairs values with blocks")
     }
 
@@ -99,7 +102,7 @@ impl Editor<'_> {
         let uses: Vec<Use> = definitions.iter().flat_map(|&inst| self.uses(inst.into())).collect();
         for used in uses {
             let block = self.place_of_use(used);
-            let value = if self[used.user].op == Op::Phi {
+            let value = if matches!(self[used.user].op, Op::Phi) {
                 repair.leaving(self, block)
             } else {
                 let start = self.previous(used.user).filter(|_| repair.at_end.contains_key(&block));
@@ -137,7 +140,7 @@ impl Editor<'_> {
                 others.next().filter(|&first| self.block_of(phi).is_some() && others.all(|value| value == first))
             };
             if let Some(value) = only {
-                pending.extend(self.users(phi.into()).filter(|&user| self[user].op == Op::Phi && may_go(user)));
+                pending.extend(self.users(phi.into()).filter(|&user| matches!(self[user].op, Op::Phi) && may_go(user)));
                 self.replace(phi, value);
             }
         }

@@ -210,7 +210,7 @@ impl AttrSets {
 
     /// `set` with `added`, each in place of any that has its keyword or key.
     pub fn with(&self, set: AttrSet, added: &[Attribute]) -> AttrSet {
-        let mut all = self.get(set).to_vec();
+        let mut all = smallvec::SmallVec::<[Attribute; 24]>::from_slice(self.get(set));
         for &new in added {
             match all.iter_mut().find(|old| new.displaces(**old)) {
                 Some(old) => *old = new,

@@ -198,7 +198,7 @@ impl Function {
         *previous.expand().map_or(&mut data.first, |previous| &mut self.insts[previous].next) = inst.into();
         let new = Instruction::new(op, ty, span, Run::since(start, &self.operands));
         self.insts.push(Instruction { block: block.into(), previous, ..new });
-        if self.has_records() && op != Op::Phi {
+        if self.has_records() && !matches!(op, Op::Phi) {
             self.records.pass(Anchor::End(block), Anchor::Before(inst));
         }
         (inst, &mut self.insts[inst])
@@ -229,7 +229,7 @@ impl Function {
         self.insts[inst].block = block.into();
         self.link(block, previous, Some(inst));
         self.link(block, Some(inst), next);
-        if self.has_records() && position.is_past_records() && self[inst].op != Op::Phi {
+        if self.has_records() && position.is_past_records() && !matches!(self[inst].op, Op::Phi) {
             self.records.pass(next.map_or(Anchor::End(block), Anchor::Before), Anchor::Before(inst));
         }
     }
@@ -409,14 +409,14 @@ impl Function {
     }
 
     pub fn phis(&self, block: Block) -> impl Iterator<Item = Inst> + '_ {
-        self.insts_of(block).take_while(|&inst| self[inst].op == Op::Phi)
+        self.insts_of(block).take_while(|&inst| matches!(self[inst].op, Op::Phi))
     }
 
     /// The first place from `start` on where other instructions can go: past the phis, and any pad that follows them.
     /// A block that ends in `catchswitch` has none.
     pub fn past_leaders(&self, start: Inst) -> Option<Position> {
-        let leader =
-            std::iter::successors(Some(start), |&inst| self.next(inst)).find(|&inst| self[inst].op != Op::Phi)?;
+        let leader = std::iter::successors(Some(start), |&inst| self.next(inst))
+            .find(|&inst| !matches!(self[inst].op, Op::Phi))?;
         match self[leader].op {
             Op::CatchSwitch { .. } => None,
             op if op.is_pad() => Some(Position::After(leader)),
@@ -438,18 +438,18 @@ impl Function {
 
     /// The first instruction of `block` that is not a phi.
     pub fn leader(&self, block: Block) -> Inst {
-        self.insts_of(block).find(|&inst| self[inst].op != Op::Phi).expect("a verified block has a terminator")
+        self.insts_of(block).find(|&inst| !matches!(self[inst].op, Op::Phi)).expect("a verified block has a terminator")
     }
 
     /// Where `block` jumps to, if it ends in a plain `br`.
     pub fn jump_target(&self, block: Block) -> Option<Block> {
-        let end = self.last(block).filter(|&end| self[end].op == Op::Br)?;
+        let end = self.last(block).filter(|&end| matches!(self[end].op, Op::Br))?;
         self.operands(end)[0].as_block()
     }
 
     /// The condition and the two targets of `block`, if it ends in a conditional `br`.
     pub fn branch_of(&self, block: Block) -> Option<(Value, Block, Block)> {
-        let operands = self.operands(self.last(block).filter(|&end| self[end].op == Op::CondBr)?);
+        let operands = self.operands(self.last(block).filter(|&end| matches!(self[end].op, Op::CondBr))?);
         Some((operands[0], operands[1].as_block()?, operands[2].as_block()?))
     }
 
@@ -509,6 +509,7 @@ impl Function {
     }
 
     /// The global that `inst` calls, if it is a direct call.
+    #[inline]
     pub fn callee(&self, inst: Inst) -> Option<GlobalId> {
         self[inst].op.call()?;
         if let Constant::Global(global) = self.constant(self.operands(inst)[0])? { Some(*global) } else { None }

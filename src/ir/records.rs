@@ -112,7 +112,7 @@ impl Function {
         let id = self.records.entries.push(Entry { record: Some(record), values, next: None.into() });
         let (block, next) = self.resolve(position);
         let anchor = next.map_or(Anchor::End(block), Anchor::Before);
-        debug_assert!(next.is_none_or(|next| self[next].op != Op::Phi), "no record comes before a phi");
+        debug_assert!(next.is_none_or(|next| !matches!(self[next].op, Op::Phi)), "no record comes before a phi");
         let (own, new) = (*self.records.row(anchor), Some((id, id)));
         *self.records.row(anchor) =
             if position.is_past_records() { self.records.join(own, new) } else { self.records.join(new, own) };

@@ -249,13 +249,17 @@ impl Function {
 
     /// A compact copy that is the body of `id`, in the module that `ids` lead to.
     pub fn copy(&self, id: GlobalId, ids: &mut impl Remap) -> Function {
-        let (mut new, mut pool) = (Function::new(id), Constants::default());
+        let mut new = Function::new(id);
         let mut blocks = SecondaryMap::<Block, PackedOption<Block>>::with_capacity(self.blocks.len());
         let mut insts = SecondaryMap::<Inst, PackedOption<Inst>>::with_capacity(self.insts.len());
+        blocks.resize(self.blocks.len());
+        insts.resize(self.insts.len());
         let count = self.all_insts().zip(0..).map(|(inst, number)| insts[inst] = Inst::from_u32(number).into()).count();
         new.reserve(count);
+        let mut pool = std::mem::take(&mut new.constants);
         pool.reserve(self.constants.ids().len());
         let mut import = Importer::new(ids, &self.constants, &mut pool);
+        import.copies.resize(self.constants.ids().len());
         for old in &self.params {
             let name = new.add_name(self.name(old.name));
             new.params.push(Param { ty: import.ids.ty(old.ty), name, span: import.ids.span(old.span) });

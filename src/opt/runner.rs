@@ -250,7 +250,7 @@ impl<'p> Runner<'p> {
             run_jobs(&turns, self.pipeline.options.threads, |_| mean, || Timer::new(is_timed), work);
         timers.into_iter().for_each(|own| timer.absorb(own));
         reports.into_iter().try_for_each(|report| report.map(|report| whole.log.report.absorb(report)))?;
-        (*whole.functions, *whole.references) = schedule.finish(whole.module).into_iter().unzip();
+        (*whole.functions, *whole.references) = schedule.finish(whole.module);
 
         timer.lap("state the attributes");
         Ok(())

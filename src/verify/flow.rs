@@ -183,7 +183,7 @@ impl Checker<'_> {
         let Some(home) = function.block_of(source) else {
             return self.report.error(span, "this value has been removed");
         };
-        if source == user && function[user].op != Op::Phi {
+        if source == user && !matches!(function[user].op, Op::Phi) {
             let error = Diagnostic::error(span, format!("`{name}` is defined in terms of itself"));
             return self.report.add(error.note("a value never changes; in a loop, carry it round with a `phi`"));
         }

@@ -33,7 +33,7 @@ pub fn join_successor(flow: &mut Flow, block: Block) -> Option<()> {
 pub fn avoid_unreachable(flow: &mut Flow, block: Block) -> Option<()> {
     let editor = &mut *flow.editor;
     let (facts, end) = (editor.facts(), editor.terminator(block));
-    if editor[end].op != Op::Unreachable {
+    if !matches!(editor[end].op, Op::Unreachable) {
         // Only the last call is looked at, so that a visit takes constant time.
         let last = editor
             .previous(end)
@@ -87,7 +87,7 @@ pub fn value_through(function: &Function, phi: Inst, block: Block, from: Block) 
 pub fn skip_if_empty(flow: &mut Flow, block: Block) -> Option<()> {
     let editor = &*flow.editor;
     let (next, end) = (editor.jump_target(block)?, editor.terminator(block));
-    (editor.previous(end).is_none_or(|last| editor[last].op == Op::Phi) && next != block).then_some(())?;
+    (editor.previous(end).is_none_or(|last| matches!(editor[last].op, Op::Phi)) && next != block).then_some(())?;
     (editor.blocks[block].address_label.is_none() && !flow.headers.contains(block)).then_some(())?;
     (!flow.preheaders.contains(block) || !flow.headers.contains(next)).then_some(())?;
     let (sources, has_phis) = (editor.predecessors(block), editor.phis(next).next().is_some());

@@ -19,7 +19,7 @@ pub fn drop_needless_unwinding(flow: &mut Flow, block: Block) -> Option<()> {
 /// Whether `pad` catches nothing, and passes the exception on as it came.
 fn only_resumes(editor: &Editor, pad: Block) -> bool {
     let (facts, landing) = (editor.facts(), editor.leader(pad));
-    if editor[landing].op != Op::LandingPad || !editor.operands(landing).is_empty() {
+    if !matches!(editor[landing].op, Op::LandingPad) || !editor.operands(landing).is_empty() {
         return false;
     }
     let mut path: smallvec::SmallVec<[Block; 4]> = smallvec::smallvec![pad];

@@ -47,7 +47,7 @@ impl Solver {
 
     fn evaluate(&self, editor: &mut Editor, inst: Inst, block: Block) -> Level {
         let Instruction { op, flags, ty, .. } = editor[inst];
-        if op == Op::Phi && editor.operands(inst).len() <= 2 * limits::EDGES_PER_BLOCK {
+        if matches!(op, Op::Phi) && editor.operands(inst).len() <= 2 * limits::EDGES_PER_BLOCK {
             let open = editor.incoming(inst).filter(|&(_, from)| self.edges.contains(&(from, block)));
             let levels = open.map(|(value, _)| self.level(editor, value)).filter(|&level| level != Level::Unseen);
             return levels.reduce(|one, other| if one == other { one } else { Level::Varying }).unwrap_or_default();

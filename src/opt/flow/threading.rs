@@ -22,7 +22,7 @@ impl Edge<'_, '_> {
     /// The value at the end of `from` that `value` is in `block`.
     fn translated(&self, value: Value) -> Option<Value> {
         match value.as_inst().filter(|&inst| self.editor.block_of(inst) == Some(self.block)) {
-            Some(inst) => (self.editor[inst].op == Op::Phi).then(|| self.editor.incoming_from(inst, self.from)),
+            Some(inst) => (matches!(self.editor[inst].op, Op::Phi)).then(|| self.editor.incoming_from(inst, self.from)),
             None => Some(value),
         }
     }
@@ -110,7 +110,7 @@ fn copying_cost(editor: &Editor, block: Block, most: usize) -> Option<usize> {
         op if op.is_pad() || matches!(op, Op::Alloca { .. }) => most + 1,
         _ => 1,
     };
-    let mut body = body.take_while(|&inst| editor[inst].op != Op::Phi).enumerate();
+    let mut body = body.take_while(|&inst| !matches!(editor[inst].op, Op::Phi)).enumerate();
     body.try_fold(0, |sum, (index, inst)| {
         Some(sum + cost(inst)).filter(|&sum| sum <= most && index < limits::STRAIGHT_STEPS)
     })

@@ -130,7 +130,7 @@ impl Folder<'_, '_> {
                 self.function.inherit(new.inst, model)
             }
             let mut position = Position::Before(new.place);
-            if self.function[new.inst].op != Op::Phi && self.function[new.place].op == Op::Phi {
+            if !matches!(self.function[new.inst].op, Op::Phi) && matches!(self.function[new.place].op, Op::Phi) {
                 let beside = |&&other: &&Inst| self.function.block_of(other) == self.function.block_of(new.place);
                 position = match previous.iter().rfind(beside) {
                     Some(&other) => Position::After(other),
@@ -151,7 +151,7 @@ impl Folder<'_, '_> {
         let function = &**self.function;
         let start = self.last_phi.filter(|&last| function.block_of(last) == function.block_of(phi)).unwrap_or(phi);
         let rest = std::iter::successors(Some(start), |&inst| function.next(inst));
-        self.last_phi = rest.take_while(|&inst| function[inst].op == Op::Phi).last();
+        self.last_phi = rest.take_while(|&inst| matches!(function[inst].op, Op::Phi)).last();
         self.last_phi.and_then(|last| function.past_leaders(last)).expect("no rule builds beside a `catchswitch`")
     }
 }

@@ -10,7 +10,7 @@ pub fn graft(editor: &mut Editor, call: Inst, callee: &Finished) -> Vec<Inst> {
     let (Finished { function, outline, .. }, mut slots) = (callee, Vec::new());
     let args = pass_arguments(editor, call, &mut slots);
     let end = function.terminator(function.entry());
-    let is_line = function[end].op == Op::Ret && matches!(editor[call].op, Op::Call(_));
+    let is_line = matches!(function[end].op, Op::Ret) && matches!(editor[call].op, Op::Call(_));
     let start = editor.previous(call);
     let splice = editor.splice(call, function, (!is_line).then_some(&outline.order), outline.is_reducible, &args);
     let head = editor.block_of(call).expect("the call is in a block");
@@ -23,7 +23,7 @@ pub fn graft(editor: &mut Editor, call: Inst, callee: &Finished) -> Vec<Inst> {
     let stack =
         has_dynamic_slots.then(|| editor.before(first).intrinsic(Intrinsic::Stacksave, &[Type::PTR], Type::PTR, &[]));
     let ends = splice.blocks.iter().map(|&block| editor.terminator(block));
-    let returns: Vec<Inst> = ends.filter(|&end| editor[end].op == Op::Ret).collect();
+    let returns: Vec<Inst> = ends.filter(|&end| matches!(editor[end].op, Op::Ret)).collect();
     if let Op::Invoke(_) = editor[call].op {
         route_exceptions(editor, call, &splice.blocks, splice.calls.iter().map(|&(call, _)| call));
         editor.drop_unwind_edge(call);
@@ -118,13 +118,13 @@ fn route_exceptions(editor: &mut Editor, invoke: Inst, blocks: &[Block], calls: 
     let (outer, mut resumes) = (editor.leader(pad), Vec::new());
     for &block in blocks {
         let (inner, end) = (editor.leader(block), editor.terminator(block));
-        if editor[inner].op == Op::LandingPad {
+        if matches!(editor[inner].op, Op::LandingPad) {
             let mut clauses = editor.operands(inner).to_vec();
             clauses.extend(editor.operands(outer).iter().filter(|clause| !editor.operands(inner).contains(clause)));
             editor.set_operands(inner, &clauses);
             editor.set_flags(inner, editor[inner].flags | editor[outer].flags);
         }
-        resumes.extend((editor[end].op == Op::Resume).then_some(end));
+        resumes.extend((matches!(editor[end].op, Op::Resume)).then_some(end));
     }
     for call in calls.rev() {
         if matches!(editor[call].op, Op::Call(_)) && may_unwind(editor, call) {

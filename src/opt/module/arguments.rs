@@ -145,7 +145,7 @@ fn shorten_body(module: &Module, function: &mut Function, kept: &[bool], result:
         .order
         .iter()
         .map(|&block| editor.terminator(block))
-        .filter(|&end| editor[end].op == Op::Ret && result == Type::VOID)
+        .filter(|&end| matches!(editor[end].op, Op::Ret) && result == Type::VOID)
         .collect::<Vec<_>>()
     {
         editor.set_operands(end, &[]);

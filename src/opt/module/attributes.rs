@@ -32,7 +32,8 @@ pub fn infer(cx: &mut Context) {
         facts.uncaptured |= u16::from(!done.intersects(Handling::ESCAPED | Handling::RETURNED)) << index;
         facts.unwritten |= u16::from(!done.contains(Handling::WRITTEN)) << index;
     }
-    let returns = editor.order.iter().map(|&block| editor.terminator(block)).filter(|&end| editor[end].op == Op::Ret);
+    let returns =
+        editor.order.iter().map(|&block| editor.terminator(block)).filter(|&end| matches!(editor[end].op, Op::Ret));
     let results: Vec<Value> = returns.flat_map(|end| editor.operands(end)).copied().collect();
     let is_fresh = !results.is_empty()
         && editor.type_of(results[0]).is_ptr()
@@ -125,7 +126,7 @@ fn promises_of(editor: &Editor) -> Promises {
                 let mut own = facts.call_facts(inst).promises | Promises::NO_RETURN;
                 let pad = editor.operands(inst).last().and_then(|pad| pad.as_block()).map(|pad| editor.leader(pad));
                 let catches_all = |pad: Inst| {
-                    editor[pad].op == Op::LandingPad
+                    matches!(editor[pad].op, Op::LandingPad)
                         && editor.operands(pad).iter().any(|&clause| {
                             editor.type_of(clause).is_ptr() && editor.constant(clause) == Some(&Constant::Zero)
                         })

@@ -30,7 +30,7 @@ pub struct Schedule {
     pub order: Vec<usize>,
     turns: SecondaryMap<GlobalId, Option<u32>>,
     /// By turn. It is `None` if the work failed.
-    finished: Vec<OnceLock<Option<Finished>>>,
+    finished: Vec<OnceLock<Option<Box<Finished>>>>,
     /// The local functions that one call is the only use of.
     called_once: EntitySet<GlobalId>,
     /// The functions that have a personality only so that what has one can be inlined into them.
@@ -80,37 +80,33 @@ impl Schedule {
     }
 
     pub fn publish(&self, turn: usize, finished: Option<Finished>) {
-        _ = self.finished[turn].set(finished);
+        _ = self.finished[turn].set(finished.map(Box::new));
     }
 
-    /// Gives each function the attributes that its body has turned out to need or allow, and returns the bodies in the module's
-    /// order.
-    pub fn finish(self, module: &mut Module) -> Vec<(Function, References)> {
-        let all: Vec<Finished> = self.finished.into_iter().filter_map(|slot| slot.into_inner().flatten()).collect();
-        for id in self.lent_personalities {
-            if self.turns[id]
-                .and_then(|turn| all.get(turn as usize))
-                .is_some_and(|own| !own.outline.needs_personality())
-            {
+    /// Gives each function the attributes that its body has turned out to need or allow, and returns the bodies in the
+    /// module's order.
+    pub fn finish(mut self, module: &mut Module) -> (Vec<Function>, Vec<References>) {
+        for &id in &self.lent_personalities {
+            if self.callees(self.order.len()).finished(id).is_some_and(|own| !own.outline.needs_personality()) {
                 module.signature_mut(id).personality = None;
             }
         }
-        let unpack = |Finished { mut function, references, facts, inheritance, .. }: Finished| {
+        let mut turns = vec![0; self.order.len()];
+        self.order.iter().enumerate().for_each(|(turn, &place)| turns[place] = turn);
+        let unpack = |turn: usize| {
+            let finished = self.finished[turn].take().flatten().expect("the work on every function has succeeded");
+            let Finished { mut function, references, facts, inheritance, .. } = *finished;
             let mut signature = module.signature(function.id).clone();
             signature.fn_attrs = inheritance.apply(module, signature.fn_attrs);
             state_facts(module, &mut signature, &facts, Captured::ADDRESS);
-            if module.attribute_groups.number_of(module.signature(function.id).fn_attrs).is_some()
-                || module.signature(function.id).fn_attrs != signature.fn_attrs
-            {
+            if module.signature(function.id).fn_attrs != signature.fn_attrs {
                 module.attribute_groups.add(signature.fn_attrs);
             }
             *module.signature_mut(function.id) = signature;
             function.calls.values_mut().for_each(|site| site.inferred = CallFacts::default());
             (function, references)
         };
-        let mut bodies: Vec<Option<(Function, References)>> = all.iter().map(|_| None).collect();
-        all.into_iter().map(unpack).zip(self.order).for_each(|(body, place)| bodies[place] = Some(body));
-        bodies.into_iter().flatten().collect()
+        turns.into_iter().map(unpack).unzip()
     }
 }
 
@@ -133,7 +129,7 @@ impl<'a> Callees<'a> {
     pub fn finished(self, id: GlobalId) -> Option<&'a Finished> {
         let schedule = self.schedule?;
         let turn = schedule.turns[id].filter(|&turn| (turn as usize) < self.turn)?;
-        schedule.finished[turn as usize].wait().as_ref()
+        schedule.finished[turn as usize].wait().as_deref()
     }
 
     /// Gives `call` what is known of its callee, and its users the result if that is fixed.

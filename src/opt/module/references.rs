@@ -40,7 +40,9 @@ pub fn each_global(pool: &Constants, constant: Const, seen: &mut EntitySet<Const
         let own = pool.get(next);
         own.global().map(&mut *visit);
         if !own.parts().is_empty() && seen.insert(next) {
-            pending.extend(own.parts().iter().rev().copied());
+            let is_plain =
+                |&part: &Const| matches!(pool.get(part), Constant::Int(_) | Constant::Float(_) | Constant::Zero);
+            pending.extend(own.parts().iter().rev().copied().filter(|part| !is_plain(part)));
         }
         if let Constant::Metadata(value) = own
             && let Metadata::Const(wrapped) = **value

@@ -45,7 +45,7 @@ fn split_one(editor: &mut Editor, inst: Inst) -> Option<()> {
     let parts: SmallVec<[Value; 8]> = match op {
         Op::Phi => {
             let block = editor.block_of(inst)?;
-            let is_read = editor.users(inst.into()).any(|user| editor[user].op == Op::ExtractValue);
+            let is_read = editor.users(inst.into()).any(|user| matches!(editor[user].op, Op::ExtractValue));
             let has_room = |(value, from): (Value, Block)| {
                 let end = editor.terminator(from);
                 value != end.into() && !editor[end].op.is_pad()
@@ -74,7 +74,7 @@ fn split_one(editor: &mut Editor, inst: Inst) -> Option<()> {
         return Some(());
     }
     let mut whole = editor.filler(inst);
-    let mut emit = if op == Op::Phi { editor.at_start(editor.block_of(inst)?) } else { editor.before(inst) };
+    let mut emit = if matches!(op, Op::Phi) { editor.at_start(editor.block_of(inst)?) } else { editor.before(inst) };
     for (part, index) in parts.into_iter().zip(0..) {
         let index = emit.editor.int(Type::I32, index);
         whole = emit.op(Op::InsertValue, Flags::empty(), ty, &[whole, part, index]);

@@ -81,7 +81,7 @@ fn can_load_first(editor: &Editor, choice: Inst, load: Inst) -> bool {
     if !matches!(editor[load].op, Op::Load(_)) || !facts.is_plain_access(load) {
         return false;
     }
-    if editor[choice].op == Op::Select {
+    if matches!(editor[choice].op, Op::Select) {
         return editor.operands(choice)[1..].iter().all(|&arm| is_safe(arm));
     }
     let before = std::iter::successors(editor.previous(load), |&inst| editor.previous(inst));
@@ -97,7 +97,7 @@ fn can_load_first(editor: &Editor, choice: Inst, load: Inst) -> bool {
 fn load_first(editor: &mut Editor, choice: Inst, load: Inst) {
     let Instruction { op, ty, .. } = editor[load];
     let mut operands: SmallVec<[Value; 8]> = editor.operands(choice).into();
-    let value = if editor[choice].op == Op::Select {
+    let value = if matches!(editor[choice].op, Op::Select) {
         let mut emit = editor.before(load);
         let [yes, no] = [1, 2].map(|arm| emit.op(op, Flags::empty(), ty, &[operands[arm]]));
         emit.select(operands[0], yes, no)

@@ -47,7 +47,7 @@ impl Walk<'_, '_, '_> {
     #[inline]
     pub(super) fn use_known_operands(&mut self, user: Inst) {
         let editor = self.folder.editor();
-        if editor[user].op == Op::Phi || self.conditions.mark() == 0 {
+        if matches!(editor[user].op, Op::Phi) || self.conditions.mark() == 0 {
             return;
         }
         for index in 0..editor.operands(user).len() {
@@ -57,7 +57,8 @@ impl Walk<'_, '_, '_> {
             }
             let truth = self.conditions.truth(value).map(|truth| editor.int(Type::I1, truth.into()));
             let is_fixed = |editor: &crate::edit::Editor| {
-                editor[user].op == Op::Ret && editor.previous(user).is_some_and(|call| cfg::is_musttail(editor, call))
+                matches!(editor[user].op, Op::Ret)
+                    && editor.previous(user).is_some_and(|call| cfg::is_musttail(editor, call))
             };
             if let Some(constant) =
                 truth.or_else(|| self.conditions.equal_constant(editor.facts(), value)).filter(|_| !is_fixed(editor))

@@ -251,7 +251,8 @@ impl Walk<'_, '_, '_> {
         match value {
             Some(value) => {
                 // A later load can use the phi too.
-                let is_phi_here = |&own: &Inst| editor[own].op == Op::Phi && editor.block_of(own) == Some(block);
+                let is_phi_here =
+                    |&own: &Inst| matches!(editor[own].op, Op::Phi) && editor.block_of(own) == Some(block);
                 if let Some(phi) = value.as_inst().filter(is_phi_here) {
                     loads.note(key, phi, loads.state);
                 }

@@ -105,7 +105,7 @@ impl Search<'_, '_, '_> {
         if old.parts().all(|part| self.flow.is_above(editor, part, block)) {
             return Some(*place);
         }
-        let on_edge = |part: Value| match part.as_inst().filter(|&inst| editor[inst].op == Op::Phi) {
+        let on_edge = |part: Value| match part.as_inst().filter(|&inst| matches!(editor[inst].op, Op::Phi)) {
             Some(phi) if editor.block_of(phi) == Some(block) => Some(editor.incoming_from(phi, from)),
             _ => self.flow.is_above(editor, part, block).then_some(part),
         };

@@ -179,7 +179,7 @@ impl<'f> Walk<'_, 'f, '_> {
                 continue;
             }
             let op = editor[inst].op;
-            if op == Op::Phi && self.settle_phi(block, inst) {
+            if matches!(op, Op::Phi) && self.settle_phi(block, inst) {
                 continue;
             }
             if self.parts.contains(Parts::CONDITIONS) {
@@ -192,7 +192,7 @@ impl<'f> Walk<'_, 'f, '_> {
                 && let Some(result) = self.folder.fold(inst, self.log)
             {
                 folds += 1;
-                pending.extend(self.folder.built_before(inst).filter(|_| op != Op::Phi).rev());
+                pending.extend(self.folder.built_before(inst).filter(|_| !matches!(op, Op::Phi)).rev());
                 if let (Op::Store(_), Some(state), Some(loads)) = (op, write, &mut self.loads) {
                     loads.chains.replace(state, result.as_inst());
                 }

@@ -12,6 +12,9 @@ pub const RULES: &[Rule] = &[
 
 /// The bytes that a `getelementptr` with constant indices adds.
 fn constant_bytes(cx: &Folder, gep: Node) -> Option<i64> {
+    if let Op::GetElementPtr { source: Type::I8 } = gep.op {
+        return cx.as_int(gep.args[1])?.to_i64();
+    }
     let indices = gep.args[1].as_const().map(|_| cx.operands(gep))?;
     indices[1..].iter().all(|index| index.as_const().is_some()).then_some(())?;
     cx.offset_steps(gep)?.into_iter().zip(&indices[1..]).try_fold(0i64, |sum, (step, &index)| match step {
