@@ -134,7 +134,9 @@ impl Conditions {
     pub fn take_edge(&mut self, function: &Function, from: Block, to: Block) {
         let end = function.terminator(from);
         match (function[end].op, function.operands(end)) {
-            (Op::CondBr, &[condition, yes, no]) if yes != no => self.assume(function, condition, yes == to.into()),
+            (Op::CondBr, &[condition, yes, no]) if (yes == to.into()) != (no == to.into()) => {
+                self.assume(function, condition, yes == to.into())
+            }
             (Op::Switch, &[tested, default, ref cases @ ..]) if cases.len() <= 2 * limits::CASES_SEARCHED => {
                 let mut leading_here = cases.chunks_exact(2).filter(|case| case[1] == to.into());
                 match (default == to.into(), leading_here.next(), leading_here.next()) {

@@ -12,9 +12,7 @@ impl Walk<'_, '_, '_> {
     /// Notes what holds in `block`, whose only way in is from `from`, but for back edges.
     pub(super) fn enter(&mut self, from: Block, block: Block) {
         let editor = &*self.folder.editor();
-        if editor.successors(from).any(|to| to == block) {
-            self.conditions.take_edge(editor, from, block);
-        }
+        self.conditions.take_edge(editor, from, block);
         let &[first, second] = self.flow.graph.predecessors(block.as_u32()) else { return };
         let latch = Block::from_u32(if first == from.as_u32() { second } else { first });
         let Some((condition, yes, no)) = editor.branch_of(latch).filter(|_| self.flow.dominates(block, latch)) else {
