@@ -103,8 +103,8 @@ pub const INLINE_ONLY_CALL: i64 = 1000;
 pub const HOT_LOOP_BLOCKS: usize = 24;
 /// A callee that costs more than this many times the threshold is not searched for what its arguments would save.
 pub const ESTIMATED_SHARE: i64 = 40;
-/// The size of a callee's slot, which a recursive caller would hold at every level.
-pub const INLINED_SLOT_BYTES: u64 = 4096;
+/// The size of all of a callee's slots, which a recursive caller would hold at every level.
+pub const INLINED_FRAME_BYTES: u64 = 1024;
 /// How often a function is cleaned up, each time after inlining what the last time uncovered.
 pub const REFINING_ROUNDS: usize = 3;
 /// How many copies deep a call may be.

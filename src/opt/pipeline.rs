@@ -99,9 +99,10 @@ impl Pipeline {
 
     fn add_named(&mut self, item: &str, name: &str, parameters: &str) -> Result<(), String> {
         let name = SPELLINGS.iter().find(|(other, _)| *other == name).map_or(name, |(_, own)| own);
+        let is_level = matches!(name, "default" | "lto" | "thinlto" | "lto-pre-link" | "thinlto-pre-link");
         match (name, parameters) {
-            ("default" | "lto", "O0") => Ok(()),
-            ("default" | "lto", "O1" | "O2" | "O3" | "Os" | "Oz") => {
+            (_, "O0") if is_level => Ok(()),
+            (_, "O1" | "O2" | "O3" | "Os" | "Oz") if is_level => {
                 self.goal = [("Os", Goal::Small), ("Oz", Goal::Smallest)]
                     .into_iter()
                     .find(|level| level.0 == parameters)

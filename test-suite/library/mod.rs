@@ -58,7 +58,7 @@ fn compiler_example(folder: &Path) {
             tiny::compile("closures.tiny", &example("closures.tiny"), &Target::new(target.1).unwrap()).unwrap();
         assert_llvm_accepts(&module);
         assert_eq!(run(&module, target, folder, &[]), "25\n30\n55\n17\n");
-        assert!(module.compile(&CompileOptions::default()).unwrap().contains("\t.loc\t1 20 "));
+        assert!(module.compile(&CompileOptions::default()).unwrap().contains("\t.loc\t1 17 "));
     }
 }
 

@@ -121,7 +121,17 @@ impl Body<'_> {
             function.last(block).is_some_and(|last| function[last].op.is_terminator())
                 && function.successors(block).all(|next| !self.unplaced.contains(next))
         };
-        require(function.order.iter().all(is_whole), "every block must have been entered and have its terminator")
+        require(function.order.iter().all(is_whole), "every block must have been entered and have its terminator")?;
+        let graph = crate::analysis::Graph::of(function);
+        let has_entries = |block: ir::Block, phi: ir::Inst| {
+            let mut sources: Vec<u32> = function.incoming(phi).map(|(_, from)| from.as_u32()).collect();
+            sources.sort_unstable();
+            sources == graph.predecessors(block.as_u32())
+        };
+        require(
+            function.order.iter().all(|&block| function.phis(block).all(|phi| has_entries(block, phi))),
+            "every phi must have a value for each edge into its block, and no other",
+        )
     }
 
     fn placed(&self, label: Label) -> Attempt<ir::Block> {

@@ -83,7 +83,7 @@ impl std::fmt::Display for Verdict {
         match self.threshold {
             None => write!(out, "it is `alwaysinline`"),
             Some(_) if self.cost > NEVER / 2 => {
-                write!(out, "it has an `alloca` that is large or whose size is not fixed")
+                write!(out, "its `alloca`s are large, or their size is not fixed")
             }
             Some(threshold) if self.pays() => write!(out, "it costs {}, and up to {threshold} pays here", self.cost),
             Some(threshold) => write!(out, "it costs more than {threshold}, which is the most that pays here"),
@@ -101,10 +101,8 @@ fn cost_of(facts: Facts, inst: Inst) -> i64 {
             operands[0].as_inst().is_none_or(|source| !matches!(function[source].op, Op::Load(_))).into()
         }
         Op::GetElementPtr { .. } => operands[1..].iter().any(|index| index.as_const().is_none()).into(),
-        Op::Alloca { element, .. } => {
-            let is_fixed = operands.is_empty() && function.block_of(inst) == Some(function.entry());
-            if is_fixed && facts.module.types.alloc_size(element) <= limits::INLINED_SLOT_BYTES { 0 } else { NEVER }
-        }
+        Op::Alloca { .. } if operands.is_empty() && function.block_of(inst) == Some(function.entry()) => 0,
+        Op::Alloca { .. } => NEVER,
         Op::Switch => (operands.len() as i64 / 2).min(8) + operands.len() as i64 / 4,
         Op::Call(_) | Op::Invoke(_) => match function.intrinsic(facts.module, inst) {
             Some(
@@ -122,10 +120,14 @@ fn cost_of(facts: Facts, inst: Inst) -> i64 {
 }
 
 pub fn of_body(facts: Facts, order: &[Block]) -> i64 {
-    order
-        .iter()
-        .flat_map(|&block| facts.function.insts_of(block))
-        .fold(0, |sum, inst| (sum + cost_of(facts, inst)).min(NEVER))
+    let (function, mut frame) = (facts.function, 0u64);
+    let cost = order.iter().flat_map(|&block| function.insts_of(block)).fold(0, |sum, inst| {
+        if let Op::Alloca { element, .. } = function[inst].op {
+            frame = frame.saturating_add(facts.module.types.alloc_size(element));
+        }
+        (sum + cost_of(facts, inst)).min(NEVER)
+    });
+    if frame > limits::INLINED_FRAME_BYTES { NEVER } else { cost }
 }
 
 /// What is known of a value of the callee at one call.

@@ -86,6 +86,9 @@ pub fn obstacle(editor: &Editor, order: &[Block]) -> Option<&'static str> {
     let (module, facts) = (editor.module, editor.facts());
     let (signature, kinds) = (facts.signature(), module.attr_kinds(facts.signature().fn_attrs));
     const SPECIAL: Kinds = Kinds::of(&[InAlloca, Preallocated, SwiftError, SwiftAsync]);
+    let is_special = |(param, &set): (&Param, &AttrSet)| {
+        module.attr_kinds(set).intersects(SPECIAL) || module.has_attr(set, ByVal) && param.ty != Type::PTR
+    };
     let of_inst = |inst: Inst| match editor[inst].op {
         Op::IndirectBr | Op::CallBr(_) => Some("it has a computed jump"),
         Op::CatchSwitch { .. } | Op::CatchPad | Op::CleanupPad => Some("it has Windows exception handlers"),
@@ -120,7 +123,7 @@ pub fn obstacle(editor: &Editor, order: &[Block]) -> Option<&'static str> {
         }
         _ if !signature.labels.is_empty() => Some("the address of one of its blocks is taken"),
         _ if signature.prologue.is_some() => Some("it has prologue data"),
-        _ if signature.param_attrs.iter().any(|&set| module.attr_kinds(set).intersects(SPECIAL)) => {
+        _ if editor.params.iter().zip(&signature.param_attrs).any(is_special) => {
             Some("a parameter is passed in a special way")
         }
         _ if facts.calls_setjmp() => Some("it calls `setjmp`"),

@@ -119,7 +119,9 @@ impl Test {
                 let distance = bound
                     .distance_from(&start)
                     .filter(|&distance| self.predicate == Ne || is_ordered && distance > 0 && self.counter.step > 0)?;
-                (ApInt::zero(32), ApInt::signed(32, distance.into()), self.predicate)
+                let ty = editor[self.counter.phi].ty;
+                let width = if ty.is_ptr() { editor.index_type(ty) } else { ty }.int_bits()?;
+                (ApInt::zero(width), ApInt::signed(width, distance.into()), self.predicate)
             }
         };
         let step = ApInt::signed(start.width(), self.counter.step.into());

@@ -80,6 +80,8 @@ fn test_for_equality(editor: &mut Editor, nest: &Nest, shape: &Shape) -> Option<
     let test = Test::at(editor, nest, shape, shape.latch?).filter(|test| test.predicate != IntPredicate::Ne)?;
     (editor.use_count(test.compare.into()) == 1).then_some(())?;
     let past = test.final_distance(editor, &guards_of(editor, nest, shape))?;
+    // The number past the bound may wrap round to the start, in a loop that some other exit ends in time.
+    (past == 0 || test.is_after_step).then_some(())?;
     let end = editor.at_end(shape.preheader).binary_int(BinaryOp::Add, test.bound, past.into());
     let stays_if = editor.branch_of(test.block)?.1 != test.exit;
     let tested = if test.is_after_step { test.counter.next } else { test.counter.phi };

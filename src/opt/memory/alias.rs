@@ -97,12 +97,26 @@ pub struct Aliasing<'a> {
     /// The object of each phi and select.
     merged: SecondaryMap<Inst, Option<Object>>,
     escapes: hashbrown::HashMap<Value, bool>,
+    /// Whether an object that `escapes` lacks is taken to escape.
+    is_frozen: bool,
 }
 
 impl<'a> Aliasing<'a> {
     pub fn new(module: &Module, memory: &'a ModuleMemory) -> Aliasing<'a> {
         let tags = memory.tags.get_or_init(|| TypeTags::of(module));
-        Aliasing { memory, tags, merged: SecondaryMap::new(), escapes: hashbrown::HashMap::new() }
+        Aliasing { memory, tags, merged: SecondaryMap::new(), escapes: hashbrown::HashMap::new(), is_frozen: false }
+    }
+
+    /// Settles now which objects escape. A pass needs this if it may ask about a pointer and fold it later: the fold
+    /// can show that what was [`Object::Outside`] is a slot, and take away that slot's only escape.
+    pub fn freeze(&mut self, editor: &Editor) {
+        let made = editor.all_insts().filter(|&inst| editor[inst].ty.is_ptr()).map(Value::from);
+        for value in (0..editor.params.len() as u32).map(Value::param).chain(made) {
+            if let own @ Object::Own(_) = plain_object(editor, value) {
+                self.is_private(editor, own);
+            }
+        }
+        self.is_frozen = true;
     }
 
     pub fn object(&mut self, editor: &Editor, pointer: Value) -> Object {
@@ -149,7 +163,8 @@ impl<'a> Aliasing<'a> {
     pub fn is_private(&mut self, editor: &Editor, object: Object) -> bool {
         match object {
             Object::Own(value) => {
-                !*self.escapes.entry(value).or_insert_with(|| handling(editor, value).contains(Handling::ESCAPED))
+                let escapes = || self.is_frozen || handling(editor, value).contains(Handling::ESCAPED);
+                !*self.escapes.entry(value).or_insert_with(escapes)
             }
             Object::Global(id) => self.memory.unescaped.contains(id),
             _ => false,

@@ -1,6 +1,7 @@
 //! The arguments and results of functions whose every call is in sight.
 
 use super::Whole;
+use super::attributes::OLD_MEMORY_WORDS;
 use crate::edit::Editor;
 use crate::ir::*;
 
@@ -30,6 +31,9 @@ pub fn propagate_constants(whole: &mut Whole) {
         }
         if !found.is_empty() {
             whole.log.count("Number of parameters found to be constant", found.len());
+            if found.iter().any(|&(_, constant)| pool.type_of(constant).address_space().is_some()) {
+                forget_argument_memory(whole, place, &calls);
+            }
             let mut editor = Editor::new(whole.module, &mut whole.functions[place]);
             for (index, constant) in found {
                 let constant = Importer::new(&mut Unchanged, &pool, editor.pool()).constant(constant);
@@ -37,6 +41,26 @@ pub fn propagate_constants(whole: &mut Whole) {
             }
             whole.resurvey(place);
         }
+    }
+}
+
+/// What a function did through a parameter, it now does to a global, which its attributes and its calls' must allow.
+fn forget_argument_memory(whole: &mut Whole, place: usize, calls: &[(usize, Inst)]) {
+    let widened = |module: &Module, set: AttrSet| {
+        let stated = module.attr_memory(set);
+        let wider = stated.either(MemoryEffects::everywhere(stated.on(MemoryKind::Arguments)));
+        let sets = &module.attr_sets;
+        if wider == stated { set } else { sets.with(sets.without(set, OLD_MEMORY_WORDS), &[Attribute::Memory(wider)]) }
+    };
+    for &(caller, call) in calls {
+        let mut editor = Editor::new(whole.module, &mut whole.functions[caller]);
+        editor.site_mut(call).fn_attrs = widened(whole.module, editor.site(call).fn_attrs);
+    }
+    let id = whole.functions[place].id;
+    let (old, new) = (whole.module.signature(id).fn_attrs, widened(whole.module, whole.module.signature(id).fn_attrs));
+    if new != old {
+        whole.module.attribute_groups.add(new);
+        whole.module.signature_mut(id).fn_attrs = new;
     }
 }
 

@@ -8,6 +8,12 @@ use crate::ir::*;
 use crate::opt::memory::{Aliasing, Handling, Object, handling};
 use crate::opt::{Context, loops};
 
+/// The attributes that `memory` takes the place of.
+pub(super) const OLD_MEMORY_WORDS: Kinds = {
+    use AttrKind::*;
+    Kinds::of(&[ReadNone, ReadOnly, WriteOnly, ArgMemOnly, InaccessibleMemOnly, InaccessibleMemOrArgMemOnly])
+};
+
 /// Tells the function's calls what is known of their callees, and then works out the same of the function.
 pub fn infer(cx: &mut Context) {
     let (module, editor) = (cx.editor.module, &mut cx.editor);
@@ -104,7 +110,8 @@ fn memory_of(editor: &Editor, aliasing: &mut Aliasing) -> MemoryEffects {
                 if is_volatile {
                     MemoryEffects::ANY
                 } else {
-                    each.fold(known.memory.with(MemoryKind::Arguments, ModRef::None), MemoryEffects::either)
+                    // The callee may reach one of this function's arguments that has escaped.
+                    each.fold(known.memory.with(MemoryKind::Arguments, known.memory.on_other()), MemoryEffects::either)
                 }
             }
             Op::Alloca { .. } | Op::LandingPad | Op::Resume => MemoryEffects::NONE,
@@ -157,8 +164,6 @@ fn promises_of(editor: &Editor) -> Promises {
 /// Adds `facts` to the attributes of `signature`. An argument that is not captured may still give away `revealed`.
 pub fn state_facts(module: &Module, signature: &mut Signature, facts: &CallFacts, revealed: Captured) {
     use AttrKind::*;
-    const OLD_WORDS: Kinds =
-        Kinds::of(&[ReadNone, ReadOnly, WriteOnly, ArgMemOnly, InaccessibleMemOnly, InaccessibleMemOrArgMemOnly]);
     const ACCESSES: Kinds =
         Kinds::of(&[ReadNone, ReadOnly, WriteOnly, Writable, InAlloca, Preallocated, Initializes, ByVal]);
     let (sets, stated) = (&module.attr_sets, module.attr_memory(signature.fn_attrs));
@@ -169,7 +174,7 @@ pub fn state_facts(module: &Module, signature: &mut Signature, facts: &CallFacts
     let mut added: Vec<Attribute> = flags.into_iter().filter(is_new).map(|(_, kind)| Attribute::Flag(kind)).collect();
     let memory = facts.memory.both(stated);
     if memory != stated {
-        signature.fn_attrs = sets.without(signature.fn_attrs, OLD_WORDS);
+        signature.fn_attrs = sets.without(signature.fn_attrs, OLD_MEMORY_WORDS);
         added.push(Attribute::Memory(memory));
     }
     if !added.is_empty() {

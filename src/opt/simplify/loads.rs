@@ -67,7 +67,11 @@ pub(super) enum Content {
 
 impl<'a> Loads<'a> {
     pub fn new(cx: &Context<'a>, graph: &Graph) -> Loads<'a> {
-        let (aliasing, chains) = (Aliasing::new(cx.editor.module, cx.memory), Chains::new(&cx.editor, graph));
+        let (mut aliasing, chains) = (Aliasing::new(cx.editor.module, cx.memory), Chains::new(&cx.editor, graph));
+        // Only a back edge leads a search to what the walk has yet to fold.
+        if graph.retreating_edges().next().is_some() {
+            aliasing.freeze(&cx.editor);
+        }
         let (visits, calls_setjmp, room) =
             (vec![0; chains.len()], cx.calls_setjmp(), cx.editor.insts.len().min(4096) / 6);
         let (seen, newest) = (Vec::with_capacity(room), HashTable::with_capacity(room));
