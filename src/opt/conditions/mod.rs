@@ -16,6 +16,8 @@ use crate::opt::limits;
 enum Known {
     /// The subject passes this test against that value.
     Compares(IntPredicate, Value),
+    /// The same, for floats.
+    Orders(FloatPredicate, Value),
     /// The subject is this `i1`.
     Is(bool),
     /// The subject is this many less than a value which passes this test against that constant.
@@ -159,6 +161,12 @@ impl Conditions {
             pending.extend(logic_operands(function, condition, truth).into_iter().flatten());
             if let Some((predicate, left, right)) = as_compare(function, condition) {
                 self.relate(function, if truth { predicate } else { predicate.inverse() }, left, right);
+            } else if let Some(compare) = condition.as_inst()
+                && let (Op::FCmp(predicate), &[left, right]) = (function[compare].op, function.operands(compare))
+            {
+                let predicate = if truth { predicate } else { predicate.inverse() };
+                self.note(left, Known::Orders(predicate, right));
+                self.note(right, Known::Orders(predicate.swapped(), left));
             }
         }
     }
@@ -170,6 +178,15 @@ impl Conditions {
         if let Some((base, added)) = as_offset(function, left).filter(|_| function.as_int(right).is_some()) {
             self.note(base, Known::Offset(added, predicate, right));
         }
+    }
+
+    /// The result of a compare of floats, if the tests so far of the same two leave only one.
+    pub fn decide_floats(&self, predicate: FloatPredicate, left: Value, right: Value) -> Option<bool> {
+        let outcomes = self.about(left).fold(FloatPredicate::True as usize, |set, known| match known {
+            Known::Orders(passed, other) if other == right => set & passed as usize,
+            _ => set,
+        });
+        [0, outcomes].iter().position(|&set| set == outcomes & predicate as usize).map(|place| place == 1)
     }
 
     /// The truth of an `i1`, if a branch has tested it.
@@ -207,6 +224,7 @@ impl Conditions {
             value.as_inst().filter(|_| depth > 0).and_then(|inst| self.defined_bounds(facts, inst, full, depth - 1));
         self.about(value).fold(defined.unwrap_or(full), |bounds, known| match known {
             Known::Is(truth) => bounds.narrowed(false, (truth.into(), truth.into())),
+            Known::Orders(..) => bounds,
             Known::Compares(Ne, other) if other.as_const().is_none() => bounds,
             Known::Compares(predicate, other) if depth > 0 || other.as_const().is_some() => {
                 bounds.given(predicate, self.bounds_at(facts, other, 0))

@@ -82,8 +82,13 @@ impl Walk<'_, '_, '_> {
         let bounds = |index: usize| conditions.bounds(facts, operands[index]);
         let is_positive = |index: usize| bounds(index).is_some_and(Bounds::is_non_negative);
         let (op, flags) = match op {
-            Op::ICmp(predicate) if ty == Type::I1 => {
-                let Some(truth) = conditions.decide(facts, predicate, operands[0], operands[1]) else { return false };
+            Op::ICmp(_) | Op::FCmp(_) if ty == Type::I1 => {
+                let decided = match op {
+                    Op::ICmp(predicate) => conditions.decide(facts, predicate, operands[0], operands[1]),
+                    Op::FCmp(predicate) => conditions.decide_floats(predicate, operands[0], operands[1]),
+                    _ => None,
+                };
+                let Some(truth) = decided else { return false };
                 let truth = editor.int(ty, truth.into());
                 self.replace(inst, truth);
                 self.log.count("Number of compares decided", 1);

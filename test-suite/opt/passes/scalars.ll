@@ -157,7 +157,26 @@ join:
   ret i32 %x
 }
 
+; Not less leaves greater, equal and unordered.
+; RANGE-LABEL: @float_orders(
+; RANGE: select i1 false, i32 100, i32 0
+; RANGE: select i1 %is_above, i32 200, i32 %first
+define i32 @float_orders(float %x, float %y) {
+entry:
+  %is_less = fcmp olt float %x, %y
+  br i1 %is_less, label %less, label %other
+less:
+  ret i32 300
+other:
+  %is_more = fcmp ogt float %y, %x
+  %first = select i1 %is_more, i32 100, i32 0
+  %is_above = fcmp oge float %x, %y
+  %second = select i1 %is_above, i32 200, i32 %first
+  ret i32 %second
+}
+
 define i32 @main() {
+  %unordered = call i32 @float_orders(float 0x7FF8000000000000, float 1.0)
   %a = call i32 @round_the_loop()
   %b = call i32 @bounds(i32 -5)
   %c = call i32 @bounds(i32 5)
@@ -173,6 +192,7 @@ define i32 @main() {
   %abcd = add i32 %ab, %cd
   %efgh = add i32 %ef, %gh
   %sum = add i32 %abcd, %efgh
-  %wrong = sub i32 %sum, 65
+  %all = add i32 %sum, %unordered
+  %wrong = sub i32 %all, 65
   ret i32 %wrong
 }

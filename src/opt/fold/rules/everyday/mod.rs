@@ -6,9 +6,17 @@ mod aggregates;
 mod arithmetic;
 mod bits;
 mod compares;
+mod floats;
 mod selects;
 
 use super::Rule;
 
-pub const FAMILIES: [&[Rule]; 6] =
-    [addresses::RULES, aggregates::RULES, arithmetic::RULES, bits::RULES, compares::RULES, selects::RULES];
+pub const FAMILIES: [&[Rule]; 7] = [
+    addresses::RULES,
+    aggregates::RULES,
+    arithmetic::RULES,
+    bits::RULES,
+    compares::RULES,
+    floats::RULES,
+    selects::RULES,
+];
