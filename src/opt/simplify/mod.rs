@@ -167,9 +167,8 @@ impl<'f> Walk<'_, 'f, '_> {
     /// Simplifies `first`, and then whatever a rule has built in its place.
     fn visit(&mut self, block: Block, first: Inst) {
         let write = self.loads.as_ref().and_then(|loads| loads.state_after(block, first));
-        let mut pending: SmallVec<[Inst; 4]> = smallvec::smallvec![first];
-        let mut folds = 0;
-        while let Some(inst) = pending.pop() {
+        let (mut next, mut pending, mut folds) = (Some(first), SmallVec::<[Inst; 4]>::new(), 0);
+        while let Some(inst) = next.take().or_else(|| pending.pop()) {
             let editor = self.folder.editor();
             if editor.block_of(inst).is_none() {
                 continue;
