@@ -10,7 +10,7 @@ pub const FOLD_ROUNDS: usize = 12;
 pub const FOLDS_PER_INSTRUCTION: usize = 16;
 
 /// How many users deep a change makes the rules look again at instructions that they have seen.
-pub const CHANGE_REACH: u8 = 2;
+pub const CHANGE_REACH: u8 = 1;
 
 // Stack slots.
 
@@ -35,7 +35,7 @@ pub const ESCAPE_USES: usize = 400;
 /// The writes and merges that one search goes back through.
 pub const MEMORY_STEPS: usize = 100;
 /// The same, for a search that would make phis.
-pub const MERGE_STEPS: usize = 40;
+pub const MERGE_STEPS: usize = 20;
 /// The instructions or writes that are searched along a straight line.
 pub const STRAIGHT_STEPS: usize = 24;
 /// The accesses to one address among which a dominating one is sought.
@@ -75,7 +75,7 @@ pub const TABLE_ROWS: usize = 1024;
 /// A loop with this many levels inside it is left alone.
 pub const LOOP_LEVELS: usize = 8;
 /// Each round can unroll one level of a nest.
-pub const LOOP_ROUNDS: usize = 3;
+pub const LOOP_ROUNDS: usize = 2;
 pub const ROTATED_INSTRUCTIONS: usize = 20;
 /// The accesses of a loop that each load or store of it is compared with.
 pub const LOOP_ACCESSES: usize = 128;
@@ -89,16 +89,18 @@ pub const UNSWITCHED_INSTRUCTIONS: usize = 40;
 /// The instructions that unrolling and unswitching may add to a function, besides half as many as it has.
 pub const LOOP_GROWTH: usize = 400;
 
-// Inlining. A cost is about a number of machine instructions, beyond those of the call.
+// Inlining. A cost is about a number of machine instructions, beyond those of the call. Every later pass pays for what
+// is inlined, and higher thresholds buy little speed for that.
 
 pub const INLINE_COLD: i64 = 1;
 pub const INLINE_SMALL: i64 = 10;
-pub const INLINE_PLAIN: i64 = 45;
+pub const INLINE_PLAIN: i64 = 25;
 /// For a callee that is `inlinehint`, or one block.
-pub const INLINE_HINTED: i64 = 65;
-pub const INLINE_IN_LOOP: i64 = 90;
+pub const INLINE_HINTED: i64 = 55;
+pub const INLINE_IN_LOOP: i64 = 75;
 /// For the only call of a local function, which then goes.
-pub const INLINE_ONLY_CALL: i64 = 1000;
+pub const INLINE_ONLY_CALL: i64 = 100;
+pub const INLINE_ONLY_CALL_IN_LOOP: i64 = 1000;
 /// The blocks of a loop whose calls count as hot.
 pub const HOT_LOOP_BLOCKS: usize = 24;
 /// A callee that costs more than this many times the threshold is not searched for what its arguments would save.

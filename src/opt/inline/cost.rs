@@ -250,7 +250,11 @@ pub fn weigh(editor: &Editor, call: Inst, site: Site, callee: &Finished, goal: G
         Goal::Speed if kinds.has(AttrKind::InlineHint) || outline.order.len() == 1 => limits::INLINE_HINTED,
         Goal::Speed => limits::INLINE_PLAIN,
     };
-    let threshold = if is_only_call && !kinds.has(AttrKind::Cold) { limits::INLINE_ONLY_CALL } else { usual };
+    let threshold = match site {
+        _ if !is_only_call || kinds.has(AttrKind::Cold) => usual,
+        Site::InLoop => limits::INLINE_ONLY_CALL_IN_LOOP,
+        Site::Cold | Site::Plain => limits::INLINE_ONLY_CALL,
+    };
     let saved = CALL + args.len() as i64;
     let known = |&arg: &Value| {
         let address = editor.type_of(arg).is_ptr().then(|| crate::opt::memory::Address::of(editor.facts(), arg));

@@ -60,7 +60,7 @@ pub fn run_all(cx: &mut Context) {
             break;
         }
         promote::run(cx);
-        simplify::run(cx, simplify::Parts::all() - simplify::Parts::MERGES);
+        simplify::run(cx, simplify::Parts::RULES | simplify::Parts::CONDITIONS);
         flow::run(cx, flow::Parts::TIDY | flow::Parts::THREAD);
     }
 }
