@@ -112,7 +112,10 @@ pub fn skip_if_empty(flow: &mut Flow, block: Block) -> Option<()> {
             Op::Invoke(_) => !has_phis,
             _ => false,
         };
-        is_plain && (!has_phis || !editor.predecessors(next).contains(&from) || editor.phis(next).all(agrees))
+        let would_lend_hints = keeps_loop && has_loop_hints(editor, editor.terminator(from));
+        is_plain
+            && !would_lend_hints
+            && (!has_phis || !editor.predecessors(next).contains(&from) || editor.phis(next).all(agrees))
     };
     let skipping: SmallVec<[Block; 4]> = distinct(sources.iter().copied()).into_iter().filter(can_skip).collect();
     // The copies of a block's phis would go on each edge, where they were made once.

@@ -19,6 +19,7 @@ fn is_same_operation(editor: &Editor, one: Inst, other: Inst) -> bool {
                 && *own == CallSite { arg_attrs: own.arg_attrs, ..theirs.clone() }
                 && editor.attrs_of_args(one) == editor.attrs_of_args(other)
                 && editor.callee(one).is_some()
+                && own.bundles.is_empty()
                 && !editor.facts().call_kinds(one).intersects(PINNED)
                 && !cfg::is_musttail(editor, one)
         }
@@ -134,6 +135,7 @@ fn are_twins(editor: &Editor, one: Block, other: Block) -> bool {
     let is_alike = |&(own, theirs): &(Inst, Inst)| {
         ((editor[own].op, editor[theirs].op) == (Op::Br, Op::Br) || is_same_operation(editor, own, theirs))
             && editor.uses(own.into()).all(|used| editor.place_of_use(used) == one)
+            && editor.uses(theirs.into()).all(|used| editor.place_of_use(used) == other)
             && editor.operands(own).iter().zip(editor.operands(theirs)).all(|(&own, &theirs)| matches(own, theirs))
     };
     let agrees = |phi: Inst| matches(editor.incoming_from(phi, one), editor.incoming_from(phi, other));

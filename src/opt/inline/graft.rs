@@ -136,6 +136,7 @@ fn route_exceptions(editor: &mut Editor, invoke: Inst, blocks: &[Block], calls: 
     }
     // A `resume` joins the handler past its `landingpad`.
     let handler = editor.cut_before(editor.next(outer).expect("a pad ends no such block"));
+    let head = if head == pad { handler } else { head };
     for old in editor.phis(pad).chain([outer]).collect::<Vec<_>>() {
         let merged = editor.add_phi(handler, old, editor[old].ty, &[]);
         editor.replace_uses(old.into(), merged.into());

@@ -39,6 +39,14 @@ impl Accesses {
     }
 }
 
+/// Whether a `mustprogress` loop may go on for ever by doing `inst`.
+fn is_progress(editor: &Editor, inst: Inst) -> bool {
+    let facts = editor.facts();
+    facts.effect(inst) == Effect::Writes
+        && !facts.is_plain_access(inst)
+        && editor.intrinsic(editor.module, inst).is_none()
+}
+
 /// Calls `visit` on each instruction of the loop itself, in order, with whether it is sure to run on the first turn.
 pub fn each_with_certainty(
     editor: &mut Editor,
@@ -55,7 +63,7 @@ pub fn each_with_certainty(
         let mut next = editor.first(block).filter(|_| is_own || gets_here);
         while let Some(inst) = next {
             next = editor.next(inst);
-            let may_leave = gets_here && editor.facts().may_leave(inst);
+            let may_leave = gets_here && (editor.facts().may_leave(inst) || !is_own && is_progress(editor, inst));
             is_own.then(|| visit(editor, inst, gets_here && is_on_every_path));
             gets_here &= !may_leave;
         }

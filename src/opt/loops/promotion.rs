@@ -70,10 +70,13 @@ pub fn promote(cx: &mut Context, aliasing: &mut Aliasing, nest: &Nest, shape: &S
         let shares_tag =
             accesses.plain.iter().filter(|access| is_member(access)).all(|access| access.1.tag == place.tag);
         let place = Place { tag: place.tag.filter(|_| shares_tag && is_loaded), ..place };
-        let is_safe = is_loaded
-            || members
-                .iter()
-                .any(|&inst| !is_store(editor, inst) && place.address.can_always_load(editor.facts(), inst));
+        let is_harmless =
+            |inst: &&Inst| !is_store(editor, **inst) && place.address.can_always_load(editor.facts(), **inst);
+        // Only this access vouches for its pointer. Another's may be poison, though it has the same address.
+        let model = members.iter().find(|inst| certain.contains(*inst)).or_else(|| members.iter().find(is_harmless));
+        let Some(&model) = model.filter(|&&model| nest.is_invariant(editor, shape, pointer_of(editor, model))) else {
+            continue;
+        };
         let (mut is_read, mut is_written) = (false, false);
         for access in
             accesses.plain.iter().filter(|access| !is_member(access) && aliasing.may_alias(editor, &access.1, &place))
@@ -82,7 +85,7 @@ pub fn promote(cx: &mut Context, aliasing: &mut Aliasing, nest: &Nest, shape: &S
         }
         let mut by_others = ModRef::None;
         for &inst in &accesses.others {
-            if is_safe && !is_written && !by_others.writes() {
+            if !is_written && !by_others.writes() {
                 by_others = by_others.either(aliasing.access(editor, inst, &place, ModRef::ReadWrite));
             }
         }
@@ -91,15 +94,12 @@ pub fn promote(cx: &mut Context, aliasing: &mut Aliasing, nest: &Nest, shape: &S
             && Aliasing::dies_on_return(editor, place.object)
             && aliasing.is_private(editor, place.object);
         let is_stored = members.iter().any(|inst| is_store(editor, *inst) && certain.contains(inst));
-        let sinks = has_room && !is_read && (is_local || is_stored && !may_leave);
-        if is_safe && !is_clobbered && (sinks || members.iter().any(|&inst| !is_store(editor, inst))) {
-            let model = members
-                .iter()
-                .copied()
-                .find(|inst| certain.contains(inst))
-                .or(members.iter().copied().find(|&inst| !is_store(editor, inst)));
-            let (Some(model), pointer) = (model, pointer_of(editor, store)) else { continue };
-            rewrite(editor, shape, &members, (model, pointer, place.tag.is_some()), if sinks { &exits } else { &[] });
+        // Outside its lifetime, a slot may share its bytes with another.
+        let is_always_live = || matches!(place.object, Object::Own(slot) if !editor.users(slot).any(|user| editor.facts().is_lifetime_marker(user)));
+        let sinks =
+            has_room && !is_read && if is_stored { is_local || !may_leave } else { is_local && is_always_live() };
+        if !is_clobbered && (sinks || members.iter().any(|&inst| !is_store(editor, inst))) {
+            rewrite(editor, shape, &members, (model, place.tag.is_some()), if sinks { &exits } else { &[] });
             cx.log.count("Number of places kept in a register", 1);
             cx.log.remark(editor[store].span, || {
                 ("kept in a register throughout a loop".into(), "nothing else in the loop writes here".into())
@@ -110,14 +110,8 @@ pub fn promote(cx: &mut Context, aliasing: &mut Aliasing, nest: &Nest, shape: &S
     promoted
 }
 
-/// `model` is the access whose alignment holds before the loop, and maybe its tag.
-fn rewrite(
-    editor: &mut Editor,
-    shape: &Shape,
-    members: &[Inst],
-    (model, pointer, is_tagged): (Inst, Value, bool),
-    exits: &[Block],
-) {
+/// `model` is the access whose pointer and alignment hold before the loop, and maybe its tag.
+fn rewrite(editor: &mut Editor, shape: &Shape, members: &[Inst], (model, is_tagged): (Inst, bool), exits: &[Block]) {
     let (Op::Load(access) | Op::Store(access), ty) = (editor[model].op, type_of(editor, model)) else {
         unreachable!("members are accesses")
     };
@@ -126,6 +120,7 @@ fn rewrite(
         .iter()
         .find(|pair| is_tagged && editor.module.symbols.get(pair.kind) == b"tbaa")
         .cloned();
+    let pointer = pointer_of(editor, model);
     let slot = editor.at_start(editor.entry()).alloca(ty, Align::ONE).into();
     let mut emit = editor.at_end(shape.preheader);
     let mut made = vec![emit.load(ty, pointer, access.align)];

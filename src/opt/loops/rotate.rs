@@ -13,7 +13,8 @@ pub fn rotate_all(cx: &mut Context, nest: &Nest) {
     };
     let chosen: Vec<(&Shape, Block)> =
         nest.shapes.iter().filter_map(|shape| Some((shape, new_header(&cx.editor, nest, shape, most)?))).collect();
-    let old_headers: Vec<Block> = chosen.iter().map(|&(shape, body)| rotate(&mut cx.editor, shape, body)).collect();
+    let old_headers: Vec<Block> =
+        chosen.iter().map(|&(shape, body)| rotate(&mut cx.editor, nest, shape, body)).collect();
     for header in old_headers {
         let editor = &mut cx.editor;
         if let Some(latch) = editor.only_way_in(header).filter(|&latch| editor.jump_target(latch).is_some()) {
@@ -50,8 +51,10 @@ fn decide_guard(editor: &mut Editor, guard: Block) -> Option<()> {
 }
 
 /// Returns the old header.
-fn rotate(editor: &mut Editor, shape: &Shape, body: Block) -> Block {
+fn rotate(editor: &mut Editor, nest: &Nest, shape: &Shape, body: Block) -> Block {
     let header = shape.header;
+    // A branch that goes back to an outer loop too would lend that one the hints.
+    let ends_outer_turn = editor.successors(header).any(|to| nest.dominates(to, header));
     if editor.predecessors(body).len() > 1 {
         editor.gather_edges(&[header], body);
     }
@@ -62,7 +65,9 @@ fn rotate(editor: &mut Editor, shape: &Shape, body: Block) -> Block {
     decide_guard(editor, guard);
     for latch in distinct(editor.predecessors(header).iter().copied()) {
         let end = editor.terminator(latch);
-        editor.pass_loop_hints(end, editor.terminator(header));
+        if !ends_outer_turn {
+            editor.pass_loop_hints(end, editor.terminator(header));
+        }
         editor.keep_attachments(end, |kind, _| kind != b"llvm.loop");
     }
     header

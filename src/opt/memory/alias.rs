@@ -240,6 +240,15 @@ impl<'a> Aliasing<'a> {
             );
             return touched.fold(ModRef::None, |all, (_, access)| all.either(access));
         }
+        let is_dynamic = |slot: Inst| {
+            matches!(editor[slot].op, Op::Alloca { .. })
+                && (editor.block_of(slot) != Some(editor.entry()) || !editor.operands(slot).is_empty())
+        };
+        if matches!(place.object, Object::Own(own) if own.as_inst().is_some_and(is_dynamic))
+            && editor.intrinsic(editor.module, call) == Some(Intrinsic::Stackrestore)
+        {
+            return wanted;
+        }
         let (facts, mut found) = (editor.facts(), ModRef::None);
         let known = facts.call_facts(call);
         if !self.is_hidden(editor, place.object) {

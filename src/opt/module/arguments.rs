@@ -8,6 +8,9 @@ use crate::ir::*;
 /// The attributes with which a parameter is more than its value.
 const SPECIAL: Kinds = Kinds::of(&[AttrKind::ByVal, AttrKind::InAlloca, AttrKind::Preallocated, AttrKind::SwiftError]);
 
+/// The attributes that name parameters by their numbers, or need the result.
+const NUMBERING: Kinds = Kinds::of(&[AttrKind::AllocSize, AttrKind::AllocKind]);
+
 /// A parameter that every call gives one constant is that constant. Callers go first, so that it is passed on.
 pub fn propagate_constants(whole: &mut Whole) {
     let mut private = whole.private_functions();
@@ -101,10 +104,7 @@ pub fn remove_unused(whole: &mut Whole) {
             if calls.iter().any(|&(caller, call)| used[caller].1.contains(call)) { result } else { Type::VOID };
         let params: Vec<Type> = only_kept(&kept, whole.functions[place].params.iter().map(|param| param.ty));
         let ty = module.types.function(result, &params, false);
-        // These name parameters by their numbers.
-        let is_numbered =
-            module.attr_kinds(signature.fn_attrs).intersects(Kinds::of(&[AttrKind::AllocSize, AttrKind::AllocKind]));
-        if ty == module.global(id).value_type || is_numbered {
+        if ty == module.global(id).value_type || module.attr_kinds(signature.fn_attrs).intersects(NUMBERING) {
             continue;
         }
         whole.log.count("Number of parameters removed", kept.len() - params.len());
@@ -136,6 +136,7 @@ fn shorten_call(editor: &mut Editor, call: Inst, kept: &[bool], (ty, result): (T
     let operands = [&operands[..1], &args, &operands[1 + kept.len()..]].concat();
     let attrs = only_kept(kept, editor.attrs_of_args(call).iter().map(|&set| unreturned(module, set, result)));
     let mut site = CallSite { ty, ..editor.site(call).clone() };
+    site.fn_attrs = module.attr_sets.without(site.fn_attrs, NUMBERING);
     if result != editor[call].ty {
         site.result_attrs = AttrSet::EMPTY;
         editor.forget_value(call);

@@ -75,7 +75,13 @@ pub fn drop_available_externally(whole: &mut Whole) {
         global.linkage == Linkage::AvailableExternally
             && (global.variable().is_some() || global.signature().is_some_and(|own| own.labels.is_empty()))
     };
-    let copies: HashSet<GlobalId> = module.order.iter().copied().filter(is_copy).collect();
+    let mut copies: HashSet<GlobalId> = module.order.iter().copied().filter(is_copy).collect();
+    // An alias needs a definition.
+    for &id in &module.order {
+        if let GlobalKind::Alias(target) = module.global(id).kind {
+            each_global(&module.constants, target, &mut EntitySet::new(), &mut |held| _ = copies.remove(&held));
+        }
+    }
     for &id in &copies {
         let global = module.global_mut(id);
         (global.linkage, global.comdat, global.attachments) = (Linkage::External, None, Vec::new());

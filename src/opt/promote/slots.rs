@@ -37,7 +37,11 @@ pub fn move_to_entry(cx: &mut Context, mut misplaced: Vec<Inst>) {
         };
         let is_small = types.alloc_size(element).saturating_mul(count) <= limits::HOISTED_SLOT_BYTES;
         let runs_once = spans[graph.rank(home.as_u32()) as usize] == 0 && !calls_setjmp;
-        let is_alone = || !handling(editor, alloca.into()).intersects(Handling::ESCAPED | Handling::MERGED);
+        let is_alone = || {
+            let done = handling(editor, alloca.into());
+            !done.intersects(Handling::ESCAPED | Handling::MERGED)
+                && !done.contains(Handling::COMPARED | Handling::PASSED)
+        };
         if types.holds_scalable(element) || home != entry && !(is_small && (runs_once || is_alone())) {
             continue;
         }

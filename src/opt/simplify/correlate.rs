@@ -28,6 +28,13 @@ impl Walk<'_, '_, '_> {
                 _ if next == right => (predicate.swapped(), left),
                 _ => continue,
             };
+            // No branch may have compared the start. If one of the two is poison, the other would get a false fact.
+            let is_sound = |value: Value| {
+                value.as_inst().is_none() || self.conditions.knows_of(value) || editor.facts().is_well_defined(value)
+            };
+            if start.as_const().or(bound.as_const()).is_none() && !(is_sound(start) && is_sound(bound)) {
+                continue;
+            }
             // A counter that goes up by one from below its bound cannot step over it.
             let tests = match (predicate, as_offset(editor, next)) {
                 (Ne, Some((base, 1))) if base == phi.into() => [Some(Ult), Some(Slt)],
