@@ -197,7 +197,9 @@ impl Loads<'_> {
             if !flow.is_open(from, block) {
                 continue;
             }
-            let source = search.on_edge(from, block, place);
+            // Edges from one block bring the same, though a second search might run out of steps.
+            let earlier = search.phis[0].sources[..edge].iter().find(|source| source.0 == from).map(|source| source.1);
+            let source = earlier.unwrap_or_else(|| search.on_edge(from, block, place));
             search.phis[0].sources[edge].1 = source;
             is_useful |= source.is_some();
             if source.is_none() {

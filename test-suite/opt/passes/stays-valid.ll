@@ -65,3 +65,40 @@ right:
   %y = call i32 (...) @llvm.experimental.deoptimize.i32() [ "deopt"() ]
   ret i32 %y
 }
+
+@kept = global i32 0
+@port = global i32 0
+
+; Two edges from one block, with so many stores before them that only one search for `@kept` is within the budget.
+; CHECK-LABEL: @repeats_an_edge(
+; CHECK-NOT: load
+define i32 @repeats_an_edge(i32 %x, i1 %which) {
+entry:
+  store i32 1, ptr @kept
+  br i1 %which, label %other, label %choose
+other:
+  store i32 2, ptr @kept
+  br label %join
+choose:
+  store volatile i32 0, ptr @port
+  store volatile i32 1, ptr @port
+  store volatile i32 2, ptr @port
+  store volatile i32 3, ptr @port
+  store volatile i32 4, ptr @port
+  store volatile i32 5, ptr @port
+  store volatile i32 6, ptr @port
+  store volatile i32 7, ptr @port
+  store volatile i32 8, ptr @port
+  store volatile i32 9, ptr @port
+  store volatile i32 10, ptr @port
+  store volatile i32 11, ptr @port
+  switch i32 %x, label %out [
+    i32 0, label %join
+    i32 3, label %join
+  ]
+join:
+  %value = load i32, ptr @kept
+  ret i32 %value
+out:
+  ret i32 0
+}
