@@ -41,7 +41,8 @@ impl Editor<'_> {
     /// Copies `blocks`, and makes the edges of `entries`, which lead into them from outside, lead to the copies.
     /// Edges among the blocks stay among the copies, and later code gets its values from whichever set ran.
     ///
-    /// Each block must pass [`Editor::can_clone`], and each entry [`Editor::can_redirect`]. Returns the copies in order.
+    /// Each block must pass [`Editor::can_clone`], and each entry [`Editor::can_redirect`]. Returns the copies in
+    /// order.
     pub fn clone_blocks(&mut self, blocks: &[Block], entries: &[(Block, Block)]) -> Vec<Block> {
         let copies = self.copy_region(blocks, entries);
         self.forget_where_bypassed(|inst| copies.value(inst.into()) != inst.into());
@@ -59,8 +60,8 @@ impl Editor<'_> {
         blocks.iter().map(|&block| copies.block(block)).collect()
     }
 
-    /// The first half of [`Editor::clone_blocks`]: code outside the region still uses the originals' values, but for the
-    /// phis on the edges that leave it.
+    /// The first half of [`Editor::clone_blocks`]: code outside the region still uses the originals' values, but for
+    /// the phis on the edges that leave it.
     pub fn copy_region(&mut self, blocks: &[Block], entries: &[(Block, Block)]) -> Copies {
         let (mut copies, mut pairs) = (Copies::default(), Vec::new());
         for &block in blocks {

@@ -184,7 +184,8 @@ impl Editor<'_> {
         middle
     }
 
-    /// Ends `from`, which has no terminator, in a jump that has the place of `model`. The phis of `to` stay as they are.
+    /// Ends `from`, which has no terminator, in a jump that has the place of `model`. The phis of `to` stay as they
+    /// are.
     pub fn end_with_jump(&mut self, from: Block, to: Block, model: Inst) {
         let jump = self.create_for(model, Op::Br, Type::VOID, &[to.into()]);
         self.insert(jump, Position::End(from));

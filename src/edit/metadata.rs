@@ -43,7 +43,8 @@ impl Editor<'_> {
         self.replace(gone, kept.into());
     }
 
-    /// Leaves `kept`, whose value is to stand for that of `gone`, no attachment that makes it poison where that was not.
+    /// Leaves `kept`, whose value is to stand for that of `gone`, no attachment that makes it poison where that was
+    /// not.
     pub fn keep_loose_attachments(&mut self, kept: Inst, gone: Inst) {
         if self.attachments_of(kept) != self.attachments_of(gone) {
             let others = self.attachments_of(gone).to_vec();

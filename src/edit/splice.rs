@@ -66,7 +66,8 @@ struct Splicer<'s, 'f> {
 impl Editor<'_> {
     /// Copies `callee`, whose reachable blocks are `order`, for `call`. Its parameters become `args`.
     ///
-    /// If `order` is `None`, the callee is one block that returns. That is copied just before the call, but for its `ret`.
+    /// If `order` is `None`, the callee is one block that returns. That is copied just before the call, but for its
+    /// `ret`.
     pub fn splice(
         &mut self,
         call: Inst,

@@ -230,8 +230,8 @@ impl Body<'_> {
         })
     }
 
-    /// Whether [`Body::clone_blocks`] can copy `block`. It cannot copy the entry, a block whose address is taken, or one
-    /// with a token or with a call that is `noduplicate` or `convergent`.
+    /// Whether [`Body::clone_blocks`] can copy `block`. It cannot copy the entry, a block whose address is taken, or
+    /// one with a token or with a call that is `noduplicate` or `convergent`.
     pub fn can_clone(&mut self, block: Label) -> bool {
         self.placed(block).is_ok_and(|block| self.edit(|editor| editor.can_clone(block)))
     }

@@ -92,7 +92,8 @@ pub fn may_call_library(editor: &Editor, name: &str) -> bool {
         && !forbids(module, editor.facts().signature().fn_attrs, name)
 }
 
-/// Gives each declaration of a known function its attributes. A module that anywhere disowns a name keeps that as it is.
+/// Gives each declaration of a known function its attributes. A module that anywhere disowns a name keeps that as it
+/// is.
 pub fn infer_attributes(module: &mut Module) {
     let mut sets: Vec<AttrSet> =
         module.order.iter().filter_map(|&id| Some(module.global(id).signature()?.fn_attrs)).collect();

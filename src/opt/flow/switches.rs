@@ -76,7 +76,8 @@ pub fn join_tests(flow: &mut Flow, head: Block) -> Option<()> {
     Some(())
 }
 
-/// Drops the cases that go where the default does. A switch that then tells one run of numbers from the rest is a branch.
+/// Drops the cases that go where the default does. A switch that then tells one run of numbers from the rest is a
+/// branch.
 pub fn simplify(flow: &mut Flow, block: Block) -> Option<()> {
     let editor = &mut *flow.editor;
     (editor[editor.terminator(block)].op == Op::Switch).then_some(())?;

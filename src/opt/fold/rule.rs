@@ -34,8 +34,8 @@ pub(super) use rule;
 
 /// What a proposal must achieve, counting the instructions that it adds and those that it leaves unused.
 ///
-/// No fold of [`Tier::Casts`] adds casts, and only one that removes a cast adds instructions. So folding ends as long as the rules that
-/// may break even all work in one direction: towards narrower operations and canonical spellings.
+/// No fold of [`Tier::Casts`] adds casts, and only one that removes a cast adds instructions. So folding ends as long
+/// as the rules that may break even all work in one direction: towards narrower operations and canonical spellings.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Payoff {
     /// It builds nothing. These rules make up `instsimplify`, and also apply to whatever another rule builds.

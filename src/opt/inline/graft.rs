@@ -96,8 +96,8 @@ fn is_fixed_slot(editor: &Editor, copied: &[(Inst, bool)], inst: Inst) -> bool {
         && editor.operands(inst).iter().all(|&count| editor.as_int(count).is_some())
 }
 
-/// Moves the fixed ones among the `copied` slots to the caller's entry. Those without lifetime markers start their lives
-/// before `first`, and are added to `slots`. Tells whether there are any others.
+/// Moves the fixed ones among the `copied` slots to the caller's entry. Those without lifetime markers start their
+/// lives before `first`, and are added to `slots`. Tells whether there are any others.
 fn move_slots(editor: &mut Editor, first: Inst, copied: &[(Inst, bool)], slots: &mut Vec<Inst>) -> bool {
     let (fixed, dynamic): (Vec<Inst>, Vec<Inst>) =
         copied.iter().map(|slot| slot.0).partition(|&slot| is_fixed_slot(editor, copied, slot));

@@ -1,7 +1,7 @@
 //! Counts in the width of an address where a narrower counter is extended on every turn.
 //!
-//! The wide counter is the extension of the narrow one wherever that is not poison, since its step cannot wrap. The same
-//! holds for each sum or product of it that cannot wrap.
+//! The wide counter is the extension of the narrow one wherever that is not poison, since its step cannot wrap. The
+//! same holds for each sum or product of it that cannot wrap.
 
 use super::counters::Counter;
 use super::{Nest, Shape};

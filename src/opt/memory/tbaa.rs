@@ -1,8 +1,8 @@
 //! Type-based alias analysis, over the struct-path tags in `!tbaa`.
 //!
 //! A tag is a base type, an access type and an offset. Its *path* goes from the base down through the field at that
-//! offset, and then up through the scalar types to a root. Two accesses can overlap only if one's base is on the other's
-//! path, at its offset.
+//! offset, and then up through the scalar types to a root. Two accesses can overlap only if one's base is on the
+//! other's path, at its offset.
 
 use hashbrown::HashMap;
 use smallvec::SmallVec;

@@ -7,8 +7,8 @@ use crate::ir::*;
 use crate::opt::memory::{Address, Handling, handling};
 use crate::opt::{Context, limits};
 
-/// Moves each of the given `alloca`s that has a fixed size to the entry block, if it runs at most once or no two of its slots can be in
-/// use together. That is so if its address is never kept nor merged: a use then means the latest one.
+/// Moves each of the given `alloca`s that has a fixed size to the entry block, if it runs at most once or no two of its
+/// slots can be in use together. That is so if its address is never kept nor merged: a use then means the latest one.
 pub fn move_to_entry(cx: &mut Context, mut misplaced: Vec<Inst>) {
     let (entry, editor) = (cx.editor.entry(), &mut cx.editor);
     misplaced.retain(|&inst| {

@@ -244,7 +244,8 @@ impl<'f> Walk<'_, 'f, '_> {
         self.editor().erase_with_operands(inst);
     }
 
-    /// Replaces a phi that takes one value on every open edge. That may dominate it only once the closed edges are gone.
+    /// Replaces a phi that takes one value on every open edge. That may dominate it only once the closed edges are
+    /// gone.
     fn settle_phi(&mut self, block: Block, phi: Inst) -> bool {
         let (editor, flow) = (&*self.folder.editor(), &self.flow);
         let open = || editor.incoming(phi).filter(|&(value, from)| value != phi.into() && flow.is_open(from, block));
