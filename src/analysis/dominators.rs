@@ -114,7 +114,7 @@ fn by_semidominators(graph: &Graph) -> Vec<u32> {
         }
     }
     let numbers = || Vec::from_iter(0..nodes.len());
-    let mut forest = Forest { semi: numbers(), best: numbers(), above: walked_from.clone(), path: Vec::new() };
+    let mut forest = Forest { semi: numbers(), best: numbers(), above: walked_from, path: Vec::new() };
     let (mut waiting, mut dominator) = (vec![Vec::new(); nodes.len()], vec![0; nodes.len()]);
     for own in (0..nodes.len()).rev() {
         for below in std::mem::take(&mut waiting[own]) {

@@ -174,6 +174,10 @@ impl<'a> Editor<'a> {
         self.use_table().count(value)
     }
 
+    pub fn has_lifetime_markers(&self, slot: Value) -> bool {
+        self.users(slot).any(|user| self.facts().is_lifetime_marker(user))
+    }
+
     /// The pool of constants, to add to.
     #[inline]
     pub fn pool(&mut self) -> &mut Constants {

@@ -163,7 +163,7 @@ impl Kinds {
     }
 
     #[inline]
-    pub fn union(self, other: Kinds) -> Kinds {
+    pub const fn union(self, other: Kinds) -> Kinds {
         Kinds(self.0 | other.0)
     }
 
@@ -292,6 +292,12 @@ impl AttributeGroups {
     }
 }
 
+/// The attributes that `memory` takes the place of.
+pub const OLD_MEMORY_WORDS: Kinds = {
+    use AttrKind::*;
+    Kinds::of(&[ReadNone, ReadOnly, WriteOnly, ArgMemOnly, InaccessibleMemOnly, InaccessibleMemOrArgMemOnly])
+};
+
 impl super::Module {
     pub fn attrs(&self, set: AttrSet) -> impl Iterator<Item = Attribute> + '_ {
         self.attr_sets.get(set).iter().copied()
@@ -305,15 +311,7 @@ impl super::Module {
     /// What the attributes of a function or a call allow, by `memory` or by the words that came before it.
     pub fn attr_memory(&self, set: AttrSet) -> MemoryEffects {
         use {AttrKind::*, MemoryKind::*};
-        const STATING: Kinds = Kinds::of(&[
-            Memory,
-            ReadNone,
-            ReadOnly,
-            WriteOnly,
-            ArgMemOnly,
-            InaccessibleMemOnly,
-            InaccessibleMemOrArgMemOnly,
-        ]);
+        const STATING: Kinds = OLD_MEMORY_WORDS.union(Kinds::of(&[Memory]));
         if !self.attr_kinds(set).intersects(STATING) {
             return MemoryEffects::ANY;
         }

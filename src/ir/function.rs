@@ -471,6 +471,13 @@ impl Function {
         value.as_inst().filter(|&inst| self[inst].op == op).map(|inst| self.operands(inst))
     }
 
+    /// Whether `inst` is an `alloca` that has a count, or is outside the entry block.
+    #[inline]
+    pub fn is_dynamic_slot(&self, inst: Inst) -> bool {
+        matches!(self[inst].op, Op::Alloca { .. })
+            && (self.block_of(inst) != Some(self.entry()) || !self.operands(inst).is_empty())
+    }
+
     /// The block that defines `value`, if it is an instruction in one.
     #[inline]
     pub fn home_of(&self, value: Value) -> Option<Block> {

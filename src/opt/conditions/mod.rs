@@ -186,7 +186,10 @@ impl Conditions {
             Known::Orders(passed, other) if other == right => set & passed as usize,
             _ => set,
         });
-        [0, outcomes].iter().position(|&set| set == outcomes & predicate as usize).map(|place| place == 1)
+        match outcomes & predicate as usize {
+            0 => Some(false),
+            passing => (passing == outcomes).then_some(true),
+        }
     }
 
     /// The truth of an `i1`, if a branch has tested it.

@@ -22,7 +22,7 @@ impl Edge<'_, '_> {
     /// The value at the end of `from` that `value` is in `block`.
     fn translated(&self, value: Value) -> Option<Value> {
         match value.as_inst().filter(|&inst| self.editor.block_of(inst) == Some(self.block)) {
-            Some(inst) => (matches!(self.editor[inst].op, Op::Phi)).then(|| self.editor.incoming_from(inst, self.from)),
+            Some(inst) => matches!(self.editor[inst].op, Op::Phi).then(|| self.editor.incoming_from(inst, self.from)),
             None => Some(value),
         }
     }

@@ -101,8 +101,8 @@ fn cost_of(facts: Facts, inst: Inst) -> i64 {
             operands[0].as_inst().is_none_or(|source| !matches!(function[source].op, Op::Load(_))).into()
         }
         Op::GetElementPtr { .. } => operands[1..].iter().any(|index| index.as_const().is_none()).into(),
-        Op::Alloca { .. } if operands.is_empty() && function.block_of(inst) == Some(function.entry()) => 0,
-        Op::Alloca { .. } => NEVER,
+        Op::Alloca { .. } if function.is_dynamic_slot(inst) => NEVER,
+        Op::Alloca { .. } => 0,
         Op::Switch => (operands.len() as i64 / 2).min(8) + operands.len() as i64 / 4,
         Op::Call(_) | Op::Invoke(_) => match function.intrinsic(facts.module, inst) {
             Some(

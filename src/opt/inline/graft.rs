@@ -103,7 +103,7 @@ fn move_slots(editor: &mut Editor, first: Inst, copied: &[(Inst, bool)], slots: 
         copied.iter().map(|slot| slot.0).partition(|&slot| is_fixed_slot(editor, copied, slot));
     for slot in fixed.into_iter().rev() {
         editor.move_to(slot, Position::Start(editor.entry()));
-        if !editor.users(slot.into()).any(|user| editor.facts().is_lifetime_marker(user)) {
+        if !editor.has_lifetime_markers(slot.into()) {
             editor.before(first).lifetime(Intrinsic::LifetimeStart, slot.into());
             slots.push(slot);
         }
@@ -124,7 +124,7 @@ fn route_exceptions(editor: &mut Editor, invoke: Inst, blocks: &[Block], calls: 
             editor.set_operands(inner, &clauses);
             editor.set_flags(inner, editor[inner].flags | editor[outer].flags);
         }
-        resumes.extend((matches!(editor[end].op, Op::Resume)).then_some(end));
+        resumes.extend(matches!(editor[end].op, Op::Resume).then_some(end));
     }
     for call in calls.rev() {
         if matches!(editor[call].op, Op::Call(_)) && may_unwind(editor, call) {

@@ -95,8 +95,7 @@ pub fn promote(cx: &mut Context, aliasing: &mut Aliasing, nest: &Nest, shape: &S
             && aliasing.is_private(editor, place.object);
         let is_stored = members.iter().any(|inst| is_store(editor, *inst) && certain.contains(inst));
         // Outside its lifetime, a slot may share its bytes with another.
-        let has_markers = |slot: Value| editor.users(slot).any(|user| editor.facts().is_lifetime_marker(user));
-        let is_always_live = || matches!(place.object, Object::Own(slot) if !has_markers(slot));
+        let is_always_live = || matches!(place.object, Object::Own(slot) if !editor.has_lifetime_markers(slot));
         let sinks =
             has_room && !is_read && if is_stored { is_local || !may_leave } else { is_local && is_always_live() };
         if !is_clobbered && (sinks || members.iter().any(|&inst| !is_store(editor, inst))) {

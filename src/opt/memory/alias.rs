@@ -240,11 +240,7 @@ impl<'a> Aliasing<'a> {
             );
             return touched.fold(ModRef::None, |all, (_, access)| all.either(access));
         }
-        let is_dynamic = |slot: Inst| {
-            matches!(editor[slot].op, Op::Alloca { .. })
-                && (editor.block_of(slot) != Some(editor.entry()) || !editor.operands(slot).is_empty())
-        };
-        if matches!(place.object, Object::Own(own) if own.as_inst().is_some_and(is_dynamic))
+        if matches!(place.object, Object::Own(own) if own.as_inst().is_some_and(|slot| editor.is_dynamic_slot(slot)))
             && editor.intrinsic(editor.module, call) == Some(Intrinsic::Stackrestore)
         {
             return wanted;

@@ -1,7 +1,6 @@
 //! The arguments and results of functions whose every call is in sight.
 
 use super::Whole;
-use super::attributes::OLD_MEMORY_WORDS;
 use crate::edit::Editor;
 use crate::ir::*;
 
@@ -35,7 +34,7 @@ pub fn propagate_constants(whole: &mut Whole) {
         if !found.is_empty() {
             whole.log.count("Number of parameters found to be constant", found.len());
             if found.iter().any(|&(_, constant)| pool.type_of(constant).address_space().is_some()) {
-                forget_argument_memory(whole, place, &calls);
+                widen_argument_memory(whole, place, &calls);
             }
             let mut editor = Editor::new(whole.module, &mut whole.functions[place]);
             for (index, constant) in found {
@@ -48,7 +47,7 @@ pub fn propagate_constants(whole: &mut Whole) {
 }
 
 /// What a function did through a parameter, it now does to a global, which its attributes and its calls' must allow.
-fn forget_argument_memory(whole: &mut Whole, place: usize, calls: &[(usize, Inst)]) {
+fn widen_argument_memory(whole: &mut Whole, place: usize, calls: &[(usize, Inst)]) {
     let widened = |module: &Module, set: AttrSet| {
         let stated = module.attr_memory(set);
         let wider = stated.either(MemoryEffects::everywhere(stated.on(MemoryKind::Arguments)));

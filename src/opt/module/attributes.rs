@@ -8,12 +8,6 @@ use crate::ir::*;
 use crate::opt::memory::{Aliasing, Handling, Object, handling};
 use crate::opt::{Context, loops};
 
-/// The attributes that `memory` takes the place of.
-pub(super) const OLD_MEMORY_WORDS: Kinds = {
-    use AttrKind::*;
-    Kinds::of(&[ReadNone, ReadOnly, WriteOnly, ArgMemOnly, InaccessibleMemOnly, InaccessibleMemOrArgMemOnly])
-};
-
 /// Tells the function's calls what is known of their callees, and then works out the same of the function.
 pub fn infer(cx: &mut Context) {
     let (module, editor) = (cx.editor.module, &mut cx.editor);

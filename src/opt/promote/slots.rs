@@ -11,9 +11,7 @@ use crate::opt::{Context, limits};
 /// slots can be in use together. That is so if its address is never kept nor merged: a use then means the latest one.
 pub fn move_to_entry(cx: &mut Context, mut misplaced: Vec<Inst>) {
     let (entry, editor) = (cx.editor.entry(), &mut cx.editor);
-    misplaced.retain(|&inst| {
-        editor[inst].flags.is_empty() && (editor.block_of(inst) != Some(entry) || !editor.operands(inst).is_empty())
-    });
+    misplaced.retain(|&inst| editor[inst].flags.is_empty() && editor.is_dynamic_slot(inst));
     if misplaced.is_empty() {
         return;
     }

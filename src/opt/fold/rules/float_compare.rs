@@ -24,7 +24,7 @@ const EQUAL: usize = FloatPredicate::Oeq as usize;
 /// Past this width, searching for the ends of a range is not worth the time.
 const MAX_SEARCH_BITS: u32 = 128;
 
-fn predicate_of(compare: Node) -> Option<FloatPredicate> {
+pub(super) fn predicate_of(compare: Node) -> Option<FloatPredicate> {
     if let Op::FCmp(predicate) = compare.op { Some(predicate) } else { None }
 }
 

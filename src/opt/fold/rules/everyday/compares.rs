@@ -115,13 +115,17 @@ fn compare_of_constant_phi(cx: &mut Folder, compare: Node) -> Option<Value> {
 }
 
 /// The operands of `a && b` or `a || b` in either spelling, and whether it is the first.
-fn as_logic(cx: &Folder, node: Node) -> Option<(Value, Value, bool)> {
+pub(super) fn logic_parts(cx: &Folder, node: Node) -> Option<(Value, Value, bool)> {
     match (node.op, node.args) {
-        _ if node.ty != Type::I1 => None,
         (Op::Binary(op), [left, right, _]) => Some((left, right, op == And)),
         (_, [left, right, no]) if cx.is_int(no, 0) => Some((left, right, true)),
         (_, [left, yes, right]) => cx.is_int(yes, 1).then_some((left, right, false)),
     }
+}
+
+/// The same, for a single `i1`.
+fn as_logic(cx: &Folder, node: Node) -> Option<(Value, Value, bool)> {
+    (node.ty == Type::I1).then(|| logic_parts(cx, node))?
 }
 
 fn join_logical_compares(cx: &mut Folder, select: Node) -> Option<Value> {

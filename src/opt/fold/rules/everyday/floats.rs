@@ -2,7 +2,9 @@
 
 use std::cmp::Ordering::{Equal, Greater, Less};
 
+use super::compares::logic_parts;
 use crate::ir::FloatPredicate;
+use crate::opt::fold::rules::float_compare::predicate_of;
 use crate::opt::fold::rules::floats::format_of;
 use crate::opt::fold::rules::prelude::*;
 
@@ -25,7 +27,7 @@ fn constant_magnitude(cx: &mut Folder, call: Node) -> Option<Value> {
 }
 
 fn compare_with_extreme(cx: &mut Folder, compare: Node) -> Option<Value> {
-    let (Op::FCmp(predicate), bound) = (compare.op, cx.as_float(compare.args[1])?) else { return None };
+    let (predicate, bound) = (predicate_of(compare)?, cx.as_float(compare.args[1])?);
     format_of(cx.ty(compare.args[0]))?;
     let is_magnitude = || cx.node(compare.args[0]).is_some_and(|node| node.intrinsic == Some(Intrinsic::Fabs));
     let orders: &[_] = match () {
@@ -45,11 +47,7 @@ fn logic_of_float_compares(cx: &mut Folder, logic: Node) -> Option<Value> {
         cx.node(value).filter(|node| node.ty == logic.ty).map(|node| (predicate, node.args[0], node.args[1]))
     };
     let (first, left, right) = as_compare(logic.args[0])?;
-    let (is_and, other) = match logic.op {
-        Op::Select if cx.is_int(logic.args[2], 0) => (true, logic.args[1]),
-        Op::Select => (false, cx.is_int(logic.args[1], 1).then_some(logic.args[2])?),
-        op => (op == Op::Binary(And), logic.args[1]),
-    };
+    let (_, other, is_and) = logic_parts(cx, logic)?;
     let second = match as_compare(other)? {
         (second, x, y) if (x, y) == (left, right) => second,
         (second, x, y) => ((y, x) == (left, right)).then(|| second.swapped())?,
