@@ -32,6 +32,7 @@
 mod analysis;
 mod api;
 mod buffer;
+mod cc;
 mod codegen;
 mod diagnostic;
 mod driver;
@@ -39,7 +40,9 @@ mod edit;
 mod filecheck;
 mod ir;
 mod link;
+mod machine;
 mod opt;
+mod output;
 mod program;
 mod prove;
 mod target;
@@ -58,9 +61,14 @@ struct Guide;
 /// What the package's own binaries need. It is no part of the API, and any release may change it.
 #[doc(hidden)]
 pub mod internal {
+    pub mod cc {
+        pub use crate::cc::*;
+    }
+
     pub mod codegen {
         pub use crate::codegen::library::hosted_source;
-        pub use crate::codegen::{Dialect, Options};
+        pub use crate::machine::{CodeModel, Dialect, FramePointer, Options};
+        pub use crate::target::forms::every_form;
     }
 
     pub mod driver {

@@ -9,6 +9,7 @@ mod link;
 #[path = "codegen/lir/mod.rs"]
 mod lir;
 mod opt;
+mod output;
 mod prove;
 #[path = "codegen/random/mod.rs"]
 mod random;
@@ -37,6 +38,7 @@ const MODULES: &[fn() -> Vec<Trial>] = &[
     random::tests,
     opt::tests,
     opt::programs::tests,
+    output::tests,
     prove::tests,
     runtime::tests,
     text::tests,

@@ -103,7 +103,10 @@ fn main() -> ExitCode {
         fail("FILECHECK_OPTS has an unclosed quote");
         return ExitCode::from(CANNOT_CHECK);
     };
-    let mut words = std::env::args_os();
+    let mut words = match common::command_line() {
+        Ok(words) => words.into_iter(),
+        Err(status) => return status,
+    };
     let words = words.next().into_iter().chain(preset.into_iter().map(OsString::from)).chain(words);
     common::run_on(words, |flags| match matches(flags) {
         Ok(true) => Ok(()),

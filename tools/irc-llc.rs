@@ -1,4 +1,4 @@
-//! irc-llc: compiles a module to assembly.
+//! irc-llc: compiles a module to assembly or to an object file.
 
 mod common;
 
@@ -6,11 +6,8 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::{Parser, ValueEnum};
-use irc::internal::codegen::{Dialect, Options, hosted_source};
-use irc::internal::driver::{Blame, Session, Source, assemble, compile, fail, is_standard_stream, write_output};
-
-/// The status that clap gives for the flags that it can check itself.
-const WRONG_FLAGS: u8 = 2;
+use irc::internal::codegen::{CodeModel, Dialect, FramePointer, Options, hosted_source};
+use irc::internal::driver::{Blame, Session, Source, compile, is_standard_stream, write_output};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -22,7 +19,7 @@ Examples:
 
 Exit status: 0 on success, 1 if the input is wrong, 2 if the flags are.";
 
-/// Compile a module of textual LLVM IR to assembly for MIPS32, i686 or x86-64
+/// Compile a module of textual LLVM IR to assembly or an object, for MIPS32, i686 or x86-64
 #[derive(Parser)]
 #[command(name = "irc-llc", after_help = EXAMPLES)]
 struct Flags {
@@ -44,7 +41,7 @@ struct Flags {
     /// Compile, but write nothing
     #[arg(long)]
     disable_output: bool,
-    /// The assembler for -filetype=obj [default: the target's GNU as]
+    /// What makes the object of a module that has inline assembly [default: the target's GNU as]
     #[arg(long, value_name = "PROGRAM")]
     assembler: Option<PathBuf>,
     /// Show each IR instruction as a comment above its code
@@ -56,6 +53,9 @@ struct Flags {
     /// Check the back end's own forms between its phases
     #[arg(long)]
     verify_machineinstrs: bool,
+    /// Accepted; the input is always verified, since the back end relies on it
+    #[arg(long = "disable-verify")]
+    _disable_verify: bool,
     /// Show where the time went
     #[arg(long)]
     time_passes: bool,
@@ -69,7 +69,7 @@ struct Flags {
     /// A triple such as mipsel-linux-gnu, in place of the module's
     #[arg(long, value_name = "TRIPLE", help_heading = "Target")]
     mtriple: Option<String>,
-    /// The processor of functions that name none, such as mips1, mips32r2, pentium4 or x86-64
+    /// The processor of functions that name none, such as mips1, mips32r2, pentium4, x86-64 or native
     #[arg(long, value_name = "CPU", help_heading = "Target")]
     mcpu: Option<String>,
     /// Features to turn on or off, such as +soft-float,+noabicalls
@@ -84,6 +84,43 @@ struct Flags {
     /// The assembler to write for; spim and mars are the same
     #[arg(long, value_parser = ["gnu", "spim", "mars"], default_value = "gnu", help_heading = "Target")]
     dialect: String,
+    /// How far apart x86-64 code and data may lie, in place of the module's choice
+    #[arg(long, value_name = "MODEL", value_parser = ["small", "kernel", "medium", "large"], help_heading = "Target")]
+    code_model: Option<String>,
+    /// The ABI; only MIPS has a name for it, o32
+    #[arg(long, value_name = "ABI", help_heading = "Target")]
+    target_abi: Option<String>,
+
+    /// Give each function a section of its own, which the linker can drop
+    #[arg(long, help_heading = "Code")]
+    function_sections: bool,
+    /// The same for each variable
+    #[arg(long, help_heading = "Code")]
+    data_sections: bool,
+    /// List in the object the symbols whose addresses matter, for lld's --icf=safe
+    #[arg(long, help_heading = "Code")]
+    addrsig: bool,
+    /// Which functions keep a frame pointer, of those that do not say
+    #[arg(long, value_name = "WHICH", value_parser = ["none", "non-leaf", "non-leaf-no-reserve", "reserved", "all"], default_value = "none", help_heading = "Code")]
+    frame_pointer: String,
+    /// Accepted; every product is rounded before it is added, which each mode allows
+    #[arg(long = "fp-contract", value_name = "MODE", value_parser = ["fast", "on", "off"], help_heading = "Code")]
+    _fp_contract: Option<String>,
+    /// The version of the debug information
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(2..=5), default_value_t = Options::default().dwarf_version, help_heading = "Code")]
+    dwarf_version: u16,
+    /// The syntax of x86 assembly
+    #[arg(long, value_name = "SYNTAX", value_parser = ["att", "intel"], default_value = "att", help_heading = "Code")]
+    x86_asm_syntax: String,
+    /// On MIPS, do not trap on a division by zero
+    #[arg(long, help_heading = "Code")]
+    mno_check_zero_division: bool,
+    /// On MIPS, reach small variables through $gp; needs static code and +noabicalls
+    #[arg(long, help_heading = "Code")]
+    mgpopt: bool,
+    /// The size of the largest such variable
+    #[arg(long, value_name = "BYTES", default_value_t = 8, help_heading = "Code")]
+    mips_ssection_threshold: u32,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
@@ -107,6 +144,18 @@ impl Flags {
             dialect: if self.dialect == "gnu" { Dialect::Gnu } else { Dialect::Spim },
             verbose: self.asm_verbose,
             verify: self.verify_machineinstrs,
+            object: self.filetype == FileType::Obj && !self.disable_output,
+            assembler: self.assembler.clone(),
+            function_sections: self.function_sections,
+            data_sections: self.data_sections,
+            address_significance: self.addrsig,
+            code_model: self.code_model.as_deref().and_then(CodeModel::from_name),
+            frame_pointer: FramePointer::from_name(self.frame_pointer.as_bytes()),
+            dwarf_version: self.dwarf_version,
+            abi: self.target_abi.clone(),
+            check_zero_division: !self.mno_check_zero_division,
+            intel_syntax: self.x86_asm_syntax == "intel",
+            small_data_bytes: if self.mgpopt { self.mips_ssection_threshold } else { 0 },
         }
     }
 
@@ -136,15 +185,11 @@ fn work(flags: &Flags, session: &mut Session) -> Result<(), ExitCode> {
     };
     let result = compile(session, program, &flags.options());
     session.print_messages();
-    let status = |blame| if blame == Blame::Options { ExitCode::from(WRONG_FLAGS) } else { ExitCode::FAILURE };
+    let status = |blame| if blame == Blame::Options { ExitCode::from(common::WRONG_FLAGS) } else { ExitCode::FAILURE };
     // Freeing a large module takes time, and the process is about to end.
     let compiled = std::mem::ManuallyDrop::new(result.map_err(status)?);
-    match if flags.disable_output { FileType::Null } else { flags.filetype } {
-        FileType::Asm => write_output(&flags.output(), &compiled.text)?,
-        FileType::Obj => {
-            write_output(&flags.output(), &[assemble(&compiled, flags.assembler.as_deref()).map_err(fail)?])?
-        }
-        FileType::Null => {}
+    if !flags.disable_output && flags.filetype != FileType::Null {
+        write_output(&flags.output(), &compiled.chunks)?;
     }
     Ok(())
 }

@@ -6,6 +6,7 @@ use super::convert::TypePairs;
 use super::handles::Owner;
 use super::read::Scope;
 use super::{Body, Builder, CompileOptions, Error, Function, Global, Instruction, LinkOptions, Message, Target};
+use crate::codegen::Options;
 use crate::codegen::library::hosted_source;
 use crate::driver::{self, Compiled, Mode, Program, Session};
 use crate::opt::Pipeline;
@@ -172,20 +173,20 @@ impl Module {
 
     /// Like [`Module::compile`], with the back end's warnings, such as that the code is too large for SPIM.
     pub fn compile_with_warnings(&self, options: &CompileOptions) -> Result<(String, Vec<Message>), Error> {
-        let (compiled, warnings) = self.compiled(options)?;
-        Ok((String::from_utf8_lossy(&compiled.text.concat()).into_owned(), warnings))
+        let (compiled, warnings) = self.compiled(options, false)?;
+        Ok((String::from_utf8_lossy(&compiled.chunks.concat()).into_owned(), warnings))
     }
 
-    /// The bytes of an ELF object, as `irc-llc -filetype=obj` makes it with the target's GNU assembler.
+    /// The bytes of an ELF object, as `irc-llc -filetype=obj` makes it. Only inline assembly needs an assembler.
     pub fn compile_object(&self, options: &CompileOptions) -> Result<Vec<u8>, Error> {
-        driver::assemble(&self.compiled(options)?.0, options.assembler.as_deref()).map_err(Error::without_place)
+        Ok(self.compiled(options, true)?.0.chunks.concat())
     }
 
-    fn compiled(&self, options: &CompileOptions) -> Result<(Compiled, Vec<Message>), Error> {
+    fn compiled(&self, options: &CompileOptions, object: bool) -> Result<(Compiled, Vec<Message>), Error> {
         self.require_verified()?;
         let mut session = Session { threads: options.threads, ..self.session() };
         // The back end gives the skeleton its target's layout, so it gets a copy of that. The bodies are shared.
-        let compiled = driver::compile(&mut session, self.program.clone(), &options.code);
+        let compiled = driver::compile(&mut session, self.program.clone(), &Options { object, ..options.code.clone() });
         Ok((compiled.map_err(|_| Error::about(&self.program, &session))?, warnings(&session)))
     }
 }

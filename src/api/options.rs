@@ -1,6 +1,6 @@
 //! The choices that the tools take as flags.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use super::Dialect;
 use crate::codegen::Options;
@@ -12,7 +12,6 @@ use crate::link::Mode;
 pub struct CompileOptions {
     pub(super) code: Options,
     pub(super) threads: usize,
-    pub(super) assembler: Option<PathBuf>,
 }
 
 impl CompileOptions {
@@ -71,9 +70,15 @@ impl CompileOptions {
         self.with(|code| code.verify = verify)
     }
 
-    /// `-assembler`: the program that [`Module::compile_object`](super::Module::compile_object) runs.
+    /// `-assembler`: the program that [`Module::compile_object`](super::Module::compile_object) runs for inline
+    /// assembly.
     pub fn assembler(self, program: impl AsRef<Path>) -> Self {
-        Self { assembler: Some(program.as_ref().into()), ..self }
+        self.with(|code| code.assembler = Some(program.as_ref().into()))
+    }
+
+    /// `-function-sections` and `-data-sections`: gives each function and variable a section of its own.
+    pub fn separate_sections(self, separate: bool) -> Self {
+        self.with(|code| (code.function_sections, code.data_sections) = (separate, separate))
     }
 
     /// `-j`: uses at most this many threads. The default, 0, means one per core.

@@ -1,42 +1,29 @@
 //! The way through the back end. A few functions take each step together, while its code is in the cache.
 
-use std::collections::BTreeSet;
-
 use super::legalize::{Context, legalize};
 use super::lir::{Func, Slot};
 use super::mir::Mir;
-use super::object::{FunctionText, Symbols, Writer};
 use super::regalloc::{self, Setting};
-use super::{Flow, Machine, Options, Subtarget, Subtargets, frame, layout, optimize, select};
-use crate::diagnostic::{Diagnostic, Sources, Timer};
-use crate::ir::{Function, GlobalId, Linkage, Module};
+use super::{Flow, Lister, Machine, Options, Subtarget, Subtargets, Unit, frame, layout, optimize, select};
+use crate::diagnostic::{Diagnostic, Timer};
+use crate::ir::{Function, Linkage};
+use crate::machine::Listing;
 
 /// The largest frame, which leaves room in 32 bits for spills and for offsets into a slot.
 const MAX_FRAME_BYTES: u64 = 1 << 30;
 /// Past this, a frame's set-up needs scratch registers, which are free only at the entry.
 const MAX_WRAPPED_FRAME_BYTES: u64 = 4000;
 
-/// What the compilation of every function of a module reads.
-#[derive(Clone, Copy)]
-pub struct Unit<'a> {
-    pub module: &'a Module,
-    pub symbols: &'a Symbols,
-    pub options: &'a Options,
-    /// The module's text.
-    pub sources: &'a Sources,
-    /// The functions that get the C convention, whichever they name.
-    pub c_callees: &'a BTreeSet<GlobalId>,
-}
-
-/// The assembly of each of `functions`, which have been verified.
-pub fn compile<M: Machine>(
+/// What `output` makes of each of `functions`, which have been verified. One that has no code here gives `None`.
+pub fn compile<M: Machine, T>(
     subtargets: &Subtargets<M>,
     unit: Unit,
     functions: &[&Function],
     timer: &mut Timer,
-) -> Vec<Result<FunctionText, Diagnostic>> {
-    let Unit { module, symbols, options, sources, .. } = unit;
-    let mut results: Vec<_> = functions.iter().map(|_| Ok(FunctionText::default())).collect();
+    output: impl Fn(&M, Listing<M::Inst>, &mut Timer) -> Result<T, Diagnostic>,
+) -> Vec<Result<Option<T>, Diagnostic>> {
+    let Unit { module, symbols, options, .. } = unit;
+    let mut results: Vec<_> = functions.iter().map(|_| Ok(None)).collect();
     let mut jobs = Vec::with_capacity(functions.len());
     for (&function, result) in functions.iter().zip(&mut results) {
         if module.global(function.id).linkage != Linkage::AvailableExternally {
@@ -48,9 +35,10 @@ pub fn compile<M: Machine>(
         }
     }
     timer.lap("legalize");
-    let improve = |job: &mut Job<M>| optimize::run(&mut job.func, job.machine, options.optimize, options.verify, timer);
+    let improve =
+        |job: &mut Job<M, T>| optimize::run(&mut job.func, job.machine, options.optimize, options.verify, timer);
     let flows: Vec<Flow> = jobs.iter_mut().map(improve).collect();
-    let select = |(job, flow): (&Job<M>, &Flow)| {
+    let select = |(job, flow): (&Job<M, T>, &Flow)| {
         dump("lir", &job.func);
         select::select(job.machine, &job.func, flow, symbols)
     };
@@ -71,20 +59,20 @@ pub fn compile<M: Machine>(
     }
     timer.lap("lay out blocks");
     for (job, mir) in jobs.into_iter().zip(mirs).filter(|(job, _)| job.result.is_ok()) {
-        let mut writer = Writer::new(module, symbols, options, job.function, &job.func, sources);
-        job.machine.emit(&mir, &job.func, &mut writer);
-        *job.result = Ok(writer.finish());
+        let mut lister = Lister::new(unit, job.function, &job.func, mir.insts.len());
+        job.machine.expand(&mir, &job.func, &mut lister);
+        timer.lap("expand instructions");
+        *job.result = output(job.machine, lister.finish(), timer).map(Some);
     }
-    timer.lap("print assembly");
     results
 }
 
 /// A function that has been legalised.
-struct Job<'a, M> {
+struct Job<'a, M, T> {
     machine: &'a M,
     function: &'a Function,
     func: Func,
-    result: &'a mut Result<FunctionText, Diagnostic>,
+    result: &'a mut Result<Option<T>, Diagnostic>,
 }
 
 fn lower<M: Machine>(subtarget: &Subtarget<M>, unit: Unit, function: &Function) -> Result<Func, Diagnostic> {
@@ -99,9 +87,9 @@ fn lower<M: Machine>(subtarget: &Subtarget<M>, unit: Unit, function: &Function) 
     Ok(func)
 }
 
-fn allocate<M: Machine>(
+fn allocate<M: Machine, T>(
     unit: Unit,
-    job: &Job<M>,
+    job: &Job<M, T>,
     flow: &Flow,
     mir: &mut Mir<M::Op>,
     timer: &mut Timer,

@@ -1,8 +1,8 @@
 //! What the target-independent phases ask of a processor.
 
 use super::lir::{Op, Ty};
-use super::object::Symbols;
 use crate::ir::{Align, GlobalId, Module};
+use crate::machine::Symbols;
 
 /// The facts that shape the low-level IR.
 pub trait Isa: Sync {

@@ -3,14 +3,15 @@
 use super::abi::Abi;
 use super::lir::{Func, Value};
 use super::mir::{MachineOp, Mir, VReg};
-use super::object::Writer;
-use super::{Isa, RegSet, RegisterFile, Selector};
+use super::{Isa, Lister, RegSet, RegisterFile, Selector};
 use crate::diagnostic::Diagnostic;
 use crate::ir::{Function, Module};
 
-/// A processor with its ABI and assembly syntax.
+/// A processor with its ABI.
 pub trait Machine: Isa + Sized {
     type Op: MachineOp;
+    /// A real instruction, with its registers.
+    type Inst;
 
     /// What a taken conditional branch costs, where an unconditional jump costs 1.
     const TAKEN_BRANCH_COST: f32 = 0.5;
@@ -35,6 +36,6 @@ pub trait Machine: Isa + Sized {
         Ok(())
     }
 
-    /// Prints allocated and laid-out code, from [`Writer::begin`] to its jump tables.
-    fn emit(&self, mir: &Mir<Self::Op>, func: &Func, out: &mut Writer);
+    /// Lists the real instructions of allocated and laid-out code, and its tables.
+    fn expand(&self, mir: &Mir<Self::Op>, func: &Func, out: &mut Lister<Self::Inst>);
 }

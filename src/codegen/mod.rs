@@ -3,6 +3,8 @@
 pub mod abi;
 pub mod asm;
 mod compile;
+pub mod data;
+mod exceptions;
 mod flow;
 mod frame;
 mod isa;
@@ -10,27 +12,30 @@ mod layout;
 pub mod legalize;
 pub mod library;
 pub mod lir;
+mod lister;
 mod machine;
 pub mod mir;
-pub mod object;
 mod optimize;
-mod options;
 mod regalloc;
 mod registers;
 pub mod requests;
 pub mod runtime;
 mod select;
+mod unit;
 
 pub use abi::Abi;
-pub use compile::{Unit, compile};
+pub use compile::compile;
 pub use flow::Flow;
 pub use frame::Frame;
 pub use isa::Isa;
+pub use lister::Lister;
 pub use machine::Machine;
-pub use options::{Dialect, Options};
 pub use registers::{Reg, RegSet, RegisterFile};
 pub use requests::{Requests, Subtarget, Subtargets};
 pub use select::Selector;
+pub use unit::Unit;
+
+pub use crate::machine::{Dialect, Options};
 
 /// A table whose first `len` entries exist from the start, so that filling it never has to grow it.
 pub fn table<K: cranelift_entity::EntityRef, V: Clone + Default>(len: usize) -> cranelift_entity::SecondaryMap<K, V> {

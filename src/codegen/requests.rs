@@ -3,21 +3,11 @@
 use hashbrown::HashMap;
 
 use crate::ir::{Align, AttrKind, AttrSet, GlobalId, Module};
+pub use crate::machine::FramePointer;
+use crate::machine::Options;
 
 /// The most that the stack may grow between two probes.
 const PAGE: u32 = 4096;
-
-/// When a function keeps a frame pointer that its code does not need.
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub enum FramePointer {
-    #[default]
-    Never,
-    /// If it calls. If it does not, it may still have to leave the register alone.
-    NonLeaf {
-        reserved: bool,
-    },
-    Always,
-}
 
 /// A function that is called on entry or on exit, for a profiler.
 #[derive(Clone)]
@@ -52,7 +42,7 @@ pub struct Requests {
 
 impl Requests {
     /// The error names what cannot be compiled.
-    pub fn read(module: &Module, attrs: AttrSet) -> Result<Requests, String> {
+    pub fn read(module: &Module, attrs: AttrSet, options: &Options) -> Result<Requests, String> {
         let (has, text) = (|kind| module.has_attr(attrs, kind), |key| module.attr_string(attrs, key));
         let number = |key| str::from_utf8(text(key)?).ok()?.parse::<u32>().ok();
         let hooks = |keys: [&'static str; 2]| -> Result<Vec<Hook>, String> {
@@ -61,12 +51,7 @@ impl Requests {
         let exit_hooks = hooks(["instrument-function-exit", "instrument-function-exit-inlined"])?;
         let step = number("stack-probe-size").unwrap_or(PAGE).clamp(64, PAGE);
         Ok(Requests {
-            frame_pointer: match text("frame-pointer") {
-                Some(b"all" | b"reserved") => FramePointer::Always,
-                Some(b"non-leaf") => FramePointer::NonLeaf { reserved: true },
-                Some(b"non-leaf-no-reserve") => FramePointer::NonLeaf { reserved: false },
-                _ => FramePointer::Never,
-            },
+            frame_pointer: text("frame-pointer").map_or(options.frame_pointer, FramePointer::from_name),
             probe_step: text("probe-stack").map(|_| 1 << step.ilog2()),
             realign: module.attr_align(attrs, AttrKind::AlignStack).or(text("stackrealign").map(|_| Align::ONE)),
             naked: has(AttrKind::Naked),

@@ -10,10 +10,10 @@ use smallvec::SmallVec;
 
 use super::lir::{Block, CallId, Func, Op, Origin, Slot, Ty, Value};
 use super::mir::*;
-use super::object::Symbols;
 use super::{Flow, Machine, RegSet};
 use crate::analysis::Loops;
 use crate::ir::Run;
+use crate::machine::Symbols;
 
 /// What is known of a node's uses.
 #[derive(Clone, Copy, Default)]

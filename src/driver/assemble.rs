@@ -1,11 +1,15 @@
-//! Makes an object file by running the system's GNU assembler.
+//! Makes the object of a module that has inline assembly, by running the system's GNU assembler.
 
-use std::io::{self, ErrorKind};
+use std::io::{self, ErrorKind, Write};
 use std::path::Path;
-use std::process::Command;
+use std::process::{Command, Output};
 
-use super::{Compiled, reason};
+use super::{Diagnostic, Log, Refused, Severity, Span, reason};
+use crate::output::gnu::Assembly;
 use crate::target::Arch;
+
+/// What the assembler's input is called, in a folder of its own.
+const INPUT: &str = "module.s";
 
 /// The assemblers that can serve `arch`, the best first, and the flags that select `arch` in each.
 fn assemblers(arch: Arch) -> (Vec<&'static str>, &'static [&'static str]) {
@@ -23,21 +27,71 @@ fn assemblers(arch: Arch) -> (Vec<&'static str>, &'static [&'static str]) {
     (is_native.then_some("as").into_iter().chain(cross).collect(), flags)
 }
 
-/// The object file for `compiled`, from the assembler `chosen` or else from the first usual one that is installed.
-pub fn assemble(compiled: &Compiled, chosen: Option<&Path>) -> Result<Vec<u8>, String> {
+/// The object file for `assembly`, from the assembler `chosen` or else from the first usual one that is installed.
+/// Its messages go to `log`, at the IR that each line comes from.
+pub fn assemble(assembly: &Assembly, arch: Arch, chosen: Option<&Path>, log: &mut Log) -> Result<Vec<u8>, Refused> {
+    let statements = assembly.statement_lines();
+    let (ended, object) = run(assembly, arch, chosen).map_err(|message| {
+        let first = statements.first().map_or(Span::NOWHERE, |&(.., span)| span);
+        log.refuse([Diagnostic::new(Severity::Error, message).at(first, "this needs an assembler")])
+    })?;
+    let mut messages: Vec<Diagnostic> =
+        String::from_utf8_lossy(&ended.stderr).lines().filter_map(|line| translate(line, &statements)).collect();
+    if object.is_none() && !messages.iter().any(Diagnostic::is_error) {
+        messages.push(Diagnostic::new(
+            Severity::Error,
+            format!("the assembler made no object, and ended with {}", ended.status),
+        ));
+    }
+    log.check(messages)?;
+    object.ok_or(Refused)
+}
+
+/// How the assembler ended, and the object if it made one.
+fn run(assembly: &Assembly, arch: Arch, chosen: Option<&Path>) -> Result<(Output, Option<Vec<u8>>), String> {
     let scratch_failed = |error: io::Error| format!("cannot use a temporary file: {}", reason(&error));
     let scratch = tempfile::tempdir().map_err(scratch_failed)?;
-    let (assembly, object) = (scratch.path().join("module.s"), scratch.path().join("module.o"));
-    std::fs::write(&assembly, compiled.text.concat()).map_err(scratch_failed)?;
-    let (usual, flags) = assemblers(compiled.arch);
+    let (input, object) = (scratch.path().join(INPUT), scratch.path().join("module.o"));
+    let mut file = io::BufWriter::new(std::fs::File::create(&input).map_err(scratch_failed)?);
+    assembly
+        .chunks
+        .iter()
+        .try_for_each(|chunk| file.write_all(&chunk.text))
+        .and_then(|()| file.flush())
+        .map_err(scratch_failed)?;
+    let (usual, flags) = assemblers(arch);
     for program in chosen.map_or_else(|| usual.iter().map(Path::new).collect(), |program| vec![program]) {
-        match Command::new(program).args(flags).arg(&assembly).arg("-o").arg(&object).status() {
-            Ok(status) if status.success() => return std::fs::read(&object).map_err(scratch_failed),
-            Ok(status) => return Err(format!("the assembler {} failed with {status}", program.display())),
+        match Command::new(program).args(flags).arg(&input).arg("-o").arg(&object).env("LC_ALL", "C").output() {
+            Ok(ended) => {
+                let bytes = ended.status.success().then(|| std::fs::read(&object).ok()).flatten();
+                return Ok((ended, bytes));
+            }
             Err(error) if error.kind() == ErrorKind::NotFound && chosen.is_none() => {}
             Err(error) => return Err(format!("cannot run {}: {}", program.display(), reason(&error))),
         }
     }
-    let package = format!("binutils-{}", compiled.arch.triple().replace('_', "-"));
-    Err(format!("-filetype=obj needs an assembler: install {package}, or name one with -assembler"))
+    let package = format!("binutils-{}", arch.triple().replace('_', "-"));
+    Err(format!("no assembler for inline assembly is installed: install {package}, or name one with -assembler"))
+}
+
+/// One `line` that the assembler printed, such as `FILE:12: Error: TEXT`, at the statement that it is about.
+fn translate(line: &str, statements: &[(usize, usize, Span)]) -> Option<Diagnostic> {
+    let after_name = line.split_once(&format!("{INPUT}:")).map_or(line, |(_, rest)| rest);
+    let (number, text) =
+        match after_name.split_once(": ").and_then(|(number, text)| Some((number.parse::<usize>().ok()?, text))) {
+            Some((number, text)) => (Some(number), text),
+            None => (None, after_name.trim()),
+        };
+    let (severity, text) = match text.split_once(": ") {
+        _ if text.is_empty() || text.ends_with("Assembler messages:") => return None,
+        Some(("Error" | "Fatal error", rest)) => (Severity::Error, rest),
+        Some(("Warning", rest)) => (Severity::Warning, rest),
+        _ => (Severity::Note, text),
+    };
+    let message = Diagnostic::new(severity, format!("the assembler says: {text}"));
+    let later = &statements[statements.partition_point(|&(_, last, _)| Some(last) < number)..];
+    Some(match later.first().filter(|&&(first, ..)| Some(first) <= number) {
+        Some(&(.., span)) => message.at(span, ""),
+        None => message,
+    })
 }

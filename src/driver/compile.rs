@@ -4,17 +4,19 @@ use std::collections::BTreeSet;
 
 use hashbrown::HashSet;
 
+use super::assemble::assemble;
 use super::{Program, Refused, Session, Source};
-use crate::codegen::object::is_external;
 use crate::codegen::{Dialect, Options};
 use crate::diagnostic::Diagnostic;
 use crate::ir::{Global, GlobalId, Module, Name, Symbol};
+use crate::machine::globals::is_external;
+use crate::output::{self, elf};
 use crate::target::{Arch, Backend, Findings};
 
 pub struct Compiled {
     pub arch: Arch,
-    /// The assembly, as chunks to write in order.
-    pub text: Vec<Vec<u8>>,
+    /// The assembly or the object, as chunks to write in order.
+    pub chunks: Vec<Vec<u8>>,
     /// Held so that the caller decides whether to spend time on freeing them.
     _tables: (Program, Backend),
 }
@@ -49,7 +51,15 @@ pub fn compile(session: &mut Session, mut program: Program, options: &Options) -
         let findings = backend.findings().clone();
         (backend, file) = compile_once(session, options, &mut program, findings)?;
     }
-    Ok(Compiled { arch: backend.arch, text: file.text, _tables: (program, backend) })
+    let chunks = match file.output {
+        output::File::Object(object) => vec![elf::write(*object)],
+        output::File::Assembly(assembly) if options.object => {
+            vec![assemble(&assembly, backend.arch, options.assembler.as_deref(), &mut session.log)?]
+        }
+        output::File::Assembly(assembly) => assembly.into_texts(),
+    };
+    session.log.timer.lap("finish the file");
+    Ok(Compiled { arch: backend.arch, chunks, _tables: (program, backend) })
 }
 
 fn compile_once(
@@ -63,12 +73,12 @@ fn compile_once(
         session.log.diagnostics.push(error);
         blame
     })?;
-    session.log.diagnostics.extend(backend.warning.take());
+    session.log.diagnostics.append(&mut backend.warnings);
     session.log.timer.lap("name the symbols");
-    let mut file = File { text: vec![backend.preamble().into_bytes()], ..File::default() };
+    let mut file = File { output: backend.new_file(), wanted: BTreeSet::new(), foreign: BTreeSet::new() };
     file.add(session, &backend, program)?;
     file.add_routines(&mut backend, &program.module, options.dialect);
-    session.log.diagnostics.extend(backend.size_warning(&file.text));
+    session.log.diagnostics.extend(backend.size_warning(&file.output));
     session.log.timer.lap("compile the routines");
     Ok((backend, file))
 }
@@ -93,10 +103,9 @@ fn rename(module: &mut Module, id: GlobalId, name: &str) {
     module.rename_global(id, Name::Text(module.symbols.intern(free.as_bytes())));
 }
 
-/// The assembly so far.
-#[derive(Default)]
+/// The output so far.
 struct File {
-    text: Vec<Vec<u8>>,
+    output: output::File,
     /// The names that its code uses and may not define.
     wanted: BTreeSet<String>,
     /// The symbols that must not be the input's own: those that were wanted, and those of irc's routines.
@@ -110,15 +119,17 @@ impl File {
             let compiled = backend.compile(program, &batch.iter().map(AsRef::as_ref).collect::<Vec<_>>(), timer);
             compiled.into_iter().map(|text| text.map_err(|error| vec![error])).collect()
         })?;
-        let mut names: HashSet<Symbol> = functions.iter().flat_map(|function| &function.runtime).copied().collect();
-        let text = backend.finish(module, functions, &mut session.log.diagnostics);
-        self.text.extend(text.map_err(|error| session.log.refuse([error]))?);
+        let mut names: HashSet<Symbol> =
+            functions.iter().flatten().flat_map(|function| &function.wanted).copied().collect();
+        let codes = functions.into_iter().flatten().map(|function| function.code);
+        let added = backend.finish(module, codes, &mut self.output, &mut session.log.diagnostics);
+        added.map_err(|error| session.log.refuse([error]))?;
         let is_undefined =
             |&name: &Symbol| module.find_global(Name::Text(name)).is_some_and(|id| is_external(module.global(id)));
         names.extend(backend.wanted_by_data(module).into_iter().filter(is_undefined));
         self.wanted
             .extend(names.into_iter().filter_map(|name| String::from_utf8(module.symbols.get(name).into()).ok()));
-        session.log.timer.lap("print the data");
+        session.log.timer.lap("add the data");
         Ok(())
     }
 

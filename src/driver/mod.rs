@@ -11,7 +11,6 @@ mod session;
 
 use crate::diagnostic::Locate;
 use crate::workers::run_jobs;
-pub use assemble::assemble;
 pub use compile::{Blame, Compiled, compile};
 pub use input::{decode_source, is_standard_stream, read_source};
 pub use optimize::{optimize, optimize_to_text};
@@ -47,7 +46,7 @@ pub fn fail_in(source: &impl Locate, diagnostics: &[Diagnostic]) -> Stop {
 }
 
 /// The system's words for `error`, without its number.
-fn reason(error: &std::io::Error) -> String {
+pub(crate) fn reason(error: &std::io::Error) -> String {
     let text = error.to_string();
     text.split(" (os error").next().unwrap_or(&text).to_owned()
 }

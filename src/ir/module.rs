@@ -22,7 +22,7 @@ pub struct Module {
     /// The layout string as written. [`Types::layout`] is the layout that holds.
     pub layout_text: Option<(Symbol, Span)>,
     /// One entry per `module asm` line.
-    pub asm: Vec<Symbol>,
+    pub asm: Vec<(Symbol, Span)>,
     pub symbols: Symbols,
     pub types: Types,
     /// Named structs in the order of their definitions.

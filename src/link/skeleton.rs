@@ -213,8 +213,11 @@ impl Joiner<'_> {
         let text = |from: &Module, text: Symbol| module.symbols.intern(from.symbols.get(text));
         module.source_filename =
             inputs.iter().find_map(|input| Some(text(&input.module, input.module.source_filename?)));
-        module.asm =
-            inputs.iter().flat_map(|input| input.module.asm.iter().map(|&line| text(&input.module, line))).collect();
+        for input in inputs {
+            let lines =
+                input.module.asm.iter().map(|&(line, span)| (text(&input.module, line), span.moved(input.distance)));
+            module.asm.extend(lines);
+        }
     }
 }
 

@@ -1,5 +1,6 @@
 //! The processors, and the back end for a module on one of them.
 
+pub mod forms;
 mod mips;
 mod triple;
 pub mod verdict;
@@ -13,10 +14,15 @@ pub use triple::Arch;
 use wish::Wish;
 
 use crate::codegen::lir::Ty;
-use crate::codegen::object::{self, FunctionText, Symbols};
-use crate::codegen::{Dialect, Options, Requests, Subtarget, Subtargets, Unit, compile, library, runtime};
+use crate::codegen::{
+    Dialect, Machine, Options, Requests, Subtarget, Subtargets, Unit, asm, compile, data, library, runtime,
+};
 use crate::diagnostic::{Diagnostic, Severity, Timer};
 use crate::ir::{Function, GlobalId, Module, Name, Symbol, TailKind};
+use crate::machine::{Definition, Listing, Symbols};
+use crate::output::elf::{self, Encode};
+use crate::output::gnu::{self, Chunk, Print};
+use crate::output::{Code, File, simulator};
 use crate::program::Program;
 
 enum Target {
@@ -25,13 +31,21 @@ enum Target {
 }
 
 /// Joins a target's configurations, for the whole module and for each of `wishes`, with what else those ask.
-fn subtargets<M>(module: &Module, wishes: &[Wish], (common, own): (M, Vec<M>)) -> Result<Subtargets<M>, Diagnostic> {
+fn subtargets<M>(
+    module: &Module,
+    options: &Options,
+    wishes: &[Wish],
+    (common, own): (M, Vec<M>),
+) -> Result<Subtargets<M>, Diagnostic> {
     let mut all = Subtargets {
-        common: Subtarget { machine: common, requests: Requests::default() },
+        common: Subtarget {
+            machine: common,
+            requests: Requests { frame_pointer: options.frame_pointer, ..Requests::default() },
+        },
         by_attributes: Default::default(),
     };
     for (wish, machine) in wishes.iter().zip(own) {
-        let requests = Requests::read(module, wish.attrs).map_err(|construct| wish.refuse(construct))?;
+        let requests = Requests::read(module, wish.attrs, options).map_err(|construct| wish.refuse(construct))?;
         all.common.requests.no_red_zone |= requests.no_red_zone;
         all.common.requests.no_implicit_float |= requests.no_implicit_float;
         all.common.requests.no_jump_tables |= requests.no_jump_tables;
@@ -45,14 +59,24 @@ fn subtargets<M>(module: &Module, wishes: &[Wish], (common, own): (M, Vec<M>)) -
 pub struct Findings {
     has_must_tail: bool,
     c_callees: BTreeSet<GlobalId>,
+    /// Whether an object is wanted of code that only an assembler can read.
+    needs_assembler: bool,
+}
+
+/// A compiled function.
+pub struct Finished {
+    pub code: Code,
+    /// The names that it uses and the module does not define.
+    pub wanted: Vec<Symbol>,
 }
 
 /// The back end for one module. Threads share it, each compiling its own functions.
 pub struct Backend {
     pub arch: Arch,
-    /// Says so if the module was made for another target.
-    pub warning: Option<Diagnostic>,
+    pub warnings: Vec<Diagnostic>,
     target: Target,
+    /// `None` if the code is printed.
+    format: Option<elf::Format>,
     symbols: Symbols,
     options: Options,
     assumed: Findings,
@@ -64,7 +88,7 @@ impl Backend {
     /// until [`Backend::must_start_again`] says otherwise.
     pub fn new(module: &mut Module, options: &Options, assumed: Findings) -> Result<Backend, Diagnostic> {
         let arch = Arch::choose(module, options)?;
-        let warning = arch.mismatch(module);
+        let mut warnings = Vec::from_iter(arch.mismatch(module));
         module.types.set_layout(arch.layout());
         if options.dialect == Dialect::Spim && arch != Arch::Mipsel {
             return Err(Diagnostic::new(Severity::Error, "SPIM and MARS are little-endian MIPS, so use -march=mips32"));
@@ -72,22 +96,36 @@ impl Backend {
         let (wishes, mut options) = (Wish::all(module, arch.is_foreign_to(module)), options.clone());
         verdict::check_options(arch, &options)?;
         verdict::check_module(arch, &options, module, &wishes)?;
-        let (target, style) = match arch {
+        let (target, style, format) = match arch {
             Arch::Mips | Arch::Mipsel => {
                 options.pic &= options.pic_is_chosen || !mips::rules_out_pic(module, &wishes);
                 let machines =
                     mips::Mips::configure(arch == Arch::Mips, assumed.has_must_tail, &options, module, &wishes)?;
                 let style = mips::style::style(arch == Arch::Mips, options.dialect);
-                (Target::Mips(subtargets(module, &wishes, machines)?), style)
+                let format = mips::elf::format(&machines.0);
+                if machines.0.abicalls && std::mem::take(&mut options.small_data_bytes) > 0 {
+                    let message = "small data needs -relocation-model=static and +noabicalls, so -mgpopt does nothing";
+                    warnings.push(Diagnostic::new(Severity::Warning, message));
+                }
+                (Target::Mips(subtargets(module, &options, &wishes, machines)?), style, format)
             }
             Arch::X86 | Arch::X86_64 => {
                 let word = if arch == Arch::X86 { Ty::I32 } else { Ty::I64 };
                 let machines = x86::X86::configure(word, arch.is_linux(module, &options), &options, module, &wishes)?;
-                (Target::X86(subtargets(module, &wishes, machines)?), x86::style::style(word))
+                options.small_data_bytes = 0;
+                let target = Target::X86(subtargets(module, &options, &wishes, machines)?);
+                (target, x86::style::style(word), x86::elf::format(word == Ty::I64))
             }
         };
-        let symbols = Symbols::new(module, &options, style)?;
-        Ok(Backend { arch, warning, target, symbols, options, assumed, found: Mutex::default() })
+        let mut symbols = Symbols::new(module, &options, style)?;
+        if options.dialect == Dialect::Spim {
+            data::aliases(module, &symbols)?.into_iter().for_each(|(alias, target)| symbols.replace(alias, target));
+        }
+        data::check_functions(module, &symbols)?;
+        let lines: Vec<&[u8]> = module.asm.iter().map(|&(line, _)| module.symbols.get(line)).collect();
+        let format =
+            (options.object && !assumed.needs_assembler && asm::is_blank(&lines.join(&b'\n'))).then_some(format);
+        Ok(Backend { arch, warnings, target, format, symbols, options, assumed, found: Mutex::default() })
     }
 
     /// What the functions so far have shown.
@@ -100,29 +138,65 @@ impl Backend {
         *self.findings() != Findings::default()
     }
 
-    /// The assembly of each of some verified functions.
+    /// Compiles some verified functions. One that has no code here gives `None`.
     pub fn compile(
         &self,
         Program { module, sources, .. }: &Program,
         functions: &[&Function],
         timer: &mut Timer,
-    ) -> Vec<Result<FunctionText, Diagnostic>> {
+    ) -> Vec<Result<Option<Finished>, Diagnostic>> {
         let c_callees = &self.assumed.c_callees;
         let unit = Unit { module, symbols: &self.symbols, options: &self.options, sources, c_callees };
-        let texts = match &self.target {
-            Target::Mips(subtargets) => compile(subtargets, unit, functions, timer),
-            Target::X86(subtargets) => compile(subtargets, unit, functions, timer),
+        let results = match &self.target {
+            Target::Mips(subtargets) => self.compile_for(subtargets, unit, functions, timer),
+            Target::X86(subtargets) => self.compile_for(subtargets, unit, functions, timer),
         };
-        let finish = |(text, &function): (Result<FunctionText, Diagnostic>, &&Function)| {
+        let finish = |(result, &function): (Result<Option<Finished>, Diagnostic>, &&Function)| {
             verdict::check_calls(self.arch, module, function)?;
             if self.options.dialect == Dialect::Spim {
                 library::check_formats(module, function)?;
             }
-            let text = text?;
+            let finished = result?;
             self.add_findings(module, function)?;
-            Ok(text)
+            Ok(finished)
         };
-        texts.into_iter().zip(functions).map(finish).collect()
+        results.into_iter().zip(functions).map(finish).collect()
+    }
+
+    fn compile_for<M: Machine + Print<M::Inst> + Encode<M::Inst>>(
+        &self,
+        subtargets: &Subtargets<M>,
+        unit: Unit,
+        functions: &[&Function],
+        timer: &mut Timer,
+    ) -> Vec<Result<Option<Finished>, Diagnostic>> {
+        compile(subtargets, unit, functions, timer, |machine, listing, timer| {
+            self.output(machine, unit.module, listing, timer)
+        })
+    }
+
+    /// Prints or encodes one function.
+    fn output<I>(
+        &self,
+        machine: &(impl Print<I> + Encode<I>),
+        module: &Module,
+        listing: Listing<I>,
+        timer: &mut Timer,
+    ) -> Result<Finished, Diagnostic> {
+        let (code, mut wanted) = if let Some(format) = &self.format {
+            if listing.statements.iter().any(|statement| !statement.is_blank) {
+                self.findings().needs_assembler = true;
+            }
+            let (function, wanted) = elf::encode_function(machine, format, module, &self.symbols, &listing)?;
+            timer.lap("encode instructions");
+            (Code::Encoded(function), wanted)
+        } else {
+            let (chunk, wanted) = gnu::print_function(machine, module, &self.symbols, &listing);
+            timer.lap("print assembly");
+            (Code::Printed(chunk), wanted)
+        };
+        wanted.extend(listing.wanted);
+        Ok(Finished { code, wanted })
     }
 
     /// Notes what `function`, which has been compiled, means for the code of the others.
@@ -143,30 +217,49 @@ impl Backend {
         Ok(())
     }
 
-    /// The lines that open the file.
-    pub fn preamble(&self) -> String {
-        match &self.target {
+    /// A file with no module in it yet.
+    pub fn new_file(&self) -> File {
+        let preamble = match &self.target {
+            _ if let Some(format) = &self.format => return File::Object(Box::new(elf::Object::new(format.clone()))),
             Target::Mips(subtargets) => subtargets.common.machine.preamble(),
-            Target::X86(subtargets) => subtargets.common.machine.preamble(),
-        }
+            Target::X86(_) => String::new(),
+        };
+        File::Assembly(gnu::Assembly { chunks: vec![preamble.into_bytes().into()] })
     }
 
-    /// The module's assembly, as pieces to write in order, around `functions` in source order.
+    /// Adds the module to `file`: its `functions` in source order, and all that goes around them.
     pub fn finish(
         &self,
         module: &Module,
-        functions: Vec<FunctionText>,
+        functions: impl Iterator<Item = Code>,
+        file: &mut File,
         warnings: &mut Vec<Diagnostic>,
-    ) -> Result<Vec<Vec<u8>>, Diagnostic> {
-        let (start, end) = match self.options.dialect {
-            Dialect::Gnu => (object::module_start(module, &self.symbols), object::module_end(module, &self.symbols)?),
+    ) -> Result<(), Diagnostic> {
+        let (symbols, options) = (&self.symbols, &self.options);
+        let note = match &self.target {
+            Target::X86(subtargets) if symbols.is_first() => subtargets.common.machine.property_note(),
+            _ => None,
+        };
+        let note =
+            note.as_ref().map(|(section, align, data)| Definition::Piece { section: *section, align: *align, data });
+        let assembly = match file {
+            File::Object(object) => {
+                return elf::add_module(object, (module, symbols, options), functions.map(Code::encoded), note);
+            }
+            File::Assembly(assembly) => assembly,
+        };
+        let (start, end): (Chunk, Chunk) = match options.dialect {
+            Dialect::Gnu => {
+                (gnu::module_start(module, symbols, options), gnu::module_end(module, symbols, options, note)?)
+            }
             Dialect::Spim => {
-                let image = object::Image::new(module, &self.symbols)?;
-                let stub = self.symbols.is_first().then(|| mips::start::stub(module, &self.symbols, &image, warnings));
-                (stub.transpose()?.unwrap_or_default(), image.text)
+                let image = simulator::Image::new(module, symbols)?;
+                let stub = symbols.is_first().then(|| mips::start::stub(module, symbols, &image, warnings));
+                (stub.transpose()?.unwrap_or_default().into(), image.text.into())
             }
         };
-        Ok([start].into_iter().chain(functions.into_iter().map(|function| function.text)).chain([end]).collect())
+        assembly.chunks.extend([start].into_iter().chain(functions.map(Code::printed)).chain([end]));
+        Ok(())
     }
 
     /// The names that the finished module's data needs of the simulators' library, beside those that its code does.
@@ -183,7 +276,7 @@ impl Backend {
         }
     }
 
-    /// Moves on to a module of routines, whose assembly will follow that of the finished one.
+    /// Moves on to a module of routines, whose code will follow that of the finished one.
     pub fn append(&mut self, module: &mut Module) -> Result<(), Diagnostic> {
         module.types.set_layout(self.arch.layout());
         // Nobody debugs these, and the simulators have little room.
@@ -198,7 +291,8 @@ impl Backend {
     }
 
     /// Says so if the whole file is more than its simulator loads by default.
-    pub fn size_warning(&self, text: &[Vec<u8>]) -> Option<Diagnostic> {
-        (self.options.dialect == Dialect::Spim).then(|| mips::start::code_size_warning(text))?
+    pub fn size_warning(&self, file: &File) -> Option<Diagnostic> {
+        let (File::Assembly(assembly), Dialect::Spim) = (file, self.options.dialect) else { return None };
+        mips::start::code_size_warning(&assembly.chunks)
     }
 }

@@ -13,8 +13,11 @@ keywords! {
 const KNOWN_MARCHES: &str = "the known ones are mips32, mips, mipsel, x86 and x86-64";
 const KNOWN_TRIPLES: &str = "the known ones are mips-linux-gnu, mipsel-linux-gnu, i686-linux-gnu and x86_64-linux-gnu";
 
+const WHAT_WORKS: &str = "choose a target. On any machine, -dialect=spim makes a program for the SPIM and MARS \
+                          simulators, and irc-llc's -march or irc-cc's --target makes code for Linux";
+
 impl Arch {
-    fn of_triple(triple: &str) -> Option<Arch> {
+    pub fn of_triple(triple: &str) -> Option<Arch> {
         match triple.split('-').next()? {
             "i386" | "i486" | "i586" => Some(Arch::X86),
             "amd64" => Some(Arch::X86_64),
@@ -52,9 +55,12 @@ impl Arch {
         format!("{}-linux-gnu", self.name())
     }
 
+    pub fn layout_text(self) -> &'static str {
+        DataLayout::text_for_triple(self.name()).expect("every target has a layout")
+    }
+
     pub fn layout(self) -> DataLayout {
-        let text = DataLayout::text_for_triple(self.name()).expect("every target has a layout");
-        DataLayout::parse(text).expect("a target's layout is well formed")
+        DataLayout::parse(self.layout_text()).expect("a target's layout is well formed")
     }
 
     /// What `-march` and `-mtriple` ask for. `little_endian` settles `-march=mips32` if no triple does.
@@ -90,19 +96,34 @@ impl Arch {
         }
         match (triple, module.triple) {
             (Some(triple), Some((_, span))) => Arch::of_supported_triple(&triple).ok_or_else(|| {
-                Diagnostic::error(span, format!("unknown triple `{triple}`: {KNOWN_TRIPLES}"))
-                    .note("choose a target with -march")
+                Diagnostic::error(span, format!("unknown triple `{triple}`: {KNOWN_TRIPLES}")).note(WHAT_WORKS)
             }),
             _ if options.dialect == crate::codegen::Dialect::Spim => Ok(Arch::Mipsel),
-            _ => match std::env::consts::ARCH {
-                "x86_64" => Ok(Arch::X86_64),
-                "x86" => Ok(Arch::X86),
-                "mips" => Ok(if cfg!(target_endian = "big") { Arch::Mips } else { Arch::Mipsel }),
-                host => {
-                    Err(unplaced(format!("irc has no target for this {host} host, so give -march: {KNOWN_MARCHES}")))
-                }
-            },
+            _ => Arch::of_this_host(),
         }
+    }
+
+    pub fn of_this_host() -> Result<Arch, Diagnostic> {
+        Arch::of_host(std::env::consts::OS, std::env::consts::ARCH)
+    }
+
+    /// Whether the module has a triple that names some target.
+    pub fn is_named_by(module: &Module) -> bool {
+        own_triple(module).is_some()
+    }
+
+    /// The target whose programs run on a machine with this system and processor, as Rust names them.
+    fn of_host(system: &str, processor: &str) -> Result<Arch, Diagnostic> {
+        let host = match (system, processor) {
+            ("macos", _) => "macOS",
+            ("windows", _) => "Windows",
+            (_, "x86_64") => return Ok(Arch::X86_64),
+            (_, "x86") => return Ok(Arch::X86),
+            (_, "mips") => return Ok(if cfg!(target_endian = "big") { Arch::Mips } else { Arch::Mipsel }),
+            _ => processor,
+        };
+        let message = format!("the module names no target, and irc makes no programs for this {host} machine");
+        Err(Diagnostic::new(Severity::Error, message).note(WHAT_WORKS))
     }
 
     /// A warning if the front end made `module` for something else, and so built in other sizes and conventions.
@@ -122,4 +143,20 @@ impl Arch {
 fn own_triple(module: &Module) -> Option<String> {
     let text = module.symbols.get(module.triple?.0);
     (!text.is_empty() && !text.starts_with(b"unknown")).then(|| String::from_utf8_lossy(text).into_owned())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_host_that_runs_the_code_is_a_target() {
+        assert_eq!(Arch::of_host("linux", "x86_64").ok(), Some(Arch::X86_64));
+        for (system, processor, name) in
+            [("macos", "x86_64", "macOS"), ("windows", "x86", "Windows"), ("linux", "aarch64", "aarch64")]
+        {
+            let error = Arch::of_host(system, processor).unwrap_err();
+            assert!(error.message().ends_with(&format!("no programs for this {name} machine")));
+        }
+    }
 }

@@ -213,13 +213,9 @@ fn link_and_options(folder: &Path) {
     let options = CompileOptions::default().triple("mips-linux-gnu").features("+mips32r2").threads(1);
     std::fs::write(folder.join("built.o"), module.compile_object(&options).unwrap()).unwrap();
     assert_eq!(stdout_of(command("run-on").args(["mips", "-O0"]).arg(folder.join("built.o")), ""), "8");
-    assert!(
-        module
-            .compile_object(&options.assembler("/nowhere/as"))
-            .unwrap_err()
-            .to_string()
-            .contains("cannot run /nowhere/as")
-    );
+    let with_assembly = Module::parse("asm.ll", "module asm \"nop\"").unwrap();
+    let refusal = with_assembly.compile_object(&options.assembler("/nowhere/as")).unwrap_err();
+    assert!(refusal.to_string().contains("cannot run /nowhere/as"));
 
     let mut twice = before.clone();
     let error = twice.link(&before).unwrap_err().to_string();

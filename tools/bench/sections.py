@@ -8,6 +8,7 @@ from itertools import product
 from pathlib import Path
 from statistics import geometric_mean, mean
 
+import packages
 import programs
 from chart import draw
 from host import (TARGETS, CommandFailed, Target, Usage, assemble, code_bytes, instructions, link, llc_flags, printed_by, run,
@@ -54,9 +55,9 @@ def race(flags: Namespace, ours: list[object], theirs: list[object]) -> tuple[Us
 
 
 def compare_back_ends(flags: Namespace, scratch: Path, name: str, target: Target, level: int) -> tuple[Figures, Figures]:
-    arguments = [*llc_flags(target, level), programs.module(name, target, level), "-o"]
-    one, every, llc = race(flags, [flags.bin / "irc-llc", *arguments, scratch / "irc.s"], ["llc-22", *arguments, scratch / "llc.s"])
-    code = assemble(target, scratch / "irc.s")
+    arguments = [*llc_flags(target, level), "-filetype=obj", programs.module(name, target, level), "-o"]
+    code = scratch / "irc.o"
+    one, every, llc = race(flags, [flags.bin / "irc-llc", *arguments, code], ["llc-22", *arguments, scratch / "llc.o"])
     program, reference = link(target, scratch / "irc", code), programs.llc_program(name, target, level)
     expect(target, program, printed_by(target, reference), f"{name} -O{level}")
     return (Figures(one.seconds, every.seconds, every.mebibytes, code_bytes(code) / 1024, run_cost(target, program, flags.runs)),
@@ -105,6 +106,31 @@ def compare_optimizers(flags: Namespace, scratch: Path, name: str, target: Targe
     expect(target, ours, printed_by(target, theirs), f"{name} as irc-opt optimises it")
     return (Figures(one.seconds, every.seconds, every.mebibytes, code_bytes(objects[0]) / 1024, run_cost(target, ours, flags.runs)),
             Figures(opt.seconds, opt.seconds, opt.mebibytes, code_bytes(objects[1]) / 1024, run_cost(target, theirs, flags.runs)))
+
+
+def compiler(flags: Namespace, scratch: Path) -> None:
+    heading("From a front end's IR to an object at -O2", "Each cell is irc-cc / clang, then the speed-up or irc's share.",
+            ["Program", "Seconds, one core", "Seconds, all cores", "Peak MiB"])
+    for target in map(TARGETS.get, flags.targets):
+        figures = []
+        for name in flags.programs:
+            module, objects = programs.module(name, target, 2, raw=True), [scratch / "irc.o", scratch / "clang.o"]
+            arguments = [f"--target={target.triple}", f"-march={target.cpu}", "-O2", "-fPIE", "-c", module, "-o"]
+            one, every, clang = race(flags, [flags.bin / "irc-cc", *arguments, objects[0]], ["clang-22", *arguments, objects[1]])
+            ours, theirs = (link(target, code.with_suffix(""), code) for code in objects)
+            expect(target, ours, printed_by(target, theirs), f"{name} as irc-cc compiles it")
+            figures.append((f"{name}, {target.name}", one.seconds, every.seconds, clang.seconds, every.mebibytes, clang.mebibytes))
+        figures.append((f"Geometric mean, {target.name}", *map(geometric_mean, list(zip(*figures))[1:])))
+        for title, one, every, theirs, memory, their_memory in figures:
+            row(title, speed(one, theirs), speed(every, theirs), share(memory, their_memory))
+
+
+def builds(flags: Namespace, scratch: Path) -> None:
+    heading(f"Whole builds at {packages.FLAGS}, with make {packages.JOBS}", "Each cell is irc-cc / clang, in seconds of one run.",
+            ["Package", "Configure", "Build"])
+    for name in flags.packages:
+        ours = packages.build(name, flags.bin / "irc-cc", flags.bin / "irc-cxx", scratch)
+        row(name, *map(speed, ours, packages.build(name, "clang-22", "clang++-22", scratch)))
 
 
 def optimizer(flags: Namespace, scratch: Path) -> None:

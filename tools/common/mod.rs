@@ -3,6 +3,7 @@
 //! A tool declares its flags with clap, under their long names, and `main` is `common::run(work)`.
 
 mod allocator;
+mod response;
 mod spelling;
 
 use std::ffi::OsString;
@@ -16,10 +17,18 @@ use irc::internal::driver::write_output;
 #[global_allocator]
 static ALLOCATOR: allocator::Allocator = allocator::Allocator;
 
+/// The status that clap gives for the flags that it can check itself.
+pub const WRONG_FLAGS: u8 = 2;
+
+/// The program's name and its arguments, with those of any response files.
+pub fn command_line() -> Result<Vec<OsString>, ExitCode> {
+    response::expand(std::env::args_os()).map_err(|_| WRONG_FLAGS.into())
+}
+
 /// Parses the command line and calls `work`, which fails with a `Stop` (status 1) or with a status of its own.
 /// Wrong flags exit with 2.
 pub fn run<Flags: Parser, Failure: Into<ExitCode>>(work: impl FnOnce(Flags) -> Result<(), Failure>) -> ExitCode {
-    run_on(std::env::args_os(), work)
+    command_line().map_or_else(|status| status, |words| run_on(words.into_iter(), work))
 }
 
 /// Like [`run`], with `words` as the command line.

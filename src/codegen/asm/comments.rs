@@ -1,4 +1,17 @@
-//! The `//` comments that LLVM's assembler takes, and GNU as does not.
+//! Comments in assembly, among them the `//` ones that LLVM's assembler takes and GNU as does not.
+
+/// Whether `text` holds nothing but spaces, empty statements and comments.
+pub fn is_blank(mut text: &[u8]) -> bool {
+    loop {
+        text = match text.trim_ascii_start() {
+            [] => return true,
+            [b';', rest @ ..] => rest,
+            [b'#', rest @ ..] | [b'/', b'/', rest @ ..] => &rest[memchr::memchr(b'\n', rest).unwrap_or(rest.len())..],
+            [b'/', b'*', rest @ ..] if let Some(end) = memchr::memmem::find(rest, b"*/") => &rest[end + 2..],
+            _ => return false,
+        };
+    }
+}
 
 /// Makes each `//` comment in `text` a `#` one. Strings and other comments stay as they are.
 pub fn respell_comments(text: &mut [u8]) {

@@ -5,16 +5,17 @@
 mod comments;
 mod constraint;
 mod plan;
+mod speller;
 mod template;
 
-pub use comments::respell_comments;
+pub use comments::{is_blank, respell_comments};
 pub use constraint::{Constraint, Direction, parse_constraints};
 pub use plan::{Choice, Facts, Planner};
+pub use speller::Speller;
 pub use template::{Token, parse_template};
 
 use super::lir::Slot;
 pub use super::lir::asm::{Operand, Piece, Port};
-use super::object::Writer;
 use super::{Reg, RegSet, RegisterFile};
 use crate::ir::Type;
 
@@ -68,7 +69,7 @@ pub trait Syntax: Sync {
     fn available(&self, reserves_frame_pointer: bool) -> RegisterFile;
 
     /// The other registers that the code after a statement relies on.
-    fn reserved(&self, reserves_frame_pointer: bool, pic: bool) -> RegSet;
+    fn reserved(&self, reserves_frame_pointer: bool, uses_gp: bool) -> RegSet;
 
     /// The place of an operand in `reg`, which is not available.
     fn staged(&self, reg: Reg, ty: Type) -> Option<Class>;
@@ -109,28 +110,4 @@ impl Placement<'_> {
             Port::Output(index) => self.outputs[usize::from(index)],
         }
     }
-}
-
-/// Prints a statement as whole lines. `operand` prints one operand, given its modifier and whether the dialect is Intel's.
-pub fn print(out: &mut Writer, pieces: &[Piece], mut operand: impl FnMut(&mut Writer, &Operand, u8, bool)) {
-    if pieces.is_empty() {
-        return;
-    }
-    let ([enter, leave], unique) = (out.symbols.style.around_asm, out.unique_number() as i64);
-    let mut intel = false;
-    let start = out.text(enter).byte(b'\t').buffer().len();
-    for piece in pieces {
-        match piece {
-            Piece::Text(text) => _ = out.bytes(text),
-            Piece::Operand(Operand::Name { text, unique: true }, _) => _ = out.text(text).int(unique),
-            Piece::Operand(value, modifier) => operand(out, value, *modifier, intel),
-            Piece::Unique => _ = out.int(unique),
-            Piece::Intel(on) => {
-                intel = *on;
-                out.text(if intel { ".intel_syntax noprefix\n\t" } else { "\n\t.att_syntax" });
-            }
-        }
-    }
-    respell_comments(&mut out.buffer()[start..]);
-    out.byte(b'\n').text(leave);
 }

@@ -5,8 +5,8 @@ use super::control::block_operand;
 use super::*;
 use crate::codegen::RegSet;
 use crate::codegen::asm::{
-    Choice, Class, Constraint, Direction, Facts, Operand, Piece, Planner, Port, Staged, Token, parse_constraints,
-    parse_template,
+    Choice, Class, Constraint, Direction, Facts, Operand, Piece, Planner, Port, Staged, Token, is_blank,
+    parse_constraints, parse_template,
 };
 use crate::codegen::lir::{AsmOutput, Case};
 
@@ -66,6 +66,17 @@ const STATES: [&str; 6] = ["memory", "cc", "flags", "dirflag", "fpsr", "redzone"
 fn output_ports(holder: &Operand) -> impl Iterator<Item = usize> + use<> {
     let ports = if let Operand::Register { low, high, .. } = *holder { [Some(low), high] } else { [None; 2] };
     ports.into_iter().filter_map(|port| if let Port::Output(index) = port? { Some(index.into()) } else { None })
+}
+
+/// Whether `template` makes no code, whatever its operands are.
+fn makes_no_code(template: &[Token]) -> bool {
+    is_blank(
+        &template
+            .iter()
+            .flat_map(|token| if let Token::Text(text) = token { *text } else { b"x" })
+            .copied()
+            .collect::<Vec<_>>(),
+    )
 }
 
 impl Legalizer<'_> {
@@ -156,30 +167,40 @@ impl Legalizer<'_> {
             places
         };
         let (inputs, outputs) = (staged(Direction::Input), staged(Direction::Output));
-        // The x87 places go through the frame, so their lines stand outside the saving.
-        let [save, restore] = if saved.is_empty() { Default::default() } else { syntax.save_and_restore(saved) };
-        let in_registers = |places: &[(usize, &Staged)]| places.partition_point(|(_, staged)| staged.depth.is_none());
-        let (early, late) = (in_registers(&inputs), in_registers(&outputs));
-        inputs[early..].iter().rev().for_each(|&(index, staged)| statement.copy(&staged.load, index));
-        statement.line(&save, &[]);
-        inputs[..early].iter().rev().for_each(|&(index, staged)| statement.copy(&staged.load, index));
-        self.asm_body(&mut statement, &template, &choices, asm.intel_dialect, labels);
-        available.classes[0] -= statement
-            .asm
-            .outputs
-            .iter()
-            .filter(|each| each.allowed.len() == 1)
-            .fold(clobbers, |set, each| set | each.allowed);
-        let exit = (labels > 0).then(|| self.asm_exits(&mut statement, labels, available.classes[0])).transpose()?;
-        outputs[..late].iter().for_each(|&(index, staged)| statement.copy(&staged.store, index));
-        statement.line(&restore, &[]);
-        outputs[late..].iter().for_each(|&(index, staged)| statement.copy(&staged.store, index));
-        // A statement pops the x87 inputs that it ties to an output or clobbers, and leaves the rest.
-        for &(_, staged) in inputs.iter().filter(|(index, _)| choices[*index].tie.is_none()) {
-            let is_popped =
-                |depth| clobbered.iter().any(|name| *name == format!("st({depth})") || depth == 0 && *name == "st");
-            if staged.depth.is_some_and(|depth| !is_popped(depth)) {
-                statement.line(syntax.discard(), &[]);
+        // With no code of its own, a statement leaves each tied operand in its holder and takes no label. Only an
+        // output that reads a staged place needs any instruction.
+        let is_tied = |&(output, _): &(usize, &Staged)| choices.iter().any(|choice| choice.tie == Some(output));
+        statement.asm.is_blank = makes_no_code(&template) && outputs.iter().all(is_tied);
+        let mut exit = None;
+        if statement.asm.is_blank {
+            self.asm_body(&mut statement, &template, &choices, asm.intel_dialect, labels);
+        } else {
+            // The x87 places go through the frame, so their lines stand outside the saving.
+            let [save, restore] = if saved.is_empty() { Default::default() } else { syntax.save_and_restore(saved) };
+            let in_registers =
+                |places: &[(usize, &Staged)]| places.partition_point(|(_, staged)| staged.depth.is_none());
+            let (early, late) = (in_registers(&inputs), in_registers(&outputs));
+            inputs[early..].iter().rev().for_each(|&(index, staged)| statement.copy(&staged.load, index));
+            statement.line(&save, &[]);
+            inputs[..early].iter().rev().for_each(|&(index, staged)| statement.copy(&staged.load, index));
+            self.asm_body(&mut statement, &template, &choices, asm.intel_dialect, labels);
+            available.classes[0] -= statement
+                .asm
+                .outputs
+                .iter()
+                .filter(|each| each.allowed.len() == 1)
+                .fold(clobbers, |set, each| set | each.allowed);
+            exit = (labels > 0).then(|| self.asm_exits(&mut statement, labels, available.classes[0])).transpose()?;
+            outputs[..late].iter().for_each(|&(index, staged)| statement.copy(&staged.store, index));
+            statement.line(&restore, &[]);
+            outputs[late..].iter().for_each(|&(index, staged)| statement.copy(&staged.store, index));
+            // A statement pops the x87 inputs that it ties to an output or clobbers, and leaves the rest.
+            for &(_, staged) in inputs.iter().filter(|(index, _)| choices[*index].tie.is_none()) {
+                let is_popped =
+                    |depth| clobbered.iter().any(|name| *name == format!("st({depth})") || depth == 0 && *name == "st");
+                if staged.depth.is_some_and(|depth| !is_popped(depth)) {
+                    statement.line(syntax.discard(), &[]);
+                }
             }
         }
 
@@ -197,7 +218,8 @@ impl Legalizer<'_> {
         let codes = operands.iter().flat_map(|operand| operand.alternatives.iter().flatten());
         let names = codes.filter_map(|code| code.strip_prefix('{')?.strip_suffix('}'));
         let named = names.filter_map(|name| syntax.registers_named(&name.to_ascii_lowercase()));
-        let reserved = syntax.reserved(func.reserves_frame_pointer, self.cx.options.pic);
+        let uses_gp = self.cx.options.pic || self.cx.options.small_data_bytes > 0;
+        let reserved = syntax.reserved(func.reserves_frame_pointer, uses_gp);
         if func.naked { RegSet::EMPTY } else { named.fold(clobbers, |all, set| all | set) & reserved }
     }
 

@@ -7,7 +7,6 @@
 
 use super::control::block_operand;
 use super::*;
-use crate::codegen::asm::Piece;
 use crate::codegen::lir::Block;
 
 /// An `indirectbr` that is not yet translated.
@@ -95,7 +94,7 @@ impl Legalizer<'_> {
                 continue;
             }
             if are_compared {
-                let filler = lir::Asm { pieces: vec![Piece::Text(b"nop".into())], ..lir::Asm::default() };
+                let filler = lir::Asm { is_nop: true, ..lir::Asm::default() };
                 self.emit_statement(filler, &[], &[]);
             }
             let mut args = Parts::new();

@@ -41,12 +41,13 @@ use cranelift_entity::{EntityRef, SecondaryMap};
 use hashbrown::HashMap;
 use value::{Parts, Val};
 
+use super::exceptions::TypeTable;
 use super::lir::{self, Builder, Edge, Mem, Op, Slot, Sym, Ty, Value};
-use super::object::{Symbols, TypeTable};
 use super::{Abi, Isa, Options, Requests};
 use crate::analysis::Graph;
 use crate::diagnostic::{Diagnostic, Span};
 use crate::ir::{self, Align, AttrKind, BinaryOp, CastOp, Flags, Function, Inst, IntPredicate, Module, Type};
+use crate::machine::Symbols;
 
 /// What the legalisation of every function of a module reads.
 #[derive(Clone, Copy)]

@@ -3,9 +3,9 @@
 //! The routines in `printf.ll` and `scanf.ll` accept the same directives as this file. They stop the program at any
 //! other, which covers the formats that are not known here.
 
-use crate::codegen::object::is_external;
 use crate::diagnostic::Diagnostic;
 use crate::ir::{Constant, Function, GlobalKind, Inst, Module, Name, Op, Type, Value};
+use crate::machine::globals::is_external;
 
 /// Takes a directive that follows a `%`, and says whether the library can follow it.
 type Grammar = fn(&mut Cursor) -> bool;

@@ -25,6 +25,8 @@ pub use switch::Case;
 pub use vector::*;
 pub use verify::verify;
 
+pub use crate::machine::Sym;
+
 use super::{Reg, RegSet};
 use crate::analysis::Graph;
 use crate::ir::{self, Align, Run};
@@ -127,6 +129,10 @@ pub struct Asm {
     /// Whether it needs the stack as a call does.
     pub aligns_stack: bool,
     pub pieces: Vec<asm::Piece>,
+    /// Whether the pieces are only spaces and comments.
+    pub is_blank: bool,
+    /// Whether it is just a `nop` of irc's own, and has no pieces.
+    pub is_nop: bool,
 }
 
 /// A register that inline assembly writes.

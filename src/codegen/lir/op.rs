@@ -3,7 +3,8 @@
 use cranelift_entity::entity_impl;
 
 use super::VectorOp;
-use crate::ir::{Align, AtomicOrdering, FloatPredicate, GlobalId, IntPredicate, RmwOp, Run, Symbol, TlsModel};
+use crate::ir::{Align, AtomicOrdering, FloatPredicate, GlobalId, IntPredicate, RmwOp, Run, TlsModel};
+use crate::machine::Sym;
 
 /// What one register holds. `I64` exists only on 64-bit targets, and vectors only where the target has them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -62,16 +63,6 @@ impl Ty {
     pub fn wrap(self, value: i64) -> i64 {
         if self == Ty::I32 { (value as i32).into() } else { value }
     }
-}
-
-/// Something that has an address at link time.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Sym {
-    Global(GlobalId),
-    /// A library routine or variable that the module does not mention.
-    Runtime(Symbol),
-    /// A block whose address is taken, by its module-wide number.
-    Label(u32),
 }
 
 /// A region of the stack frame.

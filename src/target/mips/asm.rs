@@ -2,9 +2,8 @@
 
 use super::abi::{Fpu, O32};
 use super::registers::*;
-use crate::codegen::asm::{self, Class, Operand, Placement, Staged, Syntax};
+use crate::codegen::asm::{Class, Operand, Placement, Speller, Staged, Syntax};
 use crate::codegen::lir::Asm;
-use crate::codegen::object::Writer;
 use crate::codegen::{Reg, RegSet, RegisterFile};
 use crate::ir::Type;
 
@@ -101,8 +100,9 @@ impl Syntax for O32 {
         }
     }
 
-    fn reserved(&self, reserves_frame_pointer: bool, pic: bool) -> RegSet {
-        let optional = [(FP, reserves_frame_pointer), (GP, pic)].into_iter().filter(|&(_, is_reserved)| is_reserved);
+    fn reserved(&self, reserves_frame_pointer: bool, uses_gp: bool) -> RegSet {
+        let optional =
+            [(FP, reserves_frame_pointer), (GP, uses_gp)].into_iter().filter(|&(_, is_reserved)| is_reserved);
         optional.fold(RA.into(), |set, (reg, _)| set | reg)
     }
 
@@ -137,14 +137,14 @@ impl Syntax for O32 {
     }
 }
 
-/// Prints one statement.
-pub fn print(out: &mut Writer, statement: &Asm, placement: Placement) {
+/// Writes one statement.
+pub fn spell(out: &mut Speller, statement: &Asm, placement: Placement) {
     let big_endian = out.symbols.style.big_endian;
-    asm::print(out, &statement.pieces, |out, operand, modifier, _| {
+    out.pieces(&statement.pieces, |out, operand, modifier, _| {
         // Which word of a 64-bit operand the modifier names, in memory order.
         let second = modifier == b'D' || modifier == if big_endian { b'L' } else { b'M' };
         let mut memory = |base: Reg, offset: i64| {
-            out.int(offset + 4 * i64::from(second)).byte(b'(').text(NAMES[base.index()]).byte(b')');
+            out.int(offset + 4 * i64::from(second)).text("(").text(NAMES[base.index()]).text(")");
         };
         match *operand {
             Operand::Register { low, .. } if modifier == b'a' => memory(placement.reg(low), 0),
@@ -157,14 +157,14 @@ pub fn print(out: &mut Writer, statement: &Asm, placement: Placement) {
                 let (base, start) = (placement.slot)(slot);
                 memory(base, i64::from(start) + i64::from(offset));
             }
-            Operand::Number(value) => number(out, value, modifier),
+            Operand::Number(value) => immediate(out, value, modifier),
             Operand::Symbol(sym, offset) => _ = out.symbol_offset(sym, offset),
             Operand::Name { ref text, .. } => _ = out.text(text),
         }
     });
 }
 
-fn number(out: &mut Writer, value: i64, modifier: u8) {
+fn immediate(out: &mut Speller, value: i64, modifier: u8) {
     match modifier {
         b'X' => out.text(&format!("{value:#x}")),
         b'x' => out.text(&format!("{:#x}", value as u16)),

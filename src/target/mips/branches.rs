@@ -28,7 +28,10 @@ pub fn asm_bounds(module: &Module, func: &Func) -> Vec<u64> {
         Piece::Text(text) => text.len() as u64,
         _ => 1,
     };
-    func.asms.iter().map(|statement| statement.pieces.iter().map(bound).sum()).collect()
+    func.asms
+        .iter()
+        .map(|statement| statement.pieces.iter().map(bound).sum::<u64>() + u64::from(statement.is_nop))
+        .collect()
 }
 
 /// Whether a word starts with a dot, other than `.set` or a local label.
@@ -42,12 +45,13 @@ pub fn may_be_long(code: &Code, asm_bounds: &[u64]) -> bool {
     code.chunks.len() > 1 && GROWTH * (code.instrs.len() + 4 * code.chunks.len()) as u64 + asm > REACH
 }
 
-pub fn relax(mips: &Mips, instrs: Vec<Instr>, asm_bounds: &[u64], mir: &Mir<Op>) -> Vec<Instr> {
+/// `inner_labels` is how many of those are taken.
+pub fn relax(mips: &Mips, instrs: Vec<Instr>, asm_bounds: &[u64], mir: &Mir<Op>, inner_labels: u32) -> Vec<Instr> {
     let bound = |instr: &Instr| match (instr.opcode.form(), instr.imm) {
         (Form::Note, Imm::Int(position)) if let Kind::Asm(index) = mir.insts[position as usize].kind => {
             asm_bounds[index as usize]
         }
-        (Form::Note, _) if instr.opcode == Eret => super::interrupt::MAX_INSTRUCTIONS,
+        (Form::Note, _) if instr.opcode == Resume => super::interrupt::MAX_INSTRUCTIONS,
         (Form::Note, _) => 0,
         (Form::Transfer(_), _) => GROWTH - 1,
         _ => 1,
@@ -74,7 +78,7 @@ pub fn relax(mips: &Mips, instrs: Vec<Instr>, asm_bounds: &[u64], mir: &Mir<Op>)
             continue;
         };
         let (slot, _) = lines.next().expect("a branch has a delay slot");
-        let skip = Imm::at(Place::Inner(u32::MAX - relaxed.len() as u32));
+        let skip = Imm::at(Place::Inner(inner_labels + relaxed.len() as u32));
         relaxed.extend(instr.opcode.inverse().map(|opcode| Instr { opcode, imm: skip, ..instr }));
         relaxed.push(slot);
         let step = |opcode, regs: &[_], imm: Imm| Instr::new(opcode, regs, imm, instr.origin);

@@ -17,7 +17,8 @@ const SMALL_GOT_SYMBOLS: usize = 12_000;
 /// The extensions that only inline assembly uses, by the names that LLVM and the assembler share.
 const EXTENSIONS: [&str; 9] = ["dsp", "dspr2", "dspr3", "eva", "mt", "virt", "crc", "ginv", "mips3d"];
 
-const KNOWN_CPUS: &str = "the known ones are mips1, mips2, mips32, mips32r2, mips32r3, mips32r5 and p5600";
+const KNOWN_CPUS: &str =
+    "the known ones are mips1, mips2, mips3, mips4, mips32, mips32r2, mips32r3, mips32r5 and p5600";
 
 fn cpu_named(name: &str) -> Option<Cpu> {
     match name {
@@ -67,6 +68,7 @@ impl Mips {
             large_got: exported > SMALL_GOT_SYMBOLS,
             long_calls: false,
             has_madd: true,
+            checks_division: options.check_zero_division && is_gnu,
             keeps_gp: options.pic && is_gnu && !has_must_tail,
             optimize: options.optimize,
             stack_align: stated_align.unwrap_or_default().max(Align::from_log2(3)),
@@ -108,7 +110,7 @@ impl Mips {
         let mut own: Vec<Mips> = wishes.iter().map(configure).collect::<Result<_, _>>()?;
         let mut file = own.iter().copied().reduce(Mips::common).unwrap_or_else(|| with_flags(base));
         file.interrupt = None;
-        own.iter_mut().for_each(|mips| mips.file = Some((file.cpu, file.abi.fpu)));
+        own.iter_mut().for_each(|mips| mips.file = Some((file.cpu.for_file(), file.abi.fpu)));
         Ok((Mips { extensions: 0, ..file }, own))
     }
 
@@ -154,11 +156,10 @@ impl Mips {
             return String::new();
         }
         let mut text = String::new();
-        if !self.is_r2() || self.abi.fpu == Fpu::Single {
-            // Without `mthc1`, the upper half of a double is the odd register, as it is only in the 32-bit FPU mode.
+        if self.needs_narrow_fpu() {
             text += "\t.module\tfp=32\n";
         }
-        text += &format!("\t.module\tarch={}\n", self.cpu.name());
+        text += &format!("\t.module\tarch={}\n", self.cpu.for_file().name());
         text += match self.abi.fpu {
             Fpu::None => "\t.module\tsoftfloat\n",
             Fpu::Single => "\t.module\tsinglefloat\n",
@@ -175,6 +176,9 @@ impl Mips {
         let Some((cpu, fpu)) = self.file.filter(|_| self.dialect == Dialect::Gnu) else { return text };
         if self.cpu != cpu {
             text += &format!("\t.set\tarch={}\n", self.cpu.name());
+        }
+        if self.cpu != self.cpu.for_file() {
+            text += "\t.set\tgp=32\n\t.set\tfp=32\n";
         }
         if self.abi.fpu != fpu {
             text += "\t.set\thardfloat\n\t.set\tdoublefloat\n";

@@ -1,4 +1,4 @@
-//! Pads with `nop` where MIPS I and II do not wait for a result.
+//! Pads with `nop` where MIPS I and II do not wait for a result. MIPS III and IV get the code of MIPS II.
 //!
 //! | After | This many instructions must not | On |
 //! |---|---|---|
@@ -17,7 +17,7 @@ use crate::codegen::RegSet;
 /// Whether `opcode` starts a hazard.
 pub fn is_late(cpu: Cpu, opcode: Opcode) -> bool {
     match opcode {
-        Mfhi | Mflo | Mfc1 | Mtc1 | Cfc1 | Ctc1 | CompareS | CompareD => cpu <= Cpu::Mips2,
+        Mfhi | Mflo | Mfc1 | Mtc1 | Cfc1 | Ctc1 | CompareS | CompareD => cpu < Cpu::Mips32,
         _ => cpu == Cpu::Mips1 && opcode.form() == Form::Load,
     }
 }
@@ -59,7 +59,7 @@ impl Pending {
 }
 
 pub fn pad(cpu: Cpu, instrs: Vec<Instr>) -> Vec<Instr> {
-    if cpu > Cpu::Mips2 {
+    if cpu >= Cpu::Mips32 {
         return instrs;
     }
     let (mut padded, mut pending) = (Vec::<Instr>::with_capacity(instrs.len() * 5 / 4), Pending::default());

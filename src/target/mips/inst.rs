@@ -1,11 +1,13 @@
 //! MIPS instructions: the operations that selection produces, and the real ones that they expand to.
 
 use super::registers::*;
-use crate::buffer::{STRIDE, push_prefix};
+pub use super::table::{Form, Opcode};
 use crate::codegen::lir::{Block, Origin, Slot, Sym};
 use crate::codegen::mir::MachineOp;
 use crate::codegen::{Reg, RegSet};
-use crate::ir::{FloatPredicate, GlobalId, RmwOp, TlsModel};
+use crate::ir::{FloatPredicate, GlobalId, RmwOp, TlsModel, keywords};
+pub use crate::machine::Builtin;
+use crate::machine::{self, Label, Symbols, Tag};
 
 // State that instructions share besides registers, numbered as registers so that one set covers every dependence.
 pub const HI_LO: Reg = Reg(48);
@@ -16,110 +18,14 @@ pub const FRAME: Reg = Reg(51);
 /// Written by an instruction that must stay out of delay slots, because of a hazard after it.
 pub const LATE: Reg = Reg(52);
 
-/// How an instruction is written, which also says what it reads and writes. Registers are listed in text order.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Form {
-    /// A result, then this many sources, then the immediate if there is one.
-    Compute(u8),
-    /// The same, where the result's old value is a source too.
-    Update(u8),
-    /// `rt, fs`, which writes its second register. Its `regs` still start with the result.
-    ToFloat,
-    /// `rt, offset(base)`
-    Load,
-    Store,
-    /// `ft, index(base)`
-    LoadIndexed,
-    StoreIndexed,
-    /// This many sources and no result.
-    Consume(u8),
-    /// This many sources, then a target, and a delay slot.
-    Transfer(u8),
-    /// Not an instruction: a label or a directive.
-    Note,
-}
-
-macro_rules! opcodes {
-    ($($form:expr => { $($opcode:ident $name:literal,)* })*) => {
-        /// A real instruction, by the manual's name, or a line that stands among instructions.
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-        pub enum Opcode { $($($opcode,)*)* }
-
-        impl Opcode {
-            pub const fn name(self) -> &'static str {
-                match self { $($(Opcode::$opcode => $name,)*)* }
-            }
-
-            /// Appends the name to `out`.
-            #[inline]
-            pub fn push_to(self, out: &mut Vec<u8>) {
-                const PADDED: &[&str] = &[$($(concat!($name, "                "),)*)*];
-                push_prefix(out, PADDED[self as usize].as_bytes(), PADDED[self as usize].len() - STRIDE);
-            }
-
-            #[inline]
-            pub const fn form(self) -> Form {
-                const FORMS: &[Form] = &[$($({ let _ = Opcode::$opcode; $form },)*)*];
-                FORMS[self as usize]
-            }
-        }
-    };
-}
-
-opcodes! {
-    Form::Compute(0) => { Lui "lui", La "la", Li "li", Mfhi "mfhi", Mflo "mflo", }
-    Form::Compute(1) => {
-        Move "move", Addiu "addiu", Andi "andi", Ori "ori", Xori "xori", Slti "slti", Sltiu "sltiu",
-        Sll "sll", Srl "srl", Sra "sra", Rotr "rotr", Ext "ext", Seb "seb", Seh "seh", Wsbh "wsbh", Clz "clz",
-        Mfc1 "mfc1", Mfhc1 "mfhc1", MovS "mov.s", MovD "mov.d", SqrtS "sqrt.s", SqrtD "sqrt.d",
-        CvtSD "cvt.s.d", CvtDS "cvt.d.s", CvtSW "cvt.s.w", CvtDW "cvt.d.w", TruncWS "trunc.w.s", TruncWD "trunc.w.d",
-        CvtWS "cvt.w.s", CvtWD "cvt.w.d", Cfc1 "cfc1",
+keywords! {
+    /// An assembler operator that takes part of an address.
+    Reloc {
+        /// The address itself.
+        Whole = "(",
+        Hi = "%hi(", Lo = "%lo(", Got = "%got(", GotHi = "%got_hi(", GotLo = "%got_lo(", Call16 = "%call16(",
+        GpRel = "%gp_rel(", TlsGd = "%tlsgd(", GotTpRel = "%gottprel(", TpRelHi = "%tprel_hi(", TpRelLo = "%tprel_lo(",
     }
-    Form::Compute(2) => {
-        Addu "addu", Subu "subu", And "and", Or "or", Xor "xor", Nor "nor", Slt "slt", Sltu "sltu", Mul "mul",
-        Sllv "sllv", Srlv "srlv", Srav "srav", Rotrv "rotrv",
-        AddS "add.s", AddD "add.d", SubS "sub.s", SubD "sub.d", MulS "mul.s", MulD "mul.d", DivS "div.s", DivD "div.d",
-    }
-    Form::Compute(3) => { MaddS "madd.s", MaddD "madd.d", MsubS "msub.s", MsubD "msub.d", }
-    Form::Update(1) => { Ins "ins", Movt "movt", Movf "movf", MovtS "movt.s", MovfS "movf.s", MovtD "movt.d", MovfD "movf.d", }
-    Form::Update(2) => { Movn "movn", Movz "movz", MovnS "movn.s", MovzS "movz.s", MovnD "movn.d", MovzD "movz.d", }
-    Form::ToFloat => { Mtc1 "mtc1", Mthc1 "mthc1", }
-    Form::Load => { Lb "lb", Lbu "lbu", Lh "lh", Lhu "lhu", Lw "lw", Lwl "lwl", Lwr "lwr", Ll "ll", Lwc1 "lwc1", Ldc1 "ldc1", }
-    Form::Store => { Sb "sb", Sh "sh", Sw "sw", Swl "swl", Swr "swr", Sc "sc", Swc1 "swc1", Sdc1 "sdc1", }
-    Form::LoadIndexed => { Lwxc1 "lwxc1", Ldxc1 "ldxc1", }
-    Form::StoreIndexed => { Swxc1 "swxc1", Sdxc1 "sdxc1", }
-    Form::Consume(0) => { Nop "nop", Sync "sync", Break "break", Syscall "syscall", Rdhwr "rdhwr\t$v1, $29", }
-    Form::Consume(2) => { Mult "mult", Multu "multu", Div "div", Divu "divu", Teq "teq", CompareS "c.s", CompareD "c.d", Ctc1 "ctc1", }
-    Form::Transfer(0) => { B "b", J "j", Jal "jal",  Bc1t "bc1t", Bc1f "bc1f", }
-    Form::Transfer(1) => { Bltz "bltz", Bgez "bgez", Blez "blez", Bgtz "bgtz", Jr "jr", Jalr "jalr", }
-    Form::Transfer(2) => { Beq "beq", Bne "bne", }
-    Form::Note => { Label "", Cfi "", BeginCall "", EndCall "", Asm "", Eret "", }
-}
-
-impl Opcode {
-    /// The branch that is taken exactly when this conditional one is not.
-    pub fn inverse(self) -> Option<Opcode> {
-        use Opcode::*;
-        let pairs = [(Beq, Bne), (Bltz, Bgez), (Blez, Bgtz), (Bc1t, Bc1f)];
-        pairs.into_iter().find_map(|(a, b)| if self == a { Some(b) } else { (self == b).then_some(a) })
-    }
-}
-
-/// An assembler operator that takes part of an address.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Reloc {
-    /// The address itself.
-    Whole,
-    Hi,
-    Lo,
-    Got,
-    GotHi,
-    GotLo,
-    Call16,
-    TlsGd,
-    GotTpRel,
-    TpRelHi,
-    TpRelLo,
 }
 
 /// Something that a label or a symbol stands for.
@@ -138,9 +44,19 @@ pub enum Place {
     Named(Builtin),
 }
 
-crate::ir::keywords! {
-    /// The symbols that expansions refer to.
-    Builtin { GpDisp = "_gp_disp", LocalGp = "__gnu_local_gp", TlsGetAddr = "__tls_get_addr", }
+impl From<Place> for machine::Place {
+    #[inline]
+    fn from(place: Place) -> machine::Place {
+        match place {
+            Place::Symbol(sym) => machine::Place::Symbol(sym),
+            Place::Block(block) => block.into(),
+            Place::Second(block) => Label::new(Tag::After, block.as_u32()).into(),
+            Place::Inner(number) => Label::new(Tag::Inner, number).into(),
+            Place::Table(number) => Label::new(Tag::JumpTable, number).into(),
+            Place::LocalEntry(function) => machine::Place::Entry(function),
+            Place::Named(builtin) => machine::Place::Builtin(builtin),
+        }
+    }
 }
 
 /// A call-frame directive.
@@ -161,11 +77,20 @@ pub enum Imm {
     /// An offset into a slot. The base register is implied, and expansion supplies it.
     Slot(Slot, i32),
     Address(Reloc, Place, i32),
+    /// A register of the system coprocessor.
+    Control(u8),
     /// The position and size of a bit field.
     Field(u8, u8),
     /// The condition of a float comparison: one that has no `greater` outcome.
     Condition(FloatPredicate),
     Cfi(Cfi),
+}
+
+/// How a comparison encodes `condition`: a bit each for unordered, equal and less.
+pub fn condition_code(condition: FloatPredicate) -> u8 {
+    // A predicate's own bits are equal, greater, less and unordered.
+    let outcomes = condition as u8;
+    outcomes >> 3 | (outcomes & 1) << 1 | outcomes & 4
 }
 
 impl Imm {
@@ -268,7 +193,7 @@ impl Instr {
             Sc => writes |= regs[0],
             Rdhwr => writes |= V1,
             Jal | Jalr => writes |= RA,
-            Lw if regs[1] == GP => reads -= MEMORY,
+            Lw if regs[1] == GP && !matches!(imm, Imm::Address(Reloc::GpRel, ..)) => reads -= MEMORY,
             _ => {}
         }
         Instr { opcode, regs, imm, origin, reads: reads - ZERO, writes: writes - ZERO }
@@ -290,6 +215,11 @@ impl Instr {
 /// Whether `value` fits a signed 16-bit immediate.
 pub fn is_short(value: i64) -> bool {
     i16::try_from(value).is_ok()
+}
+
+/// Whether `sym` is small data, and `offset` is unlikely to take its address out of the reach of `$gp`.
+pub fn is_near_gp(symbols: &Symbols, sym: Sym, offset: i32) -> bool {
+    symbols.is_small(sym) && u8::try_from(offset).is_ok()
 }
 
 /// How many instructions load `value`.

@@ -1,12 +1,12 @@
 //! Interrupt handlers. Outside its ordinary frame, a handler keeps the interrupted state and lets interrupts of a
 //! higher priority in, with the FPU off.
 
-use std::fmt::Write;
-
 use super::Mips;
+use super::inst::Opcode::{self, *};
+use super::inst::{Imm, Instr};
 use super::registers::*;
 use crate::codegen::lir::Func;
-use crate::codegen::{Dialect, Frame, RegSet};
+use crate::codegen::{Dialect, Frame, Reg, RegSet};
 use crate::diagnostic::Diagnostic;
 use crate::ir::{Function, Module, Type};
 
@@ -15,6 +15,11 @@ const MASKED: [&[u8]; 8] = [b"sw0", b"sw1", b"hw0", b"hw1", b"hw2", b"hw3", b"hw
 
 /// The words that hold EPC, Status, LO and HI, below the registers.
 const STATE_WORDS: u32 = 4;
+
+/// The system coprocessor's registers.
+const STATUS: Imm = Imm::Control(12);
+const CAUSE: Imm = Imm::Control(13);
+const EPC: Imm = Imm::Control(14);
 
 /// A bound on the instructions of [`Interrupt::entry`] or [`Interrupt::exit`].
 pub const MAX_INSTRUCTIONS: u64 = 40;
@@ -36,10 +41,17 @@ fn area(frame: &Frame) -> u32 {
     (4 * (STATE_WORDS + saved(frame).len())).next_multiple_of(8)
 }
 
-fn move_registers(text: &mut String, mnemonic: &str, frame: &Frame) {
-    for (reg, word) in saved(frame).iter().zip(STATE_WORDS..) {
-        writeln!(text, "\t{mnemonic}\t{}, {}($sp)", NAMES[reg.index()], 4 * word).expect("a string takes any text");
-    }
+fn instr(opcode: Opcode, regs: &[Reg], imm: Imm) -> Instr {
+    Instr::new(opcode, regs, imm, None.into())
+}
+
+/// A load or a store of this word of the handler's area.
+fn access(opcode: Opcode, reg: Reg, word: u32) -> Instr {
+    instr(opcode, &[reg, SP], Imm::Int(4 * word as i32))
+}
+
+fn move_registers(opcode: Opcode, frame: &Frame) -> impl Iterator<Item = Instr> {
+    saved(frame).iter().zip(STATE_WORDS..).map(move |(reg, word)| access(opcode, reg, word))
 }
 
 impl Interrupt {
@@ -70,24 +82,42 @@ impl Interrupt {
     }
 
     /// What comes before the prologue. `$k0` and `$k1` are free only while interrupts are off.
-    pub fn entry(self, frame: &Frame) -> String {
-        let mut text = format!("\taddiu\t$sp, $sp, -{}\n", area(frame));
-        text += "\tmfc0\t$k1, $14\n\tsw\t$k1, 0($sp)\n\tmfc0\t$k1, $12\n\tsw\t$k1, 4($sp)\n";
-        text += &match self.masked {
-            Some(count) => format!("\tins\t$k1, $zero, 8, {count}\n"),
-            None => "\tmfc0\t$k0, $13\n\text\t$k0, $k0, 10, 6\n\tins\t$k1, $k0, 10, 6\n".into(),
-        };
+    pub fn entry(self, frame: &Frame) -> Vec<Instr> {
+        let clear = |position: u8, size: u8| instr(Ins, &[K1, ZERO], Imm::Field(position, size));
+        let mut code = vec![instr(Addiu, &[SP, SP], Imm::Int(-(area(frame) as i32)))];
+        code.extend([instr(Mfc0, &[K1], EPC), access(Sw, K1, 0), instr(Mfc0, &[K1], STATUS), access(Sw, K1, 1)]);
+        let level = Imm::Field(10, 6);
+        match self.masked {
+            Some(count) => code.push(clear(8, count as u8)),
+            None => {
+                code.extend([instr(Mfc0, &[K0], CAUSE), instr(Ext, &[K0, K0], level), instr(Ins, &[K1, K0], level)])
+            }
+        }
         // Clears EXL, ERL and KSU, and then CU1.
-        text += "\tins\t$k1, $zero, 1, 4\n\tins\t$k1, $zero, 29, 1\n\tmtc0\t$k1, $12\n";
-        move_registers(&mut text, "sw", frame);
-        text + "\tmflo\t$at\n\tsw\t$at, 8($sp)\n\tmfhi\t$at\n\tsw\t$at, 12($sp)\n"
+        code.extend([clear(1, 4), clear(29, 1), instr(Mtc0, &[K1], STATUS)]);
+        code.extend(move_registers(Sw, frame));
+        code.extend([
+            instr(Mflo, &[AT], Imm::None),
+            access(Sw, AT, 2),
+            instr(Mfhi, &[AT], Imm::None),
+            access(Sw, AT, 3),
+        ]);
+        code
     }
 
     /// What follows the epilogue.
-    pub fn exit(frame: &Frame) -> String {
-        let mut text = String::from("\tlw\t$at, 8($sp)\n\tmtlo\t$at\n\tlw\t$at, 12($sp)\n\tmthi\t$at\n");
-        move_registers(&mut text, "lw", frame);
-        text += "\tdi\n\tehb\n\tlw\t$k1, 0($sp)\n\tmtc0\t$k1, $14\n\tlw\t$k1, 4($sp)\n";
-        text + &format!("\taddiu\t$sp, $sp, {}\n\tmtc0\t$k1, $12\n\tehb\n\teret\n", area(frame))
+    pub fn exit(frame: &Frame) -> Vec<Instr> {
+        let bare = |opcode: Opcode| instr(opcode, &[], Imm::None);
+        let mut code =
+            vec![access(Lw, AT, 2), instr(Mtlo, &[AT], Imm::None), access(Lw, AT, 3), instr(Mthi, &[AT], Imm::None)];
+        code.extend(move_registers(Lw, frame));
+        code.extend([bare(Di), bare(Ehb), access(Lw, K1, 0), instr(Mtc0, &[K1], EPC), access(Lw, K1, 1)]);
+        code.extend([
+            instr(Addiu, &[SP, SP], Imm::Int(area(frame) as i32)),
+            instr(Mtc0, &[K1], STATUS),
+            bare(Ehb),
+            bare(Eret),
+        ]);
+        code
     }
 }

@@ -40,7 +40,7 @@ pub fn rewrite(mips: &Mips, func: &Func, code: &mut Code) {
     for instr in this.out.iter_mut().filter(|instr| hazards::is_late(mips.cpu, instr.opcode)) {
         instr.writes |= LATE;
     }
-    code.instrs = this.out;
+    (code.instrs, code.inner_labels) = (this.out, this.next_label + 1);
 }
 
 /// For a conditional move, the branch that skips it and the plain move.

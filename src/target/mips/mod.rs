@@ -12,36 +12,54 @@ mod branches;
 mod code;
 mod configure;
 mod delay;
-mod emit;
+pub mod elf;
+mod encode;
 mod expand;
+pub mod forms;
 mod frame;
 mod hazards;
 mod inst;
 mod interrupt;
 mod legacy;
+mod list;
+mod print;
 mod registers;
 mod select;
 mod spim;
 pub mod start;
 pub mod style;
+mod table;
+
+use std::borrow::Cow;
 
 use abi::Fpu;
 pub use configure::rules_out_pic;
+use inst::Instr;
 use interrupt::Interrupt;
 use registers::*;
 
 use crate::codegen::lir::{self, Func, Sym, Ty, Value};
 use crate::codegen::mir::{Mir, VReg};
-use crate::codegen::object::{Binding, Symbols, Writer};
-use crate::codegen::{Abi, Dialect, Isa, Machine, RegSet, RegisterFile, Selector};
+use crate::codegen::{Abi, Dialect, Isa, Lister, Machine, RegSet, RegisterFile, Selector};
 use crate::diagnostic::Diagnostic;
 use crate::ir::{Align, AttrKind, Function, GlobalId, Module, RmwOp, keywords};
+use crate::machine::{Binding, Symbols};
+use crate::output::elf::{Encode, Encoder};
+use crate::output::gnu::{Print, Writer};
 
 keywords! {
-    /// A revision of the instruction set. Each has all that the earlier ones have.
+    /// A revision of the instruction set. Each has all that irc uses of the earlier ones.
     Cpu {
-        Mips1 = "mips1", Mips2 = "mips2", Mips32 = "mips32",
+        Mips1 = "mips1", Mips2 = "mips2", Mips3 = "mips3", Mips4 = "mips4", Mips32 = "mips32",
         Mips32R2 = "mips32r2", Mips32R3 = "mips32r3", Mips32R5 = "mips32r5",
+    }
+}
+
+impl Cpu {
+    /// What a file of code for this processor says that it needs. MIPS III and IV get only instructions of MIPS II,
+    /// and a linker would not join files that name them with those for MIPS32.
+    fn for_file(self) -> Cpu {
+        if matches!(self, Cpu::Mips3 | Cpu::Mips4) { Cpu::Mips2 } else { self }
     }
 }
 
@@ -54,11 +72,13 @@ pub struct Mips {
     extensions: u16,
     dialect: Dialect,
     pic: bool,
-    abicalls: bool,
+    pub abicalls: bool,
     large_got: bool,
     /// Whether a callee may be outside the caller's 256 MiB.
     long_calls: bool,
     has_madd: bool,
+    /// Whether a division by zero traps.
+    checks_division: bool,
     /// Whether functions with a local entry return with `$gp` intact, which a `musttail` call cannot promise.
     pub keeps_gp: bool,
     optimize: bool,
@@ -71,6 +91,11 @@ pub struct Mips {
 impl Mips {
     fn is_r2(&self) -> bool {
         self.cpu >= Cpu::Mips32R2
+    }
+
+    /// Without `mthc1`, the upper half of a double is the odd register, as it is only in the 32-bit FPU mode.
+    fn needs_narrow_fpu(&self) -> bool {
+        !self.is_r2() || self.abi.fpu == Fpu::Single
     }
 
     /// The function that `sym` names, if it has an entry for callers that have `$gp` set. One whose first
@@ -140,6 +165,7 @@ impl Isa for Mips {
 
 impl Machine for Mips {
     type Op = inst::Op;
+    type Inst = Instr;
 
     /// A delay slot is often filled from either side, so a taken branch costs little.
     const TAKEN_BRANCH_COST: f32 = 0.15;
@@ -172,18 +198,44 @@ impl Machine for Mips {
         if self.dialect == Dialect::Spim { start::check_uses(module, function, func) } else { Ok(()) }
     }
 
-    fn emit(&self, mir: &Mir<inst::Op>, func: &Func, out: &mut Writer) {
+    fn expand(&self, mir: &Mir<inst::Op>, func: &Func, out: &mut Lister<Instr>) {
         let mut code = expand::expand(self, mir, func, out.module, out.symbols, out.function.id);
-        if !self.is_r2() || self.abi.fpu == Fpu::Single {
+        if self.needs_narrow_fpu() {
             legacy::rewrite(self, func, &mut code);
         }
         let sizes = branches::asm_bounds(out.module, func);
         code.is_long = branches::may_be_long(&code, &sizes);
         delay::fill_slots(self, mir, &mut code);
         // Relaxing needs to know the padding, and makes hazards of its own.
-        let instrs =
-            hazards::pad(self.cpu, branches::relax(self, hazards::pad(self.cpu, code.flatten(mir)), &sizes, mir));
+        let instrs = hazards::pad(
+            self.cpu,
+            branches::relax(self, hazards::pad(self.cpu, code.flatten(mir)), &sizes, mir, code.inner_labels),
+        );
         let instrs = if self.dialect == Dialect::Spim { spim::without_slots(instrs) } else { instrs };
-        emit::print(self, &instrs, &code.frame, mir, func, out);
+        list::list(self, &instrs, &code.frame, mir, func, out);
+    }
+}
+
+impl Print<Instr> for Mips {
+    fn around_code(&self) -> [Cow<'static, str>; 2] {
+        const EXACT: [&str; 2] =
+            ["\t.set\tnoreorder\n\t.set\tnomacro\n\t.set\tnoat\n", "\t.set\tat\n\t.set\tmacro\n\t.set\treorder\n"];
+        match self.differences() {
+            _ if self.dialect != Dialect::Gnu => Default::default(),
+            differences if differences.is_empty() => EXACT.map(Cow::from),
+            differences => [format!("\t.set\tpush\n{differences}{}", EXACT[0]).into(), "\t.set\tpop\n".into()],
+        }
+    }
+
+    #[inline]
+    fn print(&self, instr: &Instr, out: &mut Writer) {
+        print::print(self, instr, out);
+    }
+}
+
+impl Encode<Instr> for Mips {
+    #[inline]
+    fn encode(&self, instr: &Instr, out: &mut Encoder) {
+        encode::encode(instr, self.abi.big_endian, out);
     }
 }

@@ -15,6 +15,7 @@ pub const S0: Reg = Reg(16);
 pub const S7: Reg = Reg(23);
 pub const T8: Reg = Reg(24);
 pub const T9: Reg = Reg(25);
+pub const K0: Reg = Reg(26);
 pub const K1: Reg = Reg(27);
 pub const GP: Reg = Reg(28);
 pub const SP: Reg = Reg(29);
@@ -26,13 +27,24 @@ pub const fn float(number: u8) -> Reg {
     Reg(32 + number / 2)
 }
 
-/// The odd register that holds the upper half of the double in `reg`. It is only printed, and is in no set.
+/// The odd register that holds the upper half of the double in `reg`. It is in no set.
 pub const fn upper_half(reg: Reg) -> Reg {
     Reg(reg.0 + 16)
 }
 
-/// The FPU's control register, which is only printed.
+/// The FPU's control register, which is in no set either.
 pub const FLOAT_CONTROL: Reg = Reg(64);
+
+/// The five bits by which an instruction names `reg`.
+#[inline]
+pub const fn number(reg: Reg) -> u8 {
+    match reg.0 {
+        0..32 => reg.0,
+        32..48 => 2 * (reg.0 - 32),
+        48..64 => 2 * (reg.0 - 48) + 1,
+        _ => 31,
+    }
+}
 
 pub const INTEGERS: RegSet = RegSet::span(V0, T9).union(RegSet::of(&[FP]));
 pub const FLOATS: RegSet = RegSet::span(float(0), float(30));

@@ -4,11 +4,15 @@
 //! of the program has `_` before it.
 
 use super::spim::EXIT;
+use crate::codegen::data::listed_functions;
 use crate::codegen::lir::{Func, Op, Sym, Value};
-use crate::codegen::object::{DATA_START, Image, Patch, Symbols, Text, is_external, listed_functions};
 use crate::codegen::{library, runtime};
 use crate::diagnostic::{Diagnostic, Severity, Span};
 use crate::ir::{Function, GlobalId, Module, Name, Type};
+use crate::machine::globals::is_external;
+use crate::machine::{Address, Base, Symbols, Text};
+use crate::output::gnu::Chunk;
+use crate::output::simulator::{DATA_START, Image, Patch};
 
 /// The system call that grows the heap by `$a0` bytes, and gives its old end.
 const SBRK: i32 = 9;
@@ -32,13 +36,13 @@ fn past_default(what: &str, flag: &str, bytes: u64, default: u64) -> Option<Diag
 }
 
 /// Says so if the finished `text` has too many instructions for SPIM.
-pub fn code_size_warning(text: &[Vec<u8>]) -> Option<Diagnostic> {
+pub fn code_size_warning(text: &[Chunk]) -> Option<Diagnostic> {
     let size = |line: &[u8]| match line {
         [b'\t', b'l', b'a', b'\t', ..] => 8,
         [b'\t', b'a'..=b'z', ..] => 4,
         _ => 0,
     };
-    let bytes = text.iter().flat_map(|piece| piece.split(|&byte| byte == b'\n')).map(size).sum();
+    let bytes = text.iter().flat_map(|piece| piece.text.split(|&byte| byte == b'\n')).map(size).sum();
     past_default("code", "-stext", bytes, DEFAULT_TEXT)
 }
 
@@ -102,7 +106,7 @@ pub fn stub(
         out.put(format!("\tli\t$a0, 0\n\tli\t$v0, {SBRK}\n\tsyscall\n\tli\t$t0, {end:#x}\n\tsubu\t$a0, $t0, $v0\n"));
         out.put(format!("\tblez\t$a0, start.reserved\n\tli\t$v0, {SBRK}\n\tsyscall\nstart.reserved:\n"));
     }
-    image.patches.iter().for_each(|patch| store_address(symbols, patch, &mut out));
+    image.patches.iter().for_each(|patch| store_address(module, symbols, patch, &mut out));
     let call = |out: &mut Vec<u8>, function: GlobalId| _ = out.put("\tjal\t").put(symbols.operand(function)).put("\n");
     listed_functions(module, "llvm.global_ctors").into_iter().for_each(|function| call(&mut out, function));
     if !signature.params.is_empty() {
@@ -118,7 +122,7 @@ pub fn stub(
         out.put("\tmove\t$a0, $s0\n");
     }
     out.put(format!("\tli\t$v0, {EXIT}\n\tsyscall\n"));
-    module.asm.iter().for_each(|&line| _ = out.put(module.symbols.get(line)).put("\n"));
+    module.asm.iter().for_each(|&(line, _)| _ = out.put(module.symbols.get(line)).put("\n"));
     for &id in module.order.iter().filter(|&&id| symbols.is_used(id)) {
         if let Some(name) = missing_name(module, Sym::Global(id)) {
             return Err(undefined(module.global(id).span, &name));
@@ -127,14 +131,16 @@ pub fn stub(
     Ok(out)
 }
 
-fn store_address(symbols: &Symbols, patch: &Patch, out: &mut Vec<u8>) {
-    let (variable, offset) = patch.at;
-    out.put("\tla\t$t0, ").put(&patch.plus).offset(patch.offset.max(0).into()).put("\n");
-    if patch.offset < 0 {
-        out.put("\tli\t$t1, ").number(patch.offset).put("\n\taddu\t$t0, $t0, $t1\n");
+fn store_address(module: &Module, symbols: &Symbols, patch: &Patch, out: &mut Vec<u8>) {
+    let ((variable, offset), Address { place, base, offset: addend, .. }) = (patch.at, patch.address);
+    symbols.spell(module, place, out.put("\tla\t$t0, "));
+    out.offset(addend.max(0)).put("\n");
+    if addend < 0 {
+        out.put("\tli\t$t1, ").number(addend).put("\n\taddu\t$t0, $t0, $t1\n");
     }
-    if let Some(minus) = &patch.minus {
-        out.put("\tla\t$t1, ").put(minus).put("\n\tsubu\t$t0, $t0, $t1\n");
+    if let Base::Place(minus) = base {
+        symbols.spell(module, minus, out.put("\tla\t$t1, "));
+        out.put("\n\tsubu\t$t0, $t0, $t1\n");
     }
     out.put("\tla\t$t1, ").put(symbols.operand(variable)).offset(offset as i64).put("\n");
     out.put(if offset % 4 == 0 { "\tsw\t$t0, 0($t1)\n" } else { "\tswl\t$t0, 3($t1)\n\tswr\t$t0, 0($t1)\n" });

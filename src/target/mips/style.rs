@@ -1,8 +1,7 @@
 //! How the MIPS assemblers spell things.
 
-use crate::codegen::Dialect;
-use crate::codegen::object::Style;
 use crate::ir::Align;
+use crate::machine::{Dialect, Style};
 
 pub fn style(big_endian: bool, dialect: Dialect) -> Style {
     let gnu = dialect == Dialect::Gnu;
@@ -26,5 +25,6 @@ pub fn style(big_endian: bool, dialect: Dialect) -> Style {
         relative_cfi: false,
         local_aliases: false,
         has_ifuncs: false,
+        frame_registers: &[],
     }
 }

@@ -10,7 +10,7 @@ mod tests;
 
 use super::Arch;
 use super::wish::{Wish, signed};
-use crate::codegen::Options;
+use crate::codegen::{Dialect, Options};
 use crate::diagnostic::{Diagnostic, Severity};
 use crate::ir::{AttrSet, Attribute, Function, Metadata, Module};
 
@@ -87,14 +87,25 @@ pub fn refuses_system(part: &str) -> bool {
     refused.flat_map(Row::names).any(|name| part.starts_with(name))
 }
 
-/// Refuses an `-mattr` entry that is unknown or not built.
+/// Whether `name` is a feature of `arch`.
+pub fn is_feature(arch: Arch, name: &str) -> bool {
+    features(arch).iter().flat_map(Row::names).any(|known| known == name)
+}
+
+/// Refuses the flags that ask for something unknown or not built.
 pub fn check_options(arch: Arch, options: &Options) -> Result<(), Diagnostic> {
     let error = |message: String| Diagnostic::new(Severity::Error, message);
+    if let Some(abi) = options.abi.as_deref().filter(|&abi| !abi.is_empty() && (abi != "o32" || !arch.is_mips())) {
+        return Err(error(format!("cannot compile for the ABI `{abi}`")).note("the only one to choose is o32, on MIPS"));
+    }
+    if options.object && options.dialect == Dialect::Spim {
+        return Err(error("the simulators read assembly, so -dialect=spim makes no object file".into()));
+    }
     for (name, on) in options.features.iter().map(|entry| signed(entry)) {
         if let Some(row) = refusal(features(arch), arch, name).filter(|_| on) {
             return Err(error(format!("cannot compile for the feature `+{name}`")).note(row.reason));
         }
-        if !features(arch).iter().flat_map(Row::names).any(|known| known == name) {
+        if !is_feature(arch, name) {
             let used = features(arch).iter().filter(|row| row.verdict == Verdict::Honoured).flat_map(Row::names);
             let (family, used) = (if arch.is_mips() { "MIPS" } else { "x86" }, used.collect::<Vec<_>>().join(", "));
             let note = format!("those that change the code are {used}");

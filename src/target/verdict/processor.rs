@@ -3,18 +3,19 @@
 use super::{On, Row, harmless, honoured, refused};
 
 const RELEASE_6: &str = "Release 6 is another instruction set";
-const SIXTY_FOUR: &str = "Only 32-bit processors are built";
+const SIXTY_FOUR: &str = "Of the 64-bit processors, only MIPS III and IV are built";
 
 #[rustfmt::skip]
 pub const MIPS_CPUS: &[Row] = &[
     honoured("generic mips1 mips2 mips32 mips32r2 mips32r3 mips32r5 p5600", "Only the instructions that it has. `generic` is `mips32`"),
+    honoured("mips3 mips4", "As O32, with the instructions of `mips2`. Inline assembly may use the others"),
     refused("mips32r6 mips64r6 i6400 i6500", RELEASE_6).on(On::Mips),
-    refused("mips3 mips4 mips5 mips64 mips64r2 mips64r3 mips64r5 octeon octeon+", SIXTY_FOUR).on(On::Mips),
+    refused("mips5 mips64 mips64r2 mips64r3 mips64r5 octeon octeon+", SIXTY_FOUR).on(On::Mips),
 ];
 
 #[rustfmt::skip]
 pub const MIPS_FEATURES: &[Row] = &[
-    honoured("mips1 mips2 mips32 mips32r2 mips32r3 mips32r5 p5600", "At least that processor"),
+    honoured("mips1 mips2 mips3 mips4 mips32 mips32r2 mips32r3 mips32r5 p5600", "At least that processor"),
     honoured("soft-float single-float", "No float, or no `double`, is in the FPU's registers"),
     honoured("noabicalls", "Absolute addresses, and no `$gp`"),
     honoured("long-calls", "Static code calls through a register"),
@@ -27,7 +28,7 @@ pub const MIPS_FEATURES: &[Row] = &[
     harmless("mips3_32 mips3_32r2 mips4_32 mips4_32r2 mips5_32r2 vfpu", "More instructions, which are not used"),
     harmless("strict-align sym32 use-compact-branches use-tcc-in-div", "For release 6, 64-bit code or the assembler's macros"),
     refused("mips32r6 mips64r6 i6400 i6500", RELEASE_6),
-    refused("mips3 mips4 mips5 mips64 mips64r2 mips64r3 mips64r5 cnmips cnmipsp gp64 ptr64", SIXTY_FOUR),
+    refused("mips5 mips64 mips64r2 mips64r3 mips64r5 cnmips cnmipsp gp64 ptr64", SIXTY_FOUR),
     refused("micromips mips16", "Only the standard encoding is built"),
     refused("fp64 msa", "The 64-bit FPU mode is not built"),
     refused("nan2008", "Only the older encoding of NaNs is built"),

@@ -1,44 +1,15 @@
 //! Inline assembly on x86: constraint letters, register names and operand modifiers.
 
 use super::abi::SystemV;
+use super::print::intel;
 use super::registers::*;
-use crate::codegen::asm::{self, Class, Operand, Placement, Staged, Syntax};
+use crate::codegen::asm::{Class, Operand, Placement, Speller, Staged, Syntax};
 use crate::codegen::lir::{Asm, Ty};
-use crate::codegen::object::Writer;
 use crate::codegen::{Reg, RegSet, RegisterFile};
 use crate::ir::{FloatType, Type};
 
-const HIGH_BYTES: [&str; 4] = ["ah", "ch", "dh", "bh"];
-
 /// What may follow `{@cc`, with or without an `n` before it.
 const CONDITIONS: [&str; 14] = ["a", "ae", "b", "be", "c", "e", "g", "ge", "l", "le", "o", "p", "s", "z"];
-
-/// The families of numbered registers that compiled code never relies on, with how many each has.
-const UNUSED_FAMILIES: [(&str, u8); 12] = [
-    ("xmm", 32),
-    ("ymm", 32),
-    ("zmm", 32),
-    ("r", 32),
-    ("k", 8),
-    ("tmm", 8),
-    ("mm", 8),
-    ("st", 8),
-    ("fp", 8),
-    ("bnd", 4),
-    ("cr", 16),
-    ("dr", 16),
-];
-
-/// The other registers that it never relies on, and gcc's names for what are no registers.
-const UNUSED: &str = "st fpcr fpcw fpsw mxcsr eflags rflags df ssp ip eip rip cs ds es fs gs ss argp frame";
-
-fn is_unused(name: &str) -> bool {
-    let is_member = |&(family, count): &(&str, u8)| {
-        let number = name.strip_prefix(family).map(|rest| rest.trim_matches(['(', ')', 'b', 'w', 'd']));
-        number.and_then(|number| number.parse::<u8>().ok()).is_some_and(|number| number < count)
-    };
-    UNUSED_FAMILIES.iter().any(is_member) || UNUSED.split(' ').any(|each| each == name)
-}
 
 impl SystemV {
     fn count(&self) -> u8 {
@@ -212,10 +183,10 @@ impl Syntax for SystemV {
     }
 }
 
-/// Prints one statement.
-pub fn print(out: &mut Writer, statement: &Asm, placement: Placement) {
+/// Writes one statement. It expects AT&T's syntax even if the code around it is `among_intel`.
+pub fn spell(out: &mut Speller, statement: &Asm, placement: Placement, among_intel: bool) {
     let word = 8 * u32::from(out.symbols.style.word);
-    asm::print(out, &statement.pieces, |out, operand, modifier, intel| {
+    out.text(if among_intel { intel::LEAVE } else { "" }).pieces(&statement.pieces, |out, operand, modifier, intel| {
         let mut printer = Printer { out, word, modifier, intel };
         match *operand {
             Operand::Register { low, .. } if modifier == b'a' => printer.memory(placement.reg(low), 0),
@@ -235,10 +206,11 @@ pub fn print(out: &mut Writer, statement: &Asm, placement: Placement) {
             Operand::Name { ref text, .. } => _ = out.text(if intel { text.trim_start_matches('%') } else { text }),
         }
     });
+    out.text(if among_intel { intel::ENTER } else { "" });
 }
 
 struct Printer<'a, 'w> {
-    out: &'a mut Writer<'w>,
+    out: &'a mut Speller<'w>,
     word: u32,
     modifier: u8,
     intel: bool,
@@ -246,7 +218,7 @@ struct Printer<'a, 'w> {
 
 impl<'w> Printer<'_, 'w> {
     /// Prints what marks an immediate, unless the modifier asks for a bare one.
-    fn mark(&mut self, in_intel: &str) -> &mut Writer<'w> {
+    fn mark(&mut self, in_intel: &str) -> &mut Speller<'w> {
         let bare = matches!(self.modifier, b'a' | b'c' | b'l' | b'p' | b'P');
         self.out.text(if bare {
             ""

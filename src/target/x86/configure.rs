@@ -1,20 +1,22 @@
 //! The configuration of each function: from the flags, the module's triple and flags, and the function's attributes.
 
+use ::object::elf;
+
 use super::abi::SystemV;
+use super::config::X86;
 use super::features::{self, Features};
-use super::{Guard, X86};
+use super::real::{Address, Segment};
 use crate::codegen::lir::Ty;
-use crate::codegen::object::CodeModel;
 use crate::codegen::requests::plain_symbol;
-use crate::codegen::{Isa, Options};
 use crate::diagnostic::{Diagnostic, Severity};
 use crate::ir::{Align, AttrKind, Metadata, Module};
+use crate::machine::{CodeModel, Data, Options, Place, Section, Sym};
 use crate::target::wish::{Wish, signed};
 
 const SIXTEEN: Align = Align::from_log2(4);
 
 /// Where the C library, or the module's flags, put the stack protector's secret.
-fn guard(module: &Module, word: Ty, model: CodeModel, is_linux: bool) -> Result<Option<Guard>, Diagnostic> {
+fn guard(module: &Module, word: Ty, model: CodeModel, is_linux: bool) -> Result<Option<Address>, Diagnostic> {
     let text = |name| match module.flag(name)? {
         (&Metadata::String(text), span) => Some((module.symbols.get(text), span)).filter(|(text, _)| !text.is_empty()),
         _ => None,
@@ -30,11 +32,12 @@ fn guard(module: &Module, word: Ty, model: CodeModel, is_linux: bool) -> Result<
     };
     let symbol = text("stack-protector-guard-symbol").map(|(name, span)| {
         let name = plain_symbol(name).map_err(|what| Diagnostic::error(span, format!("cannot compile {what}")))?;
-        Ok(module.symbols.intern(name.as_bytes()))
+        Ok(Place::Symbol(Sym::Runtime(module.symbols.intern(name.as_bytes()))))
     });
     // By default it is the sixth word of the thread's control block.
     let offset = module.flag_number("stack-protector-guard-offset").unwrap_or(5 * u64::from(word.bytes())) as i32;
-    Ok(Some(Guard { segment: if in_fs { "%fs:" } else { "%gs:" }, symbol: symbol.transpose()?, offset }))
+    let (place, segment) = (symbol.transpose()?, Some(if in_fs { Segment::Fs } else { Segment::Gs }));
+    Ok(Some(Address { place, offset: if place.is_some() { 0 } else { offset }, segment, ..Address::ZERO }))
 }
 
 impl X86 {
@@ -50,9 +53,12 @@ impl X86 {
             return Err(Diagnostic::new(Severity::Error, "x86 has no -float-abi; for no FPU, use -mattr=+soft-float"));
         }
         let is_64_bit = word == Ty::I64;
-        let model = if is_64_bit { CodeModel::of(module)? } else { CodeModel::Small };
+        let model = if is_64_bit { CodeModel::of(module, options.code_model)? } else { CodeModel::Small };
         let named = |wish: &Wish| Features::of(wish.cpu?, is_64_bit);
         let unnamed = match options.cpu.as_deref() {
+            Some("native") => Features::of_host().ok_or_else(|| {
+                Diagnostic::new(Severity::Error, "-mcpu=native names this machine's processor, which is not an x86")
+            })?,
             Some(cpu) => Features::of(cpu, is_64_bit).ok_or_else(|| {
                 let known = features::processors().collect::<Vec<_>>().join(", ");
                 Diagnostic::new(Severity::Error, format!("unknown x86 processor `{cpu}`"))
@@ -84,6 +90,7 @@ impl X86 {
             has_shadow_stack: is_set("cf-protection-return"),
             marks_entry: true,
             calls_fentry: false,
+            intel_syntax: options.intel_syntax,
         };
         let configure = |wish: &Wish| {
             let (mut own, text) = (base, |key| module.attr_string(wish.attrs, key));
@@ -106,17 +113,12 @@ impl X86 {
     }
 
     /// The note by which the linker knows that the code obeys Intel's control-flow protection.
-    pub fn preamble(&self) -> String {
-        let kinds = u32::from(self.tracks_branches) | u32::from(self.has_shadow_stack) << 1;
-        if kinds == 0 {
-            return String::new();
-        }
-        let word = self.word().bytes();
-        // One NT_GNU_PROPERTY_TYPE_0 note, which holds GNU_PROPERTY_X86_FEATURE_1_AND.
-        format!(
-            "\t.section\t.note.gnu.property,\"a\",@note\n\t.balign\t{word}\n\t.long\t4, {}, 5\n\t.asciz\t\"GNU\"\n\
-             \t.long\t0xc0000002, 4, {kinds}\n\t.balign\t{word}\n\t.text\n",
-            8 + word
-        )
+    pub fn property_note(&self) -> Option<(Section<'static>, Align, Data)> {
+        let kinds = u64::from(self.tracks_branches) | u64::from(self.has_shadow_stack) << 1;
+        let (word, mut data) = (u64::from(self.word.bytes()), Data::new(false));
+        let (note, property) = (elf::NT_GNU_PROPERTY_TYPE_0.0.into(), elf::GNU_PROPERTY_X86_FEATURE_1_AND.0.into());
+        data.number(4, 4).number(8 + word, 4).number(note, 4).text(b"GNU\0");
+        data.number(property, 4).number(4, 4).number(kinds, 4).zeros(word - 4);
+        (kinds != 0).then(|| (Section::named(b".note.gnu.property"), Align::from_log2(word.ilog2() as u8), data))
     }
 }

@@ -8,9 +8,9 @@ use std::collections::BTreeSet;
 use super::X86;
 use crate::codegen::Subtargets;
 use crate::codegen::lir::Ty;
-use crate::codegen::object::is_external;
 use crate::diagnostic::Diagnostic;
 use crate::ir::{CallingConv, Function, GlobalId, Module, TailKind, Type};
+use crate::machine::globals::is_external;
 
 /// The callees of `function` that need the C convention. Those in `changed` already have it.
 pub fn mismatched_callees(

@@ -111,6 +111,25 @@ impl Features {
         })
     }
 
+    /// What this machine has, if it is an x86.
+    pub fn of_host() -> Option<Features> {
+        #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+        {
+            macro_rules! detect {
+                ($($own:tt $name:literal),*) => { [$((std::is_x86_feature_detected!($own), $name)),*] };
+            }
+            let found = detect!(
+                "sse" "sse", "sse2" "sse2", "sse3" "sse3", "avx" "avx", "avx2" "avx2", "avx512f" "avx512f",
+                "cmpxchg16b" "cx16", "popcnt" "popcnt", "lzcnt" "lzcnt", "bmi1" "bmi"
+            );
+            let mut features = Features { level: Level::None, has: I686 };
+            found.iter().filter(|(is_there, _)| *is_there).for_each(|(_, name)| features.set(name, true));
+            Some(features)
+        }
+        #[cfg(not(any(target_arch = "x86", target_arch = "x86_64")))]
+        None
+    }
+
     /// Turns a feature on or off. One that changes nothing here is passed over.
     pub fn set(&mut self, name: &str, on: bool) {
         let (with, without) = levels(name);

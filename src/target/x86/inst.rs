@@ -1,53 +1,13 @@
-//! x86 instructions as values.
+//! x86 instructions as selection makes them.
 //!
 //! Nearly all are [`Plain`]: an opcode, a size suffix and arguments that name the machine instruction's operands by
-//! position. The rest are those whose text depends on the registers chosen, on the frame or on the layout.
+//! position. The rest are those whose real instructions depend on the registers chosen, on the frame or on the layout.
 
+pub use super::real::Relocation;
+pub use super::table::{Cond, Opcode, Size};
 use crate::codegen::lir::{CallId, Slot, Sym, Ty, Value, X87Format};
 use crate::codegen::mir::MachineOp;
-use crate::ir::{GlobalId, IntPredicate, keywords};
-
-keywords! {
-    /// A mnemonic, without its size suffix.
-    Opcode {
-        // From here to `Bt`, opcodes change the flags when their size is an integer's.
-        Add = "add", Sub = "sub", Adc = "adc", Sbb = "sbb", And = "and", Or = "or", Xor = "xor", Neg = "neg",
-        Inc = "inc", Dec = "dec",
-        Imul = "imul", Mul = "mul", Div = "div", Idiv = "idiv",
-        Shl = "shl", Shr = "shr", Sar = "sar", Rol = "rol", Ror = "ror", Shld = "shld", Shrd = "shrd",
-        Bsr = "bsr", RepBsf = "rep bsf", Lzcnt = "lzcnt", Tzcnt = "tzcnt", Popcnt = "popcnt",
-        LockAdd = "lock add", LockSub = "lock sub", LockAnd = "lock and", LockOr = "lock or", LockXor = "lock xor",
-        LockXadd = "lock xadd", LockCmpxchg = "lock cmpxchg", Cmp = "cmp", Test = "test", Bt = "bt",
-        Ucomi = "ucomi", LockCmpxchg16b = "lock cmpxchg16b", Sahf = "sahf", Fucomip = "fucomip",
-
-        Mov = "mov", Movzb = "movzb", Movzw = "movzw", Movsb = "movsb", Movsw = "movsw", Movsl = "movsl", Lea = "lea",
-        Push = "push", Pop = "pop", Not = "not", Bswap = "bswap", Xchg = "xchg",
-        Mfence = "mfence", Pause = "pause", Xgetbv = "xgetbv", Ud2 = "ud2", Int3 = "int3",
-        Prefetchnta = "prefetchnta", Prefetcht2 = "prefetcht2", Prefetcht1 = "prefetcht1", Prefetcht0 = "prefetcht0",
-
-        Mova = "mova", Movu = "movu", Andn = "andn", Min = "min", Max = "max", Sqrt = "sqrt",
-        Cvtsi2ss = "cvtsi2ss", Cvtsi2sd = "cvtsi2sd", Cvttss2si = "cvttss2si", Cvttsd2si = "cvttsd2si",
-        Cvtss2sd = "cvtss2sd", Cvtsd2ss = "cvtsd2ss",
-        Cvtdq2 = "cvtdq2", Cvttps2dq = "cvttps2dq", Cvttpd2dq = "cvttpd2dq", Cvtps2pd = "cvtps2pd", Cvtpd2ps = "cvtpd2ps",
-        Movmsk = "movmsk", Shuf = "shuf",
-
-        Padd = "padd", Psub = "psub", Padds = "padds", Paddus = "paddus", Psubs = "psubs", Psubus = "psubus",
-        Pmull = "pmull", Pmuludq = "pmuludq",
-        Pand = "pand", Por = "por", Pxor = "pxor", Pandn = "pandn",
-        Pminu = "pminu", Pmaxu = "pmaxu", Pmins = "pmins", Pmaxs = "pmaxs", Pcmpeq = "pcmpeq", Pcmpgt = "pcmpgt",
-        Psll = "psll", Psrl = "psrl", Psra = "psra", Pslldq = "pslldq", Psrldq = "psrldq",
-        Punpcklbw = "punpcklbw", Punpcklwd = "punpcklwd", Punpckldq = "punpckldq", Punpcklqdq = "punpcklqdq",
-        Punpckhbw = "punpckhbw", Punpckhwd = "punpckhwd", Punpckhdq = "punpckhdq", Punpckhqdq = "punpckhqdq",
-        Packsswb = "packsswb", Packuswb = "packuswb", Packssdw = "packssdw",
-        Pshufd = "pshufd", Pshuflw = "pshuflw", Pshufhw = "pshufhw",
-        Pextrw = "pextrw", Pinsrw = "pinsrw", Pmovmskb = "pmovmskb",
-
-        Flds = "flds", Fldl = "fldl", Fldt = "fldt", Fildll = "fildll",
-        Fstps = "fstps", Fstpl = "fstpl", Fstpt = "fstpt", Fistpll = "fistpll", FstpTop = "fstp\t%st(0)",
-        Faddp = "faddp", Fsubp = "fsubp", Fmulp = "fmulp", Fdivp = "fdivp", Fsqrt = "fsqrt",
-        Fucompp = "fucompp", Fnstsw = "fnstsw", Fnstcw = "fnstcw", Fldcw = "fldcw",
-    }
-}
+use crate::ir::GlobalId;
 
 impl Opcode {
     /// Pushes a number onto the x87 stack.
@@ -58,14 +18,6 @@ impl Opcode {
     /// Pops the x87 stack into memory.
     pub fn x87_store(format: X87Format) -> Opcode {
         [Opcode::Fstps, Opcode::Fstpl, Opcode::Fstpt, Opcode::Fistpll][format as usize]
-    }
-}
-
-keywords! {
-    /// A mnemonic's suffix, or the part of an integer register that an argument names.
-    Size {
-        Byte = "b", Word = "w", Long = "l", Quad = "q",
-        Single = "ss", Double = "sd", Singles = "ps", Doubles = "pd", Dword = "d", Bare = "",
     }
 }
 
@@ -80,51 +32,6 @@ impl Size {
             Ty::F64x2 => Size::Doubles,
             _ => Size::Singles,
         }
-    }
-
-    /// The integer size of 1, 2, 4 or 8 bytes.
-    pub fn of_bytes(bytes: u8) -> Size {
-        Size::ALL[bytes.trailing_zeros() as usize]
-    }
-
-    pub fn is_int(self) -> bool {
-        self <= Size::Quad
-    }
-
-    /// The bytes in an integer size.
-    pub fn bytes(self) -> u8 {
-        1 << self as u8
-    }
-}
-
-keywords! {
-    /// A condition on the flags. Each is next to its opposite.
-    Cond {
-        O = "o", No = "no", B = "b", Ae = "ae", E = "e", Ne = "ne", Be = "be", A = "a",
-        S = "s", Ns = "ns", P = "p", Np = "np", L = "l", Ge = "ge", Le = "le", G = "g",
-        /// Floats are equal. No one instruction tests this or its opposite.
-        EAndNp = "e and np", NeOrP = "ne or p",
-    }
-}
-
-impl Cond {
-    pub fn inverse(self) -> Cond {
-        Cond::ALL[self as usize ^ 1]
-    }
-}
-
-impl From<IntPredicate> for Cond {
-    fn from(predicate: IntPredicate) -> Cond {
-        use Cond::*;
-        [E, Ne, A, Ae, B, Be, G, Ge, L, Le][predicate as usize]
-    }
-}
-
-keywords! {
-    /// How the linker turns a symbol into a displacement.
-    Relocation {
-        None = "", Plt = "@PLT", Got = "@GOT", GotOff = "@GOTOFF", GotPcRel = "@GOTPCREL",
-        TpOff = "@TPOFF", NtpOff = "@NTPOFF", GotTpOff = "@GOTTPOFF", GotNtpOff = "@GOTNTPOFF", IndNtpOff = "@INDNTPOFF",
     }
 }
 
@@ -260,7 +167,10 @@ impl Instruction {
     pub fn keeps_flags(&self) -> bool {
         use Instruction::*;
         match self {
-            Plain(plain) => plain.opcode > Opcode::Fucomip || plain.opcode <= Opcode::Bt && !plain.size.is_int(),
+            Plain(plain) => {
+                let row = plain.opcode.row();
+                !row.changes_flags || row.float != 0 && !plain.size.is_int()
+            }
             Int(_) | Far(..) | Zeros | Ones(..) | Set(_) | MoveIf(..) | Branch(_) => true,
             _ => false,
         }

@@ -2,74 +2,38 @@
 
 mod abi;
 mod asm;
+mod config;
 mod configure;
-mod emit;
+pub mod elf;
+mod encode;
+mod expand;
 pub mod fastcc;
 mod features;
+pub mod forms;
 mod frame;
 mod inst;
-mod peephole;
+mod print;
+mod real;
 mod registers;
 mod select;
 pub mod style;
+mod table;
 
-use self::features::{Features, Has, Level};
-use self::inst::Instruction;
+use std::borrow::Cow;
+
+pub use self::config::X86;
+use self::features::{Has, Level};
+use self::inst::{Instruction, Size};
+use self::print::{att, intel};
+use self::real::Real;
 use self::registers::*;
 use self::select::Select;
 use crate::codegen::lir::{Func, Op, Ty, Value};
 use crate::codegen::mir::{Mir, VReg};
-use crate::codegen::object::Writer;
-use crate::codegen::{Abi, Isa, Machine, Reg, RegSet, RegisterFile, Selector};
-use crate::ir::{Align, RmwOp, Symbol};
-
-/// i686 or x86-64, as one function may use it.
-#[derive(Clone, Copy)]
-pub struct X86 {
-    word: Ty,
-    pic: bool,
-    abi: abi::SystemV,
-    stack_align: Align,
-    call_align: Align,
-    /// `None` if the stack protector's secret is an ordinary variable.
-    guard: Option<Guard>,
-    /// The large code model: code and constants may be any distance away.
-    is_large: bool,
-    /// Whether the target of an indirect jump or call must be an `endbr`.
-    tracks_branches: bool,
-    has_shadow_stack: bool,
-    /// Whether the function's entry is such a target.
-    marks_entry: bool,
-    calls_fentry: bool,
-}
-
-/// Where in a segment the stack protector's secret is: at a symbol, or else at an offset.
-#[derive(Clone, Copy)]
-struct Guard {
-    segment: &'static str,
-    symbol: Option<Symbol>,
-    offset: i32,
-}
-
-impl X86 {
-    fn features(&self) -> Features {
-        self.abi.features
-    }
-
-    fn is_64_bit(&self) -> bool {
-        self.word == Ty::I64
-    }
-
-    /// The integer registers but the stack pointer, and the `xmm` ones.
-    fn classes(&self) -> [RegSet; 2] {
-        let last = if self.is_64_bit() { 15 } else { 7 };
-        [RegSet::span(AX, Reg(last)) - SP, RegSet::span(xmm(0), xmm(last))]
-    }
-
-    fn callee_saved(&self) -> RegSet {
-        RegSet::of(&[BX, BP]) | if self.is_64_bit() { RegSet::span(Reg(12), Reg(15)) } else { RegSet::of(&[SI, DI]) }
-    }
-}
+use crate::codegen::{Abi, Isa, Lister, Machine, RegSet, RegisterFile, Selector};
+use crate::ir::{Align, RmwOp};
+use crate::output::elf::{Encode, Encoder};
+use crate::output::gnu::{Print, Writer};
 
 impl Isa for X86 {
     fn word(&self) -> Ty {
@@ -118,6 +82,7 @@ impl Isa for X86 {
 
 impl Machine for X86 {
     type Op = Instruction;
+    type Inst = Real;
 
     fn abi(&self) -> &dyn Abi {
         &self.abi
@@ -130,8 +95,7 @@ impl Machine for X86 {
     }
 
     fn caller_saved(&self) -> RegSet {
-        let [integers, vectors] = self.classes();
-        (integers | vectors) - self.callee_saved()
+        X86::caller_saved(self)
     }
 
     fn select(&self, cx: &mut Selector<Instruction>, node: Value) {
@@ -142,7 +106,26 @@ impl Machine for X86 {
         Select::new(self, cx).materialize(value)
     }
 
-    fn emit(&self, mir: &Mir<Instruction>, func: &Func, out: &mut Writer) {
-        emit::emit(self, mir, func, out);
+    fn expand(&self, mir: &Mir<Instruction>, func: &Func, out: &mut Lister<Real>) {
+        expand::expand(self, mir, func, out);
+    }
+}
+
+impl Print<Real> for X86 {
+    fn around_code(&self) -> [Cow<'static, str>; 2] {
+        if self.intel_syntax { [intel::ENTER, intel::LEAVE] } else { [""; 2] }.map(Cow::from)
+    }
+
+    #[inline]
+    fn print(&self, inst: &Real, out: &mut Writer) {
+        let word = Size::of(self.word);
+        if self.intel_syntax { intel::print(inst, word, out) } else { att::print(inst, word, out) }
+    }
+}
+
+impl Encode<Real> for X86 {
+    #[inline]
+    fn encode(&self, inst: &Real, out: &mut Encoder) {
+        encode::encode(inst, self.is_64_bit(), out);
     }
 }

@@ -42,3 +42,56 @@ pub const NAMES: [[&str; 4]; 16] = [
     ["r14b", "r14w", "r14d", "r14"],
     ["r15b", "r15w", "r15d", "r15"],
 ];
+
+/// What frame notes call the registers of i686 and of x86-64, in the order of their DWARF numbers.
+pub const DWARF_NAMES: [&[&str]; 2] = [
+    &["%eax", "%ecx", "%edx", "%ebx", "%esp", "%ebp", "%esi", "%edi"],
+    &[
+        "%rax", "%rdx", "%rcx", "%rbx", "%rsi", "%rdi", "%rbp", "%rsp", "%r8", "%r9", "%r10", "%r11", "%r12", "%r13",
+        "%r14", "%r15",
+    ],
+];
+
+/// DWARF's number for an integer register.
+pub fn dwarf_number(reg: Reg, is_64_bit: bool) -> u8 {
+    [0, 2, 1, 3, 7, 6, 4, 5].get(reg.index()).filter(|_| is_64_bit).copied().unwrap_or(reg.0)
+}
+
+pub const HIGH_BYTES: [&str; 4] = ["ah", "ch", "dh", "bh"];
+
+/// The families of numbered registers that compiled code never relies on, with how many each has.
+const UNUSED_FAMILIES: [(&str, u8); 12] = [
+    ("xmm", 32),
+    ("ymm", 32),
+    ("zmm", 32),
+    ("r", 32),
+    ("k", 8),
+    ("tmm", 8),
+    ("mm", 8),
+    ("st", 8),
+    ("fp", 8),
+    ("bnd", 4),
+    ("cr", 16),
+    ("dr", 16),
+];
+
+/// The other registers that it never relies on, and gcc's names for what are no registers.
+const UNUSED: &str = "st fpcr fpcw fpsw mxcsr eflags rflags df ssp ip eip rip cs ds es fs gs ss argp frame";
+
+pub fn is_unused(name: &str) -> bool {
+    let is_member = |&(family, count): &(&str, u8)| {
+        let number = name.strip_prefix(family).map(|rest| rest.trim_matches(['(', ')', 'b', 'w', 'd']));
+        number.and_then(|number| number.parse::<u8>().ok()).is_some_and(|number| number < count)
+    };
+    UNUSED_FAMILIES.iter().any(is_member) || UNUSED.split(' ').any(|each| each == name)
+}
+
+/// Whether an assembler may take `name`, which is in lower case, for a register.
+pub fn is_register_name(name: &str) -> bool {
+    let is_debug =
+        || name.strip_prefix("db").or(name.strip_prefix("tr")).is_some_and(|rest| rest.parse::<u8>().is_ok());
+    let others = ["axl", "cxl", "dxl", "bxl", "eiz", "riz"];
+    NAMES.as_flattened().iter().chain(&HIGH_BYTES).chain(&others).any(|&each| each == name)
+        || is_unused(name)
+        || is_debug()
+}

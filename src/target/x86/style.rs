@@ -1,9 +1,9 @@
 //! How the x86 assembler spells things.
 
-use crate::codegen::Dialect;
+use super::registers::DWARF_NAMES;
 use crate::codegen::lir::Ty;
-use crate::codegen::object::Style;
 use crate::ir::Align;
+use crate::machine::{Dialect, Style};
 
 pub fn style(word: Ty) -> Style {
     Style {
@@ -17,5 +17,6 @@ pub fn style(word: Ty) -> Style {
         relative_cfi: true,
         local_aliases: true,
         has_ifuncs: true,
+        frame_registers: DWARF_NAMES[usize::from(word == Ty::I64)],
     }
 }

@@ -21,7 +21,7 @@ impl Printer<'_> {
             text.map(|text| self.text(start).string(text).text("\n"));
         }
         self.gap(module.asm.is_empty());
-        module.asm.iter().for_each(|&line| _ = self.text("module asm ").string(line).text("\n"));
+        module.asm.iter().for_each(|&(line, _)| _ = self.text("module asm ").string(line).text("\n"));
         self.gap(module.named_types.is_empty());
         for &ty in &module.named_types {
             self.ty(ty).text(" = type ");

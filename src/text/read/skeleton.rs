@@ -65,7 +65,7 @@ impl Reader<'_> {
 
     pub(in crate::text) fn module_asm(&mut self, text: Span) {
         let line = self.string(text);
-        self.module.edit().asm.push(line);
+        self.module.edit().asm.push((line, text));
     }
 
     pub(in crate::text) fn summary(&mut self, span: Span) {

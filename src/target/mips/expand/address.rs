@@ -45,6 +45,8 @@ impl Expander<'_> {
             // The simulators take only `+` after a label.
             self.push(La, &[reg], Imm::Address(Reloc::Whole, place, offset.max(0)));
             self.add_offset(reg, reg, offset.min(0));
+        } else if matches!(place, Place::Symbol(sym) if is_near_gp(self.symbols, sym, offset)) {
+            self.push(Addiu, &[reg, GP], Imm::Address(Reloc::GpRel, place, offset));
         } else if !self.mips.pic || !matches!(place, Place::Symbol(sym) if self.symbols.binding(sym) != Binding::Local)
         {
             self.load_page(reg, place, offset);

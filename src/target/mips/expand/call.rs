@@ -16,7 +16,7 @@ impl Expander<'_> {
         let last_step = self.epilogue();
         if self.mips.interrupt.is_some() {
             self.code.instrs.extend(last_step);
-            self.push(Eret, &[], Imm::None).reads = RegSet::ALL;
+            self.push(Resume, &[], Imm::None).reads = RegSet::ALL;
             return;
         }
         transfer.reads |= self.arguments(inst) | CALLEE_SAVED | RA | if passes_gp { GP.into() } else { RegSet::EMPTY };

@@ -8,14 +8,14 @@ use smallvec::SmallVec;
 use super::code::{Chunk, Code, Exit};
 use super::frame::MipsFrame;
 use super::inst::Opcode::{self, *};
-use super::inst::{Builtin, Callee, FRAME, Imm, Instr, MEMORY, Op, Place, Reloc, is_short};
+use super::inst::{Builtin, Callee, FRAME, Imm, Instr, MEMORY, Op, Place, Reloc, is_near_gp, is_short};
 use super::registers::*;
 use super::{Cpu, Mips};
 use crate::codegen::lir::{Block, Func, Origin, Sym};
 use crate::codegen::mir::{Inst, Kind, Mir};
-use crate::codegen::object::{Binding, Symbols};
 use crate::codegen::{Dialect, Reg, RegSet};
 use crate::ir::{GlobalId, Module, RmwOp, Run, TlsModel};
+use crate::machine::{Binding, Symbols};
 
 pub struct Expander<'a> {
     pub mips: &'a Mips,
@@ -202,7 +202,7 @@ impl Expander<'_> {
 
     fn hi_lo(&mut self, opcode: Opcode, results: [Reg; 2], sources: [Reg; 2]) {
         self.push(opcode, &sources, Imm::None);
-        if matches!(opcode, Div | Divu) && self.mips.cpu >= Cpu::Mips2 && self.mips.dialect == Dialect::Gnu {
+        if matches!(opcode, Div | Divu) && self.mips.cpu >= Cpu::Mips2 && self.mips.checks_division {
             // Code 7 makes Linux report a division by zero.
             self.push(Teq, &[sources[1], ZERO], Imm::Int(7));
         }

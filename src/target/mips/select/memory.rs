@@ -7,7 +7,7 @@ use crate::codegen::Dialect;
 use crate::codegen::lir::{self, Mem, Ty, Value};
 use crate::codegen::mir::{Operand, Role};
 use crate::target::mips::inst::Opcode::{self, *};
-use crate::target::mips::inst::{Imm, Op, Place, Reloc, is_short};
+use crate::target::mips::inst::{Imm, Op, Place, Reloc, is_near_gp, is_short};
 use crate::target::mips::registers::GP;
 
 impl Select<'_, '_> {
@@ -24,6 +24,12 @@ impl Select<'_, '_> {
     fn base_and_offset(&mut self, address: Value, mem: Mem) -> (Option<Operand>, Imm) {
         let (base, offset) = match self.func[address].op {
             lir::Op::Slot(slot, offset) => return (None, Imm::Slot(slot, offset + mem.offset)),
+            lir::Op::Address(sym, offset)
+                if is_near_gp(self.cx.symbols, sym, offset.wrapping_add(mem.offset)) && mem.is_aligned() =>
+            {
+                let address = Imm::Address(Reloc::GpRel, Place::Symbol(sym), offset.wrapping_add(mem.offset));
+                return (Some(Operand::physical(Role::Use, GP)), address);
+            }
             lir::Op::Address(sym, offset) if self.is_paged(sym) && mem.is_aligned() && self.splits_addresses() => {
                 let (place, offset) = (Place::Symbol(sym), offset.wrapping_add(mem.offset));
                 return (Some(self.page(place, offset)), Imm::Address(Reloc::Lo, place, offset));

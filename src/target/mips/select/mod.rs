@@ -11,9 +11,9 @@ use super::inst::{Callee, Imm, Op, Place, int_cost};
 use super::registers::*;
 use crate::codegen::lir::{self, CallId, Func, Sym, Ty, Value};
 use crate::codegen::mir::{Operand, Role, VReg};
-use crate::codegen::object::Binding;
 use crate::codegen::{Machine, Selector};
 use crate::ir::{GlobalId, TlsModel};
+use crate::machine::Binding;
 
 pub struct Select<'a, 'f> {
     pub mips: &'a Mips,

@@ -3,7 +3,7 @@
 use super::*;
 use crate::analysis::Loops;
 use crate::codegen::lir::{Block, Mem, Sym};
-use crate::codegen::object::Binding;
+use crate::machine::Binding;
 
 /// How many additions deep an address is searched for its terms.
 const MAX_DEPTH: u32 = 3;
@@ -264,7 +264,7 @@ impl Select<'_, '_> {
     /// A register that holds a constant float or vector.
     pub(super) fn number(&mut self, value: Value) -> VReg {
         let (ty, address) = (self.ty(value), self.local(Anchor::Number(value), false));
-        self.computed(if ty.is_vector() { Opcode::Mova } else { Opcode::Mov }, ty, address)
+        self.computed(if ty.is_vector() { Opcode::Mova } else { Opcode::Movs }, ty, address)
     }
 
     /// The access of a load that may happen at the node being selected instead.

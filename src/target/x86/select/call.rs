@@ -1,7 +1,6 @@
 //! Calls, returns and computed jumps.
 
 use super::*;
-use crate::codegen::Machine;
 use crate::codegen::lir::CallId;
 
 type Operands = SmallVec<[Operand; 2]>;

@@ -139,7 +139,9 @@ impl Select<'_, '_> {
             return self.alias(node, value);
         }
         match self.memory_operand(value, self.size(value)) {
-            Some(address) => self.define(Opcode::Mov, Size::of(ty), node.into(), Input::Memory(address)),
+            Some(address) => {
+                self.define(Opcode::moving(Size::of(ty)), Size::of(ty), node.into(), Input::Memory(address))
+            }
             None => {
                 let source = self.register(value);
                 self.cross(node.into(), source, ty.bytes());
@@ -151,7 +153,7 @@ impl Select<'_, '_> {
     pub(super) fn cross(&mut self, result: VReg, source: VReg, bytes: u32) {
         let (suffix, size) = if bytes == 8 { (Size::Quad, Size::Quad) } else { (Size::Dword, Size::Long) };
         let inputs = [self.input(Role::Use, source, size), Input::Leading(0, size)];
-        self.plain(Opcode::Mov, suffix, &[Operand::write(result)], &inputs);
+        self.plain(Opcode::Movx, suffix, &[Operand::write(result)], &inputs);
     }
 
     pub(super) fn make_double(&mut self, node: Value) {

@@ -1,15 +1,14 @@
 //! Loads, stores, atomics and thread-local storage.
 
 use super::*;
-use crate::codegen::Machine;
 use crate::codegen::lir::{Mem, Slot, Sym};
 use crate::ir::{AtomicOrdering, GlobalId, RmwOp, TlsModel};
 
 /// The instruction that moves 4, 8 or 16 bytes between memory and an `xmm` register.
 fn sse_move(mem: Mem) -> (Opcode, Size) {
     match mem.bytes {
-        4 => (Opcode::Mov, Size::Single),
-        8 => (Opcode::Mov, Size::Double),
+        4 => (Opcode::Movs, Size::Single),
+        8 => (Opcode::Movs, Size::Double),
         _ => (if mem.is_aligned() { Opcode::Mova } else { Opcode::Movu }, Size::Singles),
     }
 }
@@ -19,7 +18,7 @@ impl Select<'_, '_> {
         let (ty, address) = (self.ty(node), self.address(self.func.arg(node, 0), mem.offset));
         let source = Input::Memory(address);
         if u32::from(mem.bytes) == ty.bytes() && !ty.is_vector() && self.cx.is_fixed_argument(node) {
-            let argument = self.computed(Opcode::Mov, ty, address);
+            let argument = self.computed(Opcode::moving(Size::of(ty)), ty, address);
             self.cx.alias(node, argument);
         } else if ty.is_int() {
             self.extend_input(node.into(), ty, source, mem.bytes, mem.signed);

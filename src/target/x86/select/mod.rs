@@ -13,7 +13,7 @@ mod vector;
 use smallvec::SmallVec;
 
 use self::address::Address;
-use super::X86;
+use super::config::X86;
 use super::features::Has;
 use super::inst::*;
 use super::registers::*;

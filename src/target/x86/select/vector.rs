@@ -16,7 +16,13 @@ fn lane_size(ty: Ty) -> Size {
 }
 
 fn interleave(lane_bytes: u32, high: bool) -> Opcode {
-    Opcode::ALL[Opcode::Punpcklbw as usize + 4 * usize::from(high) + lane_bytes.ilog2() as usize]
+    use Opcode::*;
+    let opcodes = if high {
+        [Punpckhbw, Punpckhwd, Punpckhdq, Punpckhqdq]
+    } else {
+        [Punpcklbw, Punpcklwd, Punpckldq, Punpcklqdq]
+    };
+    opcodes[lane_bytes.ilog2() as usize]
 }
 
 impl Select<'_, '_> {
@@ -38,13 +44,13 @@ impl Select<'_, '_> {
                 self.insert_word(node.into(), vector, self.func.arg(node, 1), lane);
             }
             V::Signs => {
-                let (opcode, size) = match self.ty(first) {
-                    Ty::I8x16 => (Pmovmskb, bare),
-                    Ty::I64x2 | Ty::F64x2 => (Movmsk, Size::Doubles),
-                    _ => (Movmsk, Size::Singles),
+                let opcode = match self.ty(first) {
+                    Ty::I8x16 => Pmovmskb,
+                    Ty::I64x2 | Ty::F64x2 => Movmskpd,
+                    _ => Movmskps,
                 };
                 let inputs = [self.read(first, bare), Input::Leading(0, Size::Long)];
-                self.plain(opcode, size, &[Operand::write(node)], &inputs);
+                self.plain(opcode, bare, &[Operand::write(node)], &inputs);
             }
             V::Add => self.commutative_sized(Padd, lanes, node),
             V::Sub => self.lanewise(Psub, lanes, node),
@@ -77,9 +83,9 @@ impl Select<'_, '_> {
                 let inputs = [Input::Immediate(order.into()), self.source(self.func.arg(node, 1), bare)];
                 self.combine(Shuf, Size::Singles, node, &inputs);
             }
-            V::IntToFloat => self.convert_lanes(Cvtdq2, lanes, node),
-            V::FloatToInt => self.convert_lanes(either(self.ty(first) == Ty::F64x2, Cvttpd2dq, Cvttps2dq), bare, node),
-            V::FConvert => self.convert_lanes(either(ty == Ty::F64x2, Cvtps2pd, Cvtpd2ps), bare, node),
+            V::IntToFloat => self.convert_lanes(either(ty == Ty::F64x2, Cvtdq2pd, Cvtdq2ps), node),
+            V::FloatToInt => self.convert_lanes(either(self.ty(first) == Ty::F64x2, Cvttpd2dq, Cvttps2dq), node),
+            V::FConvert => self.convert_lanes(either(ty == Ty::F64x2, Cvtps2pd, Cvtpd2ps), node),
         }
     }
 
@@ -96,9 +102,9 @@ impl Select<'_, '_> {
         self.combine(opcode, size, node, &[right]);
     }
 
-    fn convert_lanes(&mut self, opcode: Opcode, size: Size, node: Value) {
-        let source = self.source(self.func.arg(node, 0), size);
-        self.define(opcode, size, node.into(), source);
+    fn convert_lanes(&mut self, opcode: Opcode, node: Value) {
+        let source = self.source(self.func.arg(node, 0), Size::Bare);
+        self.define(opcode, Size::Bare, node.into(), source);
     }
 
     fn shift_lanes(&mut self, opcode: Opcode, node: Value) {
@@ -119,7 +125,7 @@ impl Select<'_, '_> {
         let result = self.cx.temp(Ty::I32x4);
         if let Some(address) = self.memory_operand(value, Size::of(ty)) {
             self.define(
-                Opcode::Mov,
+                Opcode::Movx,
                 if ty == Ty::I64 { Size::Quad } else { Size::Dword },
                 result,
                 Input::Memory(address),

@@ -1,0 +1,76 @@
+//! Has clang turn an input into IR, and run those of LLVM's passes that irc does not have.
+
+use std::ffi::OsString;
+use std::path::Path;
+
+use super::line::{Input, Line};
+use super::programs::{Failed, Program};
+use crate::ir::Module;
+
+/// The flags that only LLVM's passes can honour.
+const NEED_PASSES: &str = "-fsanitize=* -fsanitize-coverage=* --coverage -coverage -fprofile-arcs -ftest-coverage \
+    -fprofile-generate* -fprofile-instr-generate* -fcs-profile-generate* -fmemory-profile* -fenable-matrix -fpass-plugin=*";
+
+const PRINT_IR: [&str; 4] = ["-S", "-emit-llvm", "-o", "-"];
+
+pub fn needs_passes(line: &Line) -> bool {
+    line.has(NEED_PASSES)
+}
+
+/// Whether `module` has coroutines that no pass has split.
+pub fn has_coroutines(module: &Module) -> bool {
+    let names = || module.order.iter().filter_map(|&id| module.name_of(module.global(id)));
+    names().any(|name| name.starts_with(b"llvm.coro."))
+}
+
+/// The IR of `input`. `clang` has the user's flags, and `output` is the file that the user named.
+pub fn translate(
+    mut clang: Program,
+    line: &Line,
+    input: &Input,
+    output: Option<&Path>,
+    links: bool,
+) -> Result<Vec<u8>, Failed> {
+    if !needs_passes(line) {
+        clang.words(["-Xclang", "-disable-llvm-passes"]);
+    }
+    // clang would name these files after its own output, which is a pipe.
+    let object = output.map_or_else(|| input.sibling("o"), Path::to_owned);
+    if line.has("-MD -MMD --write-dependencies --write-user-dependencies -Wp,-MD,* -Wp,-MMD,*") {
+        if !line.has("-MF* -Wp,-MD,* -Wp,-MMD,*") {
+            clang.flag_with("-MF", Some(object.with_extension("d")));
+        }
+        if !line.has("-MT* -MQ*") {
+            clang.flag_with("-MQ", Some(&object));
+        }
+    }
+    let counted = match output {
+        Some(program) if links => [program.as_os_str(), input.sibling("o").as_os_str()].join("-".as_ref()).into(),
+        _ => object,
+    };
+    for (flag, kind, extension) in [("-ftest-coverage", "notes", "gcno"), ("-fprofile-arcs", "data", "gcda")] {
+        if line.has("--coverage -coverage") || line.has(flag) {
+            let mut word = OsString::from(format!("-coverage-{kind}-file="));
+            word.push(std::path::absolute(&counted).as_ref().unwrap_or(&counted).with_extension(extension));
+            clang.flag_with("-Xclang", Some(word));
+        }
+    }
+    clang.words(PRINT_IR).words(input.words(true)).output(None)
+}
+
+/// `text` after LLVM's passes of this level.
+pub fn run_passes(text: &[u8], level: &str, triple: &str) -> Result<Vec<u8>, Failed> {
+    let mut clang = Program::clang("a module with coroutines")?;
+    clang
+        .words([format!("-O{level}"), format!("--target={triple}")])
+        .words(PRINT_IR)
+        .words(["-w", "-x", "ir", "-"])
+        .output(Some(text))
+}
+
+/// `text` as bitcode.
+pub fn to_bitcode(text: &[u8], triple: &str) -> Result<Vec<u8>, Failed> {
+    let mut clang = Program::clang("writing bitcode, unlike `-S -emit-llvm`,")?;
+    clang.flag(format!("--target={triple}")).words(["-c", "-emit-llvm", "-Xclang", "-disable-llvm-passes", "-o", "-"]);
+    clang.words(["-w", "-x", "ir", "-"]).output(Some(text))
+}

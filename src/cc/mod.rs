@@ -1,0 +1,14 @@
+//! What irc-cc does: it takes clang's command line, makes all the code itself, and leaves the rest to other programs.
+//!
+//! clang turns C and C++ into IR, and the system's driver preprocesses, assembles and links. Both get the user's flags
+//! as they were given.
+
+mod build;
+mod front_end;
+mod line;
+mod programs;
+mod settings;
+
+pub use build::{Request, Stage, build};
+pub use line::Line;
+pub use programs::{Failed, print_clang_version};

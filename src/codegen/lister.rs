@@ -1,0 +1,266 @@
+//! Builds the [`Listing`] of one function. A target adds its instructions, and this adds all that surrounds them.
+
+use super::asm::Speller;
+use super::data::lower;
+use super::exceptions::{self, Pad};
+use super::lir::{self, Block, Origin};
+use super::unit::Unit;
+use crate::diagnostic::Span;
+use crate::ir::{self, Align, AttrKind, Module};
+use crate::machine::globals::base_global;
+use crate::machine::{
+    CodeModel, Data, Dialect, FrameNote, Kind, Label, Line, Listing, Location, Personality, Place, Statement, Sym,
+    Symbols, Table, Tag, Text, is_identifier_byte,
+};
+
+/// How much of a block's name its label shows.
+const MAX_NAME_BYTES: usize = 40;
+
+impl From<Block> for Label {
+    #[inline]
+    fn from(block: Block) -> Label {
+        Label::new(Tag::Block, block.as_u32())
+    }
+}
+
+impl From<Block> for Place {
+    #[inline]
+    fn from(block: Block) -> Place {
+        Place::Label(block.into())
+    }
+}
+
+pub struct Lister<'a, I> {
+    pub module: &'a Module,
+    pub symbols: &'a Symbols,
+    pub function: &'a ir::Function,
+    unit: Unit<'a>,
+    listing: Listing<I>,
+    /// Whether [`Lister::locate`] has anything to do.
+    annotated: bool,
+    origin: Origin,
+    /// The last location listed, in a function that has debug information, and the one that the next instruction has.
+    location: Option<Location>,
+    next_location: Option<Location>,
+    in_prologue: bool,
+    /// Where each region's calls unwind to, in a function that has an exception table.
+    pads: Vec<Pad>,
+    /// The line at which the current call starts.
+    call_start: usize,
+}
+
+/// The words that `-fsanitize=function` looks for just before a function.
+fn sanitizer_signature<'a>(module: &'a Module, global: &'a ir::Global) -> impl Iterator<Item = ir::Const> + 'a {
+    let attached = global.attachments.iter().filter(|each| module.symbols.get(each.kind) == b"func_sanitize");
+    let fields = attached.filter_map(|each| module.node(&each.node)).flat_map(|node| &node.fields);
+    fields.filter_map(|field| match field.1 {
+        ir::Metadata::Const(word) => module.constants.as_int(word).map(|_| word),
+        _ => None,
+    })
+}
+
+/// The `constants` that stand beside the code of the function `id`.
+fn inline_data(unit: Unit, id: ir::GlobalId, mut constants: impl Iterator<Item = ir::Const>) -> Data {
+    let mut data = Data::new(unit.symbols.style.big_endian);
+    let lowered = constants.try_for_each(|constant| lower(unit.module, unit.symbols, id, constant, &mut data));
+    lowered.map(|()| data).expect("prefix and prologue data were checked with the symbols")
+}
+
+/// What each block's label shows of its name in the IR.
+fn block_names(function: &ir::Function, lir: &lir::Func) -> Vec<Vec<u8>> {
+    let spell = |&byte: &u8| if is_identifier_byte(Dialect::Spim, byte) { byte } else { b'_' };
+    let name = |source: ir::Block| function.name(function.blocks[source].name).iter().take(MAX_NAME_BYTES).map(spell);
+    lir.blocks.values().map(|block| block.source.map(|source| name(source).collect()).unwrap_or_default()).collect()
+}
+
+impl<'a, I> Lister<'a, I> {
+    /// Lists everything up to the first instruction, of which there will be about `count`.
+    pub fn new(unit: Unit<'a>, function: &'a ir::Function, lir: &lir::Func, count: usize) -> Lister<'a, I> {
+        let (Unit { module, symbols, options, .. }, id) = (unit, function.id);
+        let (global, signature, style) = (module.global(id), module.signature(id), &symbols.style);
+        let (has, is_gnu) = (|kind| module.has_attr(signature.fn_attrs, kind), style.dialect == Dialect::Gnu);
+        let align =
+            if has(AttrKind::OptSize) || has(AttrKind::MinSize) { style.code_align } else { style.function_align };
+        let mut listing = Listing::new(id, align.max(global.align.unwrap_or(Align::ONE)));
+        listing.lines.reserve(count + count / 4 + 16);
+        let location = symbols.files.of_function(module, id);
+        let distance_bytes = if symbols.code_model == CodeModel::Large { 8 } else { 4 };
+        listing.personality = (signature.personality)
+            .filter(|_| is_gnu && lir.blocks.values().any(|block| block.landing_pad.is_some()))
+            .and_then(|personality| base_global(&module.constants, personality))
+            .map(|routine| Personality { pointer: symbols.pointer_to(routine), distance_bytes });
+        let is_walked = listing.personality.is_some() || location.is_some();
+        listing.unwinds = is_gnu && (is_walked || has(AttrKind::UwTable) || !has(AttrKind::NoUnwind));
+        if options.verbose || !is_gnu {
+            listing.block_names = block_names(function, lir);
+        }
+        listing.prefix = inline_data(unit, id, signature.prefix.into_iter().chain(sanitizer_signature(module, global)));
+        if let Some(location) = location {
+            listing.lines.extend([Line::Label(Place::Start(id)), Line::Location(location, false)]);
+        }
+        listing.lines.extend(listing.personality.map(|_| Line::Label(Label::new(Tag::Site, 0).into())));
+        let mut lister = Lister {
+            module,
+            symbols,
+            function,
+            unit,
+            listing,
+            annotated: options.verbose || location.is_some(),
+            origin: None.into(),
+            location,
+            next_location: None,
+            in_prologue: true,
+            pads: Vec::new(),
+            call_start: 0,
+        };
+        if signature.prologue.is_some() {
+            lister.data(inline_data(unit, id, signature.prologue.into_iter()));
+        }
+        lister
+    }
+
+    /// An empty list in the target's byte order.
+    pub fn new_data(&self) -> Data {
+        Data::new(self.symbols.style.big_endian)
+    }
+
+    #[inline]
+    pub fn push(&mut self, inst: I) {
+        if self.next_location.is_some() {
+            self.list_location();
+        }
+        self.listing.lines.push(Line::Inst(inst));
+    }
+
+    #[inline]
+    pub fn label(&mut self, place: impl Into<Place>) {
+        self.listing.lines.push(Line::Label(place.into()));
+    }
+
+    /// Pads to `align`, unless the function itself is not worth that much.
+    pub fn align(&mut self, align: Align) {
+        self.listing.lines.extend((align <= self.listing.align).then_some(Line::Align(align)));
+    }
+
+    /// Whether frame notes are wanted.
+    #[inline]
+    pub fn unwinds(&self) -> bool {
+        self.listing.unwinds
+    }
+
+    pub fn frame(&mut self, note: FrameNote) {
+        self.listing.lines.push(Line::Frame(note));
+    }
+
+    /// Puts bytes among the instructions.
+    pub fn data(&mut self, data: Data) {
+        self.listing.lines.push(Line::Data(self.listing.data.len() as u32));
+        self.listing.data.push(data);
+    }
+
+    /// Adds a jump table. With PIC, its entries must need no relocation at load time.
+    pub fn jump_table(&mut self, data: Data) {
+        self.symbols.add_constant_bytes(data.size());
+        self.table(Table { kind: Kind::ReadOnly, align: self.symbols.style.word_align(), data });
+    }
+
+    pub fn table(&mut self, table: Table) {
+        self.listing.tables.push(table);
+    }
+
+    /// Gives each of the [`Sym::Label`]s `numbers` an address that no other label has.
+    pub fn stray_labels(&mut self, numbers: &[u32], nop: impl Fn() -> I) {
+        for &number in numbers {
+            self.label(Place::Symbol(Sym::Label(number)));
+            self.push(nop());
+        }
+    }
+
+    /// Lists the inline assembly that comes from `origin`, whose text `spell` writes.
+    pub fn statement(&mut self, asm: &lir::Asm, origin: Origin, spell: impl FnOnce(&mut Speller)) {
+        if asm.pieces.is_empty() {
+            return;
+        }
+        let unique = u64::from(self.function.id.as_u32()) << 32 | (self.listing.statements.len() as u64 + 1);
+        let mut speller = Speller::new(self.module, self.symbols, unique, &mut self.listing.wanted);
+        spell(&mut speller);
+        let text = speller.finish();
+        if !asm.is_blank {
+            self.list_location();
+        }
+        let span = origin.expand().map_or(self.module.global(self.function.id).span, |inst| self.function[inst].span);
+        self.add_statement(Statement { text, span, is_blank: asm.is_blank });
+    }
+
+    fn add_statement(&mut self, statement: Statement) {
+        self.listing.lines.push(Line::Statement(self.listing.statements.len() as u32));
+        self.listing.statements.push(statement);
+    }
+
+    /// Comes before each instruction, and says where it is from if that is wanted.
+    #[inline]
+    pub fn locate(&mut self, origin: Origin) {
+        if self.annotated && origin != self.origin {
+            self.annotate(origin);
+        }
+    }
+
+    fn annotate(&mut self, origin: Origin) {
+        let Some(inst) = origin.expand() else { return };
+        self.origin = origin;
+        if self.unit.options.verbose {
+            let written = match self.unit.sources.text(self.function[inst].span) {
+                [] => self.function[inst].op.name().as_bytes(),
+                text => text,
+            };
+            let mut text = b"\t#".to_vec();
+            for word in written.split(u8::is_ascii_whitespace).filter(|word| !word.is_empty()) {
+                text.put(" ").extend(word.iter().map(|&byte| if byte.is_ascii_graphic() { byte } else { b'?' }));
+            }
+            text.push(b'\n');
+            self.add_statement(Statement { text, span: Span::NOWHERE, is_blank: true });
+        }
+        if self.location.is_some() {
+            self.next_location = self.symbols.files.of_inst(self.module, self.function, inst).or(self.next_location);
+        }
+    }
+
+    fn list_location(&mut self) {
+        if let Some(location) = self.next_location.take().filter(|&location| self.location != Some(location)) {
+            self.listing.lines.push(Line::Location(location, std::mem::take(&mut self.in_prologue)));
+            self.location = Some(location);
+        }
+    }
+
+    /// Comes before a call that may unwind.
+    pub fn begin_call(&mut self) {
+        self.call_start = self.listing.lines.len();
+    }
+
+    /// Comes after that call and its delay slot, with where it unwinds to.
+    pub fn end_call(&mut self, pad: Pad) {
+        if self.listing.personality.is_none() || self.pads.last() == Some(&pad) {
+            return;
+        }
+        if !self.pads.is_empty() {
+            let site = Label::new(Tag::Site, self.pads.len() as u32);
+            self.listing.lines.insert(self.call_start, Line::Label(site.into()));
+        }
+        self.pads.push(pad);
+    }
+
+    /// Lists what follows the last instruction.
+    pub fn finish(mut self) -> Listing<I> {
+        if self.location.is_some() {
+            self.label(Place::End(self.function.id));
+        }
+        if let Some(personality) = self.listing.personality {
+            if self.pads.is_empty() {
+                self.pads.push(None);
+            }
+            self.label(Label::new(Tag::Site, self.pads.len() as u32));
+            self.table(exceptions::table(self.module, self.symbols, self.function, personality, &self.pads));
+        }
+        self.listing
+    }
+}

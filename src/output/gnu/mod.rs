@@ -1,0 +1,11 @@
+//! Assembly text. The simulators' dialect shares the printing of functions and of data.
+
+mod data;
+mod file;
+mod function;
+mod writer;
+
+pub use data::print_data;
+pub use file::{Assembly, module_end, module_start};
+pub use function::{Print, print_function};
+pub use writer::{Chunk, Writer};

@@ -1,0 +1,362 @@
+//! Turns allocated code into real instructions, with the frame's offsets known and the cheapest forms chosen.
+
+mod data;
+mod frame;
+mod peephole;
+mod sequence;
+
+use self::frame::Unwind;
+use self::peephole::{Flags, Hint};
+use super::asm;
+use super::config::X86;
+use super::frame::Layout;
+use super::inst::*;
+use super::real::{Address, Part, Real, Segment};
+use super::registers::*;
+use crate::codegen::asm::Placement;
+use crate::codegen::lir::{Block, Func, Slot, Sym, Value};
+use crate::codegen::mir::{Inst, Kind, Mir, Operand, Role};
+use crate::codegen::{Lister, Reg};
+use crate::ir::Align;
+use crate::machine::{Base, Builtin, Label, Place, Tag};
+
+const LOOP_ALIGN: Align = Align::from_log2(4);
+
+/// The expansion of one function.
+struct Expander<'a, 'l> {
+    out: &'a mut Lister<'l, Real>,
+    x86: &'a X86,
+    mir: &'a Mir<Instruction>,
+    func: &'a Func,
+    /// The size of an address.
+    word: Size,
+    layout: Layout,
+    unwind: Unwind,
+    flags: Flags,
+    block: Block,
+    /// The block after it in the text.
+    next: Option<Block>,
+    /// The constants that instructions have named.
+    numbers: Vec<Value>,
+    labels: u32,
+    /// The word that holds its own distance from the global offset table, if the code reads that.
+    got_distance: Option<Label>,
+}
+
+pub fn expand(x86: &X86, mir: &Mir<Instruction>, func: &Func, out: &mut Lister<Real>) {
+    let mut this = Expander {
+        out,
+        x86,
+        mir,
+        func,
+        word: Size::of(x86.word),
+        layout: Layout::new(x86, mir, func),
+        unwind: Unwind::default(),
+        flags: Flags::default(),
+        block: Block::ENTRY,
+        next: None,
+        numbers: Vec::new(),
+        labels: 0,
+        got_distance: None,
+    };
+    this.enter();
+    let mut hints = Vec::new();
+    for (position, &block) in mir.order.iter().enumerate() {
+        (this.block, this.next) = (block, mir.order.get(position + 1).copied());
+        this.start_block();
+        this.find_hints(&mut hints);
+        for (inst, &hint) in mir.insts_of(block).iter().zip(&hints) {
+            this.out.locate(inst.origin);
+            this.inst(inst, hint);
+        }
+    }
+    this.out.stray_labels(&mir.stray_labels, || Real::bare(Opcode::Nop));
+    if let Some(label) = this.got_distance {
+        let mut word = this.out.new_data();
+        word.place(Place::Builtin(Builtin::GlobalOffsetTable), Base::Here, 8);
+        this.out.label(label);
+        this.out.data(word);
+    }
+    this.tables();
+    this.number_pool();
+}
+
+impl Expander<'_, '_> {
+    /// What comes even before the prologue.
+    fn enter(&mut self) {
+        if self.x86.marks_entry {
+            self.mark_branch_target();
+        }
+        if self.x86.calls_fentry {
+            self.out.push(Real::bare(Opcode::Call).target(Place::Builtin(Builtin::Fentry), Relocation::None));
+        }
+    }
+
+    /// Lets an indirect jump or call arrive here.
+    fn mark_branch_target(&mut self) {
+        if self.x86.tracks_branches {
+            self.out.push(Real::bare(if self.x86.is_64_bit() { Opcode::Endbr64 } else { Opcode::Endbr32 }));
+        }
+    }
+
+    fn start_block(&mut self) {
+        let data = &self.mir.blocks[self.block];
+        self.restate_frame(data.framed && !data.opens_frame);
+        if data.is_loop_top {
+            self.out.align(LOOP_ALIGN);
+        }
+        self.mir.labels_of(self.block).for_each(|label| self.out.label(Place::Symbol(Sym::Label(label))));
+        if data.is_target {
+            self.out.label(self.block);
+        }
+        let is_landing_pad = || self.func.blocks.get(self.block).is_some_and(|block| block.landing_pad.is_some());
+        if self.x86.tracks_branches && (is_landing_pad() || self.mir.labels_of(self.block).next().is_some()) {
+            self.mark_branch_target();
+        }
+        if data.opens_frame {
+            self.prologue();
+        }
+        self.flags = Flags::default();
+    }
+
+    fn inst(&mut self, inst: &Inst<Instruction>, hint: Hint) {
+        let operands = self.mir.operands_of(inst);
+        if let Some(reg) = hint.clear_first {
+            self.clear(reg);
+        }
+        let described = self.flags.pass(inst, operands);
+        match &inst.kind {
+            Kind::Machine(Instruction::TestZero(size)) => self.test_zero(*size, &operands[0], described),
+            Kind::Machine(op) => self.machine(op, inst, operands, hint),
+            Kind::Move => self.copy(operands[0].reg, operands[1].reg),
+            &Kind::Spill(slot) => {
+                self.out.push(self.slot_move(slot, operands[0].reg).reg(operands[0].reg).mem(self.slot(slot)))
+            }
+            &Kind::Reload(slot) => {
+                self.out.push(self.slot_move(slot, operands[0].reg).mem(self.slot(slot)).reg(operands[0].reg))
+            }
+            &Kind::Asm(index) => self.inline_asm(index, inst, operands),
+            Kind::Jump => self.jump_to(self.successor(0)),
+            Kind::Unreachable | Kind::Marker => {}
+        }
+    }
+
+    fn machine(&mut self, op: &Instruction, inst: &Inst<Instruction>, operands: &[Operand], hint: Hint) {
+        let first = || operands[0].reg;
+        match *op {
+            Instruction::Plain(ref plain) => self.improved(plain, operands, hint),
+            Instruction::Int(value) => self.int(first(), value, hint),
+            Instruction::Zeros => self.clear(first()),
+            Instruction::Ones(lane, shift) => self.ones(first(), lane, shift),
+            Instruction::Sum(size) => self.sum(size, operands),
+            Instruction::TestZero(size) => self.test_zero(size, &operands[0], None),
+            Instruction::Set(cond) => self.set(cond, first(), hint),
+            Instruction::MoveIf(cond, size) => self.move_if(cond, size, operands),
+            Instruction::Divide { signed, size } => self.divide(signed, size, &operands[3]),
+            Instruction::AtomicLoop(opcode, size) => self.atomic_loop(opcode, size, operands),
+            Instruction::Far(anchor, relocation) => {
+                let address = Address::of(self.place(anchor), relocation);
+                self.out.push(Real::new(Opcode::Movabs, Size::Quad).symbol(address).reg(first()));
+            }
+            Instruction::GotBase => self.got_base(first()),
+            Instruction::ThreadAddress(global) => self.thread_address(global),
+            Instruction::Alloca => self.alloca(first()),
+            Instruction::StackPointer => self.copy(first(), SP),
+            Instruction::SetStackPointer => self.copy(SP, first()),
+            Instruction::FrameAddress => self.copy(first(), BP),
+            Instruction::Branch(cond) => self.branch(cond, self.successor(0), self.successor(1)),
+            Instruction::TableJump(target) if self.x86.tracks_branches => {
+                self.transfer(Opcode::UntrackedJmp, target, operands)
+            }
+            Instruction::Jump(target) | Instruction::TableJump(target) => self.transfer(Opcode::Jmp, target, operands),
+            Instruction::Call(target, id) => self.call(target, &self.func.calls[id], inst, operands),
+            Instruction::TailCall(target) => {
+                self.epilogue();
+                self.transfer(Opcode::Jmp, target, operands);
+            }
+            Instruction::Return(id) => {
+                self.epilogue();
+                self.ret(self.func.calls[id].callee_pops);
+            }
+        }
+    }
+
+    #[inline]
+    fn plain(&mut self, plain: &Plain, operands: &[Operand]) {
+        let mut real = Real { immediate: plain.immediate.into(), ..Real::new(plain.opcode, plain.size) };
+        for (part, arg) in real.parts.iter_mut().zip(plain.args) {
+            *part = match arg {
+                Arg::None => break,
+                Arg::Immediate => Part::Immediate,
+                Arg::Operand(index, size) => match operands[usize::from(index)] {
+                    Operand { role: Role::InSlot(slot), .. } => {
+                        real.address = self.slot(slot);
+                        Part::Memory
+                    }
+                    Operand { reg, .. } => Part::Register(reg, size),
+                },
+                Arg::Memory(index) => {
+                    real.address = self.address(&plain.memory, &operands[usize::from(index)..]);
+                    Part::Memory
+                }
+            };
+        }
+        self.out.push(real);
+    }
+
+    /// `inst` with one more operand, which is a register or a spill slot.
+    #[inline]
+    fn with_operand(&self, inst: Real, operand: &Operand, size: Size) -> Real {
+        match operand.role {
+            Role::InSlot(slot) => inst.mem(self.slot(slot)),
+            _ => inst.sized(operand.reg, size),
+        }
+    }
+
+    /// `inst source, destination`
+    #[inline]
+    fn operand_into(&mut self, inst: Real, source: &Operand, destination: Reg, size: Size) {
+        self.out.push(self.with_operand(inst, source, size).sized(destination, size));
+    }
+
+    /// `opcode source, destination`
+    fn registers(&mut self, opcode: Opcode, size: Size, source: Reg, destination: Reg) {
+        self.out.push(Real::new(opcode, size).reg(source).reg(destination));
+    }
+
+    /// `opcode $value, destination`
+    fn with_immediate(&mut self, opcode: Opcode, size: Size, value: i64, destination: Reg) {
+        self.out.push(Real::new(opcode, size).imm(value).reg(destination));
+    }
+
+    fn load_address(&mut self, address: Address, destination: Reg) {
+        self.out.push(Real::new(Opcode::Lea, self.word).mem(address).reg(destination));
+    }
+
+    #[inline]
+    fn slot(&self, slot: Slot) -> Address {
+        let (base, offset) = self.layout.locate(slot, self.mir.blocks[self.block].framed);
+        Address::based(base, offset)
+    }
+
+    /// An anchor that has a name.
+    fn place(&mut self, anchor: Anchor) -> Place {
+        match anchor {
+            Anchor::Symbol(sym) => Place::Symbol(sym),
+            Anchor::Table(number) => Label::new(Tag::JumpTable, number).into(),
+            Anchor::Number(value) => {
+                self.numbers.push(value);
+                Label::new(Tag::Number, value.as_u32()).into()
+            }
+            Anchor::Zero | Anchor::Slot(_) | Anchor::Thread | Anchor::Guard => unreachable!("{anchor:?} has no name"),
+        }
+    }
+
+    /// `operands` starts with the registers of `memory`.
+    #[inline]
+    fn address(&mut self, memory: &Memory, operands: &[Operand]) -> Address {
+        let Memory { anchor, relocation, offset, has_base, scale } = *memory;
+        let base = has_base.then(|| operands[0].reg);
+        let index = if scale == 0 { AX } else { operands[usize::from(has_base)].reg };
+        let own = Address { relocation, offset, base, index, scale, ..Address::ZERO };
+        match anchor {
+            Anchor::Zero => own,
+            Anchor::Slot(slot) => {
+                let start = self.slot(slot);
+                Address { base: start.base, offset: start.offset.wrapping_add(offset), ..own }
+            }
+            Anchor::Thread => {
+                Address { segment: Some(if self.x86.is_64_bit() { Segment::Fs } else { Segment::Gs }), ..own }
+            }
+            Anchor::Guard => self.x86.guard.expect("only a secret in a segment is selected"),
+            _ => Address { place: Some(self.place(anchor)), ..own },
+        }
+    }
+
+    /// Copies a whole register.
+    fn copy(&mut self, to: Reg, from: Reg) {
+        match XMM.contains(to) {
+            _ if to == from => {}
+            true => self.registers(Opcode::Mova, Size::Singles, from, to),
+            false => self.registers(Opcode::Mov, self.word, from, to),
+        }
+    }
+
+    /// The instruction that moves `reg` to or from a spill slot, without its operands.
+    #[inline]
+    fn slot_move(&self, slot: Slot, reg: Reg) -> Real {
+        match self.mir.slots[slot].size {
+            _ if !XMM.contains(reg) => Real::new(Opcode::Mov, self.word),
+            4 => Real::new(Opcode::Movs, Size::Single),
+            8 => Real::new(Opcode::Movs, Size::Double),
+            _ if self.x86.stack_align.bytes() < 16 => Real::new(Opcode::Movu, Size::Singles),
+            _ => Real::new(Opcode::Mova, Size::Singles),
+        }
+    }
+
+    fn inline_asm(&mut self, index: u32, inst: &Inst<Instruction>, operands: &[Operand]) {
+        let statement = &self.func.asms[index as usize];
+        if statement.is_nop {
+            return self.out.push(Real::bare(Opcode::Nop));
+        }
+        let regs: Vec<Reg> = operands.iter().map(|operand| operand.reg).collect();
+        let (outputs, inputs) = regs.split_at(statement.outputs.len());
+        let slot = |slot: Slot| {
+            let (base, offset) = self.layout.locate(slot, !self.func.naked);
+            (base, offset as i32)
+        };
+        let (placement, intel) = (Placement { inputs, outputs, slot: &slot }, self.x86.intel_syntax);
+        self.out.statement(statement, inst.origin, |out| asm::spell(out, statement, placement, intel));
+    }
+
+    fn successor(&self, index: usize) -> Block {
+        self.mir.blocks[self.block].successors[index].block
+    }
+
+    fn jump_to(&mut self, block: Block) {
+        if self.next != Some(block) {
+            self.out.push(Real::bare(Opcode::Jmp).target(block, Relocation::None));
+        }
+    }
+
+    fn jump_if(&mut self, cond: Cond, target: impl Into<Place>) {
+        self.out.push(Real::conditional(Opcode::J, cond).target(target, Relocation::None));
+    }
+
+    fn branch(&mut self, cond: Cond, if_true: Block, if_false: Block) {
+        match cond {
+            Cond::EAndNp => self.branch(cond.inverse(), if_false, if_true),
+            Cond::NeOrP if self.next == Some(if_true) => {
+                self.unless(Cond::Ne, |this| this.jump_if(Cond::Np, if_false));
+            }
+            Cond::NeOrP => {
+                self.jump_if(Cond::Ne, if_true);
+                self.branch(Cond::P, if_true, if_false);
+            }
+            _ if if_true == if_false => self.jump_to(if_true),
+            _ if self.next == Some(if_true) => self.jump_if(cond.inverse(), if_false),
+            _ => {
+                self.jump_if(cond, if_true);
+                self.jump_to(if_false);
+            }
+        }
+    }
+
+    fn new_label(&mut self) -> Label {
+        self.labels += 1;
+        Label::new(Tag::Inner, self.labels)
+    }
+
+    /// Lists code that is jumped over if `cond` holds.
+    fn unless(&mut self, cond: Cond, body: impl FnOnce(&mut Self)) {
+        let after = self.new_label();
+        self.jump_if(cond, after);
+        body(self);
+        self.out.label(after);
+    }
+}
+
+/// The register of an operand that is not in a spill slot.
+fn register_of(operand: &Operand) -> Option<Reg> {
+    (!matches!(operand.role, Role::InSlot(_))).then_some(operand.reg)
+}
