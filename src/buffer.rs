@@ -70,6 +70,10 @@ impl Word {
         words
     }
 
+    pub fn as_bytes(&self) -> &[u8] {
+        &self.0[..self.0[STRIDE - 1].into()]
+    }
+
     #[inline(always)]
     pub fn push_to(&self, out: &mut Vec<u8>) {
         push_prefix(out, &self.0, usize::from(self.0[STRIDE - 1]) % STRIDE);

@@ -8,7 +8,7 @@ use super::programs::{Failed, Program as Other};
 use super::{front_end, settings};
 use crate::codegen::{Dialect, Options};
 use crate::driver::{
-    Blame, Mode, Program, Session, Stop, compile, decode_source, fail, fail_in, optimize, optimize_to_text,
+    Blame, Mode, Program, Session, Source, Stop, compile, decode_source, fail, fail_in, optimize, optimize_to_text,
     read_source, reason, write_output,
 };
 use crate::ir::Module;
@@ -289,13 +289,28 @@ impl Builder<'_> {
             programs.push(self.session.report(held).map(|()| (program, Mode::default()))?);
         }
         let linked = self.session.link(programs);
-        Ok((self.session.report(linked)?, false))
+        let mut program = self.session.report(linked)?;
+        if unit.iter().any(|input| is_source(input)) && !unit.iter().all(|input| is_source(input)) {
+            front_end::share_processor(&mut program.module, &self.plain_function()?.module);
+        }
+        Ok((program, false))
+    }
+
+    /// What clang makes of an empty function, under the flags that choose the processor.
+    fn plain_function(&self) -> Result<Program, Failed> {
+        let mut clang = Other::clang("compiling a source")?;
+        clang.words(self.arch.map(|arch| format!("--target={}", arch.triple()))).flag("-Qunused-arguments");
+        for (flag, value) in self.line.flags().filter(|(flag, _)| matches("-m* -target --target=*", flag)) {
+            clang.flag_with(flag, value);
+        }
+        let source = Source::new("the IR of an empty function", front_end::plain_function(clang)?);
+        Ok(Program::read(source).map_err(|(sources, errors)| fail_in(&sources, &errors))?)
     }
 
     /// Optimises and compiles `unit` into `output`.
     fn compile(&mut self, unit: &[&Input], output: &Path) -> Result<(), Failed> {
         let (mut program, is_optimized) = self.load(unit)?;
-        let (line, request, is_from_source) = (self.line, self.request, unit.iter().all(|input| is_source(input)));
+        let (line, request, is_from_source) = (self.line, self.request, unit.iter().any(|input| is_source(input)));
         let mut base = self.target_options(is_from_source);
         let chosen = self.choose(&program.module, &base)?;
         let arch = settings::adjust(line, chosen);

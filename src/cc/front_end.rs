@@ -5,11 +5,14 @@ use std::path::Path;
 
 use super::line::{Input, Line};
 use super::programs::{Failed, Program};
-use crate::ir::Module;
+use crate::ir::{Attribute, Module};
 
 /// The flags that only LLVM's passes can honour.
 const NEED_PASSES: &str = "-fsanitize=* -fsanitize-coverage=* --coverage -coverage -fprofile-arcs -ftest-coverage \
     -fprofile-generate* -fprofile-instr-generate* -fcs-profile-generate* -fmemory-profile* -fenable-matrix -fpass-plugin=*";
+
+/// The attributes that say which processor a function is for.
+const PROCESSOR: [&str; 3] = ["target-cpu", "target-features", "use-soft-float"];
 
 const PRINT_IR: [&str; 4] = ["-S", "-emit-llvm", "-o", "-"];
 
@@ -56,6 +59,28 @@ pub fn translate(
         }
     }
     clang.words(PRINT_IR).words(input.words(true)).output(None)
+}
+
+/// A module whose one function has the processor and the features that `clang`, with its flags, gives any function.
+pub fn plain_function(mut clang: Program) -> Result<Vec<u8>, Failed> {
+    clang.words(PRINT_IR).words(["-w", "-x", "c", "-"]).output(Some(b"void plain(void) {}"))
+}
+
+/// Gives each function of `module` that names no processor that of the one in `plain`. Otherwise no function from a
+/// source could be inlined into it.
+pub fn share_processor(module: &mut Module, plain: &Module) {
+    let (Some(&id), intern) = (plain.order.first(), |text: &[u8]| module.symbols.intern(text)) else { return };
+    let text = |key| plain.attr_string(plain.global(id).signature()?.fn_attrs, key);
+    let copy = |key: &'static str| Some(Attribute::String(intern(key.as_bytes()), Some(intern(text(key)?))));
+    let attributes: Vec<Attribute> = PROCESSOR.into_iter().filter_map(copy).collect();
+    for id in module.order.clone() {
+        let Some(own) = module.global(id).signature().filter(|each| each.defined).map(|each| each.fn_attrs) else {
+            continue;
+        };
+        if PROCESSOR.iter().all(|key| module.attr_string(own, key).is_none()) {
+            module.signature_mut(id).fn_attrs = module.attr_sets.with(own, &attributes);
+        }
+    }
 }
 
 /// `text` after LLVM's passes of this level.

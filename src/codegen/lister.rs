@@ -176,8 +176,15 @@ impl<'a, I> Lister<'a, I> {
         }
     }
 
-    /// Lists the inline assembly that comes from `origin`, whose text `spell` writes.
-    pub fn statement(&mut self, asm: &lir::Asm, origin: Origin, spell: impl FnOnce(&mut Speller)) {
+    /// Lists the inline assembly that comes from `origin`. `spell` writes its text, and `read` gives the code of that
+    /// text if it can.
+    pub fn statement(
+        &mut self,
+        asm: &lir::Asm,
+        origin: Origin,
+        spell: impl FnOnce(&mut Speller),
+        read: impl FnOnce(&[u8]) -> Option<Vec<Line<I>>>,
+    ) {
         if asm.pieces.is_empty() {
             return;
         }
@@ -185,14 +192,18 @@ impl<'a, I> Lister<'a, I> {
         let mut speller = Speller::new(self.module, self.symbols, unique, &mut self.listing.wanted);
         spell(&mut speller);
         let text = speller.finish();
+        let code = if asm.is_blank { Some(Vec::new()) } else { read(&text) };
         if !asm.is_blank {
             self.list_location();
         }
+        let aligns =
+            code.iter().flatten().filter_map(|line| if let Line::Align(align) = line { Some(*align) } else { None });
+        self.listing.align = aligns.fold(self.listing.align, Align::max);
         let span = origin.expand().map_or(self.module.global(self.function.id).span, |inst| self.function[inst].span);
-        self.add_statement(Statement { text, span, is_blank: asm.is_blank });
+        self.add_statement(Statement { text, span, code });
     }
 
-    fn add_statement(&mut self, statement: Statement) {
+    fn add_statement(&mut self, statement: Statement<I>) {
         self.listing.lines.push(Line::Statement(self.listing.statements.len() as u32));
         self.listing.statements.push(statement);
     }
@@ -218,7 +229,7 @@ impl<'a, I> Lister<'a, I> {
                 text.put(" ").extend(word.iter().map(|&byte| if byte.is_ascii_graphic() { byte } else { b'?' }));
             }
             text.push(b'\n');
-            self.add_statement(Statement { text, span: Span::NOWHERE, is_blank: true });
+            self.add_statement(Statement { text, span: Span::NOWHERE, code: Some(Vec::new()) });
         }
         if self.location.is_some() {
             self.next_location = self.symbols.files.of_inst(self.module, self.function, inst).or(self.next_location);

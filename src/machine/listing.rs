@@ -37,13 +37,13 @@ pub enum Line<I> {
     Data(u32),
 }
 
-/// Whole lines that only an assembler can read: inline assembly, or a comment.
-pub struct Statement {
+/// Whole lines of text: inline assembly, or a comment.
+pub struct Statement<I> {
     pub text: Vec<u8>,
     /// The IR that it comes from.
     pub span: Span,
-    /// Whether it makes no code, so that an object can do without it.
-    pub is_blank: bool,
+    /// The instructions and alignments that it stands for; `None` if only an assembler can tell.
+    pub code: Option<Vec<Line<I>>>,
 }
 
 /// Data in another section, which the linker keeps or drops with the function.
@@ -81,7 +81,7 @@ pub struct Listing<I> {
     /// What comes just before its symbol.
     pub prefix: Data,
     pub lines: Vec<Line<I>>,
-    pub statements: Vec<Statement>,
+    pub statements: Vec<Statement<I>>,
     pub data: Vec<Data>,
     pub tables: Vec<Table>,
     /// Whether an unwinder or a debugger may have to walk through it. If not, it has no frame notes.

@@ -184,7 +184,7 @@ impl Backend {
         timer: &mut Timer,
     ) -> Result<Finished, Diagnostic> {
         let (code, mut wanted) = if let Some(format) = &self.format {
-            if listing.statements.iter().any(|statement| !statement.is_blank) {
+            if listing.statements.iter().any(|statement| statement.code.is_none()) {
                 self.findings().needs_assembler = true;
             }
             let (function, wanted) = elf::encode_function(machine, format, module, &self.symbols, &listing)?;

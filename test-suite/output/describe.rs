@@ -31,7 +31,7 @@ pub fn describe(path: &Path) -> Description {
     if all.keys().any(|key| key.contains(".debug_line")) {
         let table = stdout_of(command("llvm-dwarfdump-22").arg("--debug-line").arg(path), "");
         let rows = table.lines().filter(|line| line.starts_with("0x") && !line.contains("end_sequence"));
-        all.insert("lines".into(), rows.map(String::from).collect());
+        all.entry("lines".into()).or_insert(rows.map(String::from).collect()).sort();
     }
     all
 }
@@ -100,7 +100,8 @@ fn of_file<'a, Elf: FileHeader<Endian = Endianness>>(file: &'a ElfFile<'a, Elf>)
     }
     for symbol in file.symbols() {
         let (raw, name) = (symbol.elf_symbol(), text(symbol.name_bytes()));
-        let is_label = symbol.is_local() && name.starts_with(".L") || raw.st_type() == elf::STT_SECTION;
+        let is_label =
+            symbol.is_local() && name.starts_with(".L") || [elf::STT_SECTION, elf::STT_FILE].contains(&raw.st_type());
         if !is_label && name != "_GLOBAL_OFFSET_TABLE_" {
             let home = symbol.section_index().map_or(format!("{:?}", symbol.section()), |index| reader.section(index));
             let value: u64 = raw.st_value(file.endian()).into();

@@ -156,8 +156,10 @@ impl<'a> Lines<'a> {
     pub fn new(format: &'a Format, paths: &[Vec<u8>], version: u16) -> Lines<'a> {
         let mut paths = paths.iter().cloned().map(LineString::String).peekable();
         let mut program = paths.peek().map_or_else(LineProgram::none, |first| {
-            let folder = LineString::String(Vec::new());
-            LineProgram::new(encoding(format, version), Default::default(), folder, None, first.clone(), None)
+            // Version 5 numbers the first file 0. Some readers start at that and some at 1, so in another folder it
+            // is both.
+            let [folder, other] = ["", "."].map(|name| LineString::String(name.into()));
+            LineProgram::new(encoding(format, version), Default::default(), folder, Some(other), first.clone(), None)
         });
         let files = paths.map(|path| program.add_file(path, program.default_directory(), None)).collect();
         Lines { format, program, files }

@@ -94,7 +94,8 @@ impl Labels {
     }
 }
 
-/// The function, and the names that it uses and the module does not define. Its statements must be blank.
+/// The function, and the names that it uses and the module does not define. A statement that only an assembler can read is
+/// left out.
 pub fn encode_function<I>(
     target: &impl Encode<I>,
     format: &Format,
@@ -118,7 +119,15 @@ pub fn encode_function<I>(
             Line::Align(align) => out.align(align),
             Line::Frame(note) => notes.push((out.mark(), note)),
             Line::Location(location, ends_prologue) => rows.push((out.mark(), (location, ends_prologue))),
-            Line::Statement(_) => {}
+            Line::Statement(index) => {
+                for line in listing.statements[index as usize].code.iter().flatten() {
+                    match *line {
+                        Line::Inst(ref inst) => target.encode(inst, &mut out),
+                        Line::Align(align) => out.align(align),
+                        _ => unreachable!("a statement is instructions and alignments"),
+                    }
+                }
+            }
             Line::Data(index) => out.code.append(&listing.data[index as usize], format, no_distances),
         }
     }

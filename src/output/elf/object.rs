@@ -65,7 +65,7 @@ pub fn relocations_prefix(format: &Format) -> &'static [u8] {
     if format.has_addends { b".rela" } else { b".rel" }
 }
 
-fn header_of(section: Section) -> SectionHeader {
+fn header_of(section: Section, word: u8) -> SectionHeader {
     let flags = [
         (section.flags.contains(SectionFlags::LOADED), elf::SHF_ALLOC),
         (section.flags.contains(SectionFlags::WRITE), elf::SHF_WRITE),
@@ -87,7 +87,9 @@ fn header_of(section: Section) -> SectionHeader {
         SectionType::FiniArray => elf::SHT_FINI_ARRAY,
         SectionType::PreinitArray => elf::SHT_PREINIT_ARRAY,
     };
-    SectionHeader { sh_type, sh_flags, sh_addralign: 1, sh_entsize: section.entry_size.into(), ..Default::default() }
+    let is_array = matches!(section.ty, SectionType::InitArray | SectionType::FiniArray | SectionType::PreinitArray);
+    let sh_entsize = if is_array { word } else { section.entry_size }.into();
+    SectionHeader { sh_type, sh_flags, sh_addralign: 1, sh_entsize, ..Default::default() }
 }
 
 impl Object {
@@ -137,7 +139,7 @@ impl Object {
             return id;
         }
         let (name, mut header) =
-            (Run::since(start, names), SectionHeader { sh_name: start as u32, ..header_of(section) });
+            (Run::since(start, names), SectionHeader { sh_name: start as u32, ..header_of(section, self.format.word) });
         (self.format.refine)(&names[start..], &mut header);
         names.push(0);
         let symbol = self.symbols.label();

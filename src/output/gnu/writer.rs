@@ -14,7 +14,7 @@ use crate::machine::{
 #[derive(Default)]
 pub struct Chunk {
     pub text: Vec<u8>,
-    /// Where it holds what the user wrote, and the IR that each part comes from.
+    /// Where it holds what the user wrote and only an assembler reads, and the IR that each part comes from.
     pub statements: Vec<(Range<usize>, Span)>,
 }
 
@@ -114,10 +114,10 @@ impl<'a> Writer<'a> {
         }
     }
 
-    pub(super) fn statement(&mut self, statement: &Statement) {
+    pub(super) fn statement<I>(&mut self, statement: &Statement<I>) {
         let start = self.out.len();
         self.out.put(&statement.text);
-        self.statements.extend((!statement.is_blank).then_some((start..self.out.len(), statement.span)));
+        self.statements.extend(statement.code.is_none().then_some((start..self.out.len(), statement.span)));
     }
 
     /// Writes the lines that say who can see the global.

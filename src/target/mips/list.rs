@@ -69,5 +69,5 @@ fn statement(position: usize, frame: &MipsFrame, mir: &Mir<Op>, func: &Func, out
     let regs: Vec<Reg> = mir.operands_of(inst).iter().map(|operand| operand.reg).collect();
     let (outputs, inputs) = regs.split_at(statement.outputs.len());
     let placement = Placement { inputs, outputs, slot: &|slot| frame.locate(slot, !func.naked) };
-    out.statement(statement, inst.origin, |out| asm::spell(out, statement, placement));
+    out.statement(statement, inst.origin, |out| asm::spell(out, statement, placement), |_| None);
 }

@@ -134,6 +134,15 @@ impl Encoding<'_, '_> {
             (Form::DoubleShift(opcode), Immediate, _) => self.with_register(int, opcode, second, third, 1),
             (Form::DoubleShift(opcode), ..) => self.with_register(int, opcode + 1, second, third, 0),
             (Form::Load(opcode) | Form::Extend(opcode, _), ..) => self.with_register(int, opcode, second, first, 0),
+            // The short form of exchanging `%eax` with itself is `nop`, which would leave the upper half as it is.
+            (Form::Exchange, Register(AX, _), Register(other, _))
+            | (Form::Exchange, Register(other, _), Register(AX, _))
+                if wide == 1 && !(self.is_64_bit && other == AX && size == Size::Long) =>
+            {
+                self.in_opcode(if other == AX && size == Size::Quad { Prefixes::NONE } else { int }, 0x90, other);
+            }
+            (Form::Exchange, Memory, _) => self.with_register(int, 0x86 + wide, second, first, 0),
+            (Form::Exchange, ..) => self.with_register(int, 0x86 + wide, first, second, 0),
             (Form::Store(opcode), ..) => self.with_register(int, opcode + wide, first, second, 0),
             (Form::Register(opcode), Symbol, Register(reg, _)) => {
                 self.in_opcode(int, opcode, reg);

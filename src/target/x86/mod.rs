@@ -12,6 +12,8 @@ mod features;
 pub mod forms;
 mod frame;
 mod inst;
+mod operands;
+mod parse;
 mod print;
 mod real;
 mod registers;

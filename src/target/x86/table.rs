@@ -85,6 +85,8 @@ pub enum Form {
     Extend(u16, Size),
     /// `reg, r/m`. The opcode is that for bytes.
     Store(u16),
+    /// `reg, r/m`, or the other way round.
+    Exchange,
     /// `reg`, added to the opcode.
     Register(u16),
     /// `reg` or memory.
@@ -165,7 +167,7 @@ impl Row {
     }
 }
 
-const LOCK: u8 = 0xf0;
+pub const LOCK: u8 = 0xf0;
 pub const REPEAT: u8 = 0xf3;
 pub const REPEAT_UNEQUAL: u8 = 0xf2;
 pub const OPERAND_SIZE: u8 = 0x66;
@@ -265,7 +267,7 @@ opcodes! {
     Ud2 "ud2" keeps(Fixed(&[0x0f, 0x0b]));
     Int3 "int3" keeps(Fixed(&[0xcc]));
 
-    Xchg "xchg" keeps(Store(0x86));
+    Xchg "xchg" keeps(Exchange);
     LockAdd "lock add" changes(Arithmetic(0)).after(LOCK);
     LockOr "lock or" changes(Arithmetic(1)).after(LOCK);
     LockAnd "lock and" changes(Arithmetic(4)).after(LOCK);
@@ -368,6 +370,24 @@ opcodes! {
     Fucompp "fucompp" keeps(Fixed(&[0xda, 0xe9]));
     Fucomip "fucomip" changes(Fixed(&[0xdf, 0xe9]));
     Fnstsw "fnstsw" keeps(Fixed(&[0xdf, 0xe0]));
+
+    // Only inline assembly has these.
+    Cpuid "cpuid" keeps(Fixed(&[0x0f, 0xa2]));
+    Rdtsc "rdtsc" keeps(Fixed(&[0x0f, 0x31]));
+    Rdtscp "rdtscp" keeps(Fixed(&[0x0f, 0x01, 0xf9]));
+    Lfence "lfence" keeps(Fixed(&[0x0f, 0xae, 0xe8]));
+    Sfence "sfence" keeps(Fixed(&[0x0f, 0xae, 0xf8]));
+    Syscall "syscall" changes(Fixed(&[0x0f, 0x05]));
+    Fchs "fchs" keeps(Fixed(&[0xd9, 0xe0]));
+    Fabs "fabs" keeps(Fixed(&[0xd9, 0xe1]));
+    F2xm1 "f2xm1" keeps(Fixed(&[0xd9, 0xf0]));
+    Fyl2x "fyl2x" keeps(Fixed(&[0xd9, 0xf1]));
+    Fpatan "fpatan" keeps(Fixed(&[0xd9, 0xf3]));
+    Fprem "fprem" keeps(Fixed(&[0xd9, 0xf8]));
+    Frndint "frndint" keeps(Fixed(&[0xd9, 0xfc]));
+    Fscale "fscale" keeps(Fixed(&[0xd9, 0xfd]));
+    Fsin "fsin" keeps(Fixed(&[0xd9, 0xfe]));
+    Fcos "fcos" keeps(Fixed(&[0xd9, 0xff]));
 }
 
 impl Opcode {

@@ -11,6 +11,7 @@ use super::asm;
 use super::config::X86;
 use super::frame::Layout;
 use super::inst::*;
+use super::parse::parse;
 use super::real::{Address, Part, Real, Segment};
 use super::registers::*;
 use crate::codegen::asm::Placement;
@@ -306,7 +307,12 @@ impl Expander<'_, '_> {
             (base, offset as i32)
         };
         let (placement, intel) = (Placement { inputs, outputs, slot: &slot }, self.x86.intel_syntax);
-        self.out.statement(statement, inst.origin, |out| asm::spell(out, statement, placement, intel));
+        self.out.statement(
+            statement,
+            inst.origin,
+            |out| asm::spell(out, statement, placement, intel),
+            |text| parse(text, self.word),
+        );
     }
 
     fn successor(&self, index: usize) -> Block {

@@ -1,0 +1,223 @@
+//! Reads the inline assembly that is only rows of the table, so that its object needs no assembler.
+//!
+//! That covers what real code mostly has: `cpuid`, `rdtsc`, fences, a few moves and compares, and alignment. Operands are
+//! registers, plain numbers, and in AT&T's syntax memory. Anything else, or anything doubtful, is left to the assembler.
+
+use super::operands::{Slot, shapes};
+use super::real::{Address, Real};
+use super::registers::{NAMES, SP, XMM, xmm};
+use super::table::{Cond, Form, Opcode, Size};
+use crate::codegen::Reg;
+use crate::ir::Align;
+use crate::machine::Line;
+
+/// The most that a statement may align to, which its function then must be too.
+const MAX_ALIGN: u64 = 4096;
+
+/// The other names of conditions.
+#[rustfmt::skip]
+const CONDITIONS: [(&str, Cond); 14] = [
+    ("z", Cond::E), ("nz", Cond::Ne), ("c", Cond::B), ("nc", Cond::Ae), ("nae", Cond::B), ("nb", Cond::Ae),
+    ("na", Cond::Be), ("nbe", Cond::A), ("nge", Cond::L), ("nl", Cond::Ge), ("ng", Cond::Le), ("nle", Cond::G),
+    ("pe", Cond::P), ("po", Cond::Np),
+];
+
+#[derive(Clone, Copy)]
+enum Operand {
+    Number(i64),
+    Register(Reg, Size),
+    Memory(Address),
+}
+
+struct Parser {
+    word: Size,
+    is_intel: bool,
+}
+
+/// The lines of `text`, which starts in AT&T's syntax, for a processor whose addresses have the size `word`.
+pub fn parse(text: &[u8], word: Size) -> Option<Vec<Line<Real>>> {
+    let code = str::from_utf8(text).ok()?.lines().map(|line| line.split('#').next().unwrap_or_default());
+    let (mut parser, mut lines, mut prefix) = (Parser { word, is_intel: false }, Vec::new(), None);
+    for statement in code.flat_map(|line| line.split(';')) {
+        let mut words: Vec<&str> = prefix.take().into_iter().chain(statement.split_ascii_whitespace()).collect();
+        match words[..] {
+            [] => {}
+            [alone @ ("lock" | "rep")] => prefix = Some(alone),
+            [".intel_syntax", "noprefix"] => parser.is_intel = true,
+            [".att_syntax"] => parser.is_intel = false,
+            [".p2align", log2] => lines.push(alignment(1u64.checked_shl(number(log2)?.try_into().ok()?)?)?),
+            [".balign", bytes] => lines.push(alignment(number(bytes)?.try_into().ok()?)?),
+            ["rep", "nop"] => lines.push(Line::Inst(Real::bare(Opcode::Pause))),
+            ["fstp", "%st(0)"] => lines.push(Line::Inst(Real::bare(Opcode::FstpTop))),
+            [first, ..] => {
+                let operands = words.split_off(1 + usize::from(matches!(first, "lock" | "rep"))).join(" ");
+                lines.push(Line::Inst(parser.instruction(&words.join(" "), &operands)?));
+            }
+        }
+    }
+    prefix.is_none().then_some(lines)
+}
+
+fn alignment(bytes: u64) -> Option<Line<Real>> {
+    Align::new(bytes).filter(|_| bytes <= MAX_ALIGN).map(Line::Align)
+}
+
+/// A decimal or hexadecimal number. One that starts with a zero would be octal.
+fn number(text: &str) -> Option<i64> {
+    let (digits, sign) = text.strip_prefix('-').map_or((text, 1), |digits| (digits, -1));
+    let value = match digits.strip_prefix("0x") {
+        _ if !digits.bytes().all(|byte| byte.is_ascii_alphanumeric()) => None,
+        Some(hex) => i64::from_str_radix(hex, 16).ok(),
+        None => digits.parse().ok().filter(|_| digits == "0" || !digits.starts_with('0')),
+    };
+    Some(sign * value?)
+}
+
+/// The conditions that `text` may start with, and what is left after each.
+fn conditions(text: &str) -> impl Iterator<Item = (Cond, &str)> {
+    let names = Cond::ALL[..16].iter().map(|&cond| (cond.name(), cond)).chain(CONDITIONS);
+    names.filter_map(move |(name, cond)| Some((cond, text.strip_prefix(name)?)))
+}
+
+impl Parser {
+    fn register(&self, text: &str) -> Option<(Reg, Size)> {
+        let name = if self.is_intel { text } else { text.strip_prefix('%')? };
+        let count = if self.word == Size::Quad { 16 } else { 8 };
+        if let Some(number) = (0..count).find(|number| name.strip_prefix("xmm") == Some(&number.to_string())) {
+            return Some((xmm(number), Size::Bare));
+        }
+        let (reg, log2) = (0..count).find_map(|number| {
+            Some((Reg(number), NAMES[usize::from(number)].iter().position(|&each| each == name)?))
+        })?;
+        let size = Size::of_bytes(1 << log2);
+        (self.word == Size::Quad || size != Size::Quad && (size != Size::Byte || reg < SP)).then_some((reg, size))
+    }
+
+    /// `offset(base,index,scale)`
+    fn memory(&self, text: &str) -> Option<Address> {
+        let (offset, inside) = text.strip_suffix(')')?.split_once('(').filter(|_| !self.is_intel)?;
+        let offset = if offset.is_empty() { 0 } else { number(offset)?.try_into().ok()? };
+        let whole = |name: &str| self.register(name).filter(|&(_, size)| size == self.word).map(|(reg, _)| reg);
+        let (base, index, scale) = match inside.split(',').map(str::trim).collect::<Vec<_>>()[..] {
+            [base] => return Some(Address { base: Some(whole(base)?), offset, ..Address::ZERO }),
+            [base, index] => (base, index, 1),
+            [base, index, scale @ ("1" | "2" | "4" | "8")] => (base, index, scale.parse().ok()?),
+            _ => return None,
+        };
+        let base = if base.is_empty() { None } else { Some(whole(base)?) };
+        Some(Address { base, index: whole(index).filter(|&index| index != SP)?, scale, offset, ..Address::ZERO })
+    }
+
+    fn operand(&self, text: &str) -> Option<Operand> {
+        let immediate = || number(if self.is_intel { text } else { text.strip_prefix('$')? }).map(Operand::Number);
+        let register = self.register(text).map(|(reg, size)| Operand::Register(reg, size));
+        register.or_else(immediate).or_else(|| self.memory(text).map(Operand::Memory))
+    }
+
+    fn instruction(&self, mnemonic: &str, operands: &str) -> Option<Real> {
+        let mut depth = 0;
+        let texts = operands.split(|each| {
+            depth += i32::from(each == '(') - i32::from(each == ')');
+            each == ',' && depth == 0
+        });
+        let mut operands: Vec<Operand> =
+            texts.filter(|_| !operands.is_empty()).map(|text| self.operand(text.trim())).collect::<Option<_>>()?;
+        if self.is_intel {
+            operands.reverse();
+        }
+        // A jump needs a label or a mark, and the two syntaxes give some x87 mnemonics opposite meanings.
+        let is_plain = |opcode: &&Opcode| {
+            let is_x87 = opcode.row().name.as_bytes().starts_with(b"f");
+            !matches!(opcode.row().form, Form::Transfer(..)) && **opcode != Opcode::Vmovu && !(self.is_intel && is_x87)
+        };
+        Opcode::ALL.iter().filter(is_plain).find_map(|&opcode| {
+            let rest = mnemonic.strip_prefix(str::from_utf8(opcode.row().name.as_bytes()).ok()?)?;
+            match opcode.is_conditional() {
+                true => conditions(rest)
+                    .find_map(|(cond, suffix)| self.fit(Real::conditional(opcode, cond), suffix, &operands)),
+                false => self.fit(Real::bare(opcode), rest, &operands),
+            }
+        })
+    }
+
+    /// `inst` with `operands`, if its row takes them with this `suffix`.
+    fn fit(&self, inst: Real, suffix: &str, operands: &[Operand]) -> Option<Real> {
+        shapes(inst.opcode, self.word).find_map(|(size, slots)| {
+            // Only an integer's suffix can be left out, and only if a register shows it.
+            let shows_size = |(slot, operand): (&Slot, &Operand)| {
+                matches!((slot, operand), (Slot::Int(None) | Slot::IntOrMemory(None), Operand::Register(..)))
+            };
+            let is_implied = size.is_int() && inst.opcode != Opcode::Movx && slots.iter().zip(operands).any(shows_size);
+            let is_named = if suffix.is_empty() { size == Size::Bare || is_implied } else { suffix == size.name() };
+            let mut pairs = slots.iter().zip(operands);
+            (is_named && slots.len() == operands.len()).then(|| pairs.try_fold(Real { size, ..inst }, add))?
+        })
+    }
+}
+
+/// `inst` with one more operand, if that suits its slot.
+fn add(inst: Real, (&slot, &operand): (&Slot, &Operand)) -> Option<Real> {
+    let bits = 8 * u32::from(inst.size.bytes().min(4));
+    let largest = if inst.size == Size::Quad { i32::MAX.into() } else { (1 << bits) - 1 };
+    Some(match (slot, operand) {
+        (Slot::Int(_) | Slot::IntOrMemory(_), Operand::Register(reg, size))
+            if Some(size) == slot.int_size(inst.size) =>
+        {
+            inst.sized(reg, size)
+        }
+        (Slot::Vector | Slot::VectorOrMemory, Operand::Register(reg, _)) if XMM.contains(reg) => inst.reg(reg),
+        (Slot::Only(only, its_size), Operand::Register(reg, size)) if (reg, size) == (only, its_size) => {
+            inst.sized(reg, size)
+        }
+        (Slot::IntOrMemory(_) | Slot::VectorOrMemory | Slot::Memory, Operand::Memory(address)) => inst.mem(address),
+        (Slot::Immediate, Operand::Number(value)) if (-1 << (bits - 1)..=largest).contains(&value) => inst.imm(value),
+        (Slot::Count, Operand::Number(value @ 0..=255)) => inst.imm(value),
+        _ => return None,
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::codegen::lir::Ty;
+    use crate::ir::{GlobalId, Module};
+    use crate::machine::{Options, Symbols};
+    use crate::output::gnu::Writer;
+    use crate::target::x86::real::Part;
+    use crate::target::x86::{forms, print::att, style::style};
+
+    #[test]
+    fn what_is_printed_is_read_back() {
+        for (ty, word) in [(Ty::I32, Size::Long), (Ty::I64, Size::Quad)] {
+            let module = Module::default();
+            let symbols = Symbols::new(&module, &Options::default(), style(ty)).unwrap();
+            let text = |inst: &Real| {
+                let mut out = Writer::new(&module, &symbols);
+                att::print(inst, word, &mut out);
+                String::from_utf8(out.out).unwrap()
+            };
+            for line in forms::lines(word.bytes(), GlobalId::from_u32(0)) {
+                let Line::Inst(inst) = line else { continue };
+                let is_jump = matches!(inst.opcode.row().form, Form::Transfer(..));
+                let is_absolute = inst.parts.contains(&Part::Memory) && !inst.address.has_registers();
+                let is_odd = matches!(inst.opcode, Opcode::Vmovu | Opcode::PaddedLea) || inst.immediate >> 32 > 0;
+                if !(is_jump || is_absolute || is_odd || inst.address.place.is_some()) {
+                    let lines = parse(text(&inst).as_bytes(), word).unwrap_or_default();
+                    let [Line::Inst(read)] = lines[..] else { panic!("{} is not read", text(&inst)) };
+                    assert_eq!((read.opcode, text(&read)), (inst.opcode, text(&inst)));
+                }
+            }
+        }
+    }
+
+    #[test]
+    fn what_is_doubtful_is_left_to_the_assembler() {
+        let doubtful = "movl $010, %eax|mov $1, (%rax)|shl %cl, (%rax)|addq $0x80000000, %rax|movb %ah, %al|lock|1: nop|\
+                        mov %eax, %rbx|call *%rax|movl (%eax), %eax|mov (%rax,%rsp), %eax|movl $1+1, %eax|.p2align 20|\
+                        /* ; */ nop|.intel_syntax noprefix;fsubp|.intel_syntax noprefix;mov eax, [rax]|lock addl $1, %eax|rep";
+        for text in doubtful.split('|') {
+            assert!(parse(text.as_bytes(), Size::Quad).is_none(), "{text}");
+        }
+        assert!(parse(b"movb %sil, %al", Size::Long).is_none());
+    }
+}
