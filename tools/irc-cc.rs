@@ -59,7 +59,10 @@ fn main() -> ExitCode {
     };
     let name = words.next().unwrap_or_default();
     let is_cxx = Path::new(&name).file_stem().is_some_and(|stem| stem.as_encoded_bytes().ends_with(b"++"));
-    let (line, own) = Line::split(words);
+    let (line, own) = match Line::split(words) {
+        Ok(parts) => parts,
+        Err(failed) => return failed.into(),
+    };
     if line.has("--version -version") {
         let printed = write_output(Path::new("-"), &[concat!("irc-cc ", env!("CARGO_PKG_VERSION"), "\n")]);
         return printed

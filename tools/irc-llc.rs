@@ -156,6 +156,7 @@ impl Flags {
             check_zero_division: !self.mno_check_zero_division,
             intel_syntax: self.x86_asm_syntax == "intel",
             small_data_bytes: if self.mgpopt { self.mips_ssection_threshold } else { 0 },
+            ..Options::default()
         }
     }
 

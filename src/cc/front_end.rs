@@ -39,13 +39,16 @@ pub fn translate(
     }
     // clang would name these files after its own output, which is a pipe.
     let object = output.map_or_else(|| input.sibling("o"), Path::to_owned);
-    if line.has("-MD -MMD --write-dependencies --write-user-dependencies -Wp,-MD,* -Wp,-MMD,*") {
+    if line.has("-MD -MMD --write-dependencies --write-user-dependencies -Wp,-MD* -Wp,-MMD*") {
         if !line.has("-MF* -Wp,-MD,* -Wp,-MMD,*") {
             clang.flag_with("-MF", Some(object.with_extension("d")));
         }
         if !line.has("-MT* -MQ*") {
             clang.flag_with("-MQ", Some(&object));
         }
+    }
+    if line.has("-ftime-trace") {
+        clang.flag(["-ftime-trace".as_ref(), object.with_extension("json").as_os_str()].join("=".as_ref()));
     }
     let counted = match output {
         Some(program) if links => [program.as_os_str(), input.sibling("o").as_os_str()].join("-".as_ref()).into(),
@@ -54,11 +57,16 @@ pub fn translate(
     for (flag, kind, extension) in [("-ftest-coverage", "notes", "gcno"), ("-fprofile-arcs", "data", "gcda")] {
         if line.has("--coverage -coverage") || line.has(flag) {
             let mut word = OsString::from(format!("-coverage-{kind}-file="));
-            word.push(std::path::absolute(&counted).as_ref().unwrap_or(&counted).with_extension(extension));
+            let path = match line.value("-fprofile-dir=").filter(|_| kind == "data") {
+                Some(folder) => Path::new(folder).join(&counted),
+                None => std::path::absolute(&counted).unwrap_or_else(|_| counted.clone()),
+            };
+            word.push(path.with_extension(extension));
             clang.flag_with("-Xclang", Some(word));
         }
     }
-    clang.words(PRINT_IR).words(input.words(true)).output(None)
+    let language = if input.is_source() { input.named.as_deref() } else { Some("ir") };
+    clang.words(PRINT_IR).words(language.into_iter().flat_map(|name| ["-x", name])).words([&input.path]).output(None)
 }
 
 /// A module whose one function has the processor and the features that `clang`, with its flags, gives any function.

@@ -4,6 +4,8 @@ use std::ffi::{OsStr, OsString};
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
+use super::programs::Failed;
+
 /// The flags whose value may be the next word.
 const WITH_VALUE: &str = "-o -x -D -U -I -L -l -F -B -G -T -u -e -z -A -MF -MT -MQ -MJ -include -include-pch -imacros \
     -isystem -isystem-after -iquote -idirafter -iprefix -iwithprefix -iwithprefixbefore -iwithsysroot -isysroot \
@@ -22,6 +24,9 @@ const OWN: &str = "c S o emit-llvm dialect assembler time-passes help h completi
 const SOURCES: [&str; 2] =
     ["c i m mi cl cu hip ast", "cc cp cpp cxx c++ C CC CPP CXX C++ ii mm M mii cppm ccm cxxm c++m iim pcm clcpp"];
 
+/// The extensions of assembly and of headers.
+const OTHERS: &str = "s S sx asm h H hh hpp hxx";
+
 /// What a file of LLVM's bitcode starts with.
 const BITCODE_MAGIC: [u8; 4] = *b"BC\xc0\xde";
 
@@ -36,15 +41,24 @@ pub enum Language {
     Bitcode,
     C,
     Cxx,
-    /// Assembly, a header, or something for the linker.
+    /// Assembly or a header.
     Other,
+    /// Something for the linker.
+    Linked,
+}
+
+impl Language {
+    /// Whether irc makes its code.
+    pub fn is_ours(self) -> bool {
+        !matches!(self, Language::Other | Language::Linked)
+    }
 }
 
 pub struct Input {
     pub path: PathBuf,
     pub language: Language,
     /// The value of the `-x` that holds for it.
-    named: Option<String>,
+    pub named: Option<String>,
 }
 
 fn is_bitcode(path: &Path) -> bool {
@@ -72,17 +86,15 @@ impl Input {
             _ if is_bitcode(&path) => Language::Bitcode,
             Some(_) => Language::Ir,
             None if matches!(extension, "ll" | "bc") || path.as_os_str() == "-" => Language::Ir,
-            None => Language::Other,
+            None if is_among(OTHERS, extension) => Language::Other,
+            None => Language::Linked,
         };
-        let named = if matches!(language, Language::Ir | Language::Bitcode) { Some("ir".into()) } else { named };
         Input { path, language, named }
     }
 
-    /// The words that name it to another program. Others may follow only if it `is_last`.
-    pub fn words(&self, is_last: bool) -> Vec<OsString> {
-        let language = |name: &str| self.named.as_ref().map(|_| ["-x".into(), name.into()]).into_iter().flatten();
-        let named = language(self.named.as_deref().unwrap_or_default()).chain([self.path.clone().into()]);
-        named.chain(language("none").filter(|_| !is_last)).collect()
+    /// Whether clang makes its IR under this command's flags.
+    pub fn is_source(&self) -> bool {
+        matches!(self.language, Language::C | Language::Cxx)
     }
 
     /// The file in the current folder that is named after it.
@@ -105,7 +117,7 @@ pub struct Line {
 
 impl Line {
     /// Returns the line, and irc-cc's own flags in LLVM's spelling.
-    pub fn split(mut words: impl Iterator<Item = OsString>) -> (Line, Vec<OsString>) {
+    pub fn split(mut words: impl Iterator<Item = OsString>) -> Result<(Line, Vec<OsString>), Failed> {
         let (mut line, mut own, mut language, mut has_flags) = (Line::default(), Vec::new(), None, true);
         while let Some(word) = words.next() {
             let text = word.to_string_lossy().into_owned();
@@ -114,7 +126,8 @@ impl Line {
                 line.words.push(Word::Input(Input::new(path, language.clone())));
                 continue;
             }
-            let value = is_among(WITH_VALUE, &text).then(|| words.next()).flatten();
+            let missing = || Failed::wrong_flags(format!("`{text}` needs a value"));
+            let value = is_among(WITH_VALUE, &text).then(|| words.next().ok_or_else(missing)).transpose()?;
             let (name, joined) = text.split_once('=').map_or((&*text, None), |(name, value)| (name, Some(value)));
             let mut choose = |name: Option<&str>| language = name.filter(|&name| name != "none").map(String::from);
             match name {
@@ -131,7 +144,7 @@ impl Line {
                 _ => line.words.push(Word::Flag(word, value)),
             }
         }
-        (line, own)
+        Ok((line, own))
     }
 
     pub fn inputs(&self) -> impl Iterator<Item = &Input> + Clone {
@@ -161,8 +174,12 @@ impl Line {
     }
 
     /// The value of the last flag that starts with one of `starts`.
-    pub fn value(&self, starts: &str) -> Option<&str> {
-        self.flags().rev().find_map(|(flag, value)| {
+    pub fn value(&self, starts: &'static str) -> Option<&str> {
+        self.values(starts).next_back()
+    }
+
+    pub fn values(&self, starts: &'static str) -> impl DoubleEndedIterator<Item = &str> {
+        self.flags().filter_map(move |(flag, value)| {
             let rest = starts.split(' ').find_map(|start| flag.strip_prefix(start))?;
             if rest.is_empty() { value } else { Some(rest) }
         })

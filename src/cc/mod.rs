@@ -4,11 +4,14 @@
 //! as they were given.
 
 mod build;
+mod builder;
 mod front_end;
 mod line;
 mod programs;
 mod settings;
+mod unit;
 
-pub use build::{Request, Stage, build};
+pub use build::build;
+pub use builder::{Request, Stage};
 pub use line::Line;
 pub use programs::{Failed, print_clang_version};

@@ -1,6 +1,7 @@
 //! Finds and runs clang and the system's driver.
 
 use std::ffi::{OsStr, OsString};
+use std::fs::File;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode, ExitStatus, Stdio};
@@ -20,6 +21,15 @@ const ONLY_CLANG: &str = "-target --target=* --driver-mode=* -Qunused-arguments 
 
 /// The run ends with this status, and standard error already says why.
 pub struct Failed(pub u8);
+
+impl Failed {
+    pub const WRONG_FLAGS: Failed = Failed(2);
+
+    pub fn wrong_flags(message: impl Into<String>) -> Failed {
+        fail(message);
+        Failed::WRONG_FLAGS
+    }
+}
 
 impl From<Stop> for Failed {
     fn from(Stop: Stop) -> Failed {
@@ -148,14 +158,27 @@ impl Program {
         self.outcome(None, false).map(drop)
     }
 
-    /// Runs it to make `output`. A driver or a linker that fails removes that file, so another name keeps the old one.
-    pub fn run_for(&self, output: &Path) -> Result<(), Failed> {
-        let folder = output.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-        let keep =
-            || tempfile::Builder::new().prefix(".irc-").make_in(folder, |name| std::fs::hard_link(output, name)).ok();
-        let old = output.is_file().then(keep).flatten();
-        self.run().inspect_err(|_| _ = old.filter(|_| !output.exists()).map(|old| old.persist(output)))
+    /// Runs it to make `outputs`. A driver that fails removes such a file, so another name keeps the old one. A linker
+    /// never writes into the old file, so a link will do if it `links`; an assembler does.
+    pub fn run_for(&self, outputs: &[PathBuf], links: bool) -> Result<(), Failed> {
+        let keep = |output: &PathBuf| {
+            let folder = output.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+            let make = |name: &Path| if links { std::fs::hard_link(output, name) } else { copy(output, name) };
+            tempfile::Builder::new().prefix(".irc-").make_in(folder, make).ok()
+        };
+        let files = outputs.iter().filter(|output| output.is_file());
+        let kept: Vec<_> = files.filter_map(|output| Some((output, keep(output)?))).collect();
+        let lost = kept.into_iter().filter(|(output, _)| !output.exists());
+        self.run().inspect_err(|_| lost.for_each(|(output, old)| _ = old.persist(output)))
     }
+}
+
+/// Copies a file with its time, by which make tells whether it is out of date.
+fn copy(from: &Path, to: &Path) -> io::Result<()> {
+    let (mut old, mut new) = (File::open(from)?, File::create_new(to)?);
+    io::copy(&mut old, &mut new)?;
+    new.set_permissions(old.metadata()?.permissions())?;
+    new.set_modified(old.metadata()?.modified()?)
 }
 
 /// A file that gcc and clang read as `words`.

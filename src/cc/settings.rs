@@ -11,10 +11,19 @@ use crate::target::{Arch, verdict};
 /// What only LLVM's back end does, and the IR does not record.
 const REFUSED: &str = "-femulated-tls -fno-use-init-array -fno-zero-initialized-in-bss -fstack-usage \
     -fstack-size-section -fbasic-block-sections=* -fbasic-block-address-map -fembed-bitcode* -fcall-graph-section \
-    -mno-extern-sdata -mno-local-sdata -membedded-data";
+    -mno-extern-sdata -mno-local-sdata -membedded-data -mno-ldc1-sdc1 -fsanitize=cfi*";
+
+/// What changes no result, and irc does not do.
+const WITHOUT_EFFECT: &str = "-gsplit-dwarf* -gz -gz=* -gdwarf64 -frecord-command-line -frecord-gcc-switches \
+    -mbranches-within-32B-boundaries -mtls-dialect=gnu2 -fno-unique-section-names -Wframe-larger-than=* \
+    -fsave-optimization-record* -MJ*";
+
+/// What irc's own objects need no assembler for.
+const USUAL_OF_ASSEMBLER: &str =
+    "--noexecstack --fatal-warnings --no-warn -W --gdwarf* --generate-missing-build-notes=*";
 
 /// What build systems pass whatever the language, and what the functions below read.
-const EXPECTED_WITH_IR: &str = "-O* -g* -f* -W* -w -D* -U* -I* -i* -M* -std=* -pedantic* -pipe -pthread -v -Q* -static* \
+const EXPECTED_WITH_IR: &str = "-O* --optimize* -Xassembler -g* -f* -W* -w -D* -U* -I* -i* -M* -std=* -pedantic* -pipe -pthread -v -Q* -static* \
     -nostd* -l* -L* -G* -EL -EB -target --target=* --sysroot* --driver-mode=* -m32 -m64 -march=* -mcpu=* -mtune=* \
     -mabi=* -mcmodel=* -masm=* -mgpopt -mno-gpopt -mcheck-zero-division -mno-check-zero-division -mllvm";
 
@@ -40,6 +49,9 @@ pub fn check(line: &Line) -> Vec<Diagnostic> {
         _ if matches(REFUSED, flag) && !flag.ends_with("=none") && !flag.ends_with("=off") => {
             Some(Diagnostic::new(Severity::Error, format!("irc's back end does not have `{flag}`")))
         }
+        _ if matches(WITHOUT_EFFECT, flag) && !flag.ends_with("=none") => {
+            Some(Diagnostic::new(Severity::Warning, format!("`{flag}` has no effect in irc")))
+        }
         Some(value) if flag == "-mllvm" => Some(Diagnostic::new(
             Severity::Warning,
             format!("`-mllvm {value}` has no effect on irc's passes or back end"),
@@ -57,9 +69,18 @@ pub fn unused(line: &Line, arch: Arch) -> Vec<Diagnostic> {
     unused.map(|(flag, _)| Diagnostic::new(Severity::Warning, format!("`{flag}` has no effect on IR"))).collect()
 }
 
+fn level_in(flag: &str) -> &str {
+    flag.strip_prefix("--optimize").map_or(&flag[2..], |rest| rest.trim_start_matches('='))
+}
+
+/// Whether clang is not to see `flag` when it is only a front end.
+pub fn is_without_effect(flag: &str) -> bool {
+    matches(WITHOUT_EFFECT, flag)
+}
+
 /// The level as `irc-opt` names it.
 pub fn level(line: &Line) -> Result<&'static str, String> {
-    Ok(match line.last_of("-O*").map_or("0", |flag| &flag[2..]) {
+    Ok(match line.last_of("-O* --optimize --optimize=*").map_or("0", level_in) {
         "0" => "0",
         "" | "1" | "g" => "1",
         "s" => "s",
@@ -120,6 +141,17 @@ fn feature(arch: Arch, flag: &str) -> Option<String> {
     verdict::is_feature(arch, &entry[1..]).then_some(entry)
 }
 
+fn assembler_flags(line: &Line) -> Vec<String> {
+    let flags = line.values("-Wa, -Xassembler").flat_map(|list| list.split(','));
+    flags.filter(|flag| !matches(USUAL_OF_ASSEMBLER, flag)).map(String::from).collect()
+}
+
+/// Whether the linker will change what a name refers to, which inlining across files would defeat.
+pub fn renames_symbols(line: &Line) -> bool {
+    let mut flags = line.values("-Wl, -Xlinker").flat_map(|list| list.split(','));
+    flags.any(|flag| matches("wrap wrap=* defsym defsym=*", flag.trim_start_matches('-')))
+}
+
 /// `base` with what the flags say of `module`, which clang has made under the same flags if it `is_from_source`.
 pub fn options(
     line: &Line,
@@ -142,6 +174,8 @@ pub fn options(
         address_significance: is_on("addrsig") == Some(true),
         check_zero_division: line.switch("-mcheck-zero-division", "-mno-check-zero-division") != Some(false),
         intel_syntax: line.value("-masm=") == Some("intel"),
+        include_folders: line.values("-I").map(String::from).collect(),
+        assembler_flags: assembler_flags(line),
         ..base
     };
     if let Some(version) =

@@ -132,6 +132,16 @@ impl<'a, I> Lister<'a, I> {
         self.listing.lines.push(Line::Inst(inst));
     }
 
+    /// Like [`Lister::push`], for an instruction that is then completed where it lies, which saves a copy.
+    #[inline(always)]
+    pub fn start(&mut self, inst: I) -> &mut I {
+        if self.next_location.is_some() {
+            self.list_location();
+        }
+        let Line::Inst(inst) = self.listing.lines.push_mut(Line::Inst(inst)) else { unreachable!("it was just added") };
+        inst
+    }
+
     #[inline]
     pub fn label(&mut self, place: impl Into<Place>) {
         self.listing.lines.push(Line::Label(place.into()));

@@ -9,6 +9,9 @@ use crate::machine::Options;
 /// The most that the stack may grow between two probes.
 const PAGE: u32 = 4096;
 
+/// The attribute of C's `__attribute__((error(…)))`.
+pub const FORBIDS_CALLS: &str = "dontcall-error";
+
 /// A function that is called on entry or on exit, for a profiler.
 #[derive(Clone)]
 pub struct Hook {
@@ -34,6 +37,8 @@ pub struct Requests {
     pub no_inline_bcmp: bool,
     /// `"no_caller_saved_registers"`
     pub keeps_all_registers: bool,
+    /// Whether any function that it calls may have [`FORBIDS_CALLS`].
+    pub has_forbidden_callees: bool,
     pub entry_hooks: Vec<Hook>,
     pub exit_hooks: Vec<Hook>,
     /// The size from which XRay would trace it.
@@ -61,6 +66,7 @@ impl Requests {
             no_sibling_calls: text("disable-tail-calls") == Some(b"true") || !exit_hooks.is_empty(),
             no_inline_bcmp: text("no-builtins").or(text("no-builtin-bcmp")).is_some(),
             keeps_all_registers: text("no_caller_saved_registers").is_some(),
+            has_forbidden_callees: module.symbols.find(FORBIDS_CALLS.as_bytes()).is_some(),
             // `mcount` is the inlined kind, and must come before any other call.
             entry_hooks: hooks(["instrument-function-entry-inlined", "instrument-function-entry"])?,
             exit_hooks,

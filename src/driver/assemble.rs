@@ -5,6 +5,7 @@ use std::path::Path;
 use std::process::{Command, Output};
 
 use super::{Diagnostic, Log, Refused, Severity, Span, reason};
+use crate::machine::Options;
 use crate::output::gnu::Assembly;
 use crate::target::Arch;
 
@@ -27,11 +28,11 @@ fn assemblers(arch: Arch) -> (Vec<&'static str>, &'static [&'static str]) {
     (is_native.then_some("as").into_iter().chain(cross).collect(), flags)
 }
 
-/// The object file for `assembly`, from the assembler `chosen` or else from the first usual one that is installed.
+/// The object file for `assembly`, from the assembler that `options` name or else from the first usual one that is installed.
 /// Its messages go to `log`, at the IR that each line comes from.
-pub fn assemble(assembly: &Assembly, arch: Arch, chosen: Option<&Path>, log: &mut Log) -> Result<Vec<u8>, Refused> {
+pub fn assemble(assembly: &Assembly, arch: Arch, options: &Options, log: &mut Log) -> Result<Vec<u8>, Refused> {
     let statements = assembly.statement_lines();
-    let (ended, object) = run(assembly, arch, chosen).map_err(|message| {
+    let (ended, object) = run(assembly, arch, options).map_err(|message| {
         let first = statements.first().map_or(Span::NOWHERE, |&(.., span)| span);
         log.refuse([Diagnostic::new(Severity::Error, message).at(first, "this needs an assembler")])
     })?;
@@ -48,7 +49,7 @@ pub fn assemble(assembly: &Assembly, arch: Arch, chosen: Option<&Path>, log: &mu
 }
 
 /// How the assembler ended, and the object if it made one.
-fn run(assembly: &Assembly, arch: Arch, chosen: Option<&Path>) -> Result<(Output, Option<Vec<u8>>), String> {
+fn run(assembly: &Assembly, arch: Arch, options: &Options) -> Result<(Output, Option<Vec<u8>>), String> {
     let scratch_failed = |error: io::Error| format!("cannot use a temporary file: {}", reason(&error));
     let scratch = tempfile::tempdir().map_err(scratch_failed)?;
     let (input, object) = (scratch.path().join(INPUT), scratch.path().join("module.o"));
@@ -59,9 +60,14 @@ fn run(assembly: &Assembly, arch: Arch, chosen: Option<&Path>) -> Result<(Output
         .try_for_each(|chunk| file.write_all(&chunk.text))
         .and_then(|()| file.flush())
         .map_err(scratch_failed)?;
-    let (usual, flags) = assemblers(arch);
+    let ((usual, flags), chosen) = (assemblers(arch), options.assembler.as_deref());
     for program in chosen.map_or_else(|| usual.iter().map(Path::new).collect(), |program| vec![program]) {
-        match Command::new(program).args(flags).arg(&input).arg("-o").arg(&object).env("LC_ALL", "C").output() {
+        let mut command = Command::new(program);
+        command
+            .args(flags)
+            .args(options.include_folders.iter().flat_map(|folder| ["-I", folder]))
+            .args(&options.assembler_flags);
+        match command.arg(&input).arg("-o").arg(&object).env("LC_ALL", "C").output() {
             Ok(ended) => {
                 let bytes = ended.status.success().then(|| std::fs::read(&object).ok()).flatten();
                 return Ok((ended, bytes));

@@ -54,7 +54,7 @@ pub fn compile(session: &mut Session, mut program: Program, options: &Options) -
     let chunks = match file.output {
         output::File::Object(object) => vec![elf::write(*object)],
         output::File::Assembly(assembly) if options.object => {
-            vec![assemble(&assembly, backend.arch, options.assembler.as_deref(), &mut session.log)?]
+            vec![assemble(&assembly, backend.arch, options, &mut session.log)?]
         }
         output::File::Assembly(assembly) => assembly.into_texts(),
     };

@@ -26,7 +26,7 @@ pub use listing::{FrameNote, Line, Listing, Personality, Statement, Table};
 pub use names::is_identifier_byte;
 pub use options::{Dialect, FramePointer, Options};
 pub use place::{Builtin, DebugSection, Label, Place, Sym, Tag};
-pub use section::{Kind, Section, SectionFlags, SectionType};
+pub use section::{Kind, Section, SectionFlags, SectionType, in_family};
 pub use style::Style;
 pub use symbols::{Binding, Handle, Symbols};
 pub use text::Text;

@@ -62,6 +62,10 @@ pub struct Options {
     pub object: bool,
     /// `-assembler`: what makes the object of a module that has inline assembly.
     pub assembler: Option<PathBuf>,
+    /// Where the assembler looks for included files.
+    pub include_folders: Vec<String>,
+    /// More flags for the assembler. With any, it makes the object.
+    pub assembler_flags: Vec<String>,
     pub function_sections: bool,
     pub data_sections: bool,
     /// `-addrsig`: tell the linker whose addresses matter.
@@ -97,6 +101,8 @@ impl Default for Options {
             verify: false,
             object: false,
             assembler: None,
+            include_folders: Vec::new(),
+            assembler_flags: Vec::new(),
             function_sections: false,
             data_sections: false,
             address_significance: false,

@@ -242,6 +242,7 @@ impl Sections {
             let named = Section::named(module.symbols.get(*name));
             let ty = if needs.zeros && named.flags == SectionFlags::LOADED { SectionType::Zeros } else { named.ty };
             section = Section { ty, flags: needs.flags, linked_to: section.linked_to, group: section.group, ..named };
+            section.flags.set(SectionFlags::APART, section.may_clash());
             section.flags.set(SectionFlags::LARGE, needs.large);
         } else if self.is_large(module, global) {
             (section.name, section.flags) = (kind.large_name().as_bytes(), section.flags | SectionFlags::LARGE);

@@ -5,7 +5,7 @@ use bitflags::bitflags;
 use crate::ir::{GlobalId, keywords};
 
 bitflags! {
-    #[derive(Clone, Copy, Default, PartialEq, Eq)]
+    #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
     pub struct SectionFlags: u8 {
         /// It is part of the running program.
         const LOADED = 1;
@@ -18,6 +18,10 @@ bitflags! {
         const LARGE = 1 << 5;
         /// The linker keeps it even if nothing refers to it.
         const RETAINED = 1 << 6;
+        /// It is not the same section as one of that name which lacks this flag.
+        const APART = 1 << 7;
+        /// What tells two sections of one name apart.
+        const DISTINGUISHING = Self::RETAINED.bits() | Self::APART.bits();
     }
 }
 
@@ -94,7 +98,7 @@ impl Kind {
 }
 
 /// Whether `name` is `family`, or `family` and a suffix.
-pub(super) fn in_family(name: &[u8], family: &str) -> bool {
+pub fn in_family(name: &[u8], family: &str) -> bool {
     name.strip_prefix(family.as_bytes()).is_some_and(|rest| matches!(rest, [] | [b'.', ..]))
 }
 
@@ -153,6 +157,16 @@ impl<'a> Section<'a> {
         let found = families.into_iter().find(|(family, ..)| in_family(name, family));
         let (_, ty, flags) = found.unwrap_or(("", Bytes, none));
         Section { name, ty, flags: flags | SectionFlags::LOADED, ..Section::unloaded("") }
+    }
+
+    /// Whether irc may itself make a section of this name, with other flags.
+    pub(super) fn may_clash(&self) -> bool {
+        use Kind::*;
+        let is_called = |kind: &Kind| in_family(self.name, kind.name()) || in_family(self.name, kind.large_name());
+        let mut kinds =
+            [Text, ReadOnly, Data, Zero, SmallData, SmallZero, ThreadData, ThreadZero, ExceptionTable].into_iter();
+        [Strings, Numbers(4), Numbers(8), Numbers(16)].iter().any(is_called)
+            || kinds.any(|kind| is_called(&kind) && kind.flags() != self.flags)
     }
 
     /// Appends its whole name. A suffix that would make that of another kind of section gets a second dot.

@@ -6,7 +6,7 @@ use hashbrown::HashMap;
 
 use super::code_model::{CodeModel, LargeRule};
 use super::files::Files;
-use super::globals::is_external;
+use super::globals::{base_global, is_external};
 use super::names::{Namer, Spelling, unescaped};
 use super::options::{Dialect, Options};
 use super::place::{Place, Sym};
@@ -76,13 +76,31 @@ pub struct Symbols {
     constant_bytes: AtomicU64,
 }
 
-fn binding_of(global: &Global, pic: bool) -> Binding {
+/// Keeps a very long chain of aliases from taking quadratic time.
+const MAX_ALIASES_FOLLOWED: usize = 256;
+
+/// Whether `global` is an ifunc, or another name for one.
+fn is_ifunc(module: &Module, global: &Global) -> bool {
+    let target = |global: &&Global| match global.kind {
+        GlobalKind::Alias(target) => base_global(&module.constants, target).map(|id| module.global(id)),
+        _ => None,
+    };
+    let mut chain = std::iter::successors(Some(global), target).take(MAX_ALIASES_FOLLOWED);
+    chain.any(|global| matches!(global.kind, GlobalKind::IFunc(_)))
+}
+
+fn binding_of(module: &Module, global: &Global, pic: bool) -> Binding {
     let linked = global.dso_local || global.visibility != Visibility::Default;
     // Without PIC the linker makes copies and PLT entries, but it cannot copy another object's thread-local variable.
     let linked = linked || !(pic || global.thread_local.is_some() && is_external(global));
     match global.kind {
-        GlobalKind::IFunc(_) if pic => Binding::Dynamic,
-        GlobalKind::IFunc(_) => Binding::Linked,
+        _ if is_ifunc(module, global) => {
+            if pic {
+                Binding::Dynamic
+            } else {
+                Binding::Linked
+            }
+        }
         _ if global.linkage.is_local() => Binding::Local,
         _ if !linked || pic && global.linkage == Linkage::ExternWeak => Binding::Dynamic,
         GlobalKind::Alias(_) => Binding::Linked,
@@ -120,7 +138,7 @@ impl Symbols {
                 Some(written) => Run::since(names.len(), names.put(unescaped(written))),
                 None => name,
             };
-            let binding = binding_of(global, options.pic);
+            let binding = binding_of(module, global, options.pic);
             let exported = binding == Binding::Final && global.visibility == Visibility::Default;
             let handle = match spelling {
                 _ if wants_aliases && exported && global.thread_local.is_none() => Handle::LocalAlias,

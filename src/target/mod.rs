@@ -123,8 +123,9 @@ impl Backend {
         }
         data::check_functions(module, &symbols)?;
         let lines: Vec<&[u8]> = module.asm.iter().map(|&(line, _)| module.symbols.get(line)).collect();
-        let format =
-            (options.object && !assumed.needs_assembler && asm::is_blank(&lines.join(&b'\n'))).then_some(format);
+        let needs_assembler =
+            assumed.needs_assembler || !options.assembler_flags.is_empty() || !asm::is_blank(&lines.join(&b'\n'));
+        let format = (options.object && !needs_assembler).then_some(format);
         Ok(Backend { arch, warnings, target, format, symbols, options, assumed, found: Mutex::default() })
     }
 

@@ -70,7 +70,11 @@ fn of_file<'a, Elf: FileHeader<Endian = Endianness>>(file: &'a ElfFile<'a, Elf>)
     all.insert("header".into(), vec![format!("{:?} {os_abi:?} {:#x}", file.architecture(), e_flags.0 | 1)]);
     for section in file.sections() {
         let (header, name, endian) = (section.elf_section_header(), text(section.name_bytes()), file.endian());
-        let (ty, flags) = (header.sh_type(endian), header.sh_flags(endian));
+        let (ty, mut flags) = (header.sh_type(endian), header.sh_flags(endian));
+        if flags.contains(elf::SHF_GROUP) && (name.starts_with(".sdata.") || name.starts_with(".sbss.")) {
+            // The assembler does not mark small data in a group.
+            flags |= elf::SHF_MIPS_GPREL;
+        }
         let is_table =
             [elf::SHT_SYMTAB, elf::SHT_SYMTAB_SHNDX, elf::SHT_STRTAB, elf::SHT_REL, elf::SHT_RELA, elf::SHT_GROUP]
                 .contains(&ty);
@@ -127,6 +131,8 @@ impl<Elf: FileHeader<Endian = Endianness>> Reader<'_, Elf> {
         if header.sh_flags(endian).contains(elf::SHF_GNU_RETAIN) {
             key += " retained";
         }
+        // A user's section may have the name of one of irc's own, with other flags.
+        key += &format!(" {:?}", header.sh_flags(endian) & (elf::SHF_WRITE | elf::SHF_MERGE));
         if header.sh_flags(endian).contains(elf::SHF_LINK_ORDER) {
             key += &format!(" after {}", self.section(SectionIndex(header.sh_link(endian) as usize)));
         }

@@ -17,7 +17,7 @@ fn flag_sets(target: &str) -> [&'static str; 4] {
             "-O2",
             "-O0 -function-sections -data-sections -mattr=+xgot",
             "-O2 -relocation-model=static -mcpu=mips1",
-            "-O2 -relocation-model=static -mattr=+noabicalls,+soft-float -mgpopt",
+            "-O2 -relocation-model=static -mattr=+noabicalls,+soft-float -mgpopt -data-sections",
         ]
     } else {
         [

@@ -10,16 +10,24 @@ use crate::machine::{Base, Data, Definition, Dialect, Kind, Options, Section, Sy
 /// The priority of a constructor or destructor that states none.
 const DEFAULT_PRIORITY: u64 = 65535;
 
-/// Refuses the prefix and prologue data that cannot be laid out.
+/// Refuses the alignments, and the prefix and prologue data, that cannot be laid out.
 pub fn check_functions(module: &Module, symbols: &Symbols) -> Result<(), Diagnostic> {
     for &id in &module.order {
         let global = module.global(id);
         let Some(signature) = global.signature().filter(|_| !is_external(global)) else { continue };
+        if is_past_address_space(symbols, global.align.map_or(1, Align::bytes)) {
+            return Err(Diagnostic::error(global.span, "this alignment is too large for the target's address space"));
+        }
         for data in [signature.prefix, signature.prologue].into_iter().flatten() {
             if symbols.style.dialect == Dialect::Spim {
                 return Err(Diagnostic::error(global.span, "the simulators cannot hold prefix or prologue data"));
             }
-            lower(module, symbols, id, data, &mut Data::default())?;
+            let (mut lowered, unit) = (Data::default(), symbols.style.code_align.bytes());
+            lower(module, symbols, id, data, &mut lowered)?;
+            if !lowered.size().is_multiple_of(unit) {
+                let message = format!("on this target, prefix and prologue data must be a multiple of {unit} bytes");
+                return Err(Diagnostic::error(global.span, message));
+            }
         }
     }
     Ok(())
@@ -48,11 +56,15 @@ pub fn define_all(module: &Module, symbols: &Symbols, options: &Options, sink: S
     pieces.try_for_each(|(section, data)| sink(Definition::Piece { section, align: Align::ONE, data }))
 }
 
+fn is_past_address_space(symbols: &Symbols, bytes: u64) -> bool {
+    bytes >> (8 * symbols.style.word - 1).min(47) != 0
+}
+
 /// The size and alignment of a variable.
 pub fn extent(module: &Module, symbols: &Symbols, global: &Global) -> Result<(u64, Align), Diagnostic> {
     let size = module.types.alloc_size(global.value_type);
     let align = alignment(module, global);
-    if size.max(align.bytes()) >> (8 * symbols.style.word - 1).min(47) != 0 {
+    if is_past_address_space(symbols, size.max(align.bytes())) {
         return Err(Diagnostic::error(global.span, "this variable is too large for the target's address space"));
     }
     Ok((size, align))

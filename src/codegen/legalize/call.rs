@@ -7,6 +7,7 @@ use super::float::x87_format;
 use super::passing::{Layout, Outgoing, Passing, registers};
 use super::*;
 use crate::codegen::abi::{Item, Marks, VaList};
+use crate::codegen::requests::FORBIDS_CALLS;
 use crate::codegen::{Dialect, runtime};
 use crate::ir::{AttrSet, CallingConv, Constant, Kinds, TailKind};
 
@@ -195,6 +196,11 @@ impl<'a> Legalizer<'a> {
         let mut call = self.prepare(address, conv, variadic, (function[inst].ty, marks), &args);
         let callee_attrs =
             callee.and_then(|global| global.signature()).map_or(AttrSet::EMPTY, |signature| signature.fn_attrs);
+        if self.cx.requests.has_forbidden_callees
+            && let Some(why) = self.module.attr_string(callee_attrs, FORBIDS_CALLS)
+        {
+            self.refuse(format_args!("a call of a function that must not be called: {}", String::from_utf8_lossy(why)));
+        }
         let kinds = self.module.attr_kinds(site.fn_attrs).union(self.module.attr_kinds(callee_attrs));
         let block = self.b.current_block();
         (call.may_unwind, call.kinds) = (!kinds.has(AttrKind::NoUnwind), kinds);

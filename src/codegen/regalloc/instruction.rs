@@ -26,13 +26,63 @@ impl<O: MachineOp> Walker<'_, O> {
     /// Allocates the instructions of `block`, which has been entered.
     pub fn walk(&mut self, block: Block) -> Result<(), Origin> {
         for position in self.mir.blocks[block].insts.range().skip(1) {
-            let inst = self.mir.insts[position];
-            (self.position, self.origin) = (position as u32, inst.origin);
-            self.instruction(block, &inst).ok_or(inst.origin)?;
+            (self.position, self.origin) = (position as u32, self.mir.insts[position].origin);
+            if !self.simple_instruction(position) {
+                let inst = self.mir.insts[position];
+                self.instruction(block, &inst).ok_or(inst.origin)?;
+            }
         }
         self.out_runs[block] = Run::since(self.out_runs[block].start as usize, &self.out);
         self.leave(block);
         Ok(())
+    }
+
+    /// Allocates the commonest instruction in one look at its operands: its few uses are in registers that suit them,
+    /// and it has at most one def, which may go anywhere. Returns false, with nothing done, for any other.
+    #[inline(always)]
+    fn simple_instruction(&mut self, position: usize) -> bool {
+        let Inst { operands: run, clobbers, invoked, .. } = self.mir.insts[position];
+        let (mut uses, mut count, mut def) = ([(Reg(0), DEAD); 3], 0, None);
+        if !clobbers.is_empty() || invoked || run.len as usize > uses.len() {
+            return false;
+        }
+        let nexts = &self.live.operand_next[run.range()];
+        for (index, (operand, &next)) in self.mir.operands[run.range()].iter_mut().zip(nexts).enumerate() {
+            let Some(track) =
+                self.tracks.get(operand.vreg.as_u32() as usize).filter(|_| operand.allowed == RegSet::ALL)
+            else {
+                return false;
+            };
+            match (operand.role, track.reg) {
+                (Role::Use | Role::UseOrSlot, Some(reg)) => {
+                    (operand.reg, uses[count], count) = (reg, (reg, next), count + 1)
+                }
+                (Role::Def, _) if def.is_none() => def = Some((run.start as usize + index, operand.vreg, next)),
+                _ => return false,
+            }
+        }
+        self.locked = RegSet::EMPTY;
+        for &(reg, next) in &uses[..count] {
+            self.last_used[reg.index()] = self.position;
+            self.locked |= reg;
+            if self.occupied.contains(reg) {
+                self.live.life_mut(self.holder[reg.index()]).next = next;
+                if next == DEAD {
+                    self.release(reg);
+                }
+            }
+        }
+        let def = def.map(|(index, vreg, next)| {
+            let reg = self.pick(vreg, RegSet::ALL, self.live.life(vreg).end, None).expect("each class has registers");
+            self.mir.operands[index].reg = reg;
+            (vreg, reg, next)
+        });
+        self.out.push(self.mir.insts[position]);
+        if let Some((vreg, reg, next)) = def {
+            self.locked |= reg;
+            self.define(vreg, reg, next);
+        }
+        true
     }
 
     #[inline]
@@ -83,7 +133,7 @@ impl<O: MachineOp> Walker<'_, O> {
         self.place_defs(inst, claimed | demands.written)
     }
 
-    /// The same steps, for the common instruction that can have any registers.
+    /// The same steps, for an instruction that can have any registers.
     #[inline]
     fn free_instruction(&mut self, inst: &Inst<O>, demands: Demands) -> Option<()> {
         let (mut has_uses, mut has_defs) = (false, false);
@@ -184,7 +234,7 @@ impl<O: MachineOp> Walker<'_, O> {
         if let (Role::UseOrSlot, Location::Slot(slot)) = (role, source) {
             let has_room = ((self.class_of(vreg) & self.cheap()) - self.occupied - self.locked).len() > 1;
             if next == DEAD || !has_room || next == FAR && self.home(vreg).is_none() {
-                self.mir.operands[index].role = Role::InSlot(slot);
+                (self.mir.operands[index].role, self.has_slots) = (Role::InSlot(slot), true);
                 return Some(());
             }
         }

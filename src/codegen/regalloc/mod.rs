@@ -46,7 +46,7 @@ pub struct Setting<'a> {
 /// Gives every operand a register, and removes block parameters. Fails, with its origin, on an instruction that
 /// needs more registers than there are, which only inline assembly can.
 pub fn allocate<O: MachineOp>(mir: &mut Mir<O>, setting: Setting, timer: &mut Timer) -> Result<(), Origin> {
-    let (live, mut bundles) = liveness::analyze(mir, setting.flow);
+    let (live, mut bundles) = liveness::analyze(mir, setting.flow, setting.optimize);
     if setting.optimize && !setting.func.returns_twice {
         bundles.coalesce(mir, &live);
     }

@@ -13,6 +13,11 @@ use crate::ir::{Align, Run};
 impl<O: MachineOp> Walker<'_, O> {
     /// Replaces the function's code.
     pub fn rewrite(mut self, connections: &[(EdgeId, Run)]) {
+        if !self.setting.optimize && connections.is_empty() {
+            self.mir.insts = std::mem::take(&mut self.out);
+            self.mir.order.iter().for_each(|&block| self.mir.blocks[block].insts = self.out_runs[block]);
+            return self.assign_slots();
+        }
         let birth_stores = if self.setting.optimize { self.choose_stores() } else { Vec::new() };
         let mut code = std::mem::take(&mut self.mir.insts);
         code.clear();
@@ -83,11 +88,11 @@ impl<O: MachineOp> Walker<'_, O> {
     /// Turns the names of spill slots into real slots. Values share one if their lives are wholly apart, except
     /// parameters, whose slots are written on edges, before their lives start.
     fn assign_slots(&mut self) {
-        let mut names: Vec<Slot> = Vec::new();
-        for_each_slot(self.mir, |slot| names.push(*slot));
-        if names.is_empty() {
+        if !self.has_slots {
             return;
         }
+        let mut names: Vec<Slot> = Vec::new();
+        for_each_slot(self.mir, |slot| names.push(*slot));
         names.sort_unstable_by_key(|name| name.as_u32());
         names.dedup();
         let mut is_private = vec![self.setting.func.returns_twice; self.mir.vregs.len()];

@@ -75,6 +75,7 @@ pub fn run(cx: &mut Context, mode: Mode) {
         _ => editor.all_insts().filter(|&inst| editor[inst].op.call().is_some()).collect(),
     };
     calls.retain(is_candidate);
+    calls.retain(|&call| mode != Mode::Always || editor.facts().call_kinds(call).has(AttrKind::AlwaysInline));
     if !calls.is_empty() {
         cfg::remove_unreachable(cx);
         let pending = cost::sites(&cx.editor, &calls).map(|(call, site)| Candidate { call, site, depth: 0 }).collect();

@@ -32,7 +32,7 @@ pub struct Identity {
     /// The symbol that names its group.
     pub group: Option<SymbolId>,
     pub linked_to: Option<SymbolId>,
-    is_retained: bool,
+    flags: SectionFlags,
 }
 
 pub struct Contents {
@@ -125,7 +125,7 @@ impl Object {
     /// The section that `section` describes, whose `linked_to` has this symbol.
     pub(super) fn section(&mut self, section: Section, linked_to: Option<SymbolId>) -> SectionId {
         let group = section.group.map(|name| self.symbols.named(name));
-        let identity = Identity { group, linked_to, is_retained: section.flags.contains(SectionFlags::RETAINED) };
+        let identity = Identity { group, linked_to, flags: section.flags & SectionFlags::DISTINGUISHING };
         let (before, names) = (self.section_names.len(), &mut self.section_names);
         names.extend(relocations_prefix(&self.format));
         let start = names.len();

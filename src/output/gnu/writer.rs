@@ -153,8 +153,9 @@ impl<'a> Writer<'a> {
 
     fn section_line(&mut self, section: Section) {
         let (Section { name, ty, flags, entry_size, linked_to, group, .. }, out) = (section, &mut self.out);
-        let is_alone =
-            section.suffix.or(group).is_none() && linked_to.is_none() && !flags.contains(SectionFlags::RETAINED);
+        let is_alone = section.suffix.or(group).is_none()
+            && linked_to.is_none()
+            && !flags.intersects(SectionFlags::DISTINGUISHING);
         if matches!(name, b".text" | b".data") && is_alone {
             out.put("\t").put(name).put("\n");
             return;
@@ -192,6 +193,9 @@ impl<'a> Writer<'a> {
         if let Some(group) = group {
             word(out.put(","), group);
             out.put(",comdat");
+        }
+        if flags.contains(SectionFlags::APART) {
+            out.put(",unique,1");
         }
         out.put("\n");
     }

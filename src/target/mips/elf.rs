@@ -6,7 +6,7 @@ use ::object::write::elf::SectionHeader;
 use super::abi::Fpu;
 use super::registers::{RA, SP};
 use super::{Cpu, Mips};
-use crate::machine::{Address, Base};
+use crate::machine::{Address, Base, in_family};
 use crate::output::elf::{Field, Format, Note, Relocation, Rule};
 
 const SHT_MIPS_ABIFLAGS: elf::SectionType = elf::SectionType(0x7000_002a);
@@ -33,7 +33,7 @@ fn for_data(address: &Address) -> Relocation {
 fn refine(name: &[u8], header: &mut SectionHeader) {
     if name.starts_with(b".debug_") {
         header.sh_type = elf::SHT_MIPS_DWARF;
-    } else if matches!(name, b".sdata" | b".sbss") {
+    } else if in_family(name, ".sdata") || in_family(name, ".sbss") {
         header.sh_flags |= elf::SHF_MIPS_GPREL;
     }
 }

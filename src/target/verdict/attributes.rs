@@ -30,6 +30,7 @@ pub const FUNCTIONS: &[Row] = &[
     honoured(r#""interrupt""#, "The handler saves what it uses and returns with `eret`. It needs release 2, static code and no floats").on(On::Mips),
     honoured(r#""long-call" "short-call""#, "Static code calls through a register, or with `jal`").on(On::Mips),
     honoured(r#""implicit-section-name""#, "The function goes in that section"),
+    honoured(r#""dontcall-error""#, "A direct call of the function is an error"),
     honoured("returns_twice", "No two values of a caller share a slot"),
     honoured("nounwind uwtable", "A function has unwind tables unless it has the first and lacks the second"),
     honoured("cold minsize optsize", "A cold call moves its block away, and a small function is not padded"),
@@ -54,7 +55,7 @@ pub const FUNCTIONS: &[Row] = &[
         "For the passes that instrument the IR, which a front end runs; llc adds nothing either",
     ),
     harmless("coro_elide_safe coro_only_destroy_when_complete presplitcoroutine", "For the passes that split coroutines, whose intrinsics are refused"),
-    harmless(r#""dontcall-error" "dontcall-warn" "warn-stack-size""#, "They ask for a message, and change no code"),
+    harmless(r#""dontcall-warn" "warn-stack-size""#, "They ask for a warning, and change no code"),
     harmless(r#""xray-ignore-loops" "xray-log-args" "xray-skip-entry" "xray-skip-exit" "patchable-function-entry-section""#, "They adjust what is refused"),
     harmless(r#""nomips16" "nomicromips""#, "All code is in the standard encoding").on(On::Mips),
     harmless(

@@ -31,7 +31,16 @@ const NOPS_64: &[&[u8]] = &[
     &[0x66, 0x66, 0x2e, 0x0f, 0x1f, 0x84, 0, 0, 0, 0, 0],
 ];
 
-fn pad(nops: &[&[u8]], mut bytes: usize, out: &mut Vec<u8>) {
+/// As GNU as does, it jumps over padding that would take `most` of the longest `nops`.
+fn pad(nops: &[&[u8]], most: usize, mut bytes: usize, out: &mut Vec<u8>) {
+    if bytes >= most * nops.len() {
+        let start = out.len();
+        match i8::try_from(bytes - 2) {
+            Ok(distance) => out.extend([0xeb, distance as u8]),
+            Err(_) => out.extend([0xe9].into_iter().chain((bytes as u32 - 5).to_le_bytes())),
+        }
+        bytes -= out.len() - start;
+    }
     while bytes > 0 {
         let nop = nops[bytes.min(nops.len()) - 1];
         out.extend_from_slice(nop);
@@ -65,7 +74,7 @@ pub fn format(is_64_bit: bool) -> Format {
         big_endian: false,
         has_addends: false,
         for_data: for_data_32,
-        pad: |bytes, out| pad(NOPS_32, bytes, out),
+        pad: |bytes, out| pad(NOPS_32, 3, bytes, out),
         refine: |_, _| {},
         stack_pointer: dwarf_number(SP, is_64_bit),
         return_address: 8,
@@ -80,7 +89,7 @@ pub fn format(is_64_bit: bool) -> Format {
         word: 8,
         has_addends: true,
         for_data: for_data_64,
-        pad: |bytes, out| pad(NOPS_64, bytes, out),
+        pad: |bytes, out| pad(NOPS_64, 8, bytes, out),
         return_address: 16,
         ..i686
     }

@@ -148,7 +148,11 @@ impl Parser {
                 matches!((slot, operand), (Slot::Int(None) | Slot::IntOrMemory(None), Operand::Register(..)))
             };
             let is_implied = size.is_int() && inst.opcode != Opcode::Movx && slots.iter().zip(operands).any(shows_size);
-            let is_named = if suffix.is_empty() { size == Size::Bare || is_implied } else { suffix == size.name() };
+            let is_named = if suffix.is_empty() {
+                size == Size::Bare || is_implied
+            } else {
+                suffix == size.name() && !(self.is_intel && size.is_int())
+            };
             let mut pairs = slots.iter().zip(operands);
             (is_named && slots.len() == operands.len()).then(|| pairs.try_fold(Real { size, ..inst }, add))?
         })
@@ -214,7 +218,8 @@ mod tests {
     fn what_is_doubtful_is_left_to_the_assembler() {
         let doubtful = "movl $010, %eax|mov $1, (%rax)|shl %cl, (%rax)|addq $0x80000000, %rax|movb %ah, %al|lock|1: nop|\
                         mov %eax, %rbx|call *%rax|movl (%eax), %eax|mov (%rax,%rsp), %eax|movl $1+1, %eax|.p2align 20|\
-                        /* ; */ nop|.intel_syntax noprefix;fsubp|.intel_syntax noprefix;mov eax, [rax]|lock addl $1, %eax|rep";
+                        /* ; */ nop|.intel_syntax noprefix;fsubp|.intel_syntax noprefix;mov eax, [rax]|lock addl $1, %eax|rep|\
+                        .intel_syntax noprefix;movl eax, ebx";
         for text in doubtful.split('|') {
             assert!(parse(text.as_bytes(), Size::Quad).is_none(), "{text}");
         }

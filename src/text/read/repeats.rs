@@ -75,7 +75,13 @@ impl Known {
     #[inline]
     fn find(&self, line: &Line) -> Option<&Template> {
         let template = |&index: &u16| &self.templates[usize::from(index)];
-        self.index.find(line.hash, |index| self.pieces[template(index).shape.range()] == *line.shape()).map(template)
+        let is_same = |index: &u16| {
+            // A shape has only a few pieces, for which a call of `memcmp` would cost more than the comparison.
+            let pieces = &self.pieces[template(index).shape.range()];
+            pieces.len() == line.shape().len()
+                && pieces.iter().zip(line.shape()).fold(0, |all, (a, b)| all | a ^ b) == 0
+        };
+        self.index.find(line.hash, is_same).map(template)
     }
 }
 

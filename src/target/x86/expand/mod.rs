@@ -184,25 +184,29 @@ impl Expander<'_, '_> {
 
     #[inline]
     fn plain(&mut self, plain: &Plain, operands: &[Operand]) {
-        let mut real = Real { immediate: plain.immediate.into(), ..Real::new(plain.opcode, plain.size) };
+        let mut address = Address::ZERO;
+        for arg in plain.args {
+            match arg {
+                Arg::Operand(index, _) if let Role::InSlot(slot) = operands[usize::from(index)].role => {
+                    address = self.slot(slot)
+                }
+                Arg::Memory(index) => address = self.address(&plain.memory, &operands[usize::from(index)..]),
+                _ => {}
+            }
+        }
+        let real =
+            self.out.start(Real { immediate: plain.immediate.into(), address, ..Real::new(plain.opcode, plain.size) });
         for (part, arg) in real.parts.iter_mut().zip(plain.args) {
             *part = match arg {
                 Arg::None => break,
                 Arg::Immediate => Part::Immediate,
                 Arg::Operand(index, size) => match operands[usize::from(index)] {
-                    Operand { role: Role::InSlot(slot), .. } => {
-                        real.address = self.slot(slot);
-                        Part::Memory
-                    }
+                    Operand { role: Role::InSlot(_), .. } => Part::Memory,
                     Operand { reg, .. } => Part::Register(reg, size),
                 },
-                Arg::Memory(index) => {
-                    real.address = self.address(&plain.memory, &operands[usize::from(index)..]);
-                    Part::Memory
-                }
+                Arg::Memory(_) => Part::Memory,
             };
         }
-        self.out.push(real);
     }
 
     /// `inst` with one more operand, which is a register or a spill slot.
@@ -254,7 +258,7 @@ impl Expander<'_, '_> {
     }
 
     /// `operands` starts with the registers of `memory`.
-    #[inline]
+    #[inline(always)]
     fn address(&mut self, memory: &Memory, operands: &[Operand]) -> Address {
         let Memory { anchor, relocation, offset, has_base, scale } = *memory;
         let base = has_base.then(|| operands[0].reg);

@@ -20,6 +20,9 @@ impl Select<'_, '_> {
         if u32::from(mem.bytes) == ty.bytes() && !ty.is_vector() && self.cx.is_fixed_argument(node) {
             let argument = self.computed(Opcode::moving(Size::of(ty)), ty, address);
             self.cx.alias(node, argument);
+        } else if ty.is_int() && u32::from(mem.bytes) == ty.bytes() {
+            let size = Size::of(ty);
+            self.plain_here(Opcode::Mov, size, &[Operand::write(node)], &[source, Input::Leading(0, size)]);
         } else if ty.is_int() {
             self.extend_input(node.into(), ty, source, mem.bytes, mem.signed);
         } else if mem.bytes < 4 {
@@ -57,7 +60,7 @@ impl Select<'_, '_> {
                 (opcode, size, self.read(value, size))
             }
         };
-        self.plain(opcode, size, &[], &[source, Input::Memory(address)]);
+        self.plain_here(opcode, size, &[], &[source, Input::Memory(address)]);
     }
 
     /// Selects a store as one read-modify-write instruction, if `value` is computed from what it replaces.

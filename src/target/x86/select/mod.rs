@@ -216,8 +216,8 @@ impl<'a, 'f> Select<'a, 'f> {
     }
 
     /// Emits one instruction. Its operands are `leading`, then those of `inputs`.
-    #[inline]
-    fn plain(&mut self, opcode: Opcode, size: Size, leading: &[Operand], inputs: &[Input]) {
+    #[inline(always)]
+    fn plain_here(&mut self, opcode: Opcode, size: Size, leading: &[Operand], inputs: &[Input]) {
         leading.iter().for_each(|&operand| self.cx.add_operand(operand));
         let mut plain = Plain { opcode, size, args: [Arg::None; 3], immediate: 0, memory: Memory::at(Anchor::Zero, 0) };
         let mut position = leading.len() as u8;
@@ -247,13 +247,19 @@ impl<'a, 'f> Select<'a, 'f> {
         self.cx.emit(Instruction::Plain(plain), &[]);
     }
 
+    /// [`Select::plain_here`], as one copy for all but the most common instructions.
+    #[inline(never)]
+    fn plain(&mut self, opcode: Opcode, size: Size, leading: &[Operand], inputs: &[Input]) {
+        self.plain_here(opcode, size, leading, inputs);
+    }
+
     fn bare(&mut self, opcode: Opcode) {
         self.plain(opcode, Size::Bare, &[], &[]);
     }
 
     /// `result = opcode(source)`
     fn define(&mut self, opcode: Opcode, size: Size, result: VReg, source: Input) {
-        self.plain(opcode, size, &[Operand::write(result)], &[source, Input::Leading(0, size)]);
+        self.plain_here(opcode, size, &[Operand::write(result)], &[source, Input::Leading(0, size)]);
     }
 
     /// `result = opcode(left, right)`, which overwrites `left`.
