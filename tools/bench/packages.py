@@ -32,6 +32,8 @@ def source_folder(name: str) -> Path:
         run(*command, "update")
         run(*command, "source", PACKAGES[name].source, cwd=apt)
         (folder,) = (debian.parent for debian in apt.glob("*/debian"))
+        for script in folder.glob("tests/*"):  # A patch that adds one cannot make it executable.
+            script.chmod(0o755)
         if PACKAGES[name].configure[0] == "./configure":
             run("autoreconf", "--force", "--install", cwd=folder / PACKAGES[name].folder)
         folder.rename(path)
