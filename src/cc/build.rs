@@ -6,7 +6,7 @@ use super::programs::Failed;
 use super::settings;
 use crate::codegen::Dialect;
 use crate::diagnostic::{Diagnostic, Severity};
-use crate::driver::{Session, Stop, fail, reason};
+use crate::driver::{Session, Stop, fail, is_standard_stream, reason};
 
 pub fn build(session: &mut Session, line: &Line, mut request: Request) -> Result<(), Failed> {
     if request.dialect == Dialect::Spim {
@@ -73,7 +73,7 @@ impl Builder<'_> {
         for (unit, count) in units.iter().zip(1..) {
             self.is_last = count == units.len();
             let first = self.line.inputs().find(|input| is_in(unit, input)).expect("a unit's inputs are the line's");
-            let is_stream = first.path.as_os_str() == "-";
+            let is_stream = is_standard_stream(&first.path);
             let output =
                 request.output.clone().unwrap_or_else(|| if is_stream { "-".into() } else { first.sibling(extension) });
             let is_same = |input: &&Input| {

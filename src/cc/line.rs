@@ -5,6 +5,7 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use super::programs::Failed;
+use crate::driver::is_standard_stream;
 
 /// The flags whose value may be the next word.
 const WITH_VALUE: &str = "-o -x -D -U -I -L -l -F -B -G -T -u -e -z -A -MF -MT -MQ -MJ -include -include-pch -imacros \
@@ -85,7 +86,7 @@ impl Input {
             // Given an object that is bitcode, a linker would run LLVM's back end.
             _ if is_bitcode(&path) => Language::Bitcode,
             Some(_) => Language::Ir,
-            None if matches!(extension, "ll" | "bc") || path.as_os_str() == "-" => Language::Ir,
+            None if matches!(extension, "ll" | "bc") || is_standard_stream(&path) => Language::Ir,
             None if is_among(OTHERS, extension) => Language::Other,
             None => Language::Linked,
         };

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode, ExitStatus, Stdio};
 
 use super::line::matches;
-use crate::driver::{Stop, fail, reason};
+use crate::driver::{Stop, fail, folder, reason};
 use crate::target::Arch;
 
 /// The variable that names the clang to use.
@@ -162,9 +162,8 @@ impl Program {
     /// never writes into the old file, so a link will do if it `links`; an assembler does.
     pub fn run_for(&self, outputs: &[PathBuf], links: bool) -> Result<(), Failed> {
         let keep = |output: &PathBuf| {
-            let folder = output.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
             let make = |name: &Path| if links { std::fs::hard_link(output, name) } else { copy(output, name) };
-            tempfile::Builder::new().prefix(".irc-").make_in(folder, make).ok()
+            tempfile::Builder::new().prefix(".irc-").make_in(folder(output), make).ok()
         };
         let files = outputs.iter().filter(|output| output.is_file());
         let kept: Vec<_> = files.filter_map(|output| Some((output, keep(output)?))).collect();

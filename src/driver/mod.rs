@@ -14,6 +14,7 @@ use crate::workers::run_jobs;
 pub use compile::{Blame, Compiled, compile};
 pub use input::{decode_source, is_standard_stream, read_source};
 pub use optimize::{optimize, optimize_to_text};
+pub(crate) use output::folder;
 pub use output::{write_module, write_output};
 pub use prove::{ProofOptions, parse_seconds, prove_files, prove_folds};
 pub use session::{Log, Refused, Session};

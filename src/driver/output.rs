@@ -149,7 +149,7 @@ fn overwrite(mut file: &File, path: &Path, text: &[u8]) -> io::Result<()> {
     }
 }
 
-fn folder(path: &Path) -> &Path {
+pub(crate) fn folder(path: &Path) -> &Path {
     path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }
 
