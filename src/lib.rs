@@ -23,6 +23,7 @@
 //! | Change code in a pass of your own | [`Module::run_pass`], [`Module::edit`] |
 //! | Link | [`Module::link`] |
 //! | Compile | [`Module::compile`], [`CompileOptions`] |
+//! | Run, with functions of your own | [`Interpreter`], [`RunOptions`] |
 //! | Ask about casts | [`cast_is_valid`], [`cast_is_no_op`], [`cast_is_lossless`], [`cast_pair`] |
 //!
 //! `docs/library.md` in the package is a guide, with a compiler and a pass as examples.
@@ -45,6 +46,7 @@ mod opt;
 mod output;
 mod program;
 mod prove;
+mod run;
 mod target;
 mod text;
 mod verify;
@@ -82,6 +84,10 @@ pub mod internal {
     pub mod opt {
         pub use crate::opt::*;
         pub use crate::verify::verify_function;
+    }
+
+    pub mod run {
+        pub use crate::run::*;
     }
 
     pub mod wasm {

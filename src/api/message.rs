@@ -66,6 +66,11 @@ impl Error {
         Error(errors.map(|error| Message::new(source, error)).collect())
     }
 
+    /// Like [`Error::new`], with the notes among `diagnostics` too.
+    pub(super) fn with_notes(source: &Sources, diagnostics: &[Diagnostic]) -> Error {
+        Error(diagnostics.iter().map(|diagnostic| Message::new(source, diagnostic)).collect())
+    }
+
     pub(super) fn of(session: &Session) -> Error {
         Error::new(&session.sources, &session.log.diagnostics)
     }

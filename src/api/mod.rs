@@ -11,6 +11,7 @@ mod message;
 mod module;
 mod options;
 mod read;
+mod run;
 mod target;
 mod types;
 
@@ -23,6 +24,7 @@ pub use message::{Error, Message};
 pub use module::Module;
 pub use options::{CompileOptions, LinkOptions};
 pub use read::{Block, Function, Global, GlobalKind, Instruction, Kind, Loop, Operand, Parameter, SourceLine};
+pub use run::{Datum, Host, HostError, Interpreter, Pointer, RunError, RunOptions};
 pub use target::Target;
 pub use types::{Type, TypeKind};
 
@@ -31,3 +33,4 @@ pub use crate::ir::{
     AtomicOrdering, AttrKind, BinaryOp, CallingConv, CastOp, ComdatKind, Flags, FloatPredicate, FloatType,
     IntPredicate, Linkage, RmwOp, TailKind, TlsModel, UnnamedAddr, Visibility,
 };
+pub use crate::run::FaultKind;

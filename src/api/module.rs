@@ -1,6 +1,7 @@
 //! A whole module, with every body kept in memory.
 
 use std::fmt;
+use std::sync::OnceLock;
 
 use super::convert::TypePairs;
 use super::handles::Owner;
@@ -10,6 +11,7 @@ use crate::codegen::Options;
 use crate::codegen::library::hosted_source;
 use crate::driver::{self, Compiled, Mode, Program, Session};
 use crate::opt::Pipeline;
+use crate::run::with_run_layout;
 
 /// A module of LLVM IR. It displays as text that LLVM 22 reads.
 ///
@@ -19,6 +21,8 @@ pub struct Module {
     program: Program,
     types: TypePairs,
     is_verified: bool,
+    /// The program with the data layout that it runs under, if it states none.
+    runnable: OnceLock<Program>,
 }
 
 impl Clone for Module {
@@ -37,7 +41,7 @@ impl Module {
     }
 
     fn new(name: String, program: Program) -> Module {
-        Module { name, program, types: TypePairs::default(), is_verified: false }
+        Module { name, program, types: TypePairs::default(), is_verified: false, runnable: OnceLock::new() }
     }
 
     pub(super) fn verified(name: String, program: Program) -> Module {
@@ -66,6 +70,14 @@ impl Module {
 
     fn require_verified(&self) -> Result<(), Error> {
         if self.is_verified { Ok(()) } else { self.verify().map(drop) }
+    }
+
+    pub(super) fn runnable(&self) -> Result<&Program, Error> {
+        self.require_verified()?;
+        if self.program.module.types.layout().specified {
+            return Ok(&self.program);
+        }
+        Ok(self.runnable.get_or_init(|| with_run_layout(self.program.clone())))
     }
 
     /// The target that its triple names, if irc has that one.
@@ -155,7 +167,7 @@ impl Module {
         self.require_verified()?;
         let mut session = self.session();
         driver::optimize(&mut session, &mut self.program, passes).map_err(|_| Error::of(&session))?;
-        self.is_verified = true;
+        (self.is_verified, self.runnable) = (true, OnceLock::new());
         Ok(())
     }
 

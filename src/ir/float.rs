@@ -136,6 +136,71 @@ impl ApFloat {
         ApFloat { bits, ..self }
     }
 
+    /// `self * factor + term`, rounded once.
+    pub fn mul_add(self, factor: ApFloat, term: ApFloat) -> ApFloat {
+        let bits = with_format!(self.format, F => {
+            F::from_bits(self.bits).mul_add(F::from_bits(factor.bits), F::from_bits(term.bits)).value.to_bits()
+        });
+        ApFloat { bits, ..self }
+    }
+
+    /// The whole number next to this in `direction`.
+    pub fn rounded(self, direction: Round) -> ApFloat {
+        let bits = with_format!(self.format, F => F::from_bits(self.bits).round_to_integral(direction).value.to_bits());
+        ApFloat { bits, ..self }
+    }
+
+    /// This times 2^`exponent`.
+    pub fn scaled(self, exponent: i32) -> ApFloat {
+        ApFloat { bits: with_format!(self.format, F => F::from_bits(self.bits).scalbn(exponent).to_bits()), ..self }
+    }
+
+    /// What C's `frexp` gives.
+    pub fn fraction_and_exponent(self) -> (ApFloat, i32) {
+        let mut exponent = 0;
+        let bits = with_format!(self.format, F => F::from_bits(self.bits).frexp(&mut exponent).to_bits());
+        (ApFloat { bits, ..self }, if self.is_nan() || self.is_infinite() { 0 } else { exponent })
+    }
+
+    /// The whole number of the format's precision, and the power of two, whose product is a finite value's magnitude.
+    pub fn significand_and_exponent(self) -> (u128, i32) {
+        let (precision, (fraction, exponent)) = (self.format.precision() as i32, self.fraction_and_exponent());
+        let whole = fraction.scaled(precision).to_int(128, true).and_then(|(whole, _)| whole.abs().to_u128());
+        (whole.expect("the value is finite"), exponent - precision)
+    }
+
+    /// The square root, rounded once.
+    pub fn sqrt(self) -> ApFloat {
+        if self.format == FloatType::Double {
+            return ApFloat::from_f64(f64::from_bits(self.bits as u64).sqrt());
+        } else if self.is_zero() || self.is_nan() || self.is_infinite() && !self.is_negative() {
+            return self.binary(BinaryOp::FAdd, self);
+        } else if self.is_negative() {
+            return ApFloat::from_f64(f64::NAN).convert(self.format).0;
+        }
+        // The root gets a few bits more than the format has, and a last one that says whether it is exact.
+        let (significand, exponent) = self.significand_and_exponent();
+        let spare = self.format.precision() as i32 + 6;
+        let shift = spare + ((exponent - spare) & 1);
+        let square = num_bigint::BigUint::from(significand) << shift;
+        let root = square.sqrt();
+        let sticky = u8::from(&root * &root != square);
+        let whole = ApInt::from_big(128, &(root * 2u8 + sticky).into());
+        // `half` cannot hold such a number, and a root that is rounded to `float` first still rounds right.
+        let format = if self.format == FloatType::Half { FloatType::Float } else { self.format };
+        ApFloat::from_int(format, &whole, false).0.scaled((exponent - shift) / 2 - 1).convert(self.format).0
+    }
+
+    /// The nearest value to an unsigned number that is spelled as in C, and whether that is too large or too small
+    /// for the format. A hexadecimal one needs its exponent.
+    pub fn parse(format: FloatType, text: &str) -> Option<(ApFloat, bool)> {
+        with_format!(format, F => {
+            let parsed = F::from_str_r(text, Round::NearestTiesToEven).ok()?;
+            let is_out_of_range = parsed.status.intersects(Status::OVERFLOW | Status::UNDERFLOW);
+            Some((ApFloat { format, bits: parsed.value.to_bits() }, is_out_of_range))
+        })
+    }
+
     /// The value with its sign flipped, as `fneg` gives it.
     pub fn neg(self) -> ApFloat {
         let low_sign = if self.format == FloatType::PpcFp128 { 1 << 63 } else { 0 };
@@ -149,6 +214,10 @@ impl ApFloat {
 
     pub fn is_nan(self) -> bool {
         with_format!(self.format, F => F::from_bits(self.bits).is_nan())
+    }
+
+    pub fn is_signalling(self) -> bool {
+        with_format!(self.format, F => F::from_bits(self.bits).is_signaling())
     }
 
     pub fn is_infinite(self) -> bool {

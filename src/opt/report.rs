@@ -17,7 +17,17 @@ pub struct Report {
     pub text: String,
     /// The name and contents of each file that a pass asks to have written.
     pub files: Vec<(String, String)>,
+    /// The latest pass that ran, if the pipeline numbers them.
+    pub last_started: Option<Started>,
     counts: BTreeMap<(&'static str, &'static str), usize>,
+}
+
+/// One run of a pass, on one function or on the module.
+pub struct Started {
+    /// From 1, as `-opt-bisect-limit` counts.
+    pub number: u64,
+    pub pass: &'static str,
+    pub subject: String,
 }
 
 impl Report {
@@ -33,6 +43,7 @@ impl Report {
         self.remarks.extend(later.remarks);
         self.text += &later.text;
         self.files.extend(later.files);
+        self.last_started = self.last_started.take().into_iter().chain(later.last_started).max_by_key(|own| own.number);
         later.counts.into_iter().for_each(|((pass, what), amount)| self.count(pass, what, amount));
     }
 

@@ -9,6 +9,7 @@ use super::memory::ModuleMemory;
 use super::module::{Callees, Finished, References, Schedule, Usage, Whole};
 use super::passes::{Pass, Run};
 use super::pipeline::Step;
+use super::report::Started;
 use super::{Context, Log, Pipeline, Printing, Report};
 use crate::diagnostic::{Diagnostic, Timer};
 use crate::edit::Editor;
@@ -102,7 +103,11 @@ impl<'p> Runner<'p> {
         let Some(limit) = self.pipeline.options.bisect_limit else { return true };
         let number = self.started.fetch_add(1, Ordering::Relaxed) + 1;
         let verdict = if number <= limit { "running" } else { "NOT running" };
-        report.text += &format!("BISECT: {verdict} pass ({number}) {} on {}\n", pass.name, subject());
+        let subject = subject();
+        report.text += &format!("BISECT: {verdict} pass ({number}) {} on {subject}\n", pass.name);
+        if number <= limit {
+            report.last_started = Some(Started { number, pass: pass.name, subject });
+        }
         number <= limit
     }
 

@@ -9,9 +9,13 @@ use irc::internal::driver::{Stop, fail, read_source};
 const MAX_FILES: usize = 1000;
 
 /// `words` with each response file's words in its place. As in gcc and LLVM, a word that names no file stays.
+/// So do those after `--`, which irc-run passes to its program.
 pub fn expand(words: impl DoubleEndedIterator<Item = OsString>) -> Result<Vec<OsString>, Stop> {
     let (mut rest, mut expanded, mut files): (Vec<OsString>, _, _) = (words.rev().collect(), Vec::new(), 0);
     while let Some(word) = rest.pop() {
+        if word == "--" {
+            return Ok(expanded.into_iter().chain([word]).chain(rest.into_iter().rev()).collect());
+        }
         let name = word.to_str().and_then(|word| word.strip_prefix('@'));
         let Some(name) = name.filter(|name| Path::new(name).metadata().is_ok_and(|found| !found.is_dir())) else {
             expanded.push(word);

@@ -1,0 +1,204 @@
+//! Checked loads, stores and copies.
+
+use std::ops::Range;
+
+use super::space::FIRST_ADDRESS;
+use super::{Kind, Memory, Object};
+use crate::ir::{Type, Types};
+use crate::run::eval::regroup;
+use crate::run::fault::{Fault, Flow, known};
+use crate::run::value::{Cause, Origin, Slot, Tag, each_leaf, lanes, limbs, mask};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Intent {
+    Read,
+    Write,
+}
+
+impl Object {
+    #[inline(always)]
+    fn allows(&self, address: u64, size: u64, intent: Intent) -> bool {
+        let (offset, limit) = (address.wrapping_sub(self.start()), u64::from(self.limits[intent as usize]));
+        offset < limit && size <= limit - offset
+    }
+}
+
+impl Memory {
+    /// Where `size` bytes at `pointer` are, if nothing is wrong with the access. `low_bits` must be clear in the address.
+    #[inline(always)]
+    pub fn place(&self, pointer: &Slot, size: u64, low_bits: u64, intent: Intent) -> Option<usize> {
+        let index = if pointer.tag == Tag::NONE { self.space.index_at(pointer.bits) } else { pointer.tag.index() };
+        let object = self.objects.get(index)?;
+        let is_sound = (object.tag == pointer.tag || pointer.tag == Tag::NONE)
+            && pointer.unknown | pointer.bits & low_bits == 0
+            && object.allows(pointer.bits, size, intent);
+        is_sound.then_some(pointer.bits as usize)
+    }
+
+    /// Where `size` bytes at `pointer` are. No pointer is wrong for no bytes.
+    #[inline]
+    pub fn locate(&self, pointer: Slot, size: u64, align: u64, intent: Intent) -> Flow<Range<usize>> {
+        match self.place(&pointer, size, align - 1, intent) {
+            Some(start) => Ok(start..start + size as usize),
+            None if size == 0 => Ok(0..0),
+            None => self.locate_stray(pointer, size, align, intent),
+        }
+    }
+
+    /// Without checks, whatever hardware would have mapped can be reached.
+    #[cold]
+    fn locate_stray(&self, pointer: Slot, size: u64, align: u64, intent: Intent) -> Flow<Range<usize>> {
+        let address = known(pointer, "the address")?;
+        let is_mapped = address >= FIRST_ADDRESS && address.saturating_add(size) <= self.cells.bytes.len() as u64;
+        let is_protected = match self.object_of(Slot::of(address)).map(|object| object.kind) {
+            Some(Kind::Constant | Kind::Function(_)) => intent == Intent::Write,
+            kind => matches!(kind, Some(Kind::Missing(_))),
+        };
+        if !self.is_checked && is_mapped && !is_protected {
+            return Ok(address as usize..(address + size) as usize);
+        }
+        self.bad_access(pointer, size, align, intent).into()
+    }
+
+    /// Why a byte at `address` is unknown.
+    pub fn explain_unknown(&self, address: usize) -> Tag {
+        self.cells.explanation(address).unwrap_or_else(|| self.unwritten(address))
+    }
+
+    fn unwritten(&self, address: usize) -> Tag {
+        let site = self.object_of(Slot::of(address as u64)).map(|object| object.tag.site()).unwrap_or_default();
+        Origin { cause: Cause::Unwritten, site }.into()
+    }
+
+    /// Reads a value of type `ty` into the start of `slots`.
+    pub fn load(&self, types: &Types, pointer: Slot, ty: Type, align: u64, slots: &mut [Slot]) -> Flow<()> {
+        let (start, mut next) = (self.locate(pointer, types.store_size(ty), align, Intent::Read)?.start, 0);
+        each_leaf(types, ty, 0, &mut |leaf, offset| {
+            let (width, address) = (types.layout().scalar_bits(leaf), start + offset as usize);
+            let own = &mut slots[next..][..limbs(width) * lanes(leaf) as usize];
+            next += own.len();
+            if leaf.is_vector() && !width.is_multiple_of(8) {
+                let total = width * lanes(leaf);
+                let mut whole = vec![Slot::ZERO; limbs(total)];
+                self.load_scalar(address, total, false, &mut whole);
+                return regroup(&whole, total, own, width, self.cells.big_endian);
+            }
+            for (index, lane) in own.chunks_mut(limbs(width)).enumerate() {
+                self.load_scalar(address + index * (width / 8) as usize, width, leaf.scalar().is_ptr(), lane);
+            }
+        });
+        Ok(())
+    }
+
+    fn load_scalar(&self, address: usize, width: u32, is_pointer: bool, slots: &mut [Slot]) {
+        let range = address..address + width.div_ceil(8) as usize;
+        self.cells.read_limbs(range.clone(), slots);
+        let (top, used) = (slots.len() - 1, mask((width - 1) % 64 + 1));
+        (slots[top].bits, slots[top].unknown) = (slots[top].bits & used, slots[top].unknown & used);
+        let tag = if slots.iter().any(|slot| slot.unknown != 0) {
+            self.explain_unknown(range.into_iter().find(|&byte| self.cells.unknown[byte] != 0).unwrap_or(address))
+        } else if is_pointer {
+            self.cells.pointer_tag(address, range.len())
+        } else {
+            Tag::NONE
+        };
+        slots.iter_mut().for_each(|slot| slot.tag = tag);
+    }
+
+    /// Writes the value of type `ty` at the start of `slots`.
+    pub fn store(&mut self, types: &Types, pointer: Slot, ty: Type, align: u64, slots: &[Slot]) -> Flow<()> {
+        let (start, mut next) = (self.locate(pointer, types.store_size(ty), align, Intent::Write)?.start, 0);
+        each_leaf(types, ty, 0, &mut |leaf, offset| {
+            let (width, address) = (types.layout().scalar_bits(leaf), start + offset as usize);
+            let own = &slots[next..][..limbs(width) * lanes(leaf) as usize];
+            next += own.len();
+            if leaf.is_vector() && !width.is_multiple_of(8) {
+                let total = width * lanes(leaf);
+                let mut whole = vec![Slot::ZERO; limbs(total)];
+                regroup(own, width, &mut whole, total, self.cells.big_endian);
+                return self.cells.write_limbs(address..address + total.div_ceil(8) as usize, &whole);
+            }
+            for (index, lane) in own.chunks(limbs(width)).enumerate() {
+                let size = width.div_ceil(8) as usize;
+                self.store_scalar(address + index * size..address + (index + 1) * size, leaf.scalar().is_ptr(), lane);
+            }
+        });
+        Ok(())
+    }
+
+    fn store_scalar(&mut self, range: Range<usize>, is_pointer: bool, slots: &[Slot]) {
+        self.cells.write_limbs(range.clone(), slots);
+        if is_pointer && slots[0].unknown == 0 {
+            self.cells.set_pointer_tag(range.start, range.len(), slots[0].tag);
+        }
+    }
+
+    /// The number or pointer of up to eight bytes at `pointer`, which need not be aligned.
+    pub fn word(&self, pointer: Slot, size: u64) -> Flow<Slot> {
+        let (range, mut slots) = (self.locate(pointer, size, 1, Intent::Read)?, [Slot::ZERO]);
+        self.load_scalar(range.start, size as u32 * 8, true, &mut slots);
+        Ok(slots[0])
+    }
+
+    pub fn set_word(&mut self, pointer: Slot, size: u64, value: Slot) -> Flow<()> {
+        let range = self.locate(pointer, size, 1, Intent::Write)?;
+        self.store_scalar(range, true, &[value]);
+        Ok(())
+    }
+
+    /// The known pointer that is stored at `place`.
+    pub fn pointer(&self, place: Slot) -> Flow<Slot> {
+        let pointer = self.word(place, self.pointer_bytes)?;
+        known(pointer, "a stored pointer").map(|_| pointer)
+    }
+
+    pub fn set_pointer(&mut self, place: Slot, pointer: Slot) -> Flow<()> {
+        self.set_word(place, self.pointer_bytes, pointer)
+    }
+
+    /// What `memmove` does.
+    pub fn copy(&mut self, to: Slot, from: Slot, size: u64) -> Flow<()> {
+        let source = self.locate(from, size, 1, Intent::Read)?;
+        let target = self.locate(to, size, 1, Intent::Write)?;
+        self.cells.copy(source.clone(), target.start, self.unwritten(source.start));
+        Ok(())
+    }
+
+    /// What `memcpy` does. Compilers copy a struct onto itself, so that is allowed.
+    pub fn copy_apart(&mut self, to: Slot, from: Slot, size: u64) -> Flow<()> {
+        self.copy(to, from, size)?;
+        let distance = to.bits.abs_diff(from.bits);
+        if self.is_checked && distance != 0 && distance < size {
+            let fault =
+                Fault::undefined(format!("a copy of {size} bytes overlaps its source, which is {distance} away"));
+            return fault.hint("`memmove` allows that").into();
+        }
+        Ok(())
+    }
+
+    /// What `memset` does.
+    pub fn fill(&mut self, to: Slot, byte: Slot, size: u64, align: u64) -> Flow<()> {
+        let range = self.locate(to, size, align, Intent::Write)?;
+        if (byte.bits | byte.unknown) as u8 == 0 {
+            self.cells.zero(range);
+            return Ok(());
+        }
+        self.cells.overwrite(range.clone()).fill(byte.bits as u8);
+        if byte.unknown as u8 != 0 {
+            self.cells.unknown[range.clone()].fill(byte.unknown as u8);
+            self.cells.explain(range, byte.tag);
+        }
+        Ok(())
+    }
+
+    pub fn write_bytes(&mut self, to: Slot, bytes: &[u8]) -> Flow<()> {
+        let range = self.locate(to, bytes.len() as u64, 1, Intent::Write)?;
+        self.cells.overwrite(range).copy_from_slice(bytes);
+        Ok(())
+    }
+
+    /// The bytes at `from`. Any may be unwritten, as the padding of a struct that goes to a file is.
+    pub fn raw_bytes(&self, from: Slot, size: u64) -> Flow<&[u8]> {
+        Ok(&self.cells.bytes[self.locate(from, size, 1, Intent::Read)?])
+    }
+}
