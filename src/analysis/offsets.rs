@@ -20,7 +20,8 @@ impl Facts<'_> {
         self.module.types.agreed(|sizes| self.steps_under(sizes, source, indices))?
     }
 
-    fn steps_under(self, sizes: Sizes, source: Type, indices: &[Value]) -> Option<SmallVec<[OffsetStep; 4]>> {
+    /// The same, under one layout.
+    pub fn steps_under(self, sizes: Sizes, source: Type, indices: &[Value]) -> Option<SmallVec<[OffsetStep; 4]>> {
         let (types, mut indexed) = (&self.module.types, source);
         (!types.holds_scalable(source)).then_some(())?;
         let step = |(position, &index): (usize, &Value)| {

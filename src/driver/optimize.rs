@@ -31,7 +31,9 @@ fn each_optimized<T: Send>(
         runner.report.absorb(report);
         finished
     });
-    Ok(finished.collect())
+    let finished = finished.collect();
+    session.log.diagnostics.append(&mut runner.report.warnings);
+    Ok(finished)
 }
 
 /// Runs all the steps but a last one over functions.

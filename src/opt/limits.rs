@@ -116,3 +116,10 @@ pub const INLINED_INTO_ONE: i64 = 20_000;
 pub const INLINED_PER_INSTRUCTION: i64 = 8;
 /// How far `alwaysinline` may go past that.
 pub const FORCED_INLINING: i64 = 500_000;
+
+// Lint.
+
+/// Walks over a function. One whose values have not settled by then gets no warnings.
+pub const LINT_SWEEPS: usize = 64;
+/// The blocks that are followed from an `llvm.assume` in search of an `unreachable`.
+pub const LINT_JUMPS: usize = 4;

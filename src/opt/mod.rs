@@ -9,6 +9,7 @@ mod flow;
 mod fold;
 mod inline;
 mod limits;
+mod lint;
 mod loops;
 mod memory;
 mod module;

@@ -3,7 +3,7 @@
 use super::fold::Tier;
 use super::inline::Mode;
 use super::module::{Whole, arguments, dead, globals};
-use super::{Context, calls, dce, flow, fold, inline, limits, loops, module, promote, show, simplify, stores};
+use super::{Context, calls, dce, flow, fold, inline, limits, lint, loops, module, promote, show, simplify, stores};
 use crate::ir::Module;
 
 pub struct Pass {
@@ -81,6 +81,7 @@ pub const PASSES: &[Pass] = &[
     pass("globaldce", "Remove the globals that nothing needs", Program(dead::remove_unreferenced)),
     pass("elim-avail-extern", "Drop available_externally definitions", Program(dead::drop_available_externally)),
     pass("internalize", "Hide all but main and -internalize-public-api-list", Program(globals::internalize)),
+    pass("lint", "Warn of what is certain to be undefined or a mistake", Show(lint::run)),
     pass("dot-cfg", "Write each function's control flow to .NAME.dot", Show(show::control_flow)),
     pass("dot-dom", "Write each function's dominator tree to dom.NAME.dot", Show(show::dominator_graph)),
     pass("dot-callgraph", "Write the graph of direct calls to callgraph.dot", Program(show::call_graph)),

@@ -13,6 +13,8 @@ pub struct Report {
     pub folds: Vec<Fold>,
     /// What was inlined or moved, and what was not, if the pipeline keeps that.
     pub remarks: Vec<Diagnostic>,
+    /// What `lint` has found. The driver moves these to its messages.
+    pub warnings: Vec<Diagnostic>,
     /// What the passes print for the user.
     pub text: String,
     /// The name and contents of each file that a pass asks to have written.
@@ -41,6 +43,7 @@ impl Report {
     pub fn absorb(&mut self, later: Report) {
         self.folds.extend(later.folds);
         self.remarks.extend(later.remarks);
+        self.warnings.extend(later.warnings);
         self.text += &later.text;
         self.files.extend(later.files);
         self.last_started = self.last_started.take().into_iter().chain(later.last_started).max_by_key(|own| own.number);
