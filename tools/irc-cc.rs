@@ -79,7 +79,7 @@ fn main() -> ExitCode {
             },
             emits_ir: flags.emit_llvm,
             output: flags.output,
-            dialect: if flags.dialect == "gnu" { Dialect::Gnu } else { Dialect::Spim },
+            dialect: Dialect::from_name(&flags.dialect).expect("the flag takes only the names of dialects"),
             assembler: flags.assembler,
             is_cxx,
         };

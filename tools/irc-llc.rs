@@ -81,7 +81,7 @@ struct Flags {
     /// Whether floats use the FPU
     #[arg(long, value_name = "ABI", value_parser = ["default", "hard", "soft"], help_heading = "Target")]
     float_abi: Option<String>,
-    /// The assembler to write for; spim and mars are the same
+    /// The assembler to write for; spim and mars differ only in the limits that they warn of
     #[arg(long, value_parser = ["gnu", "spim", "mars"], default_value = "gnu", help_heading = "Target")]
     dialect: String,
     /// How far apart x86-64 code and data may lie, in place of the module's choice
@@ -141,7 +141,7 @@ impl Flags {
             pic: self.relocation_model.as_deref() != Some("static"),
             pic_is_chosen: self.relocation_model.is_some(),
             soft_float: self.float_abi.as_deref() == Some("soft"),
-            dialect: if self.dialect == "gnu" { Dialect::Gnu } else { Dialect::Spim },
+            dialect: Dialect::from_name(&self.dialect).expect("the flag takes only the names of dialects"),
             verbose: self.asm_verbose,
             verify: self.verify_machineinstrs,
             object: self.filetype == FileType::Obj && !self.disable_output,

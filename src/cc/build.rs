@@ -9,7 +9,7 @@ use crate::diagnostic::{Diagnostic, Severity};
 use crate::driver::{Session, Stop, fail, is_standard_stream, reason};
 
 pub fn build(session: &mut Session, line: &Line, mut request: Request) -> Result<(), Failed> {
-    if request.dialect == Dialect::Spim {
+    if request.dialect.is_simulator() {
         request.stage = Stage::Assembly;
     }
     let level = settings::level(line).map_err(Failed::wrong_flags)?;
@@ -25,7 +25,7 @@ pub fn build(session: &mut Session, line: &Line, mut request: Request) -> Result
     let is_whole = line.switch("-flto -flto=*", "-fno-lto") == Some(true)
         && (request.stage == Stage::Link || request.output.is_some())
         && !settings::renames_symbols(line);
-    let mut units: Vec<Vec<&Input>> = if is_whole || request.dialect == Dialect::Spim {
+    let mut units: Vec<Vec<&Input>> = if is_whole || request.dialect.is_simulator() {
         vec![ours]
     } else {
         ours.into_iter().map(|input| vec![input]).collect()
@@ -41,7 +41,7 @@ impl Builder<'_> {
         let request = self.request;
         let has_others = self.line.inputs().any(|input| input.language == Language::Other);
         match self.line.inputs().find(|input| !input.language.is_ours()) {
-            Some(other) if request.dialect == Dialect::Spim => {
+            Some(other) if request.dialect.is_simulator() => {
                 return Err(Failed::wrong_flags(format!(
                     "the simulators have no linker, so they cannot use {}",
                     other.path.display()

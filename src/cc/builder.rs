@@ -64,7 +64,7 @@ impl Builder<'_> {
         if is_cxx {
             program.flag("--driver-mode=g++");
         }
-        let arch = self.arch.or((self.request.dialect == Dialect::Spim).then_some(Arch::Mipsel));
+        let arch = self.arch.or((self.request.dialect.is_simulator()).then_some(Arch::Mipsel));
         if let (None, Some(arch)) = (settings::target(self.line), arch.filter(|&arch| self.is_foreign(arch))) {
             program.flag(format!("--target={}", arch.triple()));
         }

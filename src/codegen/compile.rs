@@ -79,7 +79,7 @@ fn lower<M: Machine>(subtarget: &Subtarget<M>, unit: Unit, function: &Function) 
     let (Unit { module, symbols, options, c_callees, .. }, Subtarget { machine, requests }) = (unit, subtarget);
     let context = Context { module, options, requests, isa: machine, abi: machine.abi(), symbols, c_callees };
     let func = legalize(&context, function)?;
-    machine.check(module, function, &func)?;
+    machine.check(module, symbols, function, &func)?;
     if frame_bytes(&func) > MAX_FRAME_BYTES {
         let span = module.global(function.id).span;
         return Err(Diagnostic::error(span, "this function's stack frame is larger than the limit of 1 GiB"));

@@ -6,6 +6,7 @@ use super::mir::{MachineOp, Mir, VReg};
 use super::{Isa, Lister, RegSet, RegisterFile, Selector};
 use crate::diagnostic::Diagnostic;
 use crate::ir::{Function, Module};
+use crate::machine::Symbols;
 
 /// A processor with its ABI.
 pub trait Machine: Isa + Sized {
@@ -31,8 +32,14 @@ pub trait Machine: Isa + Sized {
     /// A register that holds the floating node `value`, usually from [`Selector::constant`].
     fn materialize(&self, cx: &mut Selector<Self::Op>, value: Value) -> VReg;
 
-    /// Refuses a legalised function that this configuration cannot run.
-    fn check(&self, _module: &Module, _function: &Function, _func: &Func) -> Result<(), Diagnostic> {
+    /// Refuses a legalised function that this configuration cannot run, or notes what it lacks in `symbols`.
+    fn check(
+        &self,
+        _module: &Module,
+        _symbols: &Symbols,
+        _function: &Function,
+        _func: &Func,
+    ) -> Result<(), Diagnostic> {
         Ok(())
     }
 

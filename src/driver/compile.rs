@@ -76,7 +76,9 @@ fn compile_once(
     session.log.diagnostics.append(&mut backend.warnings);
     session.log.timer.lap("name the symbols");
     let mut file = File { output: backend.new_file(), wanted: BTreeSet::new(), foreign: BTreeSet::new() };
-    file.add(session, &backend, program)?;
+    let added = file.add(session, &backend, program);
+    session.log.check(backend.undefined_names(&program.module))?;
+    added?;
     file.add_routines(&mut backend, &program.module, options.dialect);
     session.log.diagnostics.extend(backend.size_warning(&file.output));
     session.log.timer.lap("compile the routines");

@@ -91,7 +91,7 @@ impl Namer<'_> {
 
         let plain = !taken && is_identifier(self.style.dialect, name);
         let leads = |dot| name.first().is_some_and(|&byte| byte.is_ascii_alphabetic() || byte == b'_' || dot == byte);
-        if self.style.dialect == Dialect::Spim {
+        if self.style.dialect.is_simulator() {
             out.put("_");
             self.local(id, name, plain && (is_external(global) || !RESERVED_IN_SPIM.contains(&name)), out);
         } else if global.linkage == Linkage::Private && name.len() == written.len() {

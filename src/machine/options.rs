@@ -6,8 +6,15 @@ use super::code_model::CodeModel;
 use crate::ir::keywords;
 
 keywords! {
-    /// The assembler that the output is for.
-    Dialect { Gnu = "gnu", Spim = "spim", }
+    /// The assembler that the output is for. SPIM and MARS get the same text, and warnings about their own limits.
+    Dialect { Gnu = "gnu", Spim = "spim", Mars = "mars", }
+}
+
+impl Dialect {
+    /// Whether this is SPIM or MARS.
+    pub fn is_simulator(self) -> bool {
+        self != Dialect::Gnu
+    }
 }
 
 /// When a function keeps a frame pointer that its code does not need.

@@ -32,7 +32,7 @@ impl Style {
     pub fn private_prefix(&self) -> &'static str {
         match self.dialect {
             Dialect::Gnu => ".L",
-            Dialect::Spim => "L",
+            Dialect::Spim | Dialect::Mars => "L",
         }
     }
 

@@ -1,6 +1,8 @@
 //! Each global's symbol, and how references to it are resolved.
 
+use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+use std::sync::{Mutex, MutexGuard};
 
 use hashbrown::HashMap;
 
@@ -14,7 +16,7 @@ use super::placement::Sections;
 use super::section::{Kind, Section};
 use super::style::Style;
 use super::text::Text;
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, Span};
 use crate::ir::{Global, GlobalId, GlobalKind, Linkage, Module, Name, Run, Symbol, Visibility};
 
 /// When the address of a symbol is settled.
@@ -74,6 +76,8 @@ pub struct Symbols {
     labels: HashMap<(GlobalId, Name), u32>,
     /// At least the size of the jump tables printed so far.
     constant_bytes: AtomicU64,
+    /// Each name that the code uses and that nothing will define, with its first use.
+    undefined: Mutex<BTreeMap<Vec<u8>, Span>>,
 }
 
 /// Keeps a very long chain of aliases from taking quadratic time.
@@ -176,6 +180,7 @@ impl Symbols {
             names,
             labels,
             constant_bytes,
+            undefined: Mutex::default(),
         })
     }
 
@@ -334,5 +339,10 @@ impl Symbols {
 
     pub fn constant_bytes(&self) -> u64 {
         self.constant_bytes.load(Ordering::Relaxed)
+    }
+
+    /// The names that nothing will define, each with its first use so far. Only an output with no linker has any.
+    pub fn undefined(&self) -> MutexGuard<'_, BTreeMap<Vec<u8>, Span>> {
+        self.undefined.lock().expect("no thread panics while it notes a name")
     }
 }

@@ -17,7 +17,7 @@ pub const DATA_START: u64 = 0x1001_0000;
 const ROOMY: u64 = 48 << 10;
 
 /// More than the library's variables and tables take.
-const LIBRARY_DATA: u64 = 8 << 10;
+const LIBRARY_DATA: u64 = 9 << 10;
 
 /// An address that a simulator's assembler cannot put in data, so that the start stub stores it.
 pub struct Patch {

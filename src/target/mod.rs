@@ -90,7 +90,7 @@ impl Backend {
         let arch = Arch::choose(module, options)?;
         let mut warnings = Vec::from_iter(arch.mismatch(module));
         module.types.set_layout(arch.layout());
-        if options.dialect == Dialect::Spim && arch != Arch::Mipsel {
+        if options.dialect.is_simulator() && arch != Arch::Mipsel {
             return Err(Diagnostic::new(Severity::Error, "SPIM and MARS are little-endian MIPS, so use -march=mips32"));
         }
         let (wishes, mut options) = (Wish::all(module, arch.is_foreign_to(module)), options.clone());
@@ -118,7 +118,7 @@ impl Backend {
             }
         };
         let mut symbols = Symbols::new(module, &options, style)?;
-        if options.dialect == Dialect::Spim {
+        if options.dialect.is_simulator() {
             data::aliases(module, &symbols)?.into_iter().for_each(|(alias, target)| symbols.replace(alias, target));
         }
         data::check_functions(module, &symbols)?;
@@ -154,7 +154,7 @@ impl Backend {
         };
         let finish = |(result, &function): (Result<Option<Finished>, Diagnostic>, &&Function)| {
             verdict::check_calls(self.arch, module, function)?;
-            if self.options.dialect == Dialect::Spim {
+            if self.options.dialect.is_simulator() {
                 library::check_formats(module, function)?;
             }
             let finished = result?;
@@ -253,7 +253,7 @@ impl Backend {
             Dialect::Gnu => {
                 (gnu::module_start(module, symbols, options), gnu::module_end(module, symbols, options, note)?)
             }
-            Dialect::Spim => {
+            Dialect::Spim | Dialect::Mars => {
                 let image = simulator::Image::new(module, symbols)?;
                 let stub = symbols.is_first().then(|| mips::start::stub(module, symbols, &image, warnings));
                 (stub.transpose()?.unwrap_or_default().into(), image.text.into())
@@ -265,7 +265,7 @@ impl Backend {
 
     /// The names that the finished module's data needs of the simulators' library, beside those that its code does.
     pub fn wanted_by_data(&self, module: &Module) -> Vec<Symbol> {
-        let used = module.order.iter().filter(|&&id| self.options.dialect == Dialect::Spim && self.symbols.is_used(id));
+        let used = module.order.iter().filter(|&&id| self.options.dialect.is_simulator() && self.symbols.is_used(id));
         used.filter_map(|&id| if let Name::Text(name) = module.global(id).name { Some(name) } else { None }).collect()
     }
 
@@ -273,7 +273,7 @@ impl Backend {
     pub fn routines<'a>(&self, names: impl Iterator<Item = &'a str>, defined: impl Fn(&str) -> bool) -> String {
         match self.options.dialect {
             Dialect::Gnu => runtime::source(names.filter(|name| name.starts_with(runtime::PREFIX)), defined),
-            Dialect::Spim => library::simulator_source(names, defined),
+            Dialect::Spim | Dialect::Mars => library::simulator_source(names, defined),
         }
     }
 
@@ -293,7 +293,12 @@ impl Backend {
 
     /// Says so if the whole file is more than its simulator loads by default.
     pub fn size_warning(&self, file: &File) -> Option<Diagnostic> {
-        let (File::Assembly(assembly), Dialect::Spim) = (file, self.options.dialect) else { return None };
-        mips::start::code_size_warning(&assembly.chunks)
+        let (File::Assembly(assembly), true) = (file, self.options.dialect.is_simulator()) else { return None };
+        mips::capacity::code_warning(self.options.dialect, &assembly.chunks)
+    }
+
+    /// An error for each name that the code and the data so far use, and that a simulator would lack.
+    pub fn undefined_names(&self, module: &Module) -> Vec<Diagnostic> {
+        if self.options.dialect.is_simulator() { mips::undefined::errors(module, &self.symbols) } else { Vec::new() }
     }
 }

@@ -85,7 +85,7 @@ impl Arch {
     pub fn choose(module: &Module, options: &Options) -> Result<Arch, Diagnostic> {
         let triple = own_triple(module);
         let layout = module.types.layout();
-        let little_endian = options.dialect == crate::codegen::Dialect::Spim
+        let little_endian = options.dialect.is_simulator()
             || triple
                 .as_deref()
                 .and_then(Arch::of_triple)
@@ -98,7 +98,7 @@ impl Arch {
             (Some(triple), Some((_, span))) => Arch::of_supported_triple(&triple).ok_or_else(|| {
                 Diagnostic::error(span, format!("unknown triple `{triple}`: {KNOWN_TRIPLES}")).note(WHAT_WORKS)
             }),
-            _ if options.dialect == crate::codegen::Dialect::Spim => Ok(Arch::Mipsel),
+            _ if options.dialect.is_simulator() => Ok(Arch::Mipsel),
             _ => Arch::of_this_host(),
         }
     }

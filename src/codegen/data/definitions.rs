@@ -5,7 +5,7 @@ use super::initializer::lower;
 use crate::diagnostic::Diagnostic;
 use crate::ir::{Align, Const, Constant, Global, GlobalId, GlobalKind, Linkage, Module};
 use crate::machine::globals::{alignment, base_global, is_common, is_external, is_special, listed};
-use crate::machine::{Base, Data, Definition, Dialect, Kind, Options, Section, SymbolKind, Symbols};
+use crate::machine::{Base, Data, Definition, Kind, Options, Section, SymbolKind, Symbols};
 
 /// The priority of a constructor or destructor that states none.
 const DEFAULT_PRIORITY: u64 = 65535;
@@ -19,7 +19,7 @@ pub fn check_functions(module: &Module, symbols: &Symbols) -> Result<(), Diagnos
             return Err(Diagnostic::error(global.span, "this alignment is too large for the target's address space"));
         }
         for data in [signature.prefix, signature.prologue].into_iter().flatten() {
-            if symbols.style.dialect == Dialect::Spim {
+            if symbols.style.dialect.is_simulator() {
                 return Err(Diagnostic::error(global.span, "the simulators cannot hold prefix or prologue data"));
             }
             let (mut lowered, unit) = (Data::default(), symbols.style.code_align.bytes());

@@ -1,7 +1,6 @@
 //! Division and remainder at any width: an instruction, a libgcc routine up to 128 bits, and a loop past that.
 
 use super::*;
-use crate::codegen::Dialect;
 use crate::ir::ApInt;
 
 impl Legalizer<'_> {
@@ -10,7 +9,7 @@ impl Legalizer<'_> {
         let signed = matches!(op, BinaryOp::SDiv | BinaryOp::SRem);
         let remainder = matches!(op, BinaryOp::URem | BinaryOp::SRem);
         let (ty, left, right) = (left.ty, self.extended(left, signed), self.extended(right, signed));
-        if self.cx.options.dialect == Dialect::Spim {
+        if self.cx.options.dialect.is_simulator() {
             self.stop_if_zero(right);
         }
         if left.count == 1 {

@@ -1,5 +1,5 @@
 //! The routines of libgcc and libm that instructions become, as calls of those in [`runtime`], which take and return
-//! floats as integers.
+//! floats as integers; and the `float` forms of the routines that the library has for `double`.
 
 use crate::codegen::runtime;
 
@@ -30,7 +30,23 @@ pub fn definitions() -> Vec<(String, String)> {
             add(format!("{name}{suffix}"), &format!("rint{mode}2"), float, &[float]);
         }
     }
+    let unary = ["exp", "exp2", "exp10", "log", "log2", "log10", "fabs"].map(|name| (name, 1));
+    for (name, arity) in unary.into_iter().chain(["pow", "fmin", "fmax"].map(|name| (name, 2))) {
+        all.push((format!("{name}f"), narrowed(name, arity)));
+    }
     all
+}
+
+/// The `float` form of `routine`, which computes in `double`.
+fn narrowed(routine: &str, arity: usize) -> String {
+    let each = |item: fn(usize) -> String| (0..arity).map(item).collect::<Vec<_>>();
+    let header = each(|at| format!("float %value{at}")).join(", ");
+    let casts = each(|at| format!("  %wide{at} = fpext float %value{at} to double\n")).concat();
+    let args = each(|at| format!("double %wide{at}")).join(", ");
+    format!(
+        "define float @{routine}f({header}) {{\n{casts}  %wide = call double @{routine}({args})\n  \
+         %result = call float @__irc_narrow(double %wide)\n  ret float %result\n}}"
+    )
 }
 
 fn adapter(name: &str, routine: &str, result: &str, params: &[&str]) -> String {

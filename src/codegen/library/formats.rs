@@ -10,11 +10,22 @@ use crate::machine::globals::is_external;
 /// Takes a directive that follows a `%`, and says whether the library can follow it.
 type Grammar = fn(&mut Cursor) -> bool;
 
+/// Each routine that takes a format, and which argument that is.
+const ROUTINES: [(&str, usize, Grammar); 7] = [
+    ("printf", 0, print_directive),
+    ("fprintf", 1, print_directive),
+    ("sprintf", 1, print_directive),
+    ("snprintf", 2, print_directive),
+    ("scanf", 0, scan_directive),
+    ("fscanf", 1, scan_directive),
+    ("sscanf", 1, scan_directive),
+];
+
 /// Refuses the first call in `function` that passes the library a constant format with a directive that it lacks.
 pub fn check_formats(module: &Module, function: &Function) -> Result<(), Diagnostic> {
     for inst in function.all_insts().filter(|&inst| matches!(function[inst].op, Op::Call(_) | Op::Invoke(_))) {
-        let Some((routine, grammar)) = routine(module, function, inst) else { continue };
-        let format = function.call_args(inst).first().and_then(|&format| text_at(module, function, format));
+        let Some((routine, index, grammar)) = routine(module, function, inst) else { continue };
+        let format = function.call_args(inst).get(index).and_then(|&format| text_at(module, function, format));
         if let Some(directive) = format.and_then(|format| first_unknown(format, grammar)) {
             let message = format!("the simulators' `{routine}` cannot follow `{}`", directive.escape_ascii());
             return Err(
@@ -25,15 +36,15 @@ pub fn check_formats(module: &Module, function: &Function) -> Result<(), Diagnos
     Ok(())
 }
 
-/// The library's routine that `call` calls, if it takes a format.
-fn routine(module: &Module, function: &Function, call: Inst) -> Option<(&'static str, Grammar)> {
+/// The library's routine that `call` calls, if it takes a format, and which argument that is.
+fn routine(module: &Module, function: &Function, call: Inst) -> Option<(&'static str, usize, Grammar)> {
     let callee = module.global(function.callee(call)?);
     let (Name::Text(name), true) = (callee.name, is_external(callee)) else { return None };
-    match module.symbols.get(name) {
-        b"printf" => Some(("printf", print_directive)),
-        b"scanf" | b"__isoc99_scanf" | b"__isoc23_scanf" => Some(("scanf", scan_directive)),
-        _ => None,
-    }
+    let name = module.symbols.get(name);
+    let name = [b"__isoc99_", b"__isoc23_"].into_iter().find_map(|prefix| name.strip_prefix(prefix)).unwrap_or(name);
+    // The forms that take a `va_list` have the format in the same place.
+    let name = name.strip_prefix(b"v").unwrap_or(name);
+    ROUTINES.into_iter().find(|routine| routine.0.as_bytes() == name)
 }
 
 /// The bytes from `pointer` to the end of the constant array that it points into.

@@ -1,84 +1,4 @@
-; The heap, and the routines on blocks of memory and on strings.
-
-; The first free block. A block has a header of two words: its size without the header, and the next free block.
-@__irc_free_blocks = global ptr null
-
-; Takes the end of the first free block that is large enough, or else grows the heap.
-define ptr @malloc(i32 %wanted) {
-entry:
-  %padded = add i32 %wanted, 7
-  %size = and i32 %padded, -8
-  %whole = add i32 %size, 8
-  %absurd = icmp ugt i32 %wanted, 1073741824
-  br i1 %absurd, label %fail, label %search
-search:
-  %link = phi ptr [ @__irc_free_blocks, %entry ], [ %next.link, %measure ]
-  %block = load ptr, ptr %link
-  %exhausted = icmp eq ptr %block, null
-  br i1 %exhausted, label %grow, label %measure
-measure:
-  %room = load i32, ptr %block
-  %next.link = getelementptr i8, ptr %block, i32 4
-  %fits = icmp uge i32 %room, %size
-  br i1 %fits, label %take, label %search
-take:
-  %left = sub i32 %room, %whole
-  %worth.keeping = icmp sgt i32 %left, 0
-  br i1 %worth.keeping, label %split, label %unlink
-split:
-  store i32 %left, ptr %block
-  %start = sub i32 %room, %size
-  %tail = getelementptr i8, ptr %block, i32 %start
-  br label %done
-unlink:
-  %next = load ptr, ptr %next.link
-  store ptr %next, ptr %link
-  br label %done
-grow:
-  %fresh = call ptr asm sideeffect "syscall", "={$2},0,{$4},~{memory}"(i32 9, i32 %whole)
-  br label %done
-done:
-  %header = phi ptr [ %tail, %split ], [ %block, %unlink ], [ %fresh, %grow ]
-  %granted = phi i32 [ %size, %split ], [ %room, %unlink ], [ %size, %grow ]
-  store i32 %granted, ptr %header
-  %memory = getelementptr i8, ptr %header, i32 8
-  ret ptr %memory
-fail:
-  ret ptr null
-}
-
-define void @free(ptr %memory) {
-entry:
-  %null = icmp eq ptr %memory, null
-  br i1 %null, label %done, label %release
-release:
-  %header = getelementptr i8, ptr %memory, i32 -8
-  %link = getelementptr i8, ptr %memory, i32 -4
-  %first = load ptr, ptr @__irc_free_blocks
-  store ptr %first, ptr %link
-  store ptr %header, ptr @__irc_free_blocks
-  br label %done
-done:
-  ret void
-}
-
-define ptr @calloc(i32 %count, i32 %each) {
-entry:
-  %wide.count = zext i32 %count to i64
-  %wide.each = zext i32 %each to i64
-  %product = mul i64 %wide.count, %wide.each
-  %low = trunc i64 %product to i32
-  %overflows = icmp ugt i64 %product, 4294967295
-  %size = select i1 %overflows, i32 -1, i32 %low
-  %memory = call ptr @malloc(i32 %size)
-  %failed = icmp eq ptr %memory, null
-  br i1 %failed, label %done, label %clear
-clear:
-  call ptr @memset(ptr %memory, i32 0, i32 %size)
-  br label %done
-done:
-  ret ptr %memory
-}
+; The routines on blocks of memory.
 
 ; Fills by words if the start and the size allow it.
 define ptr @memset(ptr %start, i32 %value, i32 %size) {
@@ -179,32 +99,65 @@ done:
   ret i32 %result
 }
 
-define i32 @strcmp(ptr %a, ptr %b) {
-  %order = call i32 @__irc_compare(ptr %a, ptr %b, i32 -1, i32 0)
-  ret i32 %order
-}
-
-; Optimisers turn some calls of strcmp into these two.
 define i32 @memcmp(ptr %a, ptr %b, i32 %size) {
   %order = call i32 @__irc_compare(ptr %a, ptr %b, i32 %size, i32 -1)
   ret i32 %order
 }
 
-define i32 @bcmp(ptr %a, ptr %b, i32 %size) {
-  %order = call i32 @__irc_compare(ptr %a, ptr %b, i32 %size, i32 -1)
-  ret i32 %order
+define ptr @mempcpy(ptr %to, ptr %from, i32 %size) {
+  call ptr @memcpy(ptr %to, ptr %from, i32 %size)
+  %end = getelementptr i8, ptr %to, i32 %size
+  ret ptr %end
 }
 
-define i32 @strlen(ptr %text) {
+define void @bzero(ptr %start, i32 %size) {
+  call ptr @memset(ptr %start, i32 0, i32 %size)
+  ret void
+}
+
+; Looks for `char` among `count` bytes, from `start` on in steps of `step`.
+define ptr @__irc_find(ptr %start, i32 %char, i32 %count, i32 %step) {
 entry:
-  br label %scan
-scan:
-  %length = phi i32 [ 0, %entry ], [ %next, %scan ]
-  %at = getelementptr i8, ptr %text, i32 %length
+  %wanted = trunc i32 %char to i8
+  br label %test
+test:
+  %at = phi ptr [ %start, %entry ], [ %next, %look ]
+  %left = phi i32 [ %count, %entry ], [ %fewer, %look ]
+  %finished = icmp eq i32 %left, 0
+  br i1 %finished, label %none, label %look
+look:
   %byte = load i8, ptr %at
-  %next = add i32 %length, 1
-  %ends = icmp eq i8 %byte, 0
-  br i1 %ends, label %done, label %scan
-done:
-  ret i32 %length
+  %next = getelementptr i8, ptr %at, i32 %step
+  %fewer = sub i32 %left, 1
+  %matches = icmp eq i8 %byte, %wanted
+  br i1 %matches, label %found, label %test
+found:
+  ret ptr %at
+none:
+  ret ptr null
+}
+
+define ptr @memchr(ptr %start, i32 %char, i32 %size) {
+  %found = tail call ptr @__irc_find(ptr %start, i32 %char, i32 %size, i32 1)
+  ret ptr %found
+}
+
+define ptr @memrchr(ptr %start, i32 %char, i32 %size) {
+  %end = getelementptr i8, ptr %start, i32 %size
+  %last = getelementptr i8, ptr %end, i32 -1
+  %found = tail call ptr @__irc_find(ptr %last, i32 %char, i32 %size, i32 -1)
+  ret ptr %found
+}
+
+define ptr @memccpy(ptr %to, ptr %from, i32 %stop, i32 %size) {
+  %found = call ptr @memchr(ptr %from, i32 %stop, i32 %size)
+  %absent = icmp eq ptr %found, null
+  %first = ptrtoint ptr %from to i32
+  %last = ptrtoint ptr %found to i32
+  %before = sub i32 %last, %first
+  %through = add i32 %before, 1
+  %count = select i1 %absent, i32 %size, i32 %through
+  %end = call ptr @mempcpy(ptr %to, ptr %from, i32 %count)
+  %result = select i1 %absent, ptr null, ptr %end
+  ret ptr %result
 }

@@ -5,6 +5,7 @@
 
 mod adapters;
 mod formats;
+mod synonyms;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::LazyLock;
@@ -15,17 +16,29 @@ use super::runtime;
 
 const COURSE: &str = include_str!("course.ll");
 
-const SIMULATOR: [&str; 9] = [
+const SIMULATOR: &[&str] = &[
     COURSE,
+    include_str!("characters.ll"),
     include_str!("decimal.ll"),
+    include_str!("errors.ll"),
+    include_str!("exponential.ll"),
     include_str!("format.ll"),
+    include_str!("heap.ll"),
+    include_str!("math.ll"),
     include_str!("memory.ll"),
     include_str!("print_float.ll"),
     include_str!("printf.ll"),
+    include_str!("random.ll"),
     include_str!("scan_number.ll"),
     include_str!("scanf.ll"),
+    include_str!("streams.ll"),
+    include_str!("strings.ll"),
     include_str!("system.ll"),
+    include_str!("to_number.ll"),
 ];
+
+/// The routine that writes the bytes which the library holds back. A program that has it must call it as it ends.
+pub const FLUSH: &str = "__irc_flush";
 
 /// Each item's text without its comment, by name.
 static ITEMS: LazyLock<BTreeMap<String, String>> = LazyLock::new(|| {
@@ -35,7 +48,9 @@ static ITEMS: LazyLock<BTreeMap<String, String>> = LazyLock::new(|| {
         &paragraph[comment.map(str::len).sum()..]
     });
     let named = items.filter_map(|item| Some((globals(item).next()?.to_owned(), item.to_owned())));
-    named.chain(adapters::definitions()).collect()
+    let mut all = named.chain(adapters::definitions()).collect();
+    synonyms::add(&mut all);
+    all
 });
 
 /// The globals that `text` names.
@@ -52,6 +67,17 @@ pub fn hosted_source() -> String {
 /// Whether a program for the simulators may use `name` without defining it.
 pub fn provides(name: &[u8]) -> bool {
     str::from_utf8(name).is_ok_and(|name| ITEMS.contains_key(name))
+}
+
+/// Whether any of `names` brings in [`FLUSH`].
+pub fn needs_flush<'a>(names: impl IntoIterator<Item = &'a str>) -> bool {
+    let (mut pending, mut seen) = (Vec::from_iter(names), BTreeSet::new());
+    while let Some(name) = pending.pop() {
+        if seen.insert(name) {
+            pending.extend(ITEMS.get(name).into_iter().flat_map(|item| globals(item)));
+        }
+    }
+    seen.contains(FLUSH)
 }
 
 /// A module for the simulators that defines `names` and what they use, but for those that are `defined` already.

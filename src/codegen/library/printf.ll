@@ -1,12 +1,13 @@
-; printf, with flags, widths, precisions and lengths, for the conversions d, i, u, o, x, X, c, s, p, n and %, and the float
-; ones.
+; printf and its kin, with flags, widths, precisions and lengths, for the conversions d, i, u, o, x, X, c, s, p, n and %,
+; and the float ones.
 ;
 ; The flags are bits: 1 is `-`, 2 `+`, 4 a space, 8 `#` and 16 `0`. A precision of -1 means none. A field with a width
 ; is converted twice, the first time in silence to measure it.
 
 @__irc_printed = global i32 0
 
-@__irc_silent = global i1 false
+; The routine that takes each character, or null for silence.
+@__irc_sink = global ptr null
 
 @__irc_flags = global i32 0
 
@@ -23,11 +24,12 @@ entry:
   %count = load i32, ptr @__irc_printed
   %more = add i32 %count, 1
   store i32 %more, ptr @__irc_printed
-  %silent = load i1, ptr @__irc_silent
+  %sink = load ptr, ptr @__irc_sink
+  %silent = icmp eq ptr %sink, null
   br i1 %silent, label %done, label %print
 print:
-  call void asm sideeffect "syscall", "{$2},{$4}"(i32 11, i32 %char)
-  br label %done
+  tail call void %sink(i32 %char)
+  ret void
 done:
   ret void
 }
@@ -208,9 +210,10 @@ entry:
   br i1 %free, label %print, label %measure
 measure:
   %before = load i32, ptr @__irc_printed
-  store i1 true, ptr @__irc_silent
+  %sink = load ptr, ptr @__irc_sink
+  store ptr null, ptr @__irc_sink
   call void @__irc_convert(i32 %letter, i64 %value)
-  store i1 false, ptr @__irc_silent
+  store ptr %sink, ptr @__irc_sink
   %after = load i32, ptr @__irc_printed
   store i32 %before, ptr @__irc_printed
   %length = sub i32 %after, %before
@@ -365,12 +368,14 @@ length:
   ret void
 }
 
-define i32 @printf(ptr %format, ...) {
+; Gives `sink` each character, and returns how many there were.
+define i32 @__irc_print_all(ptr %sink, ptr %format, ptr %list) {
 entry:
   %cursor = alloca ptr
   %arguments = alloca ptr
   store ptr %format, ptr %cursor
-  call void @llvm.va_start.p0(ptr %arguments)
+  store ptr %list, ptr %arguments
+  store ptr %sink, ptr @__irc_sink
   store i32 0, ptr @__irc_printed
   br label %next
 next:
@@ -387,6 +392,131 @@ done:
   ret i32 %count
 }
 
+define i32 @vprintf(ptr %format, ptr %list) {
+  %count = tail call i32 @__irc_print_all(ptr @__irc_put, ptr %format, ptr %list)
+  ret i32 %count
+}
+
+define i32 @printf(ptr %format, ...) {
+  %arguments = alloca ptr
+  call void @llvm.va_start.p0(ptr %arguments)
+  %list = load ptr, ptr %arguments
+  %count = call i32 @__irc_print_all(ptr @__irc_put, ptr %format, ptr %list)
+  ret i32 %count
+}
+
+; What fprintf has gathered for standard error.
+@__irc_complaint = global [128 x i8] zeroinitializer
+
+@__irc_complaint_count = global i32 0
+
+define void @__irc_send_complaint() {
+  %count = load i32, ptr @__irc_complaint_count
+  store i32 0, ptr @__irc_complaint_count
+  tail call void @__irc_write(ptr @__irc_stderr, ptr @__irc_complaint, i32 %count)
+  ret void
+}
+
+; A buffer that is nearly full is sent where a UTF-8 character starts.
+define void @__irc_put_complaint(i32 %char) {
+entry:
+  %before = load i32, ptr @__irc_complaint_count
+  %top = and i32 %char, 192
+  %continues = icmp eq i32 %top, 128
+  %limit = select i1 %continues, i32 128, i32 124
+  %full = icmp uge i32 %before, %limit
+  br i1 %full, label %send, label %keep
+send:
+  call void @__irc_send_complaint()
+  br label %keep
+keep:
+  %count = phi i32 [ %before, %entry ], [ 0, %send ]
+  %at = getelementptr i8, ptr @__irc_complaint, i32 %count
+  %byte = trunc i32 %char to i8
+  store i8 %byte, ptr %at
+  %more = add i32 %count, 1
+  store i32 %more, ptr @__irc_complaint_count
+  ret void
+}
+
+define i32 @vfprintf(ptr %stream, ptr %format, ptr %list) {
+  %is.error = icmp eq ptr %stream, @__irc_stderr
+  %sink = select i1 %is.error, ptr @__irc_put_complaint, ptr @__irc_put
+  %count = call i32 @__irc_print_all(ptr %sink, ptr %format, ptr %list)
+  call void @__irc_send_complaint()
+  ret i32 %count
+}
+
+define i32 @fprintf(ptr %stream, ptr %format, ...) {
+  %arguments = alloca ptr
+  call void @llvm.va_start.p0(ptr %arguments)
+  %list = load ptr, ptr %arguments
+  %count = call i32 @vfprintf(ptr %stream, ptr %format, ptr %list)
+  ret i32 %count
+}
+
+; The string that snprintf fills, and how many characters it holds.
+@__irc_string = global ptr null
+
+@__irc_string_room = global i32 0
+
+define void @__irc_put_in_string(i32 %char) {
+entry:
+  %count = load i32, ptr @__irc_printed
+  %room = load i32, ptr @__irc_string_room
+  %fits = icmp ule i32 %count, %room
+  br i1 %fits, label %keep, label %done
+keep:
+  %string = load ptr, ptr @__irc_string
+  %index = sub i32 %count, 1
+  %at = getelementptr i8, ptr %string, i32 %index
+  %byte = trunc i32 %char to i8
+  store i8 %byte, ptr %at
+  br label %done
+done:
+  ret void
+}
+
+define i32 @vsnprintf(ptr %string, i32 %size, ptr %format, ptr %list) {
+entry:
+  %room = sub i32 %size, 1
+  store ptr %string, ptr @__irc_string
+  store i32 %room, ptr @__irc_string_room
+  %measures = icmp eq i32 %size, 0
+  %sink = select i1 %measures, ptr null, ptr @__irc_put_in_string
+  %count = call i32 @__irc_print_all(ptr %sink, ptr %format, ptr %list)
+  br i1 %measures, label %done, label %terminate
+terminate:
+  %cut = icmp ugt i32 %count, %room
+  %length = select i1 %cut, i32 %room, i32 %count
+  %end = getelementptr i8, ptr %string, i32 %length
+  store i8 0, ptr %end
+  br label %done
+done:
+  ret i32 %count
+}
+
+define i32 @snprintf(ptr %string, i32 %size, ptr %format, ...) {
+  %arguments = alloca ptr
+  call void @llvm.va_start.p0(ptr %arguments)
+  %list = load ptr, ptr %arguments
+  %count = call i32 @vsnprintf(ptr %string, i32 %size, ptr %format, ptr %list)
+  ret i32 %count
+}
+
+define i32 @vsprintf(ptr %string, ptr %format, ptr %list) {
+  %count = tail call i32 @vsnprintf(ptr %string, i32 -1, ptr %format, ptr %list)
+  ret i32 %count
+}
+
+define i32 @sprintf(ptr %string, ptr %format, ...) {
+  %arguments = alloca ptr
+  call void @llvm.va_start.p0(ptr %arguments)
+  %list = load ptr, ptr %arguments
+  %count = call i32 @vsnprintf(ptr %string, i32 -1, ptr %format, ptr %list)
+  ret i32 %count
+}
+
 ; Prints as %a does.
 define void @putfloat(float %value) {
   %wide = fpext float %value to double
@@ -395,6 +525,7 @@ define void @putfloat(float %value) {
   store i32 -1, ptr @__irc_precision
   store i32 0, ptr @__irc_zeros
   store i32 32, ptr @__irc_case
+  store ptr @__irc_put, ptr @__irc_sink
   call void @__irc_print_float(i32 97, i64 %encoding)
   ret void
 }

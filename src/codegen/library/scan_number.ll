@@ -1,4 +1,4 @@
-; Reading numbers from the input, for scanf and the course library.
+; Reading numbers from the input, for scanf, strtod and the course library.
 
 ; How many more characters the current field may take.
 @__irc_field_left = global i32 0
@@ -8,6 +8,17 @@
 
 ; How many characters this call of scanf has taken.
 @__irc_scanned = global i32 0
+
+; How many it had taken when they last made a whole number. strtol and strtod give back what they took after that.
+@__irc_number_end = global i32 0
+
+; Notes that a number ends `back` characters ago.
+define void @__irc_end_number(i32 %back) {
+  %scanned = load i32, ptr @__irc_scanned
+  %end = sub i32 %scanned, %back
+  store i32 %end, ptr @__irc_number_end
+  ret void
+}
 
 define i32 @__irc_scan_get() {
   %count = load i32, ptr @__irc_scanned
@@ -105,6 +116,8 @@ entry:
 take:
   call i32 @__irc_field_get()
   store i1 true, ptr @__irc_field_valid
+  %scanned = load i32, ptr @__irc_scanned
+  store i32 %scanned, ptr @__irc_number_end
   ret i32 %digit
 none:
   ret i32 -1
@@ -186,14 +199,26 @@ done:
   ret i32 %places
 }
 
-; Reads `marker` and a decimal exponent if they come next.
+; Reads `marker` and a decimal exponent if they come next. One that is far out of range stops growing.
 define i32 @__irc_scan_exponent(i32 %marker) {
 entry:
   %marked = call i1 @__irc_field_accept(i32 %marker, i32 32)
   br i1 %marked, label %read, label %none
 read:
-  %wide = call i64 @__irc_scan_integer(i32 10)
-  %exponent = trunc i64 %wide to i32
+  %negative = call i1 @__irc_scan_sign()
+  br label %digits
+digits:
+  %value = phi i32 [ 0, %read ], [ %kept, %digits ]
+  %digit = call i32 @__irc_scan_digit(i32 10)
+  %tens = mul i32 %value, 10
+  %longer = add i32 %tens, %digit
+  %huge = icmp ugt i32 %value, 10000000
+  %kept = select i1 %huge, i32 %value, i32 %longer
+  %more = icmp sge i32 %digit, 0
+  br i1 %more, label %digits, label %done
+done:
+  %negated = sub i32 0, %value
+  %exponent = select i1 %negative, i32 %negated, i32 %value
   ret i32 %exponent
 none:
   ret i32 0
@@ -243,17 +268,27 @@ define double @__irc_scan_float(i1 %single) {
 entry:
   %negative = call i1 @__irc_scan_sign()
   %of.infinity = call i32 @__irc_scan_word(ptr @__irc_infinity)
-  switch i32 %of.infinity, label %failed [ i32 0, label %finite  i32 3, label %infinite  i32 8, label %infinite ]
+  switch i32 %of.infinity, label %infinite [ i32 0, label %finite  i32 1, label %failed  i32 2, label %failed ]
 infinite:
-  store i1 true, ptr @__irc_field_valid
+  ; Between `inf` and `infinity`, the field is not valid, but it starts with a number.
+  %spelled.out = icmp eq i32 %of.infinity, 8
+  %past.inf = sub i32 %of.infinity, 3
+  %extra = select i1 %spelled.out, i32 0, i32 %past.inf
+  %exact = icmp eq i32 %extra, 0
+  store i1 %exact, ptr @__irc_field_valid
+  call void @__irc_end_number(i32 %extra)
   br label %done
 finite:
   %of.nan = call i32 @__irc_scan_word(ptr @__irc_nan)
   switch i32 %of.nan, label %failed [ i32 0, label %number  i32 3, label %nan ]
 nan:
+  %past.nan = load i32, ptr @__irc_scanned
   %whole = call i1 @__irc_scan_payload()
+  %past.payload = load i32, ptr @__irc_scanned
+  %end = select i1 %whole, i32 %past.payload, i32 %past.nan
+  store i32 %end, ptr @__irc_number_end
   store i1 %whole, ptr @__irc_field_valid
-  br i1 %whole, label %done, label %failed
+  br label %done
 number:
   %value = call double @__irc_scan_magnitude(i1 %single)
   br label %done
@@ -270,8 +305,19 @@ failed:
 define double @__irc_scan_magnitude(i1 %single) {
 entry:
   %base = call i32 @__irc_scan_base(i32 10, i32 10)
+  %past.prefix = load i32, ptr @__irc_scanned
   %places = call i32 @__irc_scan_mantissa(i32 %base)
   %decimal = icmp eq i32 %base, 10
+  ; The zero of `0x` is a number, but no digit of a hexadecimal one.
+  %valid = load i1, ptr @__irc_field_valid
+  %past.digits = load i32, ptr @__irc_number_end
+  %has.own = icmp sgt i32 %past.digits, %past.prefix
+  %enough = or i1 %decimal, %has.own
+  %has.digits = and i1 %valid, %enough
+  store i1 %has.digits, ptr @__irc_field_valid
+  br i1 %has.digits, label %measure, label %done
+measure:
+  call void @__irc_end_number(i32 0)
   %marker = select i1 %decimal, i32 101, i32 112
   %written = call i32 @__irc_scan_exponent(i32 %marker)
   %decimal.units = sub i32 %places, %written
@@ -302,7 +348,7 @@ convert:
   %scaled = call double @__irc_scale(double %rounded, i32 %power)
   br label %done
 done:
-  %magnitude = phi double [ 0.0, %entry ], [ 0x7FF0000000000000, %large ], [ %scaled, %convert ]
+  %magnitude = phi double [ 0.0, %entry ], [ 0.0, %measure ], [ 0x7FF0000000000000, %large ], [ %scaled, %convert ]
   ret double %magnitude
 }
 

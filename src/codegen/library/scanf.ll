@@ -1,4 +1,4 @@
-; scanf, with `*`, widths and lengths, for the conversions d, i, u, o, x, c, s, [, n and %, and the float ones.
+; scanf and its kin, with `*`, widths and lengths, for the conversions d, i, u, o, x, c, s, [, n and %, and the float ones.
 
 ; For each character, whether a field of text may hold it.
 @__irc_set = global [256 x i8] zeroinitializer
@@ -166,8 +166,10 @@ float:
   ret i1 true
 }
 
-define i32 @__irc_scan(ptr %format, ptr %arguments) {
+define i32 @__irc_scan(ptr %format, ptr %list) {
 entry:
+  %arguments = alloca ptr
+  store ptr %list, ptr %arguments
   %cursor = alloca ptr
   store ptr %format, ptr %cursor
   store i32 0, ptr @__irc_scanned
@@ -222,21 +224,42 @@ done:
 define i32 @scanf(ptr %format, ...) {
   %arguments = alloca ptr
   call void @llvm.va_start.p0(ptr %arguments)
-  %count = call i32 @__irc_scan(ptr %format, ptr %arguments)
+  %list = load ptr, ptr %arguments
+  %count = call i32 @__irc_scan(ptr %format, ptr %list)
   ret i32 %count
 }
 
-; glibc's header renames scanf to one of these two.
-define i32 @__isoc99_scanf(ptr %format, ...) {
+define i32 @fscanf(ptr %stream, ptr %format, ...) {
   %arguments = alloca ptr
   call void @llvm.va_start.p0(ptr %arguments)
-  %count = call i32 @__irc_scan(ptr %format, ptr %arguments)
+  %list = load ptr, ptr %arguments
+  %count = call i32 @__irc_scan(ptr %format, ptr %list)
   ret i32 %count
 }
 
-define i32 @__isoc23_scanf(ptr %format, ...) {
+define i32 @vscanf(ptr %format, ptr %list) {
+  %count = tail call i32 @__irc_scan(ptr %format, ptr %list)
+  ret i32 %count
+}
+
+define i32 @vfscanf(ptr %stream, ptr %format, ptr %list) {
+  %count = tail call i32 @__irc_scan(ptr %format, ptr %list)
+  ret i32 %count
+}
+
+define i32 @vsscanf(ptr %text, ptr %format, ptr %list) {
+  %length = call i32 @strlen(ptr %text)
+  %end = getelementptr i8, ptr %text, i32 %length
+  call void @__irc_enter_string(ptr %text, ptr %end)
+  %count = call i32 @__irc_scan(ptr %format, ptr %list)
+  call void @__irc_leave_string()
+  ret i32 %count
+}
+
+define i32 @sscanf(ptr %text, ptr %format, ...) {
   %arguments = alloca ptr
   call void @llvm.va_start.p0(ptr %arguments)
-  %count = call i32 @__irc_scan(ptr %format, ptr %arguments)
+  %list = load ptr, ptr %arguments
+  %count = call i32 @vsscanf(ptr %text, ptr %format, ptr %list)
   ret i32 %count
 }

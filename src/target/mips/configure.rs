@@ -52,7 +52,10 @@ impl Mips {
         let limit = options.cpu.as_deref().map(chosen).transpose()?;
         if let Some(cpu) = limit.filter(|&cpu| !is_gnu && cpu < Cpu::Mips32) {
             let name = cpu.name();
-            return Err(refuse(format!("SPIM and MARS are MIPS32, so -dialect=spim does not go with -mcpu={name}")));
+            return Err(refuse(format!(
+                "SPIM and MARS are MIPS32, so -dialect={} does not go with -mcpu={name}",
+                options.dialect.name()
+            )));
         }
         let named = |wish: &Wish| cpu_named(wish.cpu?);
         let exported = module.order.iter().filter(|&&id| !module.global(id).linkage.is_local()).count();

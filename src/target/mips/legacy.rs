@@ -6,8 +6,8 @@ use super::inst::Opcode::{self, *};
 use super::inst::{CONDITION, Imm, Instr, LATE, Place, is_short};
 use super::registers::*;
 use super::{Cpu, Mips, hazards};
+use crate::codegen::Reg;
 use crate::codegen::lir::{Func, Origin, Ty};
-use crate::codegen::{Dialect, Reg};
 use crate::ir::Run;
 
 /// Rewrites the instructions of one function.
@@ -32,7 +32,7 @@ pub fn rewrite(mips: &Mips, func: &Func, code: &mut Code) {
         for &instr in &code.instrs[chunk.body.range()] {
             this.origin = instr.origin;
             let instr = this.with_true_sense(instr);
-            if mips.dialect == Dialect::Spim { this.simulated(instr) } else { this.older(instr) }
+            if mips.dialect.is_simulator() { this.simulated(instr) } else { this.older(instr) }
         }
         chunk.exits.iter_mut().for_each(|exit| exit.transfer = this.with_true_sense(exit.transfer));
         chunk.body = Run::since(start, &this.out);

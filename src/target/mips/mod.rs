@@ -9,6 +9,7 @@
 mod abi;
 mod asm;
 mod branches;
+pub mod capacity;
 mod code;
 mod configure;
 mod delay;
@@ -29,6 +30,7 @@ mod spim;
 pub mod start;
 pub mod style;
 mod table;
+pub mod undefined;
 
 use std::borrow::Cow;
 
@@ -191,11 +193,14 @@ impl Machine for Mips {
         select::Select { func: cx.func, mips: self, cx }.materialize(value)
     }
 
-    fn check(&self, module: &Module, function: &Function, func: &Func) -> Result<(), Diagnostic> {
+    fn check(&self, module: &Module, symbols: &Symbols, function: &Function, func: &Func) -> Result<(), Diagnostic> {
         if self.interrupt.is_some() {
             Interrupt::check(module, function, func)?;
         }
-        if self.dialect == Dialect::Spim { start::check_uses(module, function, func) } else { Ok(()) }
+        if self.dialect.is_simulator() {
+            undefined::note_uses(module, symbols, function, func);
+        }
+        Ok(())
     }
 
     fn expand(&self, mir: &Mir<inst::Op>, func: &Func, out: &mut Lister<Instr>) {
@@ -211,7 +216,7 @@ impl Machine for Mips {
             self.cpu,
             branches::relax(self, hazards::pad(self.cpu, code.flatten(mir)), &sizes, mir, code.inner_labels),
         );
-        let instrs = if self.dialect == Dialect::Spim { spim::without_slots(instrs) } else { instrs };
+        let instrs = if self.dialect.is_simulator() { spim::without_slots(instrs) } else { instrs };
         list::list(self, &instrs, &code.frame, mir, func, out);
     }
 }

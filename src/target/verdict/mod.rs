@@ -10,7 +10,7 @@ mod tests;
 
 use super::Arch;
 use super::wish::{Wish, signed};
-use crate::codegen::{Dialect, Options};
+use crate::codegen::Options;
 use crate::diagnostic::{Diagnostic, Severity};
 use crate::ir::{AttrSet, Attribute, Function, Metadata, Module};
 
@@ -98,8 +98,11 @@ pub fn check_options(arch: Arch, options: &Options) -> Result<(), Diagnostic> {
     if let Some(abi) = options.abi.as_deref().filter(|&abi| !abi.is_empty() && (abi != "o32" || !arch.is_mips())) {
         return Err(error(format!("cannot compile for the ABI `{abi}`")).note("the only one to choose is o32, on MIPS"));
     }
-    if options.object && options.dialect == Dialect::Spim {
-        return Err(error("the simulators read assembly, so -dialect=spim makes no object file".into()));
+    if options.object && options.dialect.is_simulator() {
+        return Err(error(format!(
+            "the simulators read assembly, so -dialect={} makes no object file",
+            options.dialect.name()
+        )));
     }
     for (name, on) in options.features.iter().map(|entry| signed(entry)) {
         if let Some(row) = refusal(features(arch), arch, name).filter(|_| on) {

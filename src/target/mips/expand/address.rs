@@ -41,7 +41,7 @@ impl Expander<'_> {
     }
 
     pub(super) fn load_address(&mut self, reg: Reg, place: Place, offset: i32) {
-        if self.mips.dialect != Dialect::Gnu {
+        if self.mips.dialect.is_simulator() {
             // The simulators take only `+` after a label.
             self.push(La, &[reg], Imm::Address(Reloc::Whole, place, offset.max(0)));
             self.add_offset(reg, reg, offset.min(0));

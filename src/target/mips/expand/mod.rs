@@ -13,7 +13,7 @@ use super::registers::*;
 use super::{Cpu, Mips};
 use crate::codegen::lir::{Block, Func, Origin, Sym};
 use crate::codegen::mir::{Inst, Kind, Mir};
-use crate::codegen::{Dialect, Reg, RegSet};
+use crate::codegen::{Reg, RegSet};
 use crate::ir::{GlobalId, Module, RmwOp, Run, TlsModel};
 use crate::machine::{Binding, Symbols};
 
@@ -148,7 +148,7 @@ impl Expander<'_> {
             }
             Op::CompareSwap | Op::AtomicRmw(_) => self.atomic(op, regs),
             // The simulators run one thread.
-            Op::ThreadAddress(global, _) if self.mips.dialect == Dialect::Spim => {
+            Op::ThreadAddress(global, _) if self.mips.dialect.is_simulator() => {
                 self.load_address(first, Place::Symbol(Sym::Global(global)), 0)
             }
             Op::ThreadAddress(global, model) => self.thread_address(first, Place::Symbol(Sym::Global(global)), model),
