@@ -7,7 +7,7 @@ use super::fault::{Fault, Flow, Halt, known};
 use super::machine::Machine;
 use super::memory::{Kind, State};
 use super::quick;
-use super::step::Step;
+use super::step::{Place, Step};
 use super::value::{Cause, Reg, Scalar, Slot, Slots, lanes, limbs, mask, scalars_of};
 use crate::ir::Intrinsic::{self, *};
 use crate::ir::{ApInt, Type};
@@ -18,7 +18,12 @@ impl<'p> Machine<'p> {
         loop {
             let frame = self.frames.last_mut().expect("a function is running");
             frame.pc = quick::run(&frame.code.quick, frame.pc, &mut frame.regs, &mut self.memory, &mut self.fuel);
-            let (code, pc) = (Rc::clone(&frame.code), frame.pc as usize);
+            let pc = frame.pc as usize;
+            if self.options.is_checked && quick::poison(&frame.code.quick[pc], &mut frame.regs, frame.code.sites[pc]) {
+                frame.pc += 1;
+                continue;
+            }
+            let code = Rc::clone(&frame.code);
             let result = match &code.steps[pc] {
                 &Step::Return { from, len } if self.frames.len() == floor + 1 => {
                     let result = self.slots(from, len).into();
@@ -46,6 +51,11 @@ impl<'p> Machine<'p> {
 
     fn slot(&mut self, reg: Reg) -> Slot {
         self.frame().regs[reg as usize]
+    }
+
+    fn pointer(&mut self, place: Place) -> Slot {
+        let base = self.slot(place.address);
+        self.memory.past(base, place.offset)
     }
 
     fn width(&self, ty: Type) -> u32 {
@@ -108,10 +118,11 @@ impl<'p> Machine<'p> {
                 Err(unknown) => (0..lanes(vector.ty))
                     .for_each(|at| self.set(vector.reg + at * limbs(unknown.width()) as u32, &unknown)),
             },
-            Step::Load { to, address, align } => self.load(to, address, align)?,
-            Step::Store { from, address, align } => {
+            Step::Load { to, place } => self.load(to, place)?,
+            Step::Store { from, place } => {
+                let pointer = self.pointer(place);
                 let regs = &self.frames.last().expect("a function is running").regs;
-                self.memory.store(types, regs[address as usize], from.ty, align, &regs[from.reg as usize..])?;
+                self.memory.store(types, pointer, from.ty, place.align, &regs[from.reg as usize..])?;
             }
             Step::Clear { address, size, align } => {
                 let pointer = self.slot(address);
@@ -210,10 +221,10 @@ impl<'p> Machine<'p> {
     }
 
     /// As the LangRef says, a load from a stack slot outside its lifetime gives poison, since passes move loads there.
-    fn load(&mut self, to: Operand, address: Reg, align: u64) -> Flow<()> {
-        let (types, pointer) = (&self.module.types, self.slot(address));
+    fn load(&mut self, to: Operand, place: Place) -> Flow<()> {
+        let (types, pointer) = (&self.module.types, self.pointer(place));
         let regs = &mut self.frames.last_mut().expect("a function is running").regs;
-        let Err(halt) = self.memory.load(types, pointer, to.ty, align, &mut regs[to.reg as usize..]) else {
+        let Err(halt) = self.memory.load(types, pointer, to.ty, place.align, &mut regs[to.reg as usize..]) else {
             return Ok(());
         };
         if !self.memory.is_dormant(pointer, types.store_size(to.ty)) {

@@ -16,6 +16,20 @@ pub struct Edge {
     pub cost: u32,
 }
 
+/// The memory that is `offset` bytes past a pointer, and the alignment that it must have.
+#[derive(Clone, Copy, Debug)]
+pub struct Place {
+    pub address: Reg,
+    pub offset: u32,
+    pub align: u64,
+}
+
+impl Place {
+    pub fn at(address: Reg, align: u64) -> Place {
+        Place { address, offset: 0, align }
+    }
+}
+
 /// What attributes or metadata say of an integer or a pointer.
 #[derive(Clone, Debug)]
 pub struct Promise {
@@ -68,13 +82,11 @@ pub enum Step {
     },
     Load {
         to: Operand,
-        address: Reg,
-        align: u64,
+        place: Place,
     },
     Store {
         from: Operand,
-        address: Reg,
-        align: u64,
+        place: Place,
     },
     /// A store of `zeroinitializer`.
     Clear {

@@ -52,8 +52,11 @@ impl Decoder<'_> {
                     self.copy(target.reg, chosen);
                 }
                 _ => {
-                    return Fault::unavailable(format!("irc-run cannot run the inline assembly `{}`", statement.trim()))
-                        .into();
+                    return Fault::unavailable(format!(
+                        "irc-run cannot run the inline assembly `{}`",
+                        statement.trim()
+                    ))
+                    .into();
                 }
             }
         }

@@ -61,7 +61,7 @@ impl Decoder<'_> {
             LoadRelative => {
                 let distance = self.fresh(Type::I32)?;
                 self.emit(Step::Offset { to: result, base: args[0].reg, bytes: 0, index: Some((args[1], 1)) });
-                self.emit(Step::Load { to: distance, address: result.reg, align: 1 });
+                self.emit(Step::Load { to: distance, place: Place::at(result.reg, 1) });
                 self.emit(Step::Offset { to: result, base: args[0].reg, bytes: 0, index: Some((distance, 1)) });
                 // The result is in another object, so it must not keep the table's tag.
                 let address = self.compute(Type::I64, Op::Cast(CastOp::PtrToInt), &[result])?;
@@ -160,8 +160,8 @@ impl Decoder<'_> {
             let address = if pointer.ty.is_vector() { self.lane(pointer, index).reg } else { cursor.reg };
             self.emit(Step::SkipUnless { condition: self.lane(mask, index).reg, steps: 1 + u32::from(is_dense) });
             self.emit(match stores {
-                true => Step::Store { from: self.lane(data, index), address, align: 1 },
-                false => Step::Load { to: self.lane(result, index), address, align: 1 },
+                true => Step::Store { from: self.lane(data, index), place: Place::at(address, 1) },
+                false => Step::Load { to: self.lane(result, index), place: Place::at(address, 1) },
             });
             self.emit(Step::Offset { to: cursor, base: cursor.reg, bytes: (width / 8).into(), index: None });
         }

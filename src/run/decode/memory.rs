@@ -6,6 +6,9 @@ use crate::run::globals::offset_step;
 use crate::run::step::Promise;
 use crate::run::value::{Cause, Origin};
 
+const MAX_OFFSET: u64 = 1 << 30;
+const MAX_SPLIT_LANES: u32 = 64;
+
 impl Decoder<'_> {
     fn alignment(&self, access: Access, ty: Type) -> u64 {
         access.align.unwrap_or(self.types.align(ty)).bytes()
@@ -40,7 +43,7 @@ impl Decoder<'_> {
         if is_variable {
             self.copy(to.reg, Operand { reg: address, ty });
         } else {
-            self.emit(Step::Load { to, address, align: self.alignment(access, ty) });
+            self.access(inst, to, Place::at(address, self.alignment(access, ty)), |to, place| Step::Load { to, place });
         }
         self.restrict(to, to, promise);
         if self.function.attachment(self.module, inst, "noundef").is_some() {
@@ -72,8 +75,13 @@ impl Decoder<'_> {
         }
         let from = self.operand(value)?;
         if self.variables.accessed(self.function, inst).is_none() {
-            self.emit(Step::Store { from, address, align: self.alignment(access, ty) });
-        } else if let Some(result) = self.result_for_only(inst, from) {
+            self.access(inst, from, Place::at(address, self.alignment(access, ty)), |from, place| Step::Store {
+                from,
+                place,
+            });
+        } else if let Some(result) =
+            self.private_step(inst, value).and_then(Step::result_mut).filter(|own| **own == from.reg)
+        {
             *result = address;
         } else {
             self.copy(address, from);
@@ -81,13 +89,37 @@ impl Decoder<'_> {
         Ok(())
     }
 
-    /// Where the last step puts `value`, if that step is all of the instruction before `store`, which alone uses it.
-    fn result_for_only(&mut self, store: Inst, value: Operand) -> Option<&mut Reg> {
-        let source =
-            self.function.operands(store)[0].as_inst().filter(|&own| self.function.previous(store) == Some(own))?;
+    /// Loads or stores `value`. A short vector goes lane by lane, and a constant offset just before it joins the access.
+    fn access(&mut self, inst: Inst, value: Operand, mut place: Place, step: fn(Operand, Place) -> Step) {
+        let pointer = self.function.operands(inst)[usize::from(matches!(self.function[inst].op, Op::Store(_)))];
+        if let Some(&mut Step::Offset {
+            to: Operand { ty: Type::PTR, .. },
+            base,
+            bytes: offset @ ..MAX_OFFSET,
+            index: None,
+        }) = self.private_step(inst, pointer)
+        {
+            self.out.steps.pop();
+            self.out.sites.pop();
+            (place.address, place.offset) = (base, offset as u32);
+        }
+        let width = self.width(value.ty);
+        if !value.ty.is_vector() || lanes(value.ty) > MAX_SPLIT_LANES || !width.is_multiple_of(8) {
+            return self.emit(step(value, place));
+        }
+        for index in 0..lanes(value.ty) {
+            let (offset, align) = (place.offset + index * (width / 8), if index == 0 { place.align } else { 1 });
+            self.emit(step(self.lane(value, index), Place { offset, align, ..place }));
+        }
+    }
+
+    /// The last step, if it is all of the instruction `value`, which stands just before `user` and has no other use.
+    fn private_step(&mut self, user: Inst, value: Value) -> Option<&mut Step> {
+        let source = value.as_inst().filter(|&own| self.function.previous(user) == Some(own))?;
         let own_steps = self.out.sites.iter().rev().take_while(|&&site| site == self.first_site.plus(source)).count();
-        let is_private = own_steps == 1 && self.variables.use_counts[source] == 1;
-        self.out.steps.last_mut().filter(|_| is_private)?.result_mut().filter(|result| **result == value.reg)
+        let is_plain =
+            own_steps == 1 && self.variables.use_counts[source] == 1 && !self.variables.transparent.contains(source);
+        self.out.steps.last_mut().filter(|_| is_plain)
     }
 
     pub(super) fn element_pointer(&mut self, inst: Inst, source: Type) -> Flow<()> {
@@ -118,19 +150,19 @@ impl Decoder<'_> {
         let (result, args) = (self.operand(inst.into())?, self.operands(self.function.operands(inst))?);
         let (old, is_same, address) = (self.field(result, 0), self.field(result, 1), args[0].reg);
         let align = self.alignment(access, old.ty);
-        self.emit(Step::Load { to: old, address, align });
+        self.emit(Step::Load { to: old, place: Place::at(address, align) });
         self.compute_into(is_same, What::Instruction(Op::ICmp(IntPredicate::Eq)), Flags::empty(), &[old, args[1]]);
         let from = self.compute(old.ty, Op::Select, &[is_same, args[2], old])?;
-        self.emit(Step::Store { from, address, align });
+        self.emit(Step::Store { from, place: Place::at(address, align) });
         Ok(())
     }
 
     pub(super) fn read_modify_write(&mut self, inst: Inst, op: RmwOp, access: Access) -> Flow<()> {
         let (old, args) = (self.operand(inst.into())?, self.operands(self.function.operands(inst))?);
         let (address, align) = (args[0].reg, self.alignment(access, old.ty));
-        self.emit(Step::Load { to: old, address, align });
+        self.emit(Step::Load { to: old, place: Place::at(address, align) });
         let from = self.modified(op, old, args[1])?;
-        self.emit(Step::Store { from, address, align });
+        self.emit(Step::Store { from, place: Place::at(address, align) });
         Ok(())
     }
 

@@ -17,7 +17,7 @@ use super::eval::{Operand, Operation, What};
 use super::fault::{Fault, FaultKind, Flow, Halt};
 use super::globals::Globals;
 use super::site::Site;
-use super::step::{Edge, Step};
+use super::step::{Edge, Place, Step};
 use super::value::{Reg, Scalar, Slot, lanes, limbs};
 use crate::ir::*;
 use crate::text::type_text;

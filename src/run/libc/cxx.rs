@@ -15,7 +15,7 @@ pub const TABLE: Table = &[
     (
         "_ZdlPv _ZdlPvm _ZdlPvj _ZdaPv _ZdaPvm _ZdaPvj _ZdlPvSt11align_val_t _ZdlPvmSt11align_val_t _ZdlPvjSt11align_val_t \
          _ZdaPvSt11align_val_t _ZdaPvmSt11align_val_t _ZdaPvjSt11align_val_t __cxa_free_exception",
-        |call| stdlib::free(call, Kind::New, "`delete`"),
+        |call| stdlib::free(call, Kind::New),
     ),
     ("__cxa_guard_acquire", |call| Ok(Reply::Int((call.get(call.pointer(0)?, 1)? == 0).into()))),
     ("__cxa_guard_release", |call| call.put(call.pointer(0)?, 1, 1).map(|()| Reply::Void)),
@@ -86,7 +86,7 @@ fn end_catch(call: &mut HostCall) -> Flow<Reply> {
         if destructor.bits != 0 {
             call.machine.call_back(destructor, &[Datum::pointer(object)])?;
         }
-        call.memory().free(object, Kind::New, "the end", site)?;
+        call.memory().free(object, Kind::New, site)?;
     }
     Ok(Reply::Void)
 }

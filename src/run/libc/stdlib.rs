@@ -26,7 +26,7 @@ pub const TABLE: Table = &[
     ("reallocarray", |call| {
         reallocate(call, call.pointer(0)?, call.size(1)?.saturating_mul(call.size(2)?)).map(Reply::Pointer)
     }),
-    ("free", |call| free(call, Kind::Heap, "`free`")),
+    ("free", |call| free(call, Kind::Heap)),
     ("abs", |call| Ok(Reply::Int(call.int(0)?.wrapping_abs().into()))),
     ("labs llabs imaxabs", |call| Ok(Reply::Int(call.long(0)?.wrapping_abs()))),
     ("rand random", |call| Ok(Reply::Int(call.library().random.next().into()))),
@@ -89,15 +89,15 @@ pub fn reallocate(call: &mut HostCall, old: Slot, size: u64) -> Flow<Slot> {
     let Some(request) = request(call, size)? else { return Ok(Slot::ZERO) };
     match (old.bits, size) {
         (0, _) => call.memory().allocate(request),
-        (_, 0) => call.memory().free(old, Kind::Heap, "`realloc`", request.site).map(|()| Slot::ZERO),
+        (_, 0) => call.memory().free(old, Kind::Heap, request.site).map(|()| Slot::ZERO),
         _ => call.memory().resize(old, request),
     }
 }
 
-pub fn free(call: &mut HostCall, kind: Kind, action: &str) -> Flow<Reply> {
+pub fn free(call: &mut HostCall, kind: Kind) -> Flow<Reply> {
     let (block, site) = (call.pointer(0)?, call.machine.site());
     if block.bits != 0 {
-        call.memory().free(block, kind, action, site)?;
+        call.memory().free(block, kind, site)?;
     }
     Ok(Reply::Void)
 }

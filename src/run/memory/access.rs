@@ -24,6 +24,12 @@ impl Object {
 }
 
 impl Memory {
+    /// The pointer `offset` bytes past `base`, which wraps as the target's addresses do.
+    #[inline(always)]
+    pub fn past(&self, base: Slot, offset: u32) -> Slot {
+        Slot { bits: base.bits.wrapping_add(offset.into()) & self.last_address, ..base }
+    }
+
     /// Where `size` bytes at `pointer` are, if nothing is wrong with the access. `low_bits` must be clear in the address.
     #[inline(always)]
     pub fn place(&self, pointer: &Slot, size: u64, low_bits: u64, intent: Intent) -> Option<usize> {

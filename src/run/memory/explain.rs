@@ -71,10 +71,6 @@ impl Memory {
         }))
     }
 
-    pub(super) fn bad_free(&self, pointer: Slot, action: &str) -> Fault {
-        self.wrong_object(pointer, &format!("{action} of"))
-    }
-
     pub(super) fn bad_access(&self, pointer: Slot, size: u64, align: u64, intent: Intent) -> Fault {
         let (verb, preposition) = if intent == Intent::Read { ("read", "from") } else { ("write", "to") };
         let access = format!("a {verb} of {}", bytes(size));

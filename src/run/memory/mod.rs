@@ -19,7 +19,7 @@ use space::{Block, Space};
 
 use super::fault::{Fault, FaultKind, Flow, known};
 use super::site::Site;
-use super::value::{Slot, Tag};
+use super::value::{Slot, Tag, mask};
 use crate::ir::{DataLayout, GlobalId};
 
 /// At least this many bytes follow each object, so that its end is not the start of another.
@@ -109,7 +109,8 @@ pub struct Memory {
     pub max_bytes: u64,
     pub is_checked: bool,
     pub pointer_bytes: u64,
-    /// Whether that is the module's own word.
+    last_address: u64,
+    /// Whether the module itself says how wide a pointer is.
     is_layout_stated: bool,
 }
 
@@ -126,6 +127,7 @@ impl Memory {
             max_bytes,
             is_checked,
             pointer_bytes: pointer_bytes.into(),
+            last_address: mask(8 * pointer_bytes),
             is_layout_stated: layout.specified,
         }
     }
@@ -203,24 +205,24 @@ impl Memory {
         self.object_of(pointer).filter(|object| object.start() == pointer.bits && object.state == State::Live)
     }
 
-    /// The block of this `kind` that starts at `pointer`, which `action` is about to free.
-    fn block_to_free(&self, pointer: Slot, kind: Kind, action: &str) -> Flow<&Object> {
+    /// The block of this `kind` that starts at `pointer`, which is about to be freed.
+    fn block_to_free(&self, pointer: Slot, kind: Kind) -> Flow<&Object> {
         known(pointer, "the pointer to free")?;
         let found = self
             .object_at(pointer)
             .filter(|object| object.kind == kind || !self.is_checked && object.kind == Kind::New);
-        found.ok_or_else(|| self.bad_free(pointer, action).on_hardware(FaultKind::ABORT).into())
+        found.ok_or_else(|| self.wrong_object(pointer, "it is given").on_hardware(FaultKind::ABORT).into())
     }
 
-    pub fn free(&mut self, pointer: Slot, kind: Kind, action: &str, site: Site) -> Flow<()> {
-        let tag = self.block_to_free(pointer, kind, action)?.tag;
+    pub fn free(&mut self, pointer: Slot, kind: Kind, site: Site) -> Flow<()> {
+        let tag = self.block_to_free(pointer, kind)?.tag;
         self.release(tag, site);
         Ok(())
     }
 
     /// What `realloc` does. A small block always moves, which shows up the pointers that were not updated.
     pub fn resize(&mut self, pointer: Slot, request: Request) -> Flow<Slot> {
-        let old = self.block_to_free(pointer, Kind::Heap, "`realloc`")?.clone();
+        let old = self.block_to_free(pointer, Kind::Heap)?.clone();
         let (capacity, start) = (u64::from(old.block.capacity), old.start() as usize);
         let is_large = capacity >= space::PAGE;
         if is_large && (capacity / 2..=capacity - GAP).contains(&request.size) {

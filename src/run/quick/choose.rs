@@ -3,7 +3,7 @@
 use super::{Access, Floats, Ints, Quick, words};
 use crate::ir::{BinaryOp, CastOp, DataLayout, Flags, IntPredicate, Op, Type};
 use crate::run::eval::{Operand, Operation, What};
-use crate::run::step::{Promise, Step};
+use crate::run::step::{Place, Promise, Step};
 use crate::run::value::{Reg, mask};
 
 pub fn quicken(steps: &[Step], layout: &DataLayout, is_checked: bool) -> Box<[Quick]> {
@@ -27,13 +27,14 @@ impl Chooser<'_> {
         Some(match (step, next) {
             (&Step::Move { to, from, len: 1 }, Some(&Step::Jump(edge))) => Quick::MoveAndJump { to, from, edge },
             (&Step::Move { to, from, len: 1 }, _) => Quick::Move { to, from },
+            (&Step::Move { to, from, len }, _) => Quick::MoveMany { to, from, len },
             (Step::Compute(operation), _) => self.operation(operation, next)?,
             (&Step::Offset { to, base, bytes, index }, _) => self.offset(to, base, bytes, index)?,
-            (&Step::Load { to, address, align }, _) => {
-                self.access(to, address, align, [Quick::Load1, Quick::Load2, Quick::Load4, Quick::Load8])?
+            (&Step::Load { to, place }, _) => {
+                self.access(to, place, [Quick::Load1, Quick::Load2, Quick::Load4, Quick::Load8])?
             }
-            (&Step::Store { from, address, align }, _) => {
-                self.access(from, address, align, [Quick::Store1, Quick::Store2, Quick::Store4, Quick::Store8])?
+            (&Step::Store { from, place }, _) => {
+                self.access(from, place, [Quick::Store1, Quick::Store2, Quick::Store4, Quick::Store8])?
             }
             (&Step::Require { from, len: 1, .. }, _) => copy_if_known(from, from),
             (Step::Restrict { to, from, promise }, _) => self.check(*to, *from, promise)?,
@@ -69,13 +70,19 @@ impl Chooser<'_> {
         })
     }
 
-    fn access(&self, value: Operand, address: Reg, align: u64, forms: [fn(Access) -> Quick; 4]) -> Option<Quick> {
+    fn access(
+        &self,
+        value: Operand,
+        Place { address, offset, align }: Place,
+        forms: [fn(Access) -> Quick; 4],
+    ) -> Option<Quick> {
         let shift = self.shift(value.ty)?;
         let size = Some((64 - shift).div_ceil(8)).filter(|size| size.is_power_of_two())?;
         let low_bits = if self.is_checked { (align - 1).try_into().ok()? } else { 0 };
         Some(forms[size.ilog2() as usize](Access {
             value: value.reg,
             address,
+            offset,
             low_bits,
             is_pointer: value.ty.is_ptr(),
             shift,
@@ -115,7 +122,7 @@ impl Chooser<'_> {
                     _ if strict => !kept,
                     _ => 0,
                 };
-                Quick::Narrow { to, from: a, mask: kept, forbidden }
+                Quick::Narrow { to, from: a, shifts: [shift, result_shift], forbidden }
             }
             _ => {
                 let work = words::find(what, flags, [args[0].ty, result.ty])?;

@@ -2,13 +2,15 @@
 //!
 //! Beside each [`Step`](super::step::Step) stands a [`Quick`] form of it, for known operands of at most 64 bits. It does
 //! its work only if nothing is unusual: no unknown bit, no broken flag, no doubtful access. Otherwise it changes nothing
-//! and leaves the step to the general code, which alone decides what is poison and what is undefined.
+//! and leaves the step to the general code, which alone decides what is undefined.
 
 mod choose;
+mod poison;
 mod run;
 mod words;
 
 pub use choose::quicken;
+pub use poison::poison;
 pub use run::run;
 
 use super::step::{Edge, Switch};
@@ -38,6 +40,7 @@ pub struct Floats {
 pub struct Access {
     value: Reg,
     address: Reg,
+    offset: u32,
     /// The bits that must be clear in the address.
     low_bits: u32,
     is_pointer: bool,
@@ -55,6 +58,11 @@ pub enum Quick {
     Move {
         to: Reg,
         from: Reg,
+    },
+    MoveMany {
+        to: Reg,
+        from: Reg,
+        len: u32,
     },
     /// A move, and the jump that follows it.
     MoveAndJump {
@@ -83,11 +91,11 @@ pub enum Quick {
     BranchEqual(Ints, bool, [Edge; 2]),
     BranchBelow(Ints, bool, [Edge; 2]),
     BranchLess(Ints, bool, [Edge; 2]),
-    /// Keeps the bits in `mask`, of a value that has none of the `forbidden` ones. The result has no tag.
+    /// Zero-extends or cuts, from the first width to the second, a value that has none of the `forbidden` ones. The result has no tag.
     Narrow {
         to: Reg,
         from: Reg,
-        mask: u64,
+        shifts: [u8; 2],
         forbidden: u64,
     },
     /// Sign-extends from the first width and cuts to the second, which with `nsw` must lose nothing.

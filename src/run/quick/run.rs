@@ -123,7 +123,7 @@ impl State<'_> {
 
     #[inline(always)]
     fn load<const N: usize>(&mut self, access: &Access, memory: &Memory) -> Option<()> {
-        let pointer = self.regs.get(access.address as usize)?;
+        let pointer = &memory.past(self.get(access.address)?, access.offset);
         let address = memory.place(pointer, N as u64, access.low_bits.into(), Intent::Read)?;
         let bits = memory.cells.read::<N>(address)? << access.shift >> access.shift;
         let tag = if N >= 4 && access.is_pointer { memory.cells.pointer_tag(address, N) } else { Tag::NONE };
@@ -132,7 +132,7 @@ impl State<'_> {
 
     #[inline(always)]
     fn store<const N: usize>(&mut self, access: &Access, memory: &mut Memory) -> Option<()> {
-        let (pointer, bits) = (self.regs.get(access.address as usize)?, self.known(access.value)?);
+        let (pointer, bits) = (&memory.past(self.get(access.address)?, access.offset), self.known(access.value)?);
         let address = memory.place(pointer, N as u64, access.low_bits.into(), Intent::Write)?;
         memory.cells.write::<N>(address, bits);
         if access.is_pointer {
@@ -154,6 +154,10 @@ impl State<'_> {
         match step {
             Quick::Slow => None,
             &Quick::Move { to, from } => self.put(to, self.get(from)?),
+            &Quick::MoveMany { to, from, len } => {
+                self.regs.copy_within(from as usize..(from + len) as usize, to as usize);
+                Some(())
+            }
             &Quick::MoveAndJump { to, from, edge } => {
                 let next = self.pay(edge)?;
                 return self.put(to, self.get(from)?).map(|()| next);
@@ -188,9 +192,9 @@ impl State<'_> {
             Quick::BranchEqual(op, is_reversed, edges) => return self.branch(op, *is_reversed, edges, equal),
             Quick::BranchBelow(op, is_reversed, edges) => return self.branch(op, *is_reversed, edges, below),
             Quick::BranchLess(op, is_reversed, edges) => return self.branch(op, *is_reversed, edges, less),
-            &Quick::Narrow { to, from, mask, forbidden } => {
+            &Quick::Narrow { to, from, shifts: [_, shift], forbidden } => {
                 let bits = self.known(from)?;
-                self.put(to, Slot::of(unless(bits & forbidden != 0, bits & mask)?))
+                self.put(to, Slot::of(unless(bits & forbidden != 0, bits << shift >> shift)?))
             }
             &Quick::Signed { to, from, shifts: [from_shift, shift], nsw } => {
                 let wide = signed(self.known(from)?, from_shift);
