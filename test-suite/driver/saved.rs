@@ -42,6 +42,12 @@ fn module() -> String {
     fs::read_to_string(suite().join("driver/Inputs/saved.ll")).unwrap()
 }
 
+fn run() {
+    for (name, bytes) in variants(&fs::read_to_string(suite().join("../docs/examples/squares.ll")).unwrap()) {
+        assert_eq!(stdout_of(command(env!("CARGO_BIN_EXE_irc-run")).env_clear(), bytes), "sum = 385\n", "{name}");
+    }
+}
+
 fn filecheck(folder: &Path) {
     for (_, checks) in variants("CHECK: café  noir\nCHECK-NEXT: {{^}}fin\n") {
         fs::write(folder.join("checks"), checks).unwrap();
@@ -63,6 +69,7 @@ pub fn tests() -> Vec<Trial> {
         test("driver/saved/irc-link", &[], |folder| same_output(folder, &module(), "irc-link", &[])),
         test("driver/saved/irc-llc", &[], |folder| same_output(folder, &module(), "irc-llc", &["-march=mips32"])),
         test("driver/saved/irc-wasm", &[], |folder| same_output(folder, WAT, "irc-wasm", &["-mtriple=i686-linux-gnu"])),
+        test("driver/saved/irc-run", &[], |_| run()),
         test("driver/saved/irc-filecheck", &[], filecheck),
         test("driver/saved/latin-1", &[], latin1),
     ]

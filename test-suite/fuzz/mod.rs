@@ -22,6 +22,7 @@ pub fn tests() -> Vec<Trial> {
         test("fuzz/reader", &[], |_| campaign("reader", "ll", 400, mutate::damage, reader)),
         test("fuzz/passes", &[], |_| campaign("passes", "ll", 150, mutate::vary, passes)),
         test("fuzz/back-ends", &["all-targets"], |_| campaign("back-ends", "ll", 150, mutate::vary, back_end)),
+        test("fuzz/interpreter", &[], |_| campaign("interpreter", "ll", 600, mutate::vary, interpreter)),
         test("fuzz/wat", &[], |_| campaign("wat", "wat", 100, mutate::damage, translator)),
         test("fuzz/wasm", &[], |_| campaign("wasm", "wat", 400, mutate::damage_binary, translator)),
         test("fuzz/filecheck", &[], |_| campaign("filecheck", "test", 300, mutate::damage, filecheck)),
@@ -110,6 +111,19 @@ fn back_end(rng: &mut Rng, input: &[u8]) -> Verdict {
             assembled.map(|_| true).map_err(|fault| format!("{llc} | {fault}"))
         }
         _ => Ok(false),
+    }
+}
+
+/// A program may end with any status, so only a signal or a panic's message shows a fault.
+fn interpreter(rng: &mut Rng, input: &[u8]) -> Verdict {
+    let flags = ["", "--unchecked", "-mtriple=mips", "--trace", "--compare=O2"][rng.usize(..5)];
+    let script =
+        format!("ulimit -t {CPU_SECONDS}; RUST_BACKTRACE=0 exec irc-run --max-steps=20000 --max-memory=64 {flags}");
+    let output = output_of(command("sh").arg("-c").arg(&script), input);
+    let stderr = String::from_utf8_lossy(&output.stderr);
+    match (output.status.code(), stderr.find("panicked at")) {
+        (Some(status), None) => Ok(status == 0),
+        (_, start) => Err(format!("{script}: {}\n{}", output.status, &stderr[start.unwrap_or(0)..])),
     }
 }
 

@@ -8,6 +8,7 @@ mod change;
 mod count_loops;
 mod misuse;
 mod read;
+mod run;
 #[allow(dead_code, reason = "the example has a `main` of its own")]
 #[path = "../../docs/examples/tiny.rs"]
 mod tiny;
@@ -95,7 +96,7 @@ pub fn tests() -> Vec<Trial> {
         test("library/examples/compiler", &["all-targets", "opt-22"], compiler_example),
         test("library/examples/pass", &["mipsel"], pass_example),
     ];
-    [examples, build::tests(), c_abi::tests(), change::tests(), misuse::tests(), read::tests()]
+    [examples, build::tests(), c_abi::tests(), change::tests(), misuse::tests(), read::tests(), run::tests()]
         .into_iter()
         .flatten()
         .collect()

@@ -13,6 +13,7 @@ pub enum Outcome {
 
 pub struct Function<'a> {
     pub text: &'a str,
+    pub result_width: u32,
     params: Vec<(u32, &'a str)>,
     lines: Vec<Line<'a>>,
 }
@@ -57,6 +58,7 @@ pub fn parse(module: &str) -> Vec<Function<'_>> {
         let header = lines.next()?;
         Some(Function {
             text,
+            result_width: header.widths[0],
             params: header.widths[1..].iter().copied().zip(header.operands).collect(),
             lines: lines.collect(),
         })

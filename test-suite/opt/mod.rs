@@ -16,6 +16,7 @@ pub fn tests() -> Vec<Trial> {
     vec![
         test("opt/each-rule-fires-and-holds-back", &[], |_| each_rule_fires_and_holds_back()),
         test("opt/random-functions", &[], |_| seeds(12).for_each(random_functions_are_refined)),
+        test("run/random/poison", &[], |_| seeds(6).for_each(interpreters_agree)),
         test("opt/a-wrong-fold-is-noticed", &[], |_| a_wrong_fold_is_noticed()),
     ]
 }
@@ -69,6 +70,28 @@ fn random_functions_are_refined(seed: u64) {
         let again = stdout_of(command("irc-opt").arg(passes), &folded);
         for (once, twice) in after.iter().zip(interpret::parse(&again)).filter(|_| passes != "-O2") {
             assert_eq!(once.text, twice.text, "seed {seed}, {passes}: a second run changes something");
+        }
+    }
+}
+
+/// irc's interpreter finds poison and undefined behaviour for just the arguments that the test's own does.
+fn interpreters_agree(seed: u64) {
+    let mut rng = Rng::with_seed(seed);
+    let text: String = (0..FUNCTIONS_PER_SEED).map(|index| generate::function(&mut rng, index)).collect();
+    let module = irc::Module::parse("random.ll", &text).unwrap();
+    let mut interpreter = irc::Interpreter::new(&module, irc::RunOptions::default()).unwrap();
+    for (own, function) in interpret::parse(&text).iter().zip(module.functions()) {
+        for args in own.every_input().into_iter().filter(|args| !args.contains(&None)) {
+            let data: Vec<irc::Datum> = args.iter().flatten().map(|&arg| irc::Datum::Int(arg.into())).collect();
+            let (expected, result) = (own.run(&args), interpreter.call(&function.name(), &data));
+            let agrees = match (&expected, &result) {
+                (Outcome::Returns(Some(bits)), Ok(irc::Datum::Int(value))) => {
+                    value.rem_euclid(1 << own.result_width) == i128::from(*bits)
+                }
+                (Outcome::Returns(None), Ok(irc::Datum::Undefined)) | (Outcome::Undefined, Err(_)) => true,
+                _ => false,
+            };
+            assert!(agrees, "seed {seed}, arguments {args:?}: {expected:?}, but {result:?}\n{}", own.text);
         }
     }
 }

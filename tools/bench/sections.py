@@ -11,7 +11,7 @@ from statistics import geometric_mean, mean
 import packages
 import programs
 from chart import draw
-from host import (TARGETS, CommandFailed, Target, Usage, assemble, code_bytes, instructions, link, llc_flags, printed_by, run,
+from host import (HERE, TARGETS, CommandFailed, Target, Usage, assemble, code_bytes, instructions, link, llc_flags, printed_by, run,
                   run_cost, usage)
 from scale import CASES, generate
 
@@ -182,6 +182,28 @@ def wasm(flags: Namespace, scratch: Path) -> None:
         built = link(target, scratch / "wasm", scratch / "wasm.s", scratch / "wasi.c"), link(target, scratch / "native", scratch / "native.s")
         expect(target, built[0], printed_by(target, programs.llc_program("zlib", target, 2)), "zlib through WebAssembly")
         row(target.name, *times, share(*(run_cost(target, program, flags.runs) for program in built)))
+
+
+def interpreter(flags: Namespace, scratch: Path) -> None:
+    """LLVM's interpreter lacks most of what the real programs call, so it gets a program of its own."""
+    irc, lli = [flags.bin / "irc-run"], ["lli-22", "-force-interpreter"]
+    heading("Interpreting", "Each cell is irc-run with its checks / `lli -force-interpreter`.", ["Level", "Seconds", "Peak MiB"])
+    for level in flags.levels:
+        module = scratch / "puzzles.ll"
+        run("clang-22", f"-O{level}", "-fno-vectorize", "-fno-slp-vectorize", "-S", "-emit-llvm", HERE / "drivers/puzzles.c", "-o", module)
+        if run(*irc, module).stdout != run(*lli, module).stdout:
+            raise CommandFailed(f"wrong output from irc-run at -O{level}")
+        ours, theirs = (usage([*command, module], flags.runs, one_core=True) for command in (irc, lli))
+        row(f"-O{level}", speed(ours.seconds, theirs.seconds), share(ours.mebibytes, theirs.mebibytes))
+    heading("Interpreting real programs", "For x86-64, from clang's -O2.",
+            ["Program", "Million instructions a second", "Seconds", "Times the native build's", "Peak MiB"])
+    target = TARGETS["x86-64"]
+    for name in flags.programs:
+        module, native = programs.module(name, target, 2), programs.llc_program(name, target, 2)
+        counted = run(*irc, "--profile", module)
+        expect(target, native, counted.stdout, f"{name} under irc-run")
+        steps, ours = int(counted.stderr.splitlines()[-1].split()[0]), usage([*irc, module], 1, one_core=True)
+        row(name, *map(number, [steps / ours.seconds / 1e6, ours.seconds, ours.seconds / usage([native], flags.runs).seconds, ours.mebibytes]))
 
 
 def scale_inputs(flags: Namespace, scratch: Path, case: str, target: Target) -> list[tuple[int, Path, bytes]]:

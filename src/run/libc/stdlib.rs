@@ -3,10 +3,11 @@
 use std::collections::VecDeque;
 
 use super::*;
+use crate::ir::Type;
 use crate::run::fault::{Fault, FaultKind, Halt};
 use crate::run::host::signed;
 use crate::run::memory::Intent;
-use crate::run::value::mask;
+use crate::run::value::{Slots, limbs, mask, scalars_of};
 
 /// What `malloc` aligns to.
 const ALIGN: u64 = 16;
@@ -29,6 +30,9 @@ pub const TABLE: Table = &[
     ("free", |call| free(call, Kind::Heap)),
     ("abs", |call| Ok(Reply::Int(call.int(0)?.wrapping_abs().into()))),
     ("labs llabs imaxabs", |call| Ok(Reply::Int(call.long(0)?.wrapping_abs()))),
+    ("div", |call| divide(call, 4)),
+    ("ldiv", |call| divide(call, call.long_bytes())),
+    ("lldiv imaxdiv", |call| divide(call, 8)),
     ("rand random", |call| Ok(Reply::Int(call.library().random.next().into()))),
     ("srand srandom", |call| {
         call.library().random = Random::new(call.int(0)?);
@@ -100,6 +104,31 @@ pub fn free(call: &mut HostCall, kind: Kind) -> Flow<Reply> {
         call.memory().free(block, kind, site)?;
     }
     Ok(Reply::Void)
+}
+
+/// Gives a struct of two numbers of `size` bytes: through a first argument, or else as whatever type the ABI makes it.
+fn divide(call: &mut HostCall, size: u64) -> Flow<Reply> {
+    let (first, types, site) =
+        (usize::from(call.result == Type::VOID), &call.machine.module.types, call.machine.site());
+    let (dividend, divisor) = (call.long(first)?, call.long(first + 1)?);
+    let quotient =
+        dividend.checked_div(divisor).filter(|&quotient| signed(quotient as u64, 8 * size as u32) == quotient);
+    let Some(quotient) = quotient else {
+        return Fault::undefined(format!("{dividend} is divided by {divisor}"))
+            .on_hardware(FaultKind::ARITHMETIC)
+            .into();
+    };
+    let own = call.memory().allocate(Request { size: 2 * size, align: 1, kind: Kind::Stack, site, zeroed: false })?;
+    let place = if first == 1 { call.pointer(0)? } else { own };
+    call.put(place, size, quotient)?;
+    call.put(place.plus(size), size, dividend % divisor)?;
+    let count = scalars_of(types, call.result).into_iter().map(|ty| limbs(types.layout().scalar_bits(ty))).sum();
+    let mut slots = Slots::from_elem(Slot::ZERO, count);
+    if count > 0 {
+        call.machine.memory.load(types, own, call.result, 1, &mut slots)?;
+    }
+    call.memory().release(own.tag, site);
+    Ok(Reply::Value(slots))
 }
 
 fn at_exit(call: &mut HostCall, args: Vec<Datum>) -> Flow<Reply> {

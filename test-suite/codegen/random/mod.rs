@@ -31,6 +31,12 @@ pub fn tests() -> Vec<Trial> {
         ),
         operations("mips1", "mipsel", &["-mcpu=mips1"], operations::Features { x87: false, libm: false }),
     ];
+    trials.push(test("run/random/operations", &["x86-64", "opt-22", "llc-22"], |folder| {
+        seeds(4).for_each(|seed| interpret_operations(folder, seed));
+    }));
+    trials.push(test("run/random/signatures", &["clang-22"], |folder| {
+        seeds(2).for_each(|seed| TARGETS.iter().for_each(|target| interpret_calls(folder, seed, target)));
+    }));
     trials.extend(TARGETS.map(|target| {
         test(format!("codegen/random/signatures/{target}"), &[target, "clang-22"], move |folder| {
             seeds(1).for_each(|seed| call_across(folder, seed, target));
@@ -126,12 +132,24 @@ fn mix_with_llc(folder: &Path, seed: u64, machine: Machine) {
     }
 }
 
-/// Each case prints one line, which must be the one that LLVM's constant folder and its x86-64 back end give.
-fn compare_operations(folder: &Path, seed: u64, targets: &str, flags: &[&str], features: operations::Features) {
-    let program = operations::program(Rng::with_seed(seed), features);
+/// What LLVM's constant folder and its x86-64 back end make `program` print.
+fn reference_output(folder: &Path, program: &operations::Program) -> String {
     let reference = "opt-22 -passes='always-inline,instcombine<no-verify-fixpoint>' |
         llc-22 -O0 -mtriple=x86_64-linux-gnu -o reference.s; run-on x86-64 -O0 reference.s";
-    let expected = stdout_of(shell(reference).current_dir(folder), &program.text);
+    stdout_of(shell(reference).current_dir(folder), &program.text)
+}
+
+/// Each case prints one line.
+fn assert_same_lines(printed: &str, expected: &str, program: &operations::Program, place: &str) {
+    assert_eq!(printed.lines().count(), program.cases.len(), "{place}");
+    for ((got, wanted), case) in printed.lines().zip(expected.lines()).zip(&program.cases) {
+        assert_eq!(got, wanted, "{place}:\n{case}");
+    }
+}
+
+fn compare_operations(folder: &Path, seed: u64, targets: &str, flags: &[&str], features: operations::Features) {
+    let program = operations::program(Rng::with_seed(seed), features);
+    let expected = reference_output(folder, &program);
     for target in targets.replace("all", &TARGETS.join(",")).split(',') {
         for level in ["-O0", "-O2"] {
             fs::write(folder.join(format!("seed{seed}.ll")), &program.text).expect("the folder is writable");
@@ -139,12 +157,31 @@ fn compare_operations(folder: &Path, seed: u64, targets: &str, flags: &[&str], f
                 command("run-on").args([target, level, &format!("seed{seed}.ll")]).args(flags).current_dir(folder),
                 "",
             );
-            assert_eq!(printed.lines().count(), program.cases.len(), "seed {seed} on {target} at {level}");
-            for ((got, wanted), case) in printed.lines().zip(expected.lines()).zip(&program.cases) {
-                assert_eq!(got, wanted, "seed {seed} on {target} at {level}:\n{case}");
-            }
+            assert_same_lines(&printed, &expected, &program, &format!("seed {seed} on {target} at {level}"));
         }
     }
+}
+
+fn interpret_operations(folder: &Path, seed: u64) {
+    let program = operations::program(Rng::with_seed(500 + seed), operations::Features { x87: true, libm: true });
+    let expected = reference_output(folder, &program);
+    for flag in ["-mtriple=x86_64", "-mtriple=mips", "--unchecked"] {
+        let printed = stdout_of(command("irc-run").arg(flag), &program.text);
+        assert_same_lines(&printed, &expected, &program, &format!("seed {seed} with {flag}"));
+    }
+}
+
+/// Both sides go through clang, which reads the variadic arguments in each target's own way.
+fn interpret_calls(folder: &Path, seed: u64, target: &str) {
+    fs::write(folder.join("sides.c"), signatures::program(Rng::with_seed(seed), target))
+        .expect("the folder is writable");
+    let script = format!(
+        "for side in CALLER CALLEE; do clang-22 --target={}-linux-gnu -O{} -w -D$side -S -emit-llvm sides.c -o $side.ll; done
+        irc-run CALLER.ll CALLEE.ll",
+        target.replace('-', "_"),
+        seed % 2 * 2
+    );
+    assert_eq!(stdout_of(shell(&script).current_dir(folder), ""), "done\n", "seed {seed} on {target}");
 }
 
 /// One side is compiled by gcc, and the other by clang and `irc-llc`; then the sides change places.

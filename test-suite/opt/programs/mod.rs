@@ -1,4 +1,5 @@
-//! Random whole programs print the same before and after each pass, each level and random lists of passes.
+//! Random whole programs print the same before and after each pass, each level and random lists of passes. They run
+//! natively, and under `irc-run --compare`, which also sees the undefined behaviour that hardware forgives.
 
 mod statements;
 mod writer;
@@ -35,12 +36,24 @@ fn printed(module: &str, target: &str) -> String {
     stdout_of(command("run-on").args([target, "-", "-O0", "--c++", "-relocation-model=pic"]).args(linking), module)
 }
 
+/// What `module` prints, if the passes that `flags` ask of irc-opt do not change that.
+fn interpreted(module: &str, flags: &[&str]) -> String {
+    let (triple, passes): (Vec<&str>, Vec<&str>) = flags.iter().partition(|flag| flag.starts_with("-mtriple"));
+    let list =
+        |flag: &&str| flag.strip_prefix("-passes=").map_or_else(|| format!("default<{}>", &flag[1..]), str::to_owned);
+    let passes: Vec<String> = passes.iter().map(list).collect();
+    stdout_of(command("irc-run").args(triple).arg(format!("--compare={}", passes.join(","))), module)
+}
+
 /// A failure leaves the module in the file that its message names.
 fn check(module: &str, expected: &str, target: &str, flags: &[&str], scratch: &Path) {
     let kept =
         Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("program-{}.ll", scratch.file_name().unwrap().display()));
     fs::write(&kept, module).unwrap();
-    let result = std::panic::catch_unwind(|| printed(&optimized(module, flags, scratch), target));
+    let result = std::panic::catch_unwind(|| {
+        assert_eq!(interpreted(module, flags), expected);
+        printed(&optimized(module, flags, scratch), target)
+    });
     assert_eq!(result.ok().as_deref(), Some(expected), "irc-opt {} {} on {target}", flags.join(" "), kept.display());
     fs::remove_file(kept).unwrap();
 }
