@@ -96,9 +96,12 @@ impl<'p> Machine<'p> {
             }
             next = regs.len().min(next + arg.len as usize);
         }
-        let mut variadic = Slot::ZERO;
+        let mut variadic = None;
         if code.is_variadic {
-            variadic = if call.forwards { self.frame().variadic } else { self.pass_variadic(call, code.params.len())? };
+            variadic = match call.forwards {
+                true => self.frame().variadic.clone(),
+                false => Some(Box::new(self.pass_variadic(call, code.params.len())?)),
+            };
         } else if call.tail == Tail::Always || call.tail == Tail::Allowed && self.frames.len() > TAIL_CALL_DEPTH {
             self.pop_frame();
             older_objects = self.stack_objects.len();
@@ -227,8 +230,7 @@ impl<'p> Machine<'p> {
             next += slots.len();
         }
         let (floor, older_objects) = (self.frames.len(), self.stack_objects.len());
-        let variadic = if code.is_variadic { self.push_object(Kind::Arguments, 0, 1)? } else { Slot::ZERO };
-        self.push_frame(code, regs, older_objects, variadic)?;
+        self.push_frame(code, regs, older_objects, None)?;
         self.execute(floor).map(|slots| Datum { ty: ty.result, slots })
     }
 }

@@ -12,6 +12,9 @@ use super::value::{Cause, Reg, Scalar, Slot, Slots, lanes, limbs, mask, scalars_
 use crate::ir::Intrinsic::{self, *};
 use crate::ir::{ApInt, Type};
 
+/// What `llvm.frameaddress` gives in the outermost call.
+const FRAMES_TOP: u64 = 0xf000_0000;
+
 impl<'p> Machine<'p> {
     /// Runs until the frame at depth `floor` returns, and gives its result.
     pub(super) fn execute(&mut self, floor: usize) -> Flow<Slots> {
@@ -41,6 +44,7 @@ impl<'p> Machine<'p> {
                 Err(Halt::Unwind(depth)) if depth >= floor => {}
                 other => other?,
             }
+            self.pay_for_traffic()?;
         }
     }
 
@@ -259,6 +263,19 @@ impl<'p> Machine<'p> {
             }
             VaStart => self.start_variadic(first),
             VaCopy => self.copy_variadic(first, second),
+            // No object is at these addresses. They fall as the stack grows, and tell one call from another.
+            Frameaddress | Returnaddress | EhDwarfCfa => {
+                let level = if intrinsic == EhDwarfCfa { 0 } else { first.bits as usize };
+                let address =
+                    self.frames.len().checked_sub(level.saturating_add(1)).map_or(0, |depth| match intrinsic {
+                        Returnaddress => {
+                            FRAMES_TOP + self.frames[..depth].last().map_or(0, |caller| caller.site().0.into())
+                        }
+                        _ => FRAMES_TOP.saturating_sub(16 * depth as u64),
+                    });
+                self.frame().regs[to as usize] = Slot::of(address);
+                Ok(())
+            }
             // The pointer is one more than the number of stack slots, so that it is not null.
             Stacksave => {
                 self.frame().regs[to as usize] = Slot::of(self.stack_objects.len() as u64 + 1);

@@ -15,11 +15,15 @@ use super::site::{Site, Sites};
 use super::step::{Edge, Step};
 use super::trace::Tracer;
 use super::value::{Slot, Tag};
+use super::varargs::Cursor;
 use crate::ir::{AttrKind, CallingConv, GlobalId, Module, Type};
 use crate::program::Program;
 
 /// What a frame takes besides its slots.
 const FRAME_BYTES: u64 = size_of::<Frame>() as u64;
+
+/// Copying, filling or printing this much counts as one more step.
+const BYTES_PER_STEP: u64 = 64;
 
 /// A function that is ready to run.
 pub struct Code {
@@ -56,7 +60,13 @@ pub struct Frame {
     /// The fuel at its start, which no other call has had.
     pub serial: u64,
     /// Where its variadic arguments are.
-    pub variadic: Slot,
+    pub variadic: Option<Box<Cursor>>,
+}
+
+impl Frame {
+    pub fn site(&self) -> Site {
+        self.code.sites[self.pc as usize]
+    }
 }
 
 /// What a call of a function leads to.
@@ -89,6 +99,8 @@ pub struct Machine<'p> {
     pub(super) fuel: u64,
     /// The fuel when a function was last charged for what it has run.
     pub(super) fuel_charged: u64,
+    /// The fuel that went to work on memory, and not to instructions.
+    pub(super) traffic_steps: u64,
     /// How many calls from the host into the program have not returned.
     pub(super) nesting: u32,
 }
@@ -101,17 +113,17 @@ impl Machine<'_> {
 
     /// The instruction that is running.
     pub(crate) fn site(&self) -> Site {
-        self.frames.last().map_or(Site::NONE, |frame| frame.code.sites[frame.pc as usize])
+        self.frames.last().map_or(Site::NONE, Frame::site)
     }
 
-    /// How many instructions have run. A block counts as a whole when it is entered.
+    /// What counts against the limit: each block's instructions as it is entered, and the work on memory.
     pub fn steps(&self) -> u64 {
         self.options.max_steps - self.fuel
     }
 
     #[inline]
-    fn pay(&mut self, cost: u32) -> Flow<()> {
-        let Some(left) = self.fuel.checked_sub(cost.into()) else {
+    fn pay(&mut self, cost: u64) -> Flow<()> {
+        let Some(left) = self.fuel.checked_sub(cost) else {
             let message = format!("the program is past the limit of {} steps", self.options.max_steps);
             return Fault::new(FaultKind::Limit, message).hint("--max-steps sets the limit").into();
         };
@@ -119,8 +131,19 @@ impl Machine<'_> {
         Ok(())
     }
 
+    /// Charges the last step for the memory that it has worked on, so that the limit on steps bounds time.
+    #[inline]
+    pub(super) fn pay_for_traffic(&mut self) -> Flow<()> {
+        let cost = self.memory.traffic.take() / BYTES_PER_STEP;
+        if cost > 0 {
+            self.pay(cost)?;
+            (self.fuel_charged, self.traffic_steps) = (self.fuel_charged - cost, self.traffic_steps + cost);
+        }
+        Ok(())
+    }
+
     pub(super) fn follow(&mut self, edge: Edge) -> Flow<()> {
-        self.pay(edge.cost)?;
+        self.pay(edge.cost.into())?;
         self.frame().pc = edge.pc;
         Ok(())
     }
@@ -191,11 +214,11 @@ impl Machine<'_> {
         code: Rc<Code>,
         regs: Box<[Slot]>,
         older_objects: usize,
-        variadic: Slot,
+        variadic: Option<Box<Cursor>>,
     ) -> Flow<()> {
         self.charge();
         code.calls.update(|count| count + 1);
-        let cost = code.entry_cost;
+        let cost = code.entry_cost.into();
         self.frames.push(Frame { code, regs, pc: 0, older_objects, serial: self.fuel, variadic });
         self.pay(cost)
     }

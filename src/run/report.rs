@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt::Write;
 
 use super::fault::{Fault, FaultKind};
-use super::machine::Machine;
+use super::machine::{Frame, Machine};
 use super::memory::bytes;
 use super::site::{Site, Sites};
 use crate::diagnostic::{Diagnostic, Locate, Severity};
@@ -135,7 +135,7 @@ impl Machine<'_> {
         if !self.options.is_checked && fault.kind == FaultKind::Undefined {
             fault.kind = fault.signal;
         }
-        let stack: Vec<Site> = self.frames.iter().rev().map(|frame| frame.code.sites[frame.pc as usize]).collect();
+        let stack: Vec<Site> = self.frames.iter().rev().map(Frame::site).collect();
         describe(self.program, &self.sites, &fault, &stack)
     }
 
@@ -166,8 +166,10 @@ impl Machine<'_> {
         let mut rows: Vec<((u64, u64), String)> =
             by_function.into_iter().map(|(id, counts)| (counts, global_text(self.module, id))).collect();
         rows.sort_by(|one, other| other.0.0.cmp(&one.0.0).then_with(|| one.1.cmp(&other.1)));
-        let (total, mut table) =
-            (self.steps(), format!("{:>14} {:>7} {:>12}  function\n", "instructions", "share", "calls"));
+        let (total, mut table) = (
+            self.steps() - self.traffic_steps,
+            format!("{:>14} {:>7} {:>12}  function\n", "instructions", "share", "calls"),
+        );
         for ((executed, calls), name) in rows {
             let _ = writeln!(
                 table,

@@ -57,6 +57,7 @@ impl<'p> Machine<'p> {
         for (index, function) in program.functions().iter().enumerate() {
             targets[function.id.as_u32() as usize] = Target::Unresolved(Some(index));
         }
+        memory.traffic.take();
         Ok(Machine {
             program,
             module,
@@ -71,6 +72,7 @@ impl<'p> Machine<'p> {
             stack_bytes: 0,
             fuel: options.max_steps,
             fuel_charged: options.max_steps,
+            traffic_steps: 0,
             nesting: 0,
             options,
         })
@@ -144,7 +146,8 @@ impl<'p> Machine<'p> {
     /// Ends a call from outside: writes what is pending, describes a fault, and leaves the stack empty.
     pub(crate) fn conclude<T>(&mut self, result: Flow<T>) -> Result<T, Ending> {
         let flushed = self.library.streams.flush_all();
-        let result = result.and_then(|value| flushed.map(|()| value)).map_err(|halt| match halt {
+        let is_fault = matches!(result, Err(Halt::Fault(_)));
+        let result = if is_fault { result } else { flushed.and(result) }.map_err(|halt| match halt {
             Halt::Exit(status) => Ending::Exited(status),
             Halt::Fault(fault) => Ending::Stopped(self.stopped(*fault)),
             Halt::Unwind(_) => unreachable!("the frame that an unwinding leads to is on the stack"),

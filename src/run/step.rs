@@ -191,6 +191,8 @@ pub struct Argument {
     pub value: Operand,
     pub len: u32,
     pub is_noundef: bool,
+    /// On MIPS, this marks a piece of a struct.
+    pub is_inreg: bool,
     /// The size and alignment of the copy that `byval` asks for.
     pub by_value: Option<(u64, u64)>,
 }

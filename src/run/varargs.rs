@@ -1,115 +1,165 @@
 //! Variadic arguments.
 //!
-//! clang reads a `va_list` itself, so each target's own form is built. It says that the registers are used up, and all
-//! the arguments lie in one object, as they would on the stack. Reading one too many is then out of bounds.
+//! clang reads a `va_list` itself, so each target's own form is built. A call's arguments lie in one object, as they
+//! would on the stack. For x86-64 that starts with the saved registers, and AArch64's list says that those are used up.
 
-use super::fault::{Fault, Flow};
+use super::fault::{Fault, Flow, known};
 use super::machine::Machine;
 use super::memory::Kind;
 use super::step::Call;
 use super::value::Slot;
-use crate::ir::{Module, Type};
+use crate::ir::{FloatType, Module, Type};
 
-/// A `va_list`: its size, where its pointer to the next argument is, and the offset and value of each `i32` in it.
-struct Form {
-    size: u64,
-    cursor: u64,
-    counters: &'static [(u64, u64)],
+/// Where x86-64's saved integer registers end, and where the vector ones after them do.
+const REGISTER_ENDS: [u64; 2] = [48, 176];
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Form {
+    /// Only a pointer to the next argument.
+    Plain,
+    /// Two offsets into the saved registers, that pointer, and one to the registers.
+    X86_64,
+    /// That pointer, two others, and two offsets that are negative while registers are left.
+    AArch64,
 }
 
-const X86_64: Form = Form { size: 24, cursor: 8, counters: &[(0, 48), (4, 176)] };
-const AARCH64: Form = Form { size: 32, cursor: 0, counters: &[(24, 0), (28, 0)] };
+/// Where the next argument of each kind is.
+#[derive(Clone, Copy)]
+pub struct Cursor {
+    stack: Slot,
+    registers: Slot,
+    used: [u64; 2],
+}
+
+impl Cursor {
+    fn on_stack(stack: Slot) -> Cursor {
+        Cursor { stack, registers: Slot::ZERO, used: REGISTER_ENDS }
+    }
+}
 
 pub fn triple(module: &Module) -> &str {
     module.triple.and_then(|(text, _)| str::from_utf8(module.symbols.get(text)).ok()).unwrap_or_default()
 }
 
 impl Machine<'_> {
-    /// A module with no triple gets x86-64's form if that is what `list` has room for.
+    /// A module with no triple gets x86-64's form if `list` is an object of just that size.
     fn form(&self, list: Slot) -> Form {
-        let (triple, plain) = (triple(self.module), Form { size: self.memory.pointer_bytes, cursor: 0, counters: &[] });
+        let triple = triple(self.module);
+        let has_size_of =
+            |form| self.memory.object_at(list).is_some_and(|own| u64::from(own.size) == self.size_of(form));
         match triple.split('-').next() {
-            _ if plain.size != 8 || triple.contains("windows") => plain,
-            Some("x86_64" | "amd64") => X86_64,
-            Some("aarch64" | "arm64") if !triple.contains("apple") => AARCH64,
-            Some("") if self.memory.object_at(list).is_some_and(|own| u64::from(own.size) == X86_64.size) => X86_64,
-            _ => plain,
+            _ if self.memory.pointer_bytes != 8 || triple.contains("windows") => Form::Plain,
+            Some("x86_64" | "amd64") => Form::X86_64,
+            Some("aarch64" | "arm64") if !triple.contains("apple") => Form::AArch64,
+            Some("") if has_size_of(Form::X86_64) => Form::X86_64,
+            _ => Form::Plain,
         }
     }
 
-    /// Where an argument lies that follows `offset` bytes of others, and where it ends.
-    fn place_variadic(&self, offset: u64, size: u64, align: u64, is_aggregate: bool) -> (u64, u64) {
-        let (word, layout) = (self.memory.pointer_bytes, self.module.types.layout());
+    fn size_of(&self, form: Form) -> u64 {
+        match form {
+            Form::Plain => self.memory.pointer_bytes,
+            Form::X86_64 => 24,
+            Form::AArch64 => 32,
+        }
+    }
+
+    /// The place of the next argument on the stack. A big-endian number is at the end of its word, but a struct is not.
+    fn advance_stack(&self, cursor: &mut Cursor, size: u64, align: u64, is_struct: bool) -> Slot {
+        let word = self.memory.pointer_bytes;
         let most = if triple(self.module).starts_with("mips") { 2 * word } else { u64::MAX };
-        let start = offset.next_multiple_of(align.clamp(word, most));
-        let padding = if layout.big_endian && !is_aggregate { word.saturating_sub(size) } else { 0 };
-        (start + padding, start + size.next_multiple_of(word))
+        let start = cursor.stack.plus(cursor.stack.bits.wrapping_neg() % align.clamp(word, most));
+        cursor.stack = start.plus(size.div_ceil(word).saturating_mul(word));
+        start.plus(if self.memory.cells.big_endian && !is_struct { word.saturating_sub(size) } else { 0 })
     }
 
-    fn place_value(&self, offset: u64, ty: Type) -> (u64, u64) {
-        let types = &self.module.types;
-        self.place_variadic(offset, types.alloc_size(ty), types.align(ty).bytes(), ty.is_aggregate())
-    }
-
-    /// Lays out the arguments of `call` past the `named` ones, and returns where they start.
-    pub(super) fn pass_variadic(&mut self, call: &Call, named: usize) -> Flow<Slot> {
-        // On 32-bit targets the named arguments come first in the same row, and so decide the others' padding.
-        let first = if self.memory.pointer_bytes == 4 { 0 } else { named };
-        let (mut places, mut start, mut end) = (Vec::new(), 0, 0);
-        for (index, arg) in call.args.iter().enumerate().skip(first) {
-            let place;
-            (place, end) = match arg.by_value {
-                Some((size, align)) => self.place_variadic(end, size, align, true),
-                None => self.place_value(end, arg.value.ty),
-            };
-            if index < named { start = end } else { places.push((place, arg.by_value)) }
+    /// The place of the next argument, which `cursor` is moved past.
+    pub(super) fn advance(&self, cursor: &mut Cursor, ty: Type, is_struct: bool) -> Slot {
+        let (types, is_integer) = (&self.module.types, ty.is_int() || ty.is_ptr());
+        let (size, kind) = (types.store_size(ty), usize::from(!is_integer));
+        let taken = size.next_multiple_of(if is_integer { 8 } else { 16 });
+        let fits_registers = !ty.is_aggregate() && ty != Type::float(FloatType::X86Fp80) && (1..=16).contains(&size);
+        if !fits_registers || cursor.used[kind] + taken > REGISTER_ENDS[kind] {
+            return self.advance_stack(cursor, size, types.align(ty).bytes(), is_struct || ty.is_aggregate());
         }
-        let area = self.push_object(Kind::Arguments, end, 64)?;
+        cursor.used[kind] += taken;
+        cursor.registers.plus(cursor.used[kind] - taken)
+    }
+
+    /// Lays out the arguments of `call` past the `named` ones, which only take up room.
+    pub(super) fn pass_variadic(&mut self, call: &Call, named: usize) -> Flow<Cursor> {
+        // Until the object is made, the pointers are offsets into it.
+        let mut cursor = match self.form(Slot::ZERO) {
+            Form::X86_64 => Cursor { used: [0, REGISTER_ENDS[0]], ..Cursor::on_stack(Slot::of(REGISTER_ENDS[1])) },
+            Form::Plain | Form::AArch64 => Cursor::on_stack(Slot::ZERO),
+        };
+        let (mut start, mut places) = (cursor, Vec::new());
+        for (index, arg) in call.args.iter().enumerate() {
+            let place = match arg.by_value {
+                Some((size, align)) => self.advance_stack(&mut cursor, size, align, true),
+                None => self.advance(&mut cursor, arg.value.ty, arg.is_inreg),
+            };
+            if index < named { start = cursor } else { places.push((place.bits, arg.by_value)) }
+        }
+        let area = self.push_object(Kind::Arguments, cursor.stack.bits, 64)?;
         for (datum, (place, by_value)) in self.data_of(call, named)?.into_iter().zip(places) {
             match by_value {
                 Some((size, _)) => self.memory.copy(area.plus(place), datum.slots[0], size)?,
                 None => self.memory.store(&self.module.types, area.plus(place), datum.ty, 1, &datum.slots)?,
             }
         }
-        Ok(area.plus(start))
+        Ok(Cursor { stack: area.plus(start.stack.bits), registers: area, used: start.used })
+    }
+
+    fn read_list(&self, list: Slot) -> Flow<Cursor> {
+        if self.form(list) != Form::X86_64 {
+            return self.memory.pointer(list).map(Cursor::on_stack);
+        }
+        let (memory, used) = (&self.memory, |offset| known(self.memory.word(list.plus(offset), 4)?, "a `va_list`"));
+        Ok(Cursor {
+            used: [used(0)?, used(4)?],
+            stack: memory.pointer(list.plus(8))?,
+            registers: memory.pointer(list.plus(16))?,
+        })
+    }
+
+    fn write_list(&mut self, list: Slot, cursor: Cursor) -> Flow<()> {
+        let form = self.form(list);
+        self.memory.fill(list, Slot::ZERO, self.size_of(form), 1)?;
+        if form != Form::X86_64 {
+            return self.memory.set_pointer(list, cursor.stack);
+        }
+        self.memory.set_word(list, 4, Slot::of(cursor.used[0]))?;
+        self.memory.set_word(list.plus(4), 4, Slot::of(cursor.used[1]))?;
+        self.memory.set_pointer(list.plus(8), cursor.stack)?;
+        self.memory.set_pointer(list.plus(16), cursor.registers)
     }
 
     pub(super) fn start_variadic(&mut self, list: Slot) -> Flow<()> {
-        let (form, frame) = (self.form(list), self.frame());
-        if !frame.code.is_variadic {
+        if !self.frame().code.is_variadic {
             return Fault::undefined("`llvm.va_start` is in a function that is not variadic").into();
         }
-        let area = frame.variadic;
-        self.memory.fill(list, Slot::ZERO, form.size, 1)?;
-        form.counters
-            .iter()
-            .try_for_each(|&(offset, value)| self.memory.set_word(list.plus(offset), 4, Slot::of(value)))?;
-        self.memory.set_pointer(list.plus(form.cursor), area)
+        // The host passes no variadic arguments.
+        let cursor = self.frame().variadic.as_deref().copied().unwrap_or(Cursor::on_stack(Slot::ZERO));
+        self.write_list(list, cursor)
     }
 
     pub(super) fn copy_variadic(&mut self, to: Slot, from: Slot) -> Flow<()> {
-        self.memory.copy(to, from, self.form(from).size)
+        self.write_list(to, self.read_list(from)?)
     }
 
     /// Where the next argument is, which `list` is moved past.
     pub(super) fn next_variadic(&mut self, list: Slot, ty: Type) -> Flow<Slot> {
-        let field = list.plus(self.form(list).cursor);
-        let mut cursor = self.memory.pointer(field)?;
-        let place = self.advance_variadic(&mut cursor, ty);
-        self.memory.set_pointer(field, cursor).map(|()| place)
+        let mut cursor = self.read_list(list)?;
+        let place = self.advance(&mut cursor, ty, false);
+        self.write_list(list, cursor).map(|()| place)
     }
 
-    pub(super) fn advance_variadic(&self, cursor: &mut Slot, ty: Type) -> Slot {
-        let (place, end) = self.place_value(cursor.bits & u64::from(u32::MAX), ty);
-        cursor.bits = end;
-        Slot { bits: place, ..*cursor }
-    }
-
-    /// The next argument's place, from what a function such as `vprintf` is passed: that, or else a list's address.
-    pub(super) fn cursor_of(&self, list: Slot) -> Flow<Slot> {
+    /// The list that a function such as `vprintf` is passed, as a plain one's value or else by its address.
+    pub(super) fn cursor_of(&self, list: Slot) -> Flow<Cursor> {
         match self.memory.object_of(list) {
-            Some(object) if object.kind == Kind::Arguments => Ok(list),
-            _ => self.memory.pointer(list.plus(self.form(list).cursor)),
+            Some(object) if object.kind == Kind::Arguments => Ok(Cursor::on_stack(list)),
+            _ => self.read_list(list),
         }
     }
 }

@@ -122,7 +122,7 @@ fn interpreter(rng: &mut Rng, input: &[u8]) -> Verdict {
     let output = output_of(command("sh").arg("-c").arg(&script), input);
     let stderr = String::from_utf8_lossy(&output.stderr);
     match (output.status.code(), stderr.find("panicked at")) {
-        (Some(status), None) => Ok(status == 0),
+        (Some(status), None) => Ok(status != 1),
         (_, start) => Err(format!("{script}: {}\n{}", output.status, &stderr[start.unwrap_or(0)..])),
     }
 }

@@ -83,7 +83,7 @@ fn interpreters_agree(seed: u64) {
     for (own, function) in interpret::parse(&text).iter().zip(module.functions()) {
         for args in own.every_input().into_iter().filter(|args| !args.contains(&None)) {
             let data: Vec<irc::Datum> = args.iter().flatten().map(|&arg| irc::Datum::Int(arg.into())).collect();
-            let (expected, result) = (own.run(&args), interpreter.call(&function.name(), &data));
+            let (expected, result) = (own.run(&args), interpreter.call(&function.name()[1..], &data));
             let agrees = match (&expected, &result) {
                 (Outcome::Returns(Some(bits)), Ok(irc::Datum::Int(value))) => {
                     value.rem_euclid(1 << own.result_width) == i128::from(*bits)

@@ -32,7 +32,7 @@ impl<'a> RunOptions<'a> {
         self
     }
 
-    /// `--max-steps`: how many instructions may run, in all calls together.
+    /// `--max-steps`: how many steps may be taken, in all calls together.
     pub fn max_steps(mut self, steps: u64) -> Self {
         self.limits.max_steps = steps;
         self
@@ -216,7 +216,7 @@ impl<'a> Interpreter<'a> {
         self.attempt(|machine| work(&mut Host::new(machine)).map_err(HostError::into_halt))
     }
 
-    /// How many instructions have run.
+    /// How many steps have been taken, as [`RunOptions::max_steps`] counts them.
     pub fn steps(&self) -> u64 {
         self.machine.steps()
     }

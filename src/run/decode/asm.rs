@@ -67,11 +67,23 @@ impl Decoder<'_> {
     fn asm_operands(&mut self, inst: Inst, constraints: &str) -> Flow<Vec<Option<Operand>>> {
         let (result, args) = (self.operand(inst.into())?, self.operands(self.function.call_args(inst))?);
         let (mut args, mut outputs, mut operands) = (args.into_iter(), 0, Vec::<Option<Operand>>::new());
+        let mut addresses = HashMap::<usize, Reg>::new();
         let malformed = |entry: &str| Fault::unavailable(format!("irc-run cannot follow the constraint `{entry}`"));
         for constraint in parse_constraints(constraints).map_err(malformed)? {
             let operand = match constraint.direction {
                 Direction::Clobber | Direction::Label => continue,
-                _ if constraint.indirect => args.next().and(None),
+                _ if constraint.indirect => {
+                    addresses.extend(args.next().map(|address| (operands.len(), address.reg)));
+                    None
+                }
+                // An output in memory starts as the input that is tied to it.
+                Direction::Input
+                    if let Some(&address) = constraint.tie(0).and_then(|output| addresses.get(&output)) =>
+                {
+                    let from = args.next().ok_or_else(|| malformed(constraint.text))?;
+                    self.emit(Step::Store { from, place: Place::at(address, 1) });
+                    None
+                }
                 Direction::Output => {
                     let output =
                         if result.ty.kind() == TypeKind::Struct { self.field(result, outputs) } else { result };

@@ -72,14 +72,15 @@ impl Decoder<'_> {
     /// `sets` are the attributes of the call and of the callee.
     fn argument(&mut self, value: Value, sets: [AttrSet; 2]) -> Flow<Argument> {
         let (module, given) = (self.module, self.operand(value)?);
-        let is_noundef = sets.iter().any(|&set| module.has_attr(set, AttrKind::NoUndef));
+        let [is_noundef, is_inreg] =
+            [AttrKind::NoUndef, AttrKind::InReg].map(|kind| sets.iter().any(|&set| module.has_attr(set, kind)));
         let by_value = sets.iter().find_map(|&set| module.attr_type(set, AttrKind::ByVal)).map(|ty| {
             let stated = sets.iter().filter_map(|&set| module.attr_align(set, AttrKind::Align)).max();
             (self.types.alloc_size(ty), stated.unwrap_or(self.types.align(ty)).bytes())
         });
         // With `byval`, the alignment is that of the copy.
         let value = if by_value.is_some() { given } else { self.as_promised(given, sets)? };
-        Ok(Argument { value, len: self.len(value.ty), is_noundef, by_value })
+        Ok(Argument { value, len: self.len(value.ty), is_noundef, is_inreg, by_value })
     }
 
     fn tail(&self, call: Inst) -> Tail {

@@ -29,8 +29,7 @@ impl Decoder<'_> {
                 return Ok(args.first().filter(|arg| arg.ty == result.ty).map(|&arg| self.copy(result.reg, arg)));
             }
             AllowRuntimeCheck | AllowUbsanCheck => return self.give(result, 1),
-            // The LangRef allows null for a frame that cannot be found.
-            InvariantStart | Frameaddress | Returnaddress => return self.give(result, 0),
+            InvariantStart => return self.give(result, 0),
             IsConstant => {
                 let is_number = matches!(
                     self.function.constant(values[0]),
@@ -55,7 +54,7 @@ impl Decoder<'_> {
             LifetimeStart | LifetimeEnd => {
                 self.emit(Step::Effect { intrinsic, to: result.reg, args: args[args.len() - 1..].into() })
             }
-            VaStart | VaCopy | Stacksave | Stackrestore => {
+            VaStart | VaCopy | Stacksave | Stackrestore | Frameaddress | Returnaddress | EhDwarfCfa => {
                 self.emit(Step::Effect { intrinsic, to: result.reg, args: args.into() })
             }
             LoadRelative => {

@@ -50,9 +50,10 @@ fn class_bit(code: i32, class: usize, big_endian: bool) -> u64 {
     if big_endian { bit } else { bit.swap_bytes() }.into()
 }
 
-/// A front end may declare the result as `i1` or `i8`, so it is 1 and not glibc's bit.
+/// A front end may declare the result as `i1` or `i8`, which gets 1 in place of glibc's bit.
 fn is_in<const CLASS: usize>(call: &mut HostCall) -> Flow<Reply> {
-    Ok(Reply::Int((class_bit(call.int(0)?, CLASS, true) != 0).into()))
+    let bit = class_bit(call.int(0)?, CLASS, call.memory().cells.big_endian);
+    Ok(Reply::size(if call.result.int_bits() < Some(16) { bit.min(1) } else { bit }))
 }
 
 fn changed(code: i32, change: fn(&u8) -> u8) -> i32 {

@@ -5,6 +5,7 @@ use crate::ir::{ApFloat, Type};
 use crate::run::fault::{Fault, known};
 use crate::run::host::signed;
 use crate::run::value::{Slots, limbs};
+use crate::run::varargs::Cursor;
 
 /// The rest of a format.
 pub struct Format<'a> {
@@ -104,7 +105,7 @@ pub enum Arguments {
     /// The call's own, from `first` on. These have types, which are checked.
     Given { first: usize, next: usize },
     /// Those of a `va_list`, from this place on.
-    List(Slot),
+    List(Cursor),
 }
 
 impl Arguments {
@@ -143,7 +144,7 @@ impl Arguments {
             Arguments::List(cursor) => {
                 let types = &call.machine.module.types;
                 let mut slots = Slots::from_elem(Slot::ZERO, limbs(types.layout().scalar_bits(ty)));
-                call.machine.memory.load(types, call.machine.advance_variadic(cursor, ty), ty, 1, &mut slots)?;
+                call.machine.memory.load(types, call.machine.advance(cursor, ty, false), ty, 1, &mut slots)?;
                 Ok(Datum { ty, slots })
             }
         }

@@ -60,7 +60,10 @@ fn print(call: &mut HostCall, index: usize, mut args: Arguments) -> Flow<Vec<u8>
     let format = &mut Format::new(&text);
     loop {
         while !format.begin() {
-            let Some(byte) = format.next() else { return Ok(out) };
+            let Some(byte) = format.next() else {
+                call.memory().count_traffic(out.len() as u64);
+                return Ok(out);
+            };
             out.push(byte);
         }
         let (position, mut style) = (format.position(), style(call, format, &mut args)?);
@@ -73,6 +76,9 @@ fn print(call: &mut HostCall, index: usize, mut args: Arguments) -> Flow<Vec<u8>
                 format!("{} is past the limit of {MAX_FIELD} characters", format.directive()),
             )
             .into();
+        }
+        if out.len() as u64 > call.memory().max_bytes {
+            return Fault::new(FaultKind::Limit, "the text is past the limit on memory").into();
         }
         style.has_zeros &= !is_text;
         match letter {

@@ -180,7 +180,8 @@ fn merge_sort(items: &mut [u32], is_ordered: &mut impl FnMut(u32, u32) -> Flow<b
     let (mut next, mut right) = (0, items.len() / 2);
     merge_sort(&mut items[..right], is_ordered)?;
     merge_sort(&mut items[right..], is_ordered)?;
-    for left in items[..right].to_vec() {
+    let first_half = items[..right].to_vec();
+    for left in first_half {
         while right < items.len() && !is_ordered(left, items[right])? {
             items[next] = items[right];
             (next, right) = (next + 1, right + 1);

@@ -48,7 +48,10 @@ pub const TABLE: Table = &[
         }
         Ok(Reply::size(call.string(1)?.len()))
     }),
-    ("strdup _strdup", |call| duplicate(call, &call.string(0)?.to_vec()).map(Reply::Pointer)),
+    ("strdup _strdup", |call| {
+        let text = call.string(0)?.to_vec();
+        duplicate(call, &text).map(Reply::Pointer)
+    }),
     ("strndup", |call| {
         let text = call.machine.memory.bounded_string(call.pointer(0)?, call.size(1)?)?.to_vec();
         duplicate(call, &text).map(Reply::Pointer)

@@ -44,6 +44,7 @@ impl Memory {
     /// Where `size` bytes at `pointer` are. No pointer is wrong for no bytes.
     #[inline]
     pub fn locate(&self, pointer: Slot, size: u64, align: u64, intent: Intent) -> Flow<Range<usize>> {
+        self.count_traffic(size);
         match self.place(&pointer, size, align - 1, intent) {
             Some(start) => Ok(start..start + size as usize),
             None if size == 0 => Ok(0..0),

@@ -10,6 +10,7 @@ mod explain;
 mod space;
 mod text;
 
+use std::cell::Cell;
 use std::collections::VecDeque;
 
 pub use access::Intent;
@@ -106,6 +107,8 @@ pub struct Memory {
     quarantine: VecDeque<Block>,
     quarantined_bytes: u64,
     used_bytes: u64,
+    /// The bytes that were made or touched outside the quick tier, since this was last taken.
+    pub traffic: Cell<u64>,
     pub max_bytes: u64,
     pub is_checked: bool,
     pub pointer_bytes: u64,
@@ -124,12 +127,18 @@ impl Memory {
             quarantine: VecDeque::new(),
             quarantined_bytes: 0,
             used_bytes: 0,
+            traffic: Cell::new(0),
             max_bytes,
             is_checked,
             pointer_bytes: pointer_bytes.into(),
             last_address: mask(8 * pointer_bytes),
             is_layout_stated: layout.specified,
         }
+    }
+
+    #[inline]
+    pub fn count_traffic(&self, bytes: u64) {
+        self.traffic.update(|earlier| earlier.saturating_add(bytes));
     }
 
     pub fn allocate(&mut self, request: Request) -> Flow<Slot> {
@@ -149,6 +158,7 @@ impl Memory {
             self.space.give_back(block);
             return Fault::new(FaultKind::Limit, format!("this machine has no memory for {size} more bytes")).into();
         }
+        self.count_traffic(size);
         self.used_bytes += u64::from(block.capacity) + ENTRY_BYTES;
         self.cells.reset(block.start as usize..block.start as usize + size as usize, zeroed || !self.is_checked);
         let object = &mut self.objects[block.index as usize];
@@ -247,6 +257,7 @@ impl Memory {
         let Some(slot) = slot.filter(|own| own.start() == pointer.bits && pointer.unknown == 0) else { return };
         let (index, start) = (slot.tag.index(), slot.start() as usize);
         if state == State::Live {
+            self.count_traffic(slot.size.into());
             self.cells.reset(start..start + slot.size as usize, false);
         }
         self.objects[index].set_state(state, site);
