@@ -242,6 +242,15 @@ impl<'p> Machine<'p> {
         Ok(())
     }
 
+    /// Nothing can be read at these. A frame's address falls as the stack grows, and a call returns into its caller.
+    fn frame_address(&self, intrinsic: Intrinsic, level: usize) -> Flow<u64> {
+        let Some(depth) = (self.frames.len() - 1).checked_sub(level) else { return Ok(0) };
+        match (intrinsic, self.frames[..depth].last()) {
+            (Returnaddress, Some(caller)) => Ok(self.globals.address(caller.code.id)?.bits + 4),
+            _ => Ok(FRAMES_TOP.saturating_sub(16 * depth as u64)),
+        }
+    }
+
     fn effect(&mut self, intrinsic: Intrinsic, to: Reg, args: &[Operand]) -> Flow<()> {
         let [first, second] = [0, 1].map(|index| args.get(index).map_or(Slot::ZERO, |arg| self.slot(arg.reg)));
         match intrinsic {
@@ -263,16 +272,9 @@ impl<'p> Machine<'p> {
             }
             VaStart => self.start_variadic(first),
             VaCopy => self.copy_variadic(first, second),
-            // No object is at these addresses. They fall as the stack grows, and tell one call from another.
             Frameaddress | Returnaddress | EhDwarfCfa => {
-                let level = if intrinsic == EhDwarfCfa { 0 } else { first.bits as usize };
                 let address =
-                    self.frames.len().checked_sub(level.saturating_add(1)).map_or(0, |depth| match intrinsic {
-                        Returnaddress => {
-                            FRAMES_TOP + self.frames[..depth].last().map_or(0, |caller| caller.site().0.into())
-                        }
-                        _ => FRAMES_TOP.saturating_sub(16 * depth as u64),
-                    });
+                    self.frame_address(intrinsic, if intrinsic == EhDwarfCfa { 0 } else { first.bits as usize })?;
                 self.frame().regs[to as usize] = Slot::of(address);
                 Ok(())
             }

@@ -57,7 +57,6 @@ impl<'p> Machine<'p> {
         for (index, function) in program.functions().iter().enumerate() {
             targets[function.id.as_u32() as usize] = Target::Unresolved(Some(index));
         }
-        memory.traffic.take();
         Ok(Machine {
             program,
             module,
@@ -110,6 +109,7 @@ impl<'p> Machine<'p> {
         if std::mem::replace(&mut self.library.has_started, true) {
             return Ok(());
         }
+        self.memory.traffic.take();
         let destructors = self.listed(b"llvm.global_dtors")?;
         self.library
             .exit_handlers
@@ -126,6 +126,7 @@ impl<'p> Machine<'p> {
             Datum::pointer(libc::string_list(&mut self.memory, args)?),
             Datum::pointer(self.library.environment),
         ];
+        self.memory.traffic.take();
         let result = self.call_back(self.globals.address(main)?, &given)?;
         match result.slots[..] {
             [status, ..] if result.ty.is_int() => {

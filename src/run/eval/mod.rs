@@ -110,6 +110,9 @@ fn check_division(op: BinaryOp, left: &Scalar, right: &Scalar) -> Flow<()> {
             return Fault::unknown("the divisor", right.tag).into();
         }
         UDiv | SDiv | URem | SRem if right.bits.is_zero() => "division by zero".into(),
+        SDiv | SRem if right.bits.is_all_ones() && left.is_poison() => {
+            return Fault::unknown("whether a division by -1 overflows", left.tag).into();
+        }
         SDiv | SRem if right.bits.is_all_ones() && left.is_known() && left.bits == ApInt::signed_min(left.width()) => {
             format!("`{}` overflows: {} is divided by -1", op.name(), left.bits.to_big_signed())
         }

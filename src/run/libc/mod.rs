@@ -61,13 +61,14 @@ pub struct Routine {
 impl Routine {
     pub fn run(self, call: &mut HostCall) -> Flow<Reply> {
         let (start, count) = self.added;
-        match call.args.get(start + count..).filter(|_| count > 0) {
+        let reply = match call.args.get(start + count..).filter(|_| count > 0) {
             Some(rest) => {
                 let args = &[&call.args[..start], rest].concat();
                 (self.work)(&mut HostCall { machine: call.machine, name: call.name, args, result: call.result })
             }
             None => (self.work)(call),
-        }
+        }?;
+        call.machine.library.streams.show_state(&mut call.machine.memory).map(|()| reply)
     }
 }
 

@@ -33,6 +33,7 @@ fn convert<T>(
 ) -> Flow<Option<T>> {
     let text = call.pointer(0)?;
     let mut scanner = Scanner::new(call, Input::Text(text));
+    scanner.goes_back = true;
     scanner.skip_spaces()?;
     let (found, length) = (read(&mut scanner)?, scanner.valid);
     if end.bits != 0 {

@@ -18,6 +18,8 @@ pub struct Scanner<'c, 'a, 'p> {
     pub limit: u64,
     /// The count at the end of the last whole number. `0x` and `1e+` take bytes past that.
     pub valid: u64,
+    /// Whether the reader goes back to `valid` afterwards, as `strtod` does and `scanf` cannot.
+    pub goes_back: bool,
 }
 
 pub struct Integer {
@@ -43,7 +45,7 @@ pub fn is_space(byte: u8) -> bool {
 
 impl<'c, 'a, 'p> Scanner<'c, 'a, 'p> {
     pub fn new(call: &'c mut HostCall<'a, 'p>, input: Input) -> Self {
-        Scanner { call, input, count: 0, limit: u64::MAX, valid: 0 }
+        Scanner { call, input, count: 0, limit: u64::MAX, valid: 0, goes_back: false }
     }
 
     pub fn peek(&mut self) -> Flow<Option<u8>> {
@@ -115,7 +117,13 @@ impl<'c, 'a, 'p> Scanner<'c, 'a, 'p> {
         let special = |value: f64| Some((ApFloat::from_f64(value).convert(format).0, false));
         let magnitude = match self.peek()?.map(|byte| byte.to_ascii_lowercase()) {
             Some(b'i') if self.word(b"inf")? => self.word(b"inity").map(|_| special(f64::INFINITY))?,
-            Some(b'n') if self.word(b"nan")? => special(f64::NAN),
+            Some(b'n') if self.word(b"nan")? => {
+                if self.goes_back && self.accept(b"(")?.is_some() {
+                    while self.take_if(|byte| byte.is_ascii_alphanumeric() || byte == b'_')?.is_some() {}
+                    self.word(b")")?;
+                }
+                special(f64::NAN)
+            }
             Some(b'i' | b'n') => None,
             _ => self.finite(format)?,
         };
@@ -146,6 +154,6 @@ impl<'c, 'a, 'p> Scanner<'c, 'a, 'p> {
         const FAR: u32 = 30_000;
         let exponent = exponent.parse().map_or(FAR, |own: u32| own.min(FAR));
         let text = format!("{text}{}{}{exponent}", char::from(letter), if is_negative { "-" } else { "" });
-        Ok(ApFloat::parse(format, &text).filter(|_| has_digits || has_zero))
+        Ok(ApFloat::parse(format, &text).filter(|_| has_digits || has_zero && self.goes_back))
     }
 }

@@ -11,9 +11,13 @@ const FULLY_BUFFERED: i32 = 0;
 
 pub const TABLE: Table = &[
     ("getchar", |call| get(call, INPUT)),
-    ("getc fgetc", |call| get(call, call.descriptor(0)?)),
+    ("getc fgetc __uflow", |call| get(call, call.descriptor(0)?)),
     ("putchar", |call| put(call, OUTPUT)),
     ("putc fputc", |call| put(call, call.descriptor(1)?)),
+    ("__overflow", |call| {
+        let byte = call.int(1)? as u8;
+        Ok(if call.write(call.descriptor(0)?, &[byte])? { Reply::Int(byte.into()) } else { EOF })
+    }),
     ("ungetc", |call| {
         let byte = call.int(0)?;
         let stream = call.stream(1)?;

@@ -10,6 +10,11 @@ pub const INPUT: usize = 0;
 pub const OUTPUT: usize = 1;
 pub const ERRORS: usize = 2;
 const BUFFER_BYTES: usize = 1 << 14;
+/// glibc's `_unlocked` macros look inside a `FILE`. Its buffers are empty, so they call `__uflow` and `__overflow`.
+const FILE_BYTES: u64 = 256;
+/// The bits of its first word that say that it has ended, and has failed.
+const ENDED: u64 = 0x10;
+const FAILED: u64 = 0x20;
 const MAX_STREAMS: usize = 500;
 /// The status of a program that `SIGPIPE` ends.
 const BROKEN_PIPE: i32 = 141;
@@ -32,6 +37,7 @@ pub struct Stream<'p> {
     pub is_prompt: bool,
     pub has_ended: bool,
     pub has_failed: bool,
+    shown_state: Option<u64>,
 }
 
 impl Stream<'_> {
@@ -109,11 +115,15 @@ impl Stream<'_> {
 }
 
 /// The open streams, by their descriptors.
-pub struct Streams<'p>(Vec<Option<Stream<'p>>>);
+pub struct Streams<'p> {
+    all: Vec<Option<Stream<'p>>>,
+    /// The one that the current call has used.
+    used: Option<usize>,
+}
 
 impl<'p> Streams<'p> {
     pub fn new(memory: &mut Memory, console: Console<'p>) -> Flow<Streams<'p>> {
-        let mut streams = Streams(Vec::new());
+        let mut streams = Streams { all: Vec::new(), used: None };
         streams.open(memory, Device::Input(console.input), false, Site::NONE)?;
         streams.open(memory, Device::Output(console.output), true, Site::NONE)?;
         streams.open(memory, Device::Output(console.errors), true, Site::NONE)?;
@@ -124,40 +134,59 @@ impl<'p> Streams<'p> {
 
     /// A `FILE` for `device`, unless too many are open.
     pub fn open(&mut self, memory: &mut Memory, device: Device<'p>, can_write: bool, site: Site) -> Flow<Option<Slot>> {
-        let index = self.0.iter().position(Option::is_none).unwrap_or(self.0.len());
+        let index = self.all.iter().position(Option::is_none).unwrap_or(self.all.len());
         if index >= MAX_STREAMS {
             return Ok(None);
         }
-        let handle =
-            memory.allocate(Request { size: 0, align: 1, kind: Kind::Stream(index as u32), site, zeroed: true })?;
-        self.0.resize_with(self.0.len().max(index + 1), || None);
+        let handle = memory.allocate(Request {
+            size: FILE_BYTES,
+            align: 1,
+            kind: Kind::Stream(index as u32),
+            site,
+            zeroed: true,
+        })?;
+        self.all.resize_with(self.all.len().max(index + 1), || None);
         self.attach(index, handle, device, can_write);
         Ok(Some(handle))
     }
 
     pub fn attach(&mut self, index: usize, handle: Slot, device: Device<'p>, can_write: bool) {
-        let (ahead, pending, is_prompt, has_ended, has_failed) = Default::default();
-        self.0[index] = Some(Stream { device, handle, ahead, pending, can_write, is_prompt, has_ended, has_failed });
+        let (ahead, pending, is_prompt, has_ended, has_failed, shown_state) = Default::default();
+        self.used = Some(index);
+        self.all[index] =
+            Some(Stream { device, handle, ahead, pending, can_write, is_prompt, has_ended, has_failed, shown_state });
     }
 
     pub fn close(&mut self, memory: &mut Memory, index: usize, site: Site) -> io::Result<()> {
-        let mut stream = self.0[index].take().expect("the stream is open");
+        let mut stream = self.all[index].take().expect("the stream is open");
         memory.release(stream.handle.tag, site);
         stream.flush()
     }
 
     /// The `FILE` of a descriptor, or null if that is not open.
     pub fn handle(&self, index: usize) -> Slot {
-        self.0.get(index).and_then(Option::as_ref).map_or(Slot::ZERO, |stream| stream.handle)
+        self.all.get(index).and_then(Option::as_ref).map_or(Slot::ZERO, |stream| stream.handle)
     }
 
     pub fn get(&mut self, index: usize) -> Flow<&mut Stream<'p>> {
-        self.0[index].as_mut().ok_or_else(|| Fault::undefined("the standard stream has been closed").into())
+        self.used = Some(index);
+        self.all[index].as_mut().ok_or_else(|| Fault::undefined("the standard stream has been closed").into())
+    }
+
+    /// Brings the first word of the `FILE` that was last used up to date.
+    pub fn show_state(&mut self, memory: &mut Memory) -> Flow<()> {
+        let Some(stream) = self.used.take().and_then(|index| self.all[index].as_mut()) else { return Ok(()) };
+        let state = ENDED * u64::from(stream.has_ended) + FAILED * u64::from(stream.has_failed);
+        if stream.shown_state.replace(state) == Some(state) {
+            Ok(())
+        } else {
+            memory.set_word(stream.handle, 4, Slot::of(state))
+        }
     }
 
     /// Writes what is pending. As on Unix, the program ends when nothing reads its output any more.
     pub fn flush(&mut self, index: usize) -> Flow<io::Result<()>> {
-        match self.0[index].as_mut().map_or(Ok(()), Stream::flush) {
+        match self.all[index].as_mut().map_or(Ok(()), Stream::flush) {
             Err(error) if error.kind() == ErrorKind::BrokenPipe => Err(Halt::Exit(BROKEN_PIPE)),
             result => Ok(result),
         }
@@ -165,7 +194,7 @@ impl<'p> Streams<'p> {
 
     /// Output that cannot be written at the end must not be lost in silence.
     pub fn flush_all(&mut self) -> Flow<()> {
-        let results: Vec<Flow<io::Result<()>>> = (0..self.0.len()).map(|index| self.flush(index)).collect();
+        let results: Vec<Flow<io::Result<()>>> = (0..self.all.len()).map(|index| self.flush(index)).collect();
         results.into_iter().try_for_each(|result| {
             result?.map_err(|error| {
                 Fault::new(

@@ -91,9 +91,7 @@ impl Memory {
             }
             (State::Gone, _) => Fault::undefined(format!("{access} {preposition} {what} that was freed")),
             (State::Dormant, _) => Fault::undefined(format!("{access} {preposition} {what} outside its lifetime")),
-            (_, Kind::Function(_) | Kind::Label | Kind::Stream(_)) => {
-                Fault::undefined(format!("{access} {preposition} {what}"))
-            }
+            (_, Kind::Function(_) | Kind::Label) => Fault::undefined(format!("{access} {preposition} {what}")),
             (_, kind) if !is_inside => {
                 let fault = Fault::undefined(format!("{access} is out of bounds, at offset {offset} in {what}"));
                 let may_be_layout = kind == Kind::Heap && size == self.pointer_bytes && !self.is_layout_stated;
