@@ -1,10 +1,11 @@
 //! The way through the back end. A few functions take each step together, while its code is in the cache.
 
+use super::layout::Effort;
 use super::legalize::{Context, legalize};
 use super::lir::{Func, Slot};
 use super::mir::Mir;
 use super::regalloc::{self, Setting};
-use super::{Flow, Lister, Machine, Options, Subtarget, Subtargets, Unit, frame, layout, optimize, select};
+use super::{Control, Lister, Machine, Options, Subtarget, Subtargets, Unit, frame, layout, optimize, select};
 use crate::diagnostic::{Diagnostic, Timer};
 use crate::ir::{Function, Linkage};
 use crate::machine::Listing;
@@ -37,24 +38,29 @@ pub fn compile<M: Machine, T>(
     timer.lap("legalize");
     let improve =
         |job: &mut Job<M, T>| optimize::run(&mut job.func, job.machine, options.optimize, options.verify, timer);
-    let flows: Vec<Flow> = jobs.iter_mut().map(improve).collect();
-    let select = |(job, flow): (&Job<M, T>, &Flow)| {
+    let flows: Vec<Control> = jobs.iter_mut().map(improve).collect();
+    let select = |(job, flow): (&Job<M, T>, &Control)| {
         dump("lir", &job.func);
         select::select(job.machine, &job.func, flow, symbols)
     };
     let mut mirs: Vec<Mir<M::Op>> = jobs.iter().zip(&flows).map(select).collect();
     timer.lap("select instructions");
-    for ((job, flow), mir) in jobs.iter_mut().zip(flows).zip(&mut mirs) {
-        if let Err(error) = allocate(unit, job, &flow, mir, timer) {
+    for ((job, flow), mir) in jobs.iter_mut().zip(&flows).zip(&mut mirs) {
+        if let Err(error) = allocate(unit, job, flow, mir, timer) {
             *job.result = Err(error);
         }
     }
-    for (job, mir) in jobs.iter().zip(&mut mirs).filter(|(job, _)| job.result.is_ok()) {
+    for ((job, flow), mir) in jobs.iter().zip(flows).zip(&mut mirs).filter(|((job, _), _)| job.result.is_ok()) {
         let shrink_wrap = can_shrink_wrap(options, &job.func) && mir.slots.len() - job.func.slots.len() < 256;
         if !job.func.naked {
             frame::place_prologues(mir, job.machine.registers(&job.func).callee_saved, shrink_wrap);
         }
-        layout::arrange(mir, &job.func, M::TAKEN_BRANCH_COST, options.optimize);
+        let effort = match flow {
+            Control::Plain(_) => Effort::Keep,
+            Control::Analyzed(_) if options.optimize => Effort::Copy,
+            Control::Analyzed(_) => Effort::Reorder,
+        };
+        layout::arrange(mir, &job.func, M::TAKEN_BRANCH_COST, effort);
         dump("mir", mir);
     }
     timer.lap("lay out blocks");
@@ -90,25 +96,27 @@ fn lower<M: Machine>(subtarget: &Subtarget<M>, unit: Unit, function: &Function) 
 fn allocate<M: Machine, T>(
     unit: Unit,
     job: &Job<M, T>,
-    flow: &Flow,
+    control: &Control,
     mir: &mut Mir<M::Op>,
     timer: &mut Timer,
 ) -> Result<(), Diagnostic> {
-    let setting = Setting {
-        func: &job.func,
-        flow,
-        file: job.machine.registers(&job.func),
-        word_bytes: job.machine.word().bytes(),
-        optimize: unit.options.optimize,
-        shrink_wrap: can_shrink_wrap(unit.options, &job.func),
-        verify: unit.options.verify,
-    };
-    let header = unit.module.global(job.function.id).span;
-    regalloc::allocate(mir, setting, timer).map_err(|origin| {
-        let span = origin.expand().map_or(header, |inst| job.function[inst].span);
-        Diagnostic::error(span, "this needs more registers than the target has")
-    })?;
-    if job.func.naked && (job.func.frame_pointer || frame::is_needed(mir, setting.file.callee_saved)) {
+    let (func, verify, header) = (&job.func, unit.options.verify, unit.module.global(job.function.id).span);
+    let (file, word_bytes) = (job.machine.registers(func), job.machine.word().bytes());
+    match control {
+        Control::Plain(graph) => {
+            regalloc::allocate_locally(mir, func, graph, file, word_bytes, verify);
+            timer.lap("allocate registers");
+        }
+        Control::Analyzed(flow) => {
+            let shrink_wrap = can_shrink_wrap(unit.options, func);
+            let setting = Setting { func, flow, file, word_bytes, shrink_wrap, verify };
+            regalloc::allocate(mir, setting, timer).map_err(|origin| {
+                let span = origin.expand().map_or(header, |inst| job.function[inst].span);
+                Diagnostic::error(span, "this needs more registers than the target has")
+            })?;
+        }
+    }
+    if job.func.naked && (job.func.frame_pointer || frame::is_needed(mir, file.callee_saved)) {
         return Err(Diagnostic::error(header, "this function is `naked`, but its code needs a stack frame"));
     }
     Ok(())

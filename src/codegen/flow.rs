@@ -15,6 +15,48 @@ const UNLIKELY_WEIGHT: f32 = 0.6;
 /// Keeps sums of frequencies finite and comparable, however deep the nesting.
 const FREQUENCIES: Range<f32> = 1e-6..1e9;
 
+/// As much as is known of a function's control flow.
+pub enum Control {
+    /// Only the edges, which is enough at `-O0`. No block counts as being in a loop, or as hotter than another.
+    Plain(Graph),
+    Analyzed(Box<Flow>),
+}
+
+impl Control {
+    /// The reachable blocks, each after its dominators.
+    pub fn order(&self) -> impl DoubleEndedIterator<Item = Block> + ExactSizeIterator + '_ {
+        let order = match self {
+            Control::Plain(graph) => graph.order(),
+            Control::Analyzed(flow) => flow.loops.order(),
+        };
+        order.iter().map(|&block| Block::from_u32(block))
+    }
+
+    /// The reachable predecessors, once per edge.
+    pub fn predecessors(&self, block: Block) -> impl Iterator<Item = Block> + '_ {
+        match self {
+            Control::Plain(graph) => predecessors(graph, block),
+            Control::Analyzed(flow) => predecessors(&flow.graph, block),
+        }
+    }
+
+    /// The innermost loop that holds `block`.
+    #[inline]
+    pub fn loop_of(&self, block: Block) -> u32 {
+        self.analyzed().map_or(Loops::ROOT, |flow| flow.loop_of(block))
+    }
+
+    #[inline]
+    pub fn analyzed(&self) -> Option<&Flow> {
+        if let Control::Analyzed(flow) = self { Some(flow) } else { None }
+    }
+}
+
+fn predecessors(graph: &Graph, block: Block) -> impl Iterator<Item = Block> + '_ {
+    let reachable = graph.predecessors(block.as_u32()).iter().filter(|&&from| graph.is_reachable(from));
+    reachable.map(|&from| Block::from_u32(from))
+}
+
 /// The analyses that the phases after legalisation share.
 pub struct Flow {
     pub graph: Graph,
@@ -56,8 +98,7 @@ impl Flow {
 
     /// The reachable predecessors, once per edge.
     pub fn predecessors(&self, block: Block) -> impl Iterator<Item = Block> + '_ {
-        let reachable = self.graph.predecessors(block.as_u32()).iter().filter(|&&from| self.graph.is_reachable(from));
-        reachable.map(|&from| Block::from_u32(from))
+        predecessors(&self.graph, block)
     }
 
     /// The innermost loop that holds `block`.

@@ -23,34 +23,52 @@ struct Layout<'a, O> {
     rank: SecondaryMap<Block, u32>,
 }
 
+/// How hard to try.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Effort {
+    /// The frequencies are not known, so the blocks keep their order.
+    Keep,
+    Reorder,
+    /// Also copy short blocks, where that saves jumps.
+    Copy,
+}
+
 /// Sets `order`, `labels`, `is_target` and `is_loop_top`. `taken_cost` is what a taken conditional branch costs
 /// beside a jump.
-pub fn arrange<O: MachineOp>(mir: &mut Mir<O>, func: &Func, taken_cost: f32, optimize: bool) {
-    let (mut multiway, mut rank) = (table(mir.blocks.len()), table(mir.blocks.len()));
+pub fn arrange<O: MachineOp>(mir: &mut Mir<O>, func: &Func, taken_cost: f32, effort: Effort) {
+    let mut multiway = table(mir.blocks.len());
     for &block in &mir.order {
         let original = func.blocks.is_valid(block).then(|| func[func.terminator(block)].op);
         multiway[block] = matches!(original, Some(Op::Table(_) | Op::IndirectJump));
-        let data = &mir.blocks[block];
-        rank[block] = mir.blocks
-            [if data.opens_frame && block != Block::ENTRY { data.successors[0].block } else { block }]
-        .insts
-        .start;
     }
+    let rank = if effort == Effort::Keep { SecondaryMap::new() } else { ranks(mir) };
     let mut layout = Layout { mir, func, multiway, rank };
     layout.place_labels();
     if layout.mir.order.len() > 1 {
         layout.skip_empty_blocks();
-        if optimize {
+        if effort == Effort::Copy {
             layout.copy_dispatches();
         }
         layout.drop_unreachable();
-        layout.chain(taken_cost);
-        if optimize {
+        if effort != Effort::Keep {
+            layout.chain(taken_cost);
+        }
+        if effort == Effort::Copy {
             layout.copy_tails();
             layout.drop_unreachable();
         }
     }
     layout.mark_targets();
+}
+
+fn ranks<O>(mir: &Mir<O>) -> SecondaryMap<Block, u32> {
+    let mut rank = table(mir.blocks.len());
+    for &block in &mir.order {
+        let data = &mir.blocks[block];
+        let own = if data.opens_frame && block != Block::ENTRY { data.successors[0].block } else { block };
+        rank[block] = mir.blocks[own].insts.start;
+    }
+    rank
 }
 
 impl<O: MachineOp> Layout<'_, O> {

@@ -25,7 +25,7 @@ mod unit;
 
 pub use abi::Abi;
 pub use compile::compile;
-pub use flow::Flow;
+pub use flow::{Control, Flow};
 pub use frame::Frame;
 pub use isa::Isa;
 pub use lister::Lister;

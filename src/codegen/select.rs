@@ -10,7 +10,7 @@ use smallvec::SmallVec;
 
 use super::lir::{Block, CallId, Func, Op, Origin, Slot, Ty, Value};
 use super::mir::*;
-use super::{Flow, Machine, RegSet};
+use super::{Control, Machine, RegSet};
 use crate::analysis::Loops;
 use crate::ir::Run;
 use crate::machine::Symbols;
@@ -28,7 +28,7 @@ struct Usage {
 /// The state of selection in one function.
 pub struct Selector<'a, O> {
     pub func: &'a Func,
-    pub flow: &'a Flow,
+    pub flow: &'a Control,
     pub symbols: &'a Symbols,
     /// The block and the node being selected.
     pub block: Block,
@@ -48,7 +48,7 @@ pub struct Selector<'a, O> {
 }
 
 /// Selects instructions for all of `func`.
-pub fn select<M: Machine>(machine: &M, func: &Func, flow: &Flow, symbols: &Symbols) -> Mir<M::Op> {
+pub fn select<M: Machine>(machine: &M, func: &Func, flow: &Control, symbols: &Symbols) -> Mir<M::Op> {
     let source = |op: Op| if op.is(Op::Undef) { Source::Undefined } else { Source::Defined };
     let mut vregs = Vec::with_capacity(func.nodes.len() * 5 / 4 + 8);
     vregs.extend(func.nodes.values().as_slice().iter().map(|node| VRegData { ty: node.ty, source: source(node.op) }));
@@ -86,7 +86,7 @@ pub fn select<M: Machine>(machine: &M, func: &Func, flow: &Flow, symbols: &Symbo
     cx.finish()
 }
 
-fn count_uses(func: &Func, flow: &Flow) -> Vec<Usage> {
+fn count_uses(func: &Func, flow: &Control) -> Vec<Usage> {
     let mut usage = vec![Usage::default(); func.nodes.len()];
     let count = |usage: &mut [Usage], values: &[Value]| {
         for &value in values {
@@ -155,11 +155,13 @@ impl<O: MachineOp> Selector<'_, O> {
     /// the start of a block that dominates the uses and is in no loop, and its value is spilled like any other.
     pub fn shared(&mut self, op: O, ty: Ty) -> VReg {
         if let Some((_, vreg, block)) = self.shared.iter_mut().find(|(other, ..)| *other == op) {
-            *block = Block::from_u32(self.flow.dominators.common(block.as_u32(), self.block.as_u32()));
+            if let Some(flow) = self.flow.analyzed() {
+                *block = Block::from_u32(flow.dominators.common(block.as_u32(), self.block.as_u32()));
+            }
             return *vreg;
         }
         let vreg = self.temp(ty);
-        self.shared.push((op, vreg, self.block));
+        self.shared.push((op, vreg, if self.flow.analyzed().is_some() { self.block } else { Block::ENTRY }));
         vreg
     }
 
@@ -273,12 +275,12 @@ impl<O: MachineOp> Selector<'_, O> {
         let selected = &mut self.mir.blocks[block];
         selected.insts = Run::since(block_start, &self.mir.insts);
         selected.params = Run::push(&mut self.mir.values, data.params.iter().map(|&param| param.into()));
-        selected.frequency = self.flow.frequency(block);
+        selected.frequency = self.flow.analyzed().map_or(1.0, |flow| flow.frequency(block));
     }
 
     fn select_edges<M: Machine<Op = O>>(&mut self, machine: &M) {
-        for (edge, &frequency) in self.func.blocks[self.block].edges.iter().zip(self.flow.edge_frequencies(self.block))
-        {
+        for (index, edge) in self.func.blocks[self.block].edges.iter().enumerate() {
+            let frequency = self.flow.analyzed().map_or(1.0, |flow| flow.edge_frequencies(self.block)[index]);
             let start = self.mir.values.len();
             for &value in &edge.args {
                 let vreg = self.operand(machine, value);
@@ -347,9 +349,9 @@ impl<O: MachineOp> Selector<'_, O> {
     }
 
     fn place_shared(&mut self, op: O, vreg: VReg, mut block: Block) {
-        while self.flow.loop_of(block) != Loops::ROOT {
-            let header = self.flow.loops.get(self.flow.loop_of(block)).header;
-            block = Block::from_u32(self.flow.dominators.parent(header).expect("the entry heads no loop"));
+        while let Some(flow) = self.flow.analyzed().filter(|flow| flow.loop_of(block) != Loops::ROOT) {
+            let header = flow.loops.get(flow.loop_of(block)).header;
+            block = Block::from_u32(flow.dominators.parent(header).expect("the entry heads no loop"));
         }
         let markers = self.mir.insts_of(block).iter().take_while(|inst| inst.kind == Kind::Marker).count() as u32;
         let at = self.mir.blocks[block].insts.start + markers;

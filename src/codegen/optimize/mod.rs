@@ -10,11 +10,11 @@ mod induction;
 mod sink;
 
 use super::lir::{self, Block, Builder, Func, Op, Value};
-use super::{Flow, Isa};
+use super::{Control, Flow, Isa, regalloc};
 use crate::diagnostic::Timer;
 
 /// Improves `func` if `enabled`, and returns its final control flow. With `verify`, checks it before and after.
-pub fn run(func: &mut Func, isa: &dyn Isa, enabled: bool, verify: bool, timer: &mut Timer) -> Flow {
+pub fn run(func: &mut Func, isa: &dyn Isa, enabled: bool, verify: bool, timer: &mut Timer) -> Control {
     let check = |func: &Func, phase: &str| {
         if verify && let Err(fault) = lir::verify(func, isa) {
             panic!("the low-level IR is broken after {phase}: {fault}");
@@ -22,9 +22,12 @@ pub fn run(func: &mut Func, isa: &dyn Isa, enabled: bool, verify: bool, timer: &
     };
     check(func, "legalisation");
     if !enabled {
-        let flow = Flow::new(func);
+        let control = match regalloc::can_allocate_locally(func) {
+            true => Control::Plain(func.graph()),
+            false => Control::Analyzed(Box::new(Flow::new(func))),
+        };
         timer.lap("analyze control flow");
-        return flow;
+        return control;
     }
     let mut b = Builder::resume(std::mem::take(func), isa);
     let uses = dead::sweep(&mut b.func);
@@ -43,7 +46,7 @@ pub fn run(func: &mut Func, isa: &dyn Isa, enabled: bool, verify: bool, timer: &
     timer.lap("optimize");
     *func = b.func;
     check(func, "its passes");
-    flow
+    Control::Analyzed(Box::new(flow))
 }
 
 /// A table with an entry per node.

@@ -14,9 +14,7 @@ use crate::ir::Run;
 impl<O: MachineOp> Walker<'_, O> {
     /// Returns each edge that needs code, with its run of the output, sorted by the order of the sources.
     pub fn connect_blocks(&mut self) -> Vec<(EdgeId, Run)> {
-        for (vreg, _) in
-            self.mir.vregs.keys().zip(&self.tracks).filter(|(_, track)| self.setting.optimize && track.store_cost > 0.0)
-        {
+        for (vreg, _) in self.mir.vregs.keys().zip(&self.tracks).filter(|(_, track)| track.store_cost > 0.0) {
             self.bundles.of(vreg).into_iter().for_each(|bundle| self.is_spilled[bundle as usize] = true);
         }
         let mut connections = Vec::new();

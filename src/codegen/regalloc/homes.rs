@@ -32,12 +32,6 @@ struct Planner<'a, O> {
     opening_cost: f32,
 }
 
-/// The plan in which nothing has a home.
-pub fn none<O>(mir: &Mir<O>, setting: Setting) -> Homes {
-    let pieces = Pieces { bare: u32::MAX, ..Pieces::default() };
-    Homes { pieces, taken: Occupancy::new(mir.insts.len()), open: setting.file.caller_saved(), constants: Vec::new() }
-}
-
 pub fn plan<O: MachineOp>(mir: &Mir<O>, setting: Setting, live: &Liveness, bundles: &Bundles) -> Homes {
     let pieces = Pieces::new(mir, setting, bundles);
     let mut peaks = vec![Peak::default(); pieces.bare as usize + 1];

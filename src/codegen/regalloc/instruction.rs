@@ -90,9 +90,6 @@ impl<O: MachineOp> Walker<'_, O> {
         let demands = self.demands(inst);
         let named = demands.read | demands.written;
         self.locked = RegSet::EMPTY;
-        if named.is_empty() && demands.tied == 0 && !demands.has_early_defs && !inst.invoked {
-            return self.free_instruction(inst, demands);
-        }
         for (number, index) in inst.operands.range().enumerate() {
             let operand = self.mir.operands[index];
             if operand.role.is_use()
@@ -131,34 +128,6 @@ impl<O: MachineOp> Walker<'_, O> {
         }
         self.locked |= named;
         self.place_defs(inst, claimed | demands.written)
-    }
-
-    /// The same steps, for an instruction that can have any registers.
-    #[inline]
-    fn free_instruction(&mut self, inst: &Inst<O>, demands: Demands) -> Option<()> {
-        let (mut has_uses, mut has_defs) = (false, false);
-        for index in inst.operands.range() {
-            let Operand { vreg, role, .. } = self.mir.operands[index];
-            if vreg != VReg::NONE && role.is_use() {
-                self.place_use(index, demands)?;
-                has_uses = true;
-            } else {
-                has_defs |= vreg != VReg::NONE;
-            }
-        }
-        for index in inst.operands.range().take_while(|_| has_uses) {
-            let Operand { vreg, role, .. } = self.mir.operands[index];
-            if role.is_use() && self.mir.is_defined(vreg) {
-                let next = self.live.operand_next[index];
-                self.live.life_mut(vreg).next = next;
-                self.reg_of(vreg).filter(|_| next == DEAD).into_iter().for_each(|reg| self.release(reg));
-            }
-        }
-        if has_defs {
-            return self.place_defs(inst, RegSet::EMPTY);
-        }
-        self.out.push(*inst);
-        Some(())
     }
 
     #[inline]
@@ -234,7 +203,7 @@ impl<O: MachineOp> Walker<'_, O> {
         if let (Role::UseOrSlot, Location::Slot(slot)) = (role, source) {
             let has_room = ((self.class_of(vreg) & self.cheap()) - self.occupied - self.locked).len() > 1;
             if next == DEAD || !has_room || next == FAR && self.home(vreg).is_none() {
-                (self.mir.operands[index].role, self.has_slots) = (Role::InSlot(slot), true);
+                self.mir.operands[index].role = Role::InSlot(slot);
                 return Some(());
             }
         }

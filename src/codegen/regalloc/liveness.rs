@@ -63,13 +63,7 @@ pub struct Liveness {
     pub fixed: Occupancy,
 }
 
-/// Only if it is `for_plan` does the result say how many values are live at once.
-pub fn analyze<O>(mir: &Mir<O>, flow: &Flow, for_plan: bool) -> (Liveness, Bundles) {
-    if for_plan { scan::<O, true>(mir, flow) } else { scan::<O, false>(mir, flow) }
-}
-
-fn scan<O, const COUNTS: bool>(mir: &Mir<O>, flow: &Flow) -> (Liveness, Bundles) {
-    let counted = |length: usize| if COUNTS { length } else { 0 };
+pub fn analyze<O>(mir: &Mir<O>, flow: &Flow) -> (Liveness, Bundles) {
     let life = |heir: VReg| Life { next: DEAD, start: 0, end: 0, heir, wanted: None, suited: u16::MAX, global: false };
     let mut live = Liveness {
         lives: mir.vregs.keys().map(life).collect(),
@@ -77,15 +71,14 @@ fn scan<O, const COUNTS: bool>(mir: &Mir<O>, flow: &Flow) -> (Liveness, Bundles)
         param_next: vec![DEAD; mir.values.len()],
         live_in_runs: table(mir.blocks.len()),
         live_in: Vec::new(),
-        peaks: table(counted(mir.blocks.len())),
-        local_changes: [(); 2].map(|()| vec![0; counted(mir.insts.len() + 1)]),
+        peaks: table(mir.blocks.len()),
+        local_changes: [(); 2].map(|()| vec![0; mir.insts.len() + 1]),
         fixed: Occupancy::new(mir.insts.len()),
     };
     if mir.order.len() > 1 {
         live.find_live_ins(mir, flow);
     }
-    let mut scan =
-        Scan::<O, COUNTS> { mir, live, bundles: Bundles::new(mir.vregs.len()), count: [0; 2], next_call: DEAD };
+    let mut scan = Scan { mir, live, bundles: Bundles::new(mir.vregs.len()), count: [0; 2], next_call: DEAD };
     mir.order.iter().rev().for_each(|&block| scan.block(block));
     scan.bundles.finish_ranges();
     (scan.live, scan.bundles)
@@ -168,7 +161,7 @@ impl Liveness {
 }
 
 /// The backward scan of the blocks.
-struct Scan<'a, O, const COUNTS: bool> {
+struct Scan<'a, O> {
     mir: &'a Mir<O>,
     live: Liveness,
     bundles: Bundles,
@@ -177,16 +170,14 @@ struct Scan<'a, O, const COUNTS: bool> {
     next_call: u32,
 }
 
-impl<O, const COUNTS: bool> Scan<'_, O, COUNTS> {
+impl<O> Scan<'_, O> {
     /// Records a use at `next` of a value whose range, if this is its last use, ends at `end`.
     #[inline]
     fn touch(&mut self, vreg: VReg, next: u32, end: u32) {
         let life = self.live.life_mut(vreg);
         if life.next == DEAD {
             life.end = end;
-            if COUNTS {
-                self.count[self.mir.vregs[vreg].ty.class()] += 1;
-            }
+            self.count[self.mir.vregs[vreg].ty.class()] += 1;
         }
         life.next = next;
     }
@@ -194,18 +185,18 @@ impl<O, const COUNTS: bool> Scan<'_, O, COUNTS> {
     /// Ends the scan of a value's range at `start`, and returns its first use.
     #[inline]
     fn close(&mut self, vreg: VReg, start: u32) -> u32 {
-        let (life, class) = (self.live.life_mut(vreg), if COUNTS { self.mir.vregs[vreg].ty.class() } else { 0 });
+        let (life, class) = (self.live.life_mut(vreg), self.mir.vregs[vreg].ty.class());
         let next = std::mem::replace(&mut life.next, DEAD);
         if next == DEAD {
             life.end = start + 1;
-        } else if COUNTS {
+        } else {
             self.count[class] -= 1;
         }
         life.start = start;
         let end = life.end;
         if life.global || self.next_call < end {
             self.bundles.add_earlier_range(vreg, start, end);
-        } else if COUNTS {
+        } else {
             self.live.local_changes[class][start as usize] += 1;
             self.live.local_changes[class][end as usize] -= 1;
         }
@@ -228,9 +219,7 @@ impl<O, const COUNTS: bool> Scan<'_, O, COUNTS> {
             self.instruction(position, &mut peak);
             peak.anywhere = [0, 1].map(|class| peak.anywhere[class].max(self.count[class]));
         }
-        if COUNTS {
-            self.live.peaks[block] = peak;
-        }
+        self.live.peaks[block] = peak;
         for index in data.params.range() {
             self.live.param_next[index] = self.close(mir.values[index], start);
         }

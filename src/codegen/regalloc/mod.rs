@@ -1,4 +1,4 @@
-//! Register allocation, in two steps.
+//! Register allocation, in two steps. Unoptimised code has a quicker allocator, in [`local`].
 //!
 //! First a global plan gives long-lived values a *home* register in each loop, the most used first. Then one walk
 //! over the code does the real allocation: it keeps values at home where it can, puts short-lived ones in the
@@ -15,6 +15,7 @@ mod edges;
 mod homes;
 mod instruction;
 mod liveness;
+mod local;
 mod moves;
 mod occupancy;
 mod pieces;
@@ -25,7 +26,10 @@ mod walker;
 use super::lir::{Func, Origin};
 use super::mir::{MachineOp, Mir};
 use super::{Flow, RegisterFile};
+use crate::analysis::Graph;
 use crate::diagnostic::Timer;
+
+pub use local::suits as can_allocate_locally;
 
 /// What allocation needs besides the code.
 #[derive(Clone, Copy)]
@@ -35,8 +39,6 @@ pub struct Setting<'a> {
     pub file: RegisterFile,
     /// The size of an integer's spill slot.
     pub word_bytes: u32,
-    /// Whether to plan homes. Without them a value keeps its register only until a call or a loop.
-    pub optimize: bool,
     /// Whether to keep callee-saved registers and spills off the paths that need no frame.
     pub shrink_wrap: bool,
     /// Whether to check the result, and panic if it is wrong.
@@ -46,11 +48,11 @@ pub struct Setting<'a> {
 /// Gives every operand a register, and removes block parameters. Fails, with its origin, on an instruction that
 /// needs more registers than there are, which only inline assembly can.
 pub fn allocate<O: MachineOp>(mir: &mut Mir<O>, setting: Setting, timer: &mut Timer) -> Result<(), Origin> {
-    let (live, mut bundles) = liveness::analyze(mir, setting.flow, setting.optimize);
-    if setting.optimize && !setting.func.returns_twice {
+    let (live, mut bundles) = liveness::analyze(mir, setting.flow);
+    if !setting.func.returns_twice {
         bundles.coalesce(mir, &live);
     }
-    let homes = if setting.optimize { homes::plan(mir, setting, &live, &bundles) } else { homes::none(mir, setting) };
+    let homes = homes::plan(mir, setting, &live, &bundles);
     timer.lap("plan registers");
     let mut walker = walker::Walker::new(mir, setting, live, &bundles, &homes);
     for block in setting.flow.order() {
@@ -59,10 +61,27 @@ pub fn allocate<O: MachineOp>(mir: &mut Mir<O>, setting: Setting, timer: &mut Ti
     }
     let edges = walker.connect_blocks();
     walker.rewrite(&edges);
-    if setting.verify {
+    finish(mir, setting.verify);
+    timer.lap("allocate registers");
+    Ok(())
+}
+
+/// Like [`allocate`], where [`can_allocate_locally`] holds. The blocks of `mir` are in the order of `graph`.
+pub fn allocate_locally<O: MachineOp>(
+    mir: &mut Mir<O>,
+    func: &Func,
+    graph: &Graph,
+    file: RegisterFile,
+    word_bytes: u32,
+    verify: bool,
+) {
+    local::allocate(mir, func, graph, file, word_bytes);
+    finish(mir, verify);
+}
+
+fn finish<O: MachineOp>(mir: &mut Mir<O>, verify: bool) {
+    if verify {
         check::check(mir);
     }
     rewrite::strip(mir);
-    timer.lap("allocate registers");
-    Ok(())
 }

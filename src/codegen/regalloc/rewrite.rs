@@ -13,12 +13,7 @@ use crate::ir::{Align, Run};
 impl<O: MachineOp> Walker<'_, O> {
     /// Replaces the function's code.
     pub fn rewrite(mut self, connections: &[(EdgeId, Run)]) {
-        if !self.setting.optimize && connections.is_empty() {
-            self.mir.insts = std::mem::take(&mut self.out);
-            self.mir.order.iter().for_each(|&block| self.mir.blocks[block].insts = self.out_runs[block]);
-            return self.assign_slots();
-        }
-        let birth_stores = if self.setting.optimize { self.choose_stores() } else { Vec::new() };
+        let birth_stores = self.choose_stores();
         let mut code = std::mem::take(&mut self.mir.insts);
         code.clear();
         code.reserve(self.out.len() + birth_stores.len() + connections.len());
@@ -49,9 +44,6 @@ impl<O: MachineOp> Walker<'_, O> {
     }
 
     fn copy_out(&mut self, run: Run, stores: &mut &[BirthStore], code: &mut Vec<Inst<O>>) {
-        if !self.setting.optimize {
-            return code.extend_from_slice(&self.out[run.range()]);
-        }
         for index in run.range() {
             let inst = self.out[index];
             while let Some(&(_, vreg, reg)) = stores.first().filter(|store| store.0 as usize == index) {
@@ -88,9 +80,6 @@ impl<O: MachineOp> Walker<'_, O> {
     /// Turns the names of spill slots into real slots. Values share one if their lives are wholly apart, except
     /// parameters, whose slots are written on edges, before their lives start.
     fn assign_slots(&mut self) {
-        if !self.has_slots {
-            return;
-        }
         let mut names: Vec<Slot> = Vec::new();
         for_each_slot(self.mir, |slot| names.push(*slot));
         names.sort_unstable_by_key(|name| name.as_u32());
@@ -142,20 +131,23 @@ fn for_each_slot<O>(mir: &mut Mir<O>, mut visit: impl FnMut(&mut Slot)) {
 /// Removes what only the checker still needed: markers, copies of a register to itself, and block parameters.
 pub fn strip<O: MachineOp>(mir: &mut Mir<O>) {
     for block in mir.blocks.values_mut() {
-        let mut kept = block.insts.start as usize;
-        for index in block.insts.range() {
-            let inst = &mir.insts[index];
-            let is_idle = match inst.kind {
-                Kind::Marker => true,
-                Kind::Move => matches!(&mir.operands[inst.operands.range()], [to, from] if to.reg == from.reg),
-                _ => false,
-            };
-            if !is_idle && kept != index {
-                mir.insts[kept] = *inst;
+        let is_idle = |inst: &Inst<O>| match inst.kind {
+            Kind::Marker => true,
+            Kind::Move => matches!(&mir.operands[inst.operands.range()], [to, from] if to.reg == from.reg),
+            _ => false,
+        };
+        // Most are at the start, so the rest closes up toward the end.
+        let end = block.insts.range().end;
+        let mut first = end;
+        for index in block.insts.range().rev() {
+            if !is_idle(&mir.insts[index]) {
+                first -= 1;
+                if first != index {
+                    mir.insts[first] = mir.insts[index];
+                }
             }
-            kept += usize::from(!is_idle);
         }
-        block.insts.len = kept as u32 - block.insts.start;
+        block.insts = Run::since(first, &mir.insts[..end]);
         block.params = Run::default();
         block.successors.iter_mut().for_each(|edge| edge.args = Run::default());
     }

@@ -73,8 +73,6 @@ pub struct Walker<'a, O> {
     pub spare_slots: [[Option<VReg>; 2]; 4],
     /// The widest type that a float register holds in this function, once that has been asked.
     pub widest_float: Option<Ty>,
-    /// Whether any instruction may name a spill slot.
-    pub has_slots: bool,
 }
 
 impl<'a, O: MachineOp> Walker<'a, O> {
@@ -111,7 +109,6 @@ impl<'a, O: MachineOp> Walker<'a, O> {
             origin: None.into(),
             spare_slots: [[None; 2]; 4],
             widest_float: None,
-            has_slots: setting.optimize,
         }
     }
 
@@ -208,7 +205,6 @@ impl<'a, O: MachineOp> Walker<'a, O> {
 
     /// Emits an instruction of the allocator's own.
     pub fn push(&mut self, kind: Kind<O>, operands: &[(Role, Reg, VReg)]) {
-        self.has_slots |= matches!(kind, Kind::Spill(_) | Kind::Reload(_));
         let operands = operands.iter().map(|&(role, reg, vreg)| Operand { vreg, ..Operand::physical(role, reg) });
         let operands = Run::push(&mut self.mir.operands, operands);
         self.out.push(Inst::new(kind, operands, self.origin));

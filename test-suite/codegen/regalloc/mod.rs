@@ -1,7 +1,8 @@
 //! Random control flow that keeps more values live than any target has registers, run beside an interpreter.
 //!
 //! Every block permutes the variables through phis, so edges need cycles of copies between registers and slots.
-//! The graphs have loops with several ways in, and the allocation checker is on.
+//! The graphs have loops with several ways in, and the allocation checker is on. Half of them suit the local
+//! allocator: they have few phis, and a block on each edge.
 
 use std::fmt::Write;
 
@@ -25,13 +26,15 @@ struct Block {
 }
 
 struct Program {
+    is_local: bool,
     variables: usize,
     inputs: Vec<u32>,
     blocks: Vec<Block>,
 }
 
-fn generate(rng: &mut Rng) -> Program {
-    let (variables, fixed, count) = (rng.usize(2..30), rng.usize(1..12), rng.usize(4..10));
+fn generate(rng: &mut Rng, is_local: bool) -> Program {
+    let (variables, fixed, steps) = if is_local { (2..4, 1..40, 40) } else { (2..30, 1..12, 10) };
+    let (variables, fixed, count) = (rng.usize(variables), rng.usize(fixed), rng.usize(4..10));
     let block = |rng: &mut Rng| {
         let step = |rng: &mut Rng| Step {
             operation: OPERATIONS[rng.usize(..OPERATIONS.len())],
@@ -46,9 +49,10 @@ fn generate(rng: &mut Rng) -> Program {
             (target, order)
         });
         let edges = edges.collect();
-        Block { steps: (0..rng.usize(..10)).map(|_| step(rng)).collect(), tested: rng.usize(..variables), edges }
+        Block { steps: (0..rng.usize(..steps)).map(|_| step(rng)).collect(), tested: rng.usize(..variables), edges }
     };
     Program {
+        is_local,
         variables,
         inputs: (0..variables + fixed).map(|_| rng.u32(..)).collect(),
         blocks: (0..count).map(|_| block(rng)).collect(),
@@ -123,9 +127,13 @@ fn function_text(program: &Program, number: u64) -> Result<String, std::fmt::Err
             names[block.tested],
             block.edges.len()
         )?;
+        let label = |to: usize| if program.is_local { format!("%e{at}.{to}") } else { format!("%b{to}") };
         let cases =
-            block.edges.iter().enumerate().skip(1).map(|(case, edge)| format!("i32 {case}, label %b{} ", edge.0));
-        writeln!(body, "switch i32 %way{at}, label %b{} [{}]", block.edges[0].0, cases.collect::<String>())?;
+            block.edges.iter().enumerate().skip(1).map(|(case, edge)| format!("i32 {case}, label {} ", label(edge.0)));
+        writeln!(body, "switch i32 %way{at}, label {} [{}]", label(block.edges[0].0), cases.collect::<String>())?;
+        for (to, _) in block.edges.iter().filter(|_| program.is_local) {
+            writeln!(body, "e{at}.{to}:\nbr label %b{to}")?;
+        }
         bodies.push(body);
         ends.push(names);
     }
@@ -136,8 +144,9 @@ fn function_text(program: &Program, number: u64) -> Result<String, std::fmt::Err
             .enumerate()
             .flat_map(|(from, block)| block.edges.iter().map(move |edge| (from, edge)));
         let incoming: Vec<_> = edges.filter(|(_, edge)| edge.0 == at).collect();
+        let source = |from: usize| if program.is_local { format!("%e{from}.{at}") } else { format!("%go{from}") };
         let phi = |name: String, first: String, value: &dyn Fn(usize, &[usize]) -> String| {
-            let pairs = incoming.iter().map(|(from, edge)| format!("[{}, %go{from}]", value(*from, &edge.1)));
+            let pairs = incoming.iter().map(|(from, edge)| format!("[{}, {}]", value(*from, &edge.1), source(*from)));
             let pairs: Vec<String> = pairs.chain((at == 0).then(|| format!("[{first}, %entry]"))).collect();
             if pairs.is_empty() {
                 format!("{name} = add i32 0, 0\n")
@@ -154,14 +163,16 @@ fn function_text(program: &Program, number: u64) -> Result<String, std::fmt::Err
         text += body;
     }
     text += "done:\n";
-    for index in 0..program.inputs.len() {
+    let merged = if program.is_local { program.variables } else { program.inputs.len() };
+    for index in 0..merged {
         let pairs: Vec<String> =
             ends.iter().enumerate().map(|(from, names)| format!("[{}, %b{from}]", names[index])).collect();
         writeln!(text, "%out{index} = phi i32 {}", pairs.join(", "))?;
     }
     text += "%sum0 = add i32 0, 0\n";
     for index in 0..program.inputs.len() {
-        writeln!(text, "%m{index} = mul i32 %sum{index}, 33\n%sum{} = xor i32 %m{index}, %out{index}", index + 1)?;
+        let value = if index < merged { "%out" } else { "%in" };
+        writeln!(text, "%m{index} = mul i32 %sum{index}, 33\n%sum{} = xor i32 %m{index}, {value}{index}", index + 1)?;
     }
     Ok(text + &format!("ret i32 %sum{}\n}}\n", program.inputs.len()))
 }
@@ -179,8 +190,8 @@ define i32 @mix(i32 %a, i32 %b) {
 pub fn tests() -> Vec<Trial> {
     vec![test("codegen/regalloc/random-graphs", &["all-targets"], |_| {
         let (mut module, mut main, mut expected) = (SUPPORT.to_owned(), String::new(), String::new());
-        for seed in seeds(16) {
-            let program = generate(&mut Rng::with_seed(seed));
+        for seed in seeds(32) {
+            let program = generate(&mut Rng::with_seed(seed), seed % 2 == 1);
             module += &function_text(&program, seed).unwrap();
             main +=
                 &format!("%r{seed} = call i32 @f{seed}()\ncall i32 (ptr, ...) @printf(ptr @format, i32 %r{seed})\n");
