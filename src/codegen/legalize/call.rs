@@ -36,11 +36,9 @@ impl<'a> Legalizer<'a> {
         args: &[(Val, Passing)],
     ) -> Prepared {
         let layout = self.lay_out(conv, variadic, result, args.iter().map(|&(val, passing)| (val.ty, passing)));
-        let mut vals: SmallVec<[Val; 8]> = args.iter().map(|&(val, _)| val).collect();
-        if layout.result_in_memory {
-            vals.insert(0, Val::single(self.word_type(), self.room_for(result.0)));
-        }
-        let (pieces, kinds) = (self.split_items(&vals), Kinds::default());
+        let room = layout.result_in_memory.then(|| Val::single(self.word_type(), self.room_for(result.0)));
+        let (pieces, kinds) =
+            (self.split_items(room.into_iter().chain(args.iter().map(|arg| arg.0))), Kinds::default());
         Prepared { callee, layout, pieces, result: result.0, variadic, may_unwind: false, kinds, is_mcount: false }
     }
 

@@ -123,7 +123,7 @@ impl Legalizer<'_> {
                 out.push(self.cx.abi.sret_register(), address);
             }
             _ => {
-                for (item, piece) in results.iter().zip(self.split_items(&[val])) {
+                for (item, piece) in results.iter().zip(self.split_items([val])) {
                     self.send(item, piece, Slot::OUTGOING, &mut out);
                 }
             }

@@ -26,6 +26,7 @@ impl Pointer {
 
 impl Legalizer<'_> {
     /// The memory at `base`, with the stated alignment or a better one that the address shows.
+    #[inline]
     pub(super) fn memory(&self, base: Value, align: Align) -> Pointer {
         let evident = Align::from_log2(self.b.func[base].known.ones.trailing_zeros().min(4) as u8);
         Pointer { base, offset: 0, align: align.max(evident), volatile: false }
@@ -42,6 +43,38 @@ impl Legalizer<'_> {
         let base = self.address(pointer);
         let volatile = self.function[inst].flags.contains(Flags::VOLATILE) || access.ordering.is_some();
         Pointer { volatile, ..self.memory(base, access.align.unwrap_or_else(|| self.types.align(ty))) }
+    }
+
+    /// The register type, the access and the base of a load or a store that is one node, as nearly all are.
+    #[inline(always)]
+    pub(super) fn plain(
+        &self,
+        data: &ir::Instruction,
+        ty: Type,
+        access: Access,
+        pointer: ir::Value,
+    ) -> Option<(Ty, Mem, Value)> {
+        let base = self.computed_address(pointer).filter(|_| access.ordering.is_none())?;
+        let place = Pointer { volatile: data.flags.contains(Flags::VOLATILE), ..self.memory(base, access.align?) };
+        self.plain_access(ty, place).map(|(part, bytes)| (part, place.mem(bytes), base))
+    }
+
+    #[inline(always)]
+    fn computed_address(&self, pointer: ir::Value) -> Option<Value> {
+        self.computed(pointer).filter(|val| val.ty == Type::PTR && self.has_plain_pointers).map(Val::one)
+    }
+
+    /// The result of a `getelementptr` that only picks a field of the struct at its pointer.
+    #[inline]
+    pub(super) fn field_pointer(&mut self, source: Type, operands: &[ir::Value]) -> Option<Value> {
+        let &[pointer, first, field] = operands else { return None };
+        let index = |value: ir::Value| match self.function.constant(value)? {
+            Constant::Int(index) if index.width() == 32 => Some(index.word(0)),
+            _ => None,
+        };
+        (source.kind() == TypeKind::Struct && index(first)? == 0 && !self.types.holds_scalable(source)).then_some(())?;
+        let (base, offset) = (self.computed_address(pointer)?, self.types.field_offset(source, index(field)? as usize));
+        Some(if offset == 0 { base } else { self.b.binary_int(Op::Add, base, offset as i64) })
     }
 
     pub(super) fn load_instruction(&mut self, inst: Inst, access: Access) -> Val {
@@ -95,7 +128,7 @@ impl Legalizer<'_> {
     }
 
     /// The register and the size of one of the commonest types, if one aligned access at `place` moves it.
-    #[inline]
+    #[inline(always)]
     fn plain_access(&self, ty: Type, place: Pointer) -> Option<(Ty, u32)> {
         let word = self.b.word;
         let (part, bytes) = match ty {

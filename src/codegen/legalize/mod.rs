@@ -202,17 +202,36 @@ impl<'a> Legalizer<'a> {
     /// Translates `inst`, and tells whether its block goes on.
     fn instruction(&mut self, inst: Inst) -> bool {
         let (data, operands) = (&self.function[inst], self.function.operands(inst));
-        if matches!(data.op, ir::Op::Phi | ir::Op::LandingPad) {
-            return true;
+        match (data.op, operands) {
+            (ir::Op::Phi | ir::Op::LandingPad, _) => {}
+            (ir::Op::Load(access), &[pointer])
+                if let Some((part, mem, base)) = self.plain(data, data.ty, access, pointer) =>
+            {
+                self.results[inst.index()] = Val::single(data.ty, self.b.load(part, mem, base));
+            }
+            (ir::Op::Store(access), &[value, pointer])
+                if let Some(val) = self.computed(value)
+                    && let Some((_, mem, base)) = self.plain(data, val.ty, access, pointer) =>
+            {
+                self.b.store(mem, val.one(), base)
+            }
+            (ir::Op::Store(access), _) => self.store_instruction(inst, access),
+            (ir::Op::GetElementPtr { source }, _) if let Some(address) = self.field_pointer(source, operands) => {
+                self.results[inst.index()] = Val::single(Type::PTR, address);
+            }
+            (ir::Op::Br | ir::Op::CondBr, _) => {
+                self.terminator(inst);
+                return false;
+            }
+            _ => return self.any_instruction(inst),
         }
-        if let ir::Op::Store(access) = data.op {
-            self.store_instruction(inst, access);
-            return true;
-        }
-        if let (ir::Op::Load(access), Type::PTR | Type::I32 | Type::I64 | Type::I8) = (data.op, data.ty) {
-            self.results[inst.index()] = self.load_instruction(inst, access);
-            return true;
-        }
+        true
+    }
+
+    /// Like [`Legalizer::instruction`], past the few cases that make up most of unoptimised code.
+    #[inline(never)]
+    fn any_instruction(&mut self, inst: Inst) -> bool {
+        let (data, operands) = (&self.function[inst], self.function.operands(inst));
         if !self.admit(data.ty) || !operands.iter().all(|&operand| self.admit_operand(operand)) {
             return false;
         }

@@ -106,6 +106,7 @@ impl Legalizer<'_> {
         Passing { align: stack_align.or(passing.align), ..passing }
     }
 
+    #[inline(always)]
     fn item(&self, ty: Type, carrier: Type, marks: Marks) -> Item {
         let (part, count) = self.shape(carrier);
         let align = if count == 1 && part == Ty::I32 { Align::ONE } else { self.types.align(ty) };
@@ -124,12 +125,27 @@ impl Legalizer<'_> {
     }
 
     /// Adds the items of a value of type `ty`: one for each scalar or vector in it, or for each lane.
-    pub(super) fn describe(&mut self, ty: Type, marks: Marks, is_result: bool, items: &mut impl Extend<Item>) {
+    #[inline(always)]
+    pub(super) fn describe(
+        &mut self,
+        ty: Type,
+        marks: Marks,
+        is_result: bool,
+        items: &mut SmallVec<impl smallvec::Array<Item = Item>>,
+    ) {
+        match ty {
+            Type::VOID => {}
+            _ if self.is_word(ty) => items.push(self.item(ty, ty, marks)),
+            _ => self.describe_any(ty, marks, is_result, items),
+        }
+    }
+
+    fn describe_any(&mut self, ty: Type, marks: Marks, is_result: bool, items: &mut impl Extend<Item>) {
         if ty.is_aggregate() {
             return self
                 .leaves(ty)
                 .into_iter()
-                .for_each(|(leaf, _)| self.describe(leaf, marks | Marks::MEMBER, is_result, items));
+                .for_each(|(leaf, _)| self.describe_any(leaf, marks | Marks::MEMBER, is_result, items));
         }
         if (ty.is_float() || ty.is_vector())
             && let Some(construct) = self.cx.abi.refusal(ty, is_result, self.types.layout())
@@ -148,6 +164,7 @@ impl Legalizer<'_> {
     }
 
     /// Where a function of this signature finds its arguments and leaves its result.
+    #[inline(always)]
     pub(super) fn lay_out(
         &mut self,
         conv: CallingConv,
@@ -236,6 +253,9 @@ impl Legalizer<'_> {
 
     /// The inverse of [`Legalizer::carried`].
     pub(super) fn arrived(&mut self, item: &Item, mut parts: Parts) -> Val {
+        if self.is_word(item.ty) {
+            return Val::single(item.ty, parts[0]);
+        }
         if self.big_endian {
             parts.reverse();
         }
@@ -255,9 +275,12 @@ impl Legalizer<'_> {
     }
 
     /// Splits `vals` into a value for each of the items that describe them.
-    pub(super) fn split_items(&mut self, vals: &[Val]) -> SmallVec<[Val; 8]> {
+    #[inline]
+    pub(super) fn split_items(&mut self, vals: impl IntoIterator<Item = Val>) -> SmallVec<[Val; 8]> {
         let mut pieces = SmallVec::new();
-        vals.iter().for_each(|&val| self.add_pieces(val, &mut pieces));
+        for val in vals {
+            if self.is_word(val.ty) { pieces.push(val) } else { self.add_pieces(val, &mut pieces) }
+        }
         pieces
     }
 
@@ -278,6 +301,9 @@ impl Legalizer<'_> {
 
     /// The next value of type `ty`, from the values of its items that `next` gives.
     pub(super) fn join_items(&mut self, ty: Type, mut next: impl FnMut(&mut Self) -> Val) -> Val {
+        if ty == Type::VOID {
+            return Val::VOID;
+        }
         let mut leaf = |this: &mut Self, ty: Type| {
             if !ty.is_vector() || this.carrier(ty).is_some() {
                 return next(this).retyped(ty);
@@ -311,7 +337,19 @@ impl Legalizer<'_> {
     }
 
     /// Puts `val` in the place of `item`. `area` gives the stack arguments, if there can be any.
+    #[inline]
     pub(super) fn send(&mut self, item: &Item, val: Val, area: Slot, out: &mut Outgoing) {
+        match *item.place.regs {
+            [reg] if self.is_word(val.ty) => out.push(reg, val.one()),
+            [] if self.is_word(val.ty) => {
+                let to = self.argument_area(area).at(item.place.offset);
+                self.store_part(val.one(), item.part.bytes(), to);
+            }
+            _ => self.send_any(item, val, area, out),
+        }
+    }
+
+    fn send_any(&mut self, item: &Item, val: Val, area: Slot, out: &mut Outgoing) {
         if item.place.x87 {
             let address = self.spill(val);
             return out.record.x87.push((self.slot_at(address), x87_format(item.ty)));

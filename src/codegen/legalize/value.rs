@@ -60,6 +60,22 @@ impl<'a> Legalizer<'a> {
         }
     }
 
+    /// The value of an instruction or a parameter, which has been admitted and needs no further code.
+    #[inline(always)]
+    pub(super) fn computed(&self, value: ir::Value) -> Option<Val> {
+        match value.kind() {
+            ValueKind::Inst(inst) => Some(self.results[inst.index()]),
+            ValueKind::Param(index) => Some(self.params[index as usize]),
+            ValueKind::Const(_) | ValueKind::Block(_) => None,
+        }
+    }
+
+    /// Whether a value of type `ty` fills exactly one integer register, and is held as it is stored and passed.
+    #[inline(always)]
+    pub(super) fn is_word(&self, ty: Type) -> bool {
+        ty == Type::I32 || ty == Type::PTR && self.has_plain_pointers || ty == Type::I64 && self.b.word == Ty::I64
+    }
+
     pub(super) fn val(&mut self, ty: Type, parts: &[Value]) -> Val {
         if let &[part] = parts {
             return Val::single(ty, part);

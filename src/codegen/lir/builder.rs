@@ -4,8 +4,8 @@
 //! addresses, and expands division by a constant. So a caller can write the general case of an expansion, and get
 //! the short one where the operands allow it. A method may therefore return a node that exists already.
 
+use cranelift_entity::packed_option::PackedOption;
 use hashbrown::HashMap;
-use smallvec::SmallVec;
 
 use super::*;
 use crate::codegen::Isa;
@@ -23,8 +23,8 @@ pub struct Builder<'a> {
     pub jump_tables: bool,
     block: Block,
     floating: HashMap<(u64, u64), Value>,
-    /// The `I32` constants from 0 up, which are too common to hash.
-    small: [Option<Value>; 65],
+    /// The `I32` and the `I64` constants from 0 up, which are too common to hash.
+    small: [[PackedOption<Value>; 65]; 2],
 }
 
 impl<'a> Builder<'a> {
@@ -54,7 +54,7 @@ impl<'a> Builder<'a> {
             jump_tables: true,
             block: Block::ENTRY,
             floating: HashMap::new(),
-            small: [None; 65],
+            small: [[None.into(); 65]; 2],
         }
     }
 
@@ -91,7 +91,7 @@ impl<'a> Builder<'a> {
         self.func[value].ty
     }
 
-    #[inline]
+    #[inline(always)]
     fn create(&mut self, op: Op, ty: Ty, args: &[Value], block: Block) -> Value {
         let known = Known::of(&self.func, op, ty, args);
         self.create_known(op, ty, known, args, block)
@@ -106,6 +106,7 @@ impl<'a> Builder<'a> {
     }
 
     /// Appends a node exactly as given.
+    #[inline(never)]
     pub fn append(&mut self, op: Op, ty: Ty, args: &[Value]) -> Value {
         let value = self.create(op, ty, args, self.block);
         self.place(value)
@@ -145,6 +146,7 @@ impl<'a> Builder<'a> {
     }
 
     /// A node that is in no block.
+    #[inline(always)]
     pub fn floating(&mut self, op: Op, ty: Ty) -> Value {
         let pair = |high: u32, low: i32| u64::from(high) << 32 | u64::from(low as u32);
         // Two words hash far faster than an `Op` does.
@@ -168,27 +170,35 @@ impl<'a> Builder<'a> {
     }
 
     /// The low bits of `value`, as an integer constant.
+    #[inline(never)]
     pub fn int(&mut self, ty: Ty, value: i64) -> Value {
         let value = ty.wrap(value);
-        if ty != Ty::I32 || !(0..=64).contains(&value) {
+        if !ty.is_int() || !(0..=64).contains(&value) {
             return self.floating(Op::Int(value), ty);
         }
-        let constant = self.small[value as usize].unwrap_or_else(|| self.create(Op::Int(value), ty, &[], Block::ENTRY));
-        *self.small[value as usize].insert(constant)
+        let (row, column) = (usize::from(ty == Ty::I64), value as usize);
+        let constant =
+            self.small[row][column].expand().unwrap_or_else(|| self.create(Op::Int(value), ty, &[], Block::ENTRY));
+        self.small[row][column] = constant.into();
+        constant
     }
 
+    #[inline(never)]
     pub fn float(&mut self, ty: Ty, bits: u64) -> Value {
         self.floating(Op::Float(bits), ty)
     }
 
+    #[inline(never)]
     pub fn undef(&mut self, ty: Ty) -> Value {
         self.floating(Op::Undef, ty)
     }
 
+    #[inline(never)]
     pub fn address(&mut self, sym: Sym, offset: i32) -> Value {
         self.floating(Op::Address(sym, offset), self.word)
     }
 
+    #[inline(never)]
     pub fn slot_address(&mut self, slot: Slot, offset: i32) -> Value {
         self.floating(Op::Slot(slot, offset), self.word)
     }
@@ -265,6 +275,7 @@ impl<'a> Builder<'a> {
         node.known = node.known.meet(Known::extended(node.ty, bits, signed));
     }
 
+    #[inline]
     pub fn load(&mut self, ty: Ty, mut mem: Mem, address: Value) -> Value {
         let base = self.split_address(address, &mut mem);
         let bits = 8 * u32::from(mem.bytes);
@@ -283,8 +294,11 @@ impl<'a> Builder<'a> {
 
     /// Ends the current block.
     pub fn terminate(&mut self, op: Op, args: &[Value], edges: impl IntoIterator<Item = Edge>) {
-        self.append(op, Ty::None, args);
-        self.func.blocks[self.block].edges = edges.into_iter().collect::<SmallVec<_>>();
+        let terminator = self.create_known(op, Ty::None, Known::any(Ty::None), args, self.block);
+        self.place(terminator);
+        let own = &mut self.func.blocks[self.block].edges;
+        own.clear();
+        edges.into_iter().for_each(|edge| own.push(edge));
     }
 
     pub fn jump(&mut self, edge: Edge) {

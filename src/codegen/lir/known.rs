@@ -57,7 +57,7 @@ impl Known {
     }
 
     /// What is known of a node that is `op` over `args`.
-    #[inline]
+    #[inline(always)]
     pub fn of(func: &Func, op: Op, ty: Ty, args: &[Value]) -> Known {
         if !ty.is_int() {
             return Known::any(ty);

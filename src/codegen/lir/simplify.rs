@@ -45,6 +45,7 @@ impl Builder<'_> {
     }
 
     /// Moves a constant part of `address` into `mem`, and returns the rest.
+    #[inline]
     pub(super) fn split_address(&mut self, address: Value, mem: &mut Mem) -> Value {
         let Some((base, offset)) = self.func.as_binary_int(address, Op::Add) else { return address };
         // Small enough that adding a slot's or a symbol's own offset cannot overflow.

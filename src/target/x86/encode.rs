@@ -223,7 +223,7 @@ impl Encoding<'_, '_> {
         self.inst.immediate << unused >> unused
     }
 
-    #[inline]
+    #[inline(always)]
     fn number(&mut self, value: i64, bytes: u8) {
         let out = self.out.bytes();
         match bytes {
@@ -236,7 +236,7 @@ impl Encoding<'_, '_> {
     }
 
     /// Everything up to the end of the opcode. `extensions` are the high bits of the registers, as REX holds them.
-    #[inline]
+    #[inline(always)]
     fn opcode(&mut self, prefixes: Prefixes, extensions: u8, opcode: u16) {
         let (inst, out) = (self.inst, self.out.bytes());
         if let Some(segment) = inst.address.segment {
@@ -294,7 +294,7 @@ impl Encoding<'_, '_> {
 
     /// The immediate of an instruction that starts at `start`. The only symbol there is the global offset table, which
     /// as in GNU as counts from that start.
-    #[inline]
+    #[inline(always)]
     fn trailing_immediate(&mut self, start: usize, bytes: u8) {
         if let (Part::Symbol, Some(place)) = (self.inst.parts[0], self.inst.address.place) {
             let addend = i64::from(self.inst.address.offset) + (self.out.bytes().len() - start) as i64;
@@ -304,7 +304,7 @@ impl Encoding<'_, '_> {
     }
 
     /// The ModRM byte, with `field` in its middle, and all that it announces.
-    #[inline]
+    #[inline(always)]
     fn memory(&mut self, field: u8, has_rex: bool, immediate_bytes: u8) {
         let Address { place, offset, base, index, scale, .. } = self.inst.address;
         let scaled = if scale == 0 { WITH_INDEX << 3 } else { (scale.ilog2() as u8) << 6 | (number(index) & 7) << 3 };

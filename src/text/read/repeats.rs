@@ -217,7 +217,10 @@ impl Reader<'_> {
             }
         }
         let pools = (&mut self.function.calls, &mut self.function.arg_attrs);
-        let op = copy_call(template.op, (&known.calls, &known.arg_attrs), pools);
+        let op = match template.op.call() {
+            Some(_) => copy_call(template.op, (&known.calls, &known.arg_attrs), pools),
+            None => template.op,
+        };
         let span = Span::new(holes[0].start, template.end.within(holes));
         let inst = self.append(op, template.flags, template.ty, span);
         if template.ty != Type::VOID {

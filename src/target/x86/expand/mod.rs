@@ -127,6 +127,7 @@ impl Expander<'_, '_> {
         }
         let described = self.flags.pass(inst, operands);
         match &inst.kind {
+            Kind::Machine(Instruction::Plain(plain)) if plain.opcode == Opcode::Mov => self.mov(plain, operands),
             Kind::Machine(Instruction::TestZero(size)) => self.test_zero(*size, &operands[0], described),
             Kind::Machine(op) => self.machine(op, inst, operands, hint),
             Kind::Move => self.copy(operands[0].reg, operands[1].reg),
@@ -180,6 +181,20 @@ impl Expander<'_, '_> {
                 self.ret(self.func.calls[id].callee_pops);
             }
         }
+    }
+
+    /// Loads and stores are most of unoptimised code, and have no cheaper form to look for.
+    #[inline(always)]
+    fn mov(&mut self, plain: &Plain, operands: &[Operand]) {
+        let (register, size, memory, is_load) = match plain.args {
+            [Arg::Memory(memory), Arg::Operand(register, size), _] => (register, size, memory, true),
+            [Arg::Operand(register, size), Arg::Memory(memory), _] => (register, size, memory, false),
+            _ => return self.plain(plain, operands),
+        };
+        let register = Part::Register(operands[usize::from(register)].reg, size);
+        let parts = if is_load { [Part::Memory, register, Part::None] } else { [register, Part::Memory, Part::None] };
+        let address = self.address(&plain.memory, &operands[usize::from(memory)..]);
+        self.out.start(Real { parts, address, ..Real::new(Opcode::Mov, plain.size) });
     }
 
     #[inline]
