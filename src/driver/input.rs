@@ -41,24 +41,12 @@ fn named(name: &str, bytes: io::Result<Vec<u8>>) -> Result<Source, String> {
 }
 
 /// `size` is the length of `raw` if that is known, and otherwise 0.
-fn decode(mut raw: impl Read, size: u64) -> io::Result<Vec<u8>> {
+fn decode(raw: impl Read, size: u64) -> io::Result<Vec<u8>> {
     let too_large = || io::Error::other(format!("it is larger than the limit of {} MB", MAX_INPUT_BYTES / 1_000_000));
     if size > MAX_INPUT_BYTES {
         return Err(too_large());
     }
-    let mut start = Vec::new();
-    raw.by_ref().take(1).read_to_end(&mut start)?;
-    let text = start.as_slice().chain(raw);
-    // Through the decoder, the whole buffer would be zeroed before it is filled.
-    let bytes = match start.is_ascii() {
-        true => read_all(text, size)?,
-        false => read_all(DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(text), size)?,
-    };
-    if bytes.len() as u64 > MAX_INPUT_BYTES { Err(too_large()) } else { Ok(bytes) }
-}
-
-/// Stops just past the limit on an input's size.
-fn read_all(mut reader: impl Read, size: u64) -> io::Result<Vec<u8>> {
+    let mut reader = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(raw);
     let mut bytes = Vec::new();
     bytes.try_reserve_exact(size as usize)?;
     let expected = size + SHORT_STREAM_BYTES;
@@ -68,5 +56,5 @@ fn read_all(mut reader: impl Read, size: u64) -> io::Result<Vec<u8>> {
         let _ = bytes.try_reserve_exact(rest as usize + 1);
         reader.take(rest).read_to_end(&mut bytes)?;
     }
-    Ok(bytes)
+    if bytes.len() as u64 > MAX_INPUT_BYTES { Err(too_large()) } else { Ok(bytes) }
 }
