@@ -8,8 +8,8 @@ use super::machine::{Code, Machine, Target};
 use super::memory::Kind;
 use super::site::Site;
 use super::step::{Call, Callee, Step, Tail};
-use super::value::{Datum, Reg, Scalar, Slot};
-use crate::ir::{CallingConv, GlobalId, GlobalKind, Type};
+use super::value::{Datum, Reg, Scalar, Slot, limbs, mask, scalars_of};
+use crate::ir::{CallingConv, GlobalId, GlobalKind, Type, Types};
 use crate::text::{global_text, type_text};
 
 /// From this depth on, a call that a back end would make a jump takes its caller's place. Until then, the caller stays
@@ -96,6 +96,10 @@ impl<'p> Machine<'p> {
             }
             next = regs.len().min(next + arg.len as usize);
         }
+        if call.ty != code.ty {
+            let types = &self.module.types;
+            trim(types, &types.as_function(code.ty).expect("a function has a function type").params, &mut regs);
+        }
         let mut variadic = None;
         if code.is_variadic {
             variadic = match call.forwards {
@@ -148,6 +152,9 @@ impl<'p> Machine<'p> {
         };
         let result = &callee.regs[from as usize..][..len.min(call.result_len) as usize];
         caller.regs[call.result.reg as usize..].iter_mut().zip(result).for_each(|(place, slot)| *place = *slot);
+        if call.ty != callee.code.ty {
+            trim(&self.module.types, &[call.result.ty], &mut caller.regs[call.result.reg as usize..]);
+        }
         caller.pc += 1;
         self.pop_frame();
     }
@@ -183,7 +190,7 @@ impl<'p> Machine<'p> {
         frame.pc += 1;
     }
 
-    /// Calls the program from the host. The function may take fewer arguments, and integers of other widths.
+    /// Calls the program from the host. The function may take fewer arguments, and any integer for a count or a pointer.
     pub(crate) fn call_back(&mut self, function: Slot, args: &[Datum]) -> Flow<Datum> {
         if self.nesting >= MAX_NESTING {
             return Fault::new(
@@ -209,9 +216,9 @@ impl<'p> Machine<'p> {
         for (index, &param) in ty.params.iter().enumerate() {
             let slots = match args.get(index) {
                 Some(arg) if arg.ty == param => arg.slots.clone(),
-                Some(arg) if arg.ty.is_int() && param.is_int() => {
+                Some(arg) if [arg.ty, param].iter().all(|ty| ty.is_int() || ty.is_ptr()) => {
                     let [from, to] = [arg.ty, param].map(|ty| module.types.layout().scalar_bits(ty));
-                    Scalar::of(Scalar::read(&arg.slots, from).bits.sext_or_trunc(to)).slots()
+                    Scalar::of(Scalar::read(&arg.slots, from).bits.zext_or_trunc(to)).slots()
                 }
                 arg => {
                     let (name, given) = (
@@ -232,6 +239,16 @@ impl<'p> Machine<'p> {
         let (floor, older_objects) = (self.frames.len(), self.stack_objects.len());
         self.push_frame(code, regs, older_objects, None)?;
         self.execute(floor).map(|slots| Datum { ty: ty.result, slots })
+    }
+}
+
+/// Clears the bits that values of these types do not have. Without checks, a call can pass others.
+#[cold]
+fn trim(types: &Types, list: &[Type], mut slots: &mut [Slot]) {
+    for scalar in list.iter().flat_map(|&ty| scalars_of(types, ty)) {
+        let width = types.layout().scalar_bits(scalar);
+        let own = slots.split_off_mut(..limbs(width)).expect("the frame has slots for the values");
+        own[own.len() - 1].bits &= mask((width - 1) % 64 + 1);
     }
 }
 

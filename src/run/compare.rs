@@ -3,9 +3,9 @@
 //! Every run gets the same input and the same clock. Passes are numbered as `-opt-bisect-limit` numbers them, and the
 //! search halves that range.
 
-use std::io::{self, Read};
+use std::io::{self, Read, Write};
 
-use super::fault::FaultKind;
+use super::fault::{Fault, FaultKind};
 use super::machine::Machine;
 use super::options::{Console, Options};
 use super::report::{Ending, Stopped};
@@ -69,12 +69,30 @@ impl Read for Replay<'_> {
     }
 }
 
+/// Keeps output while there is room, and then answers as a closed pipe does, which ends the program.
+struct Capture {
+    bytes: Vec<u8>,
+    room: u64,
+}
+
+impl Write for Capture {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.room = self.room.saturating_sub(bytes.len() as u64);
+        if self.room == 0 { Err(io::ErrorKind::BrokenPipe.into()) } else { self.bytes.write(bytes) }
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
 fn observe(program: Program, options: &Options, args: &[Vec<u8>], input: &mut Replay) -> Behaviour {
-    let (mut output, mut errors) = (Vec::new(), Vec::new());
+    let [mut output, mut errors] = [(); 2].map(|()| Capture { bytes: Vec::new(), room: options.max_memory });
     let program = &with_run_layout(program);
     input.position = 0;
     let console = Console {
         input: Box::new(input),
+        input_file: None,
         output: Box::new(&mut output),
         errors: Box::new(&mut errors),
         is_interactive: false,
@@ -82,7 +100,9 @@ fn observe(program: Program, options: &Options, args: &[Vec<u8>], input: &mut Re
     let run =
         Machine::new(program, options.clone(), console).map(|mut machine| (machine.run_main(args), machine.steps()));
     let (ending, steps) = run.unwrap_or_else(|stopped| (Ending::Stopped(stopped), 0));
-    Behaviour { output, errors, ending, steps }
+    let too_much = || Fault::new(FaultKind::Limit, "the output to compare is past the limit on memory");
+    let ending = if output.room == 0 || errors.room == 0 { Ending::Stopped(too_much().into()) } else { ending };
+    Behaviour { output: output.bytes, errors: errors.bytes, ending, steps }
 }
 
 /// `program` after the first `limit` passes of `pipeline`.

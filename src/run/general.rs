@@ -94,7 +94,8 @@ impl<'p> Machine<'p> {
         let types = &self.module.types;
         match *step {
             Step::Move { to, from, len } => {
-                self.frame().regs.copy_within(from as usize..(from + len) as usize, to as usize)
+                self.memory.count_traffic(8 * u64::from(len));
+                self.frame().regs.copy_within(from as usize..(from + len) as usize, to as usize);
             }
             Step::Compute(ref operation) => self.evaluator().run(operation, &mut self.frame().regs)?,
             Step::Regroup { to, from } => {
@@ -131,6 +132,19 @@ impl<'p> Machine<'p> {
             Step::Clear { address, size, align } => {
                 let pointer = self.slot(address);
                 self.memory.fill(pointer, Slot::ZERO, size, align)?;
+            }
+            Step::Repeat { address, from, count } => {
+                let (count, stride) = (self.amount(count, "the count")?, types.alloc_size(from.ty));
+                let regs = &self.frames.last().expect("a function is running").regs;
+                for index in 0..if stride == 0 { 0 } else { count } {
+                    self.memory.store(
+                        types,
+                        regs[address as usize].plus(index * stride),
+                        from.ty,
+                        1,
+                        &regs[from.reg as usize..],
+                    )?;
+                }
             }
             Step::Alloca { to, size, count, align, is_dormant } => {
                 let count = count.map_or(Ok(1), |count| self.amount(count, "the size of an `alloca`"))?;
@@ -257,6 +271,9 @@ impl<'p> Machine<'p> {
             Memcpy | MemcpyInline | Memmove | Memset | MemsetInline => {
                 let size = self.amount(args[2], "the size")?;
                 match intrinsic {
+                    Memcpy | MemcpyInline | Memmove if self.memory.is_dormant(second, size) => {
+                        self.memory.fill(first, self.evaluator().poison(8, Cause::Dead).slots()[0], size, 1)
+                    }
                     Memcpy | MemcpyInline => self.memory.copy_apart(first, second, size),
                     Memmove => self.memory.copy(first, second, size),
                     _ => self.memory.fill(first, second, size, 1),

@@ -1,5 +1,6 @@
 //! What a run may do, and what it reads and writes.
 
+use std::fs::File;
 use std::io::{Read, Write};
 use std::path::PathBuf;
 
@@ -42,6 +43,8 @@ impl Default for Options {
 /// The program's standard streams.
 pub struct Console<'p> {
     pub input: Box<dyn Read + 'p>,
+    /// The same input, if it is a file, in which the program can move about.
+    pub input_file: Option<File>,
     pub output: Box<dyn Write + 'p>,
     pub errors: Box<dyn Write + 'p>,
     /// Whether each line of output is shown at once.
@@ -54,9 +57,18 @@ impl Console<'_> {
         use std::io::{IsTerminal, stderr, stdin, stdout};
         Console {
             input: Box::new(stdin()),
+            input_file: input_file(),
             output: Box::new(stdout()),
             errors: Box::new(stderr()),
             is_interactive: stdout().is_terminal(),
         }
     }
+}
+
+fn input_file() -> Option<File> {
+    #[cfg(unix)]
+    let own = std::os::fd::AsFd::as_fd(&std::io::stdin()).try_clone_to_owned();
+    #[cfg(windows)]
+    let own = std::os::windows::io::AsHandle::as_handle(&std::io::stdin()).try_clone_to_owned();
+    own.ok().map(File::from).filter(|file| file.metadata().is_ok_and(|found| found.is_file()))
 }

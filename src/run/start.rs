@@ -1,6 +1,6 @@
 //! The life of a program: its globals, constructors, `main` and exit handlers.
 
-use super::fault::{Fault, FaultKind, Flow, Halt, known};
+use super::fault::{Fault, FaultKind, Flow, Halt};
 use super::globals::Globals;
 use super::libc::{self, Handler, Library};
 use super::machine::{Machine, Target};
@@ -79,7 +79,7 @@ impl<'p> Machine<'p> {
 
     /// Runs the whole program. `args` start with its name.
     pub fn run_main(&mut self, args: &[Vec<u8>]) -> Ending {
-        let result = self.construct().and_then(|()| self.call_main(args)).and_then(|status| self.exit(status));
+        let result = self.call_main(args).and_then(|status| self.exit(status));
         self.conclude(result).expect_err("`exit` does not return")
     }
 
@@ -104,36 +104,38 @@ impl<'p> Machine<'p> {
         Ok(entries.into_iter().map(|entry| entry.1).filter(|function| function.bits != 0).collect())
     }
 
+    /// What `main` and the constructors are passed. macOS has a further list after the environment.
+    fn main_arguments(&mut self, args: &[Vec<u8>]) -> Flow<Vec<Datum>> {
+        let lists = [
+            libc::string_list(&mut self.memory, args)?,
+            self.library.environment,
+            libc::string_list(&mut self.memory, &[])?,
+        ];
+        self.memory.traffic.take();
+        Ok([Datum::of(Type::I32, Slot::of(args.len() as u64))].into_iter().chain(lists.map(Datum::pointer)).collect())
+    }
+
     /// Runs the constructors, unless they have run.
-    pub(crate) fn construct(&mut self) -> Flow<()> {
+    pub(crate) fn construct(&mut self, args: &[Vec<u8>]) -> Flow<()> {
         if std::mem::replace(&mut self.library.has_started, true) {
             return Ok(());
         }
-        self.memory.traffic.take();
-        let destructors = self.listed(b"llvm.global_dtors")?;
+        let (given, destructors) = (self.main_arguments(args)?, self.listed(b"llvm.global_dtors")?);
         self.library
             .exit_handlers
             .extend(destructors.into_iter().map(|function| Handler { function, args: Vec::new() }));
-        self.listed(b"llvm.global_ctors")?.into_iter().try_for_each(|function| self.call_back(function, &[]).map(drop))
+        self.listed(b"llvm.global_ctors")?
+            .into_iter()
+            .try_for_each(|function| self.call_back(function, &given).map(drop))
     }
 
     fn call_main(&mut self, args: &[Vec<u8>]) -> Flow<i32> {
         let main = self.module.find_named(b"main").filter(|&id| !self.module.global(id).is_declaration());
         let Some(main) = main else { return Fault::unavailable("the program does not define `@main`").into() };
-        let count = Datum::of(Type::I32, Slot::of(args.len() as u64));
-        let given = [
-            count,
-            Datum::pointer(libc::string_list(&mut self.memory, args)?),
-            Datum::pointer(self.library.environment),
-        ];
-        self.memory.traffic.take();
+        self.construct(args)?;
+        let given = self.main_arguments(args)?;
         let result = self.call_back(self.globals.address(main)?, &given)?;
-        match result.slots[..] {
-            [status, ..] if result.ty.is_int() => {
-                Ok(known(Slot { unknown: status.unknown & 0xff, ..status }, "the result of `@main`")? as i32)
-            }
-            _ => Ok(0),
-        }
+        Ok(if result.ty.is_int() { result.slots[0].bits as i32 } else { 0 })
     }
 
     /// What C's `exit` does.

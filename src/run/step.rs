@@ -94,6 +94,12 @@ pub enum Step {
         size: u64,
         align: u64,
     },
+    /// Stores a value `count` times in a row.
+    Repeat {
+        address: Reg,
+        from: Operand,
+        count: Operand,
+    },
     /// A dormant slot waits for its `llvm.lifetime.start`.
     Alloca {
         to: Reg,

@@ -4,7 +4,6 @@ use hashbrown::HashMap;
 
 use super::eval::Operand;
 use super::fault::Flow;
-use super::libc::ERRORS;
 use super::machine::Machine;
 use super::memory::Kind;
 use super::report::place;
@@ -41,7 +40,7 @@ impl Machine<'_> {
             let mut slots = &self.frames.last().expect("a function is running").regs[value.reg as usize..];
             line = format!("{line}  ; {}", self.value_text(value.ty, &mut slots));
         }
-        self.library.streams.queue(ERRORS, (line + "\n").as_bytes()).map(drop)
+        self.library.streams.say(&(line + "\n"))
     }
 
     /// The value at the start of `slots`, which are moved past it.

@@ -64,7 +64,7 @@ impl<'a> RunOptions<'a> {
 
     /// Where its standard input comes from.
     pub fn input(mut self, input: impl Read + 'a) -> Self {
-        self.console.input = Box::new(input);
+        (self.console.input, self.console.input_file) = (Box::new(input), None);
         self
     }
 
@@ -195,7 +195,7 @@ impl<'a> Interpreter<'a> {
             let write =
                 |(index, (arg, &ty)): (usize, (&Datum, _))| arg.write(module, ty, &format!("argument {}", index + 1));
             let args: Vec<run::Datum> = args.iter().zip(params).enumerate().map(write).collect::<Flow<_>>()?;
-            machine.construct()?;
+            machine.construct(&[])?;
             Ok(Datum::read(&module.types, &machine.call_back(function, &args)?))
         })
     }

@@ -56,6 +56,12 @@ impl Decoder<'_> {
             landing: unwind.map(|to| self.landing(to)).transpose()?,
         };
         self.emit(Step::Call(Box::new(call)));
+        let declared = own.filter(|own| !own.defined).map(|own| own.fn_attrs).unwrap_or_default();
+        if self.globals.is_checked
+            && [site.fn_attrs, declared].iter().any(|&set| module.has_attr(set, AttrKind::NoReturn))
+        {
+            self.emit(Step::Stop(Box::new(Fault::undefined("a `noreturn` call returns"))));
+        }
         // A definition checks its own attributes as it returns.
         let of_callee = own.map(|own| own.result_attrs).unwrap_or_default();
         let is_defined = own.is_some_and(|own| own.defined);

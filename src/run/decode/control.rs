@@ -44,6 +44,8 @@ impl Decoder<'_> {
         let value = self.as_promised(value, [signature.result_attrs, AttrSet::EMPTY])?;
         if self.module.has_attr(signature.result_attrs, AttrKind::NoUndef) {
             self.require(value, "a `noundef` result");
+        } else if self.module.name_of(self.module.global(self.function.id)) == Some(b"main") {
+            self.require(value, "the result of `@main`");
         }
         Ok(Step::Return { from: value.reg, len: self.len(value.ty) })
     }

@@ -7,12 +7,11 @@ use crate::run::step::{Promise, type_id};
 
 impl Decoder<'_> {
     pub(super) fn intrinsic(&mut self, inst: Inst, callee: GlobalId) -> Flow<Option<()>> {
-        let (values, flags) = (self.function.call_args(inst), self.function[inst].flags);
+        let function = self.function;
+        let (values, flags) = (function.call_args(inst), function[inst].flags);
         let (result, args) = (self.operand(inst.into())?, self.operands(values)?);
         let Some(intrinsic) = self.function.intrinsic(self.module, inst) else {
-            let is_vscale =
-                self.module.name_of(self.module.global(callee)).is_some_and(|name| name.starts_with(b"llvm.vscale"));
-            return if is_vscale { self.give(result, 1) } else { Ok(None) };
+            return self.other_intrinsic(callee, result, &args);
         };
         match intrinsic {
             Donothing | ExperimentalNoaliasScopeDecl | FakeUse | InvariantEnd | Sideeffect | VaEnd | Prefetch => {}
@@ -49,7 +48,9 @@ impl Decoder<'_> {
                 return Fault::new(FaultKind::TRAP, format!("the program called `llvm.{}`", intrinsic.name())).into();
             }
             Memcpy | MemcpyInline | Memmove | Memset | MemsetInline => {
-                self.emit(Step::Effect { intrinsic, to: result.reg, args: args[..3].into() });
+                let promised = |(&arg, &attrs)| self.as_promised(arg, [attrs, AttrSet::EMPTY]);
+                let args = args[..3].iter().zip(function.attrs_of_args(inst)).map(promised).collect::<Flow<_>>()?;
+                self.emit(Step::Effect { intrinsic, to: result.reg, args });
             }
             LifetimeStart | LifetimeEnd => {
                 self.emit(Step::Effect { intrinsic, to: result.reg, args: args[args.len() - 1..].into() })
@@ -91,6 +92,21 @@ impl Decoder<'_> {
             _ => return Ok(reduction(intrinsic).map(|what| self.reduce(result, what, flags, &args))),
         }
         Ok(Some(()))
+    }
+
+    /// Those that only the interpreter knows.
+    fn other_intrinsic(&mut self, callee: GlobalId, result: Operand, args: &[Operand]) -> Flow<Option<()>> {
+        let name = self.module.name_of(self.module.global(callee)).unwrap_or_default();
+        match *args {
+            [] if name.starts_with(b"llvm.vscale") => self.give(result, 1),
+            [to, from, count, _]
+                if name.starts_with(b"llvm.experimental.memset.pattern") && to.ty.is_ptr() && count.ty.is_int() =>
+            {
+                self.emit(Step::Repeat { address: to.reg, from, count });
+                Ok(Some(()))
+            }
+            _ => Ok(None),
+        }
     }
 
     fn give(&mut self, result: Operand, value: i64) -> Flow<Option<()>> {

@@ -79,7 +79,14 @@ pub fn decode(globals: &Globals, function: &Function, first_site: Site, traces: 
     (0..function.params.len() as u32).try_for_each(|index| decoder.operand(Value::param(index)).map(drop))?;
     for &block in &function.order {
         decoder.labels[block.as_u32() as usize] = decoder.pc();
-        for inst in function.insts_of(block) {
+        // The fixed stack slots come first, since they exist from the start even for a `setjmp` before them.
+        let is_fixed = |&inst: &Inst| {
+            let is_constant = function.operands(inst).iter().all(|count| count.as_const().is_some());
+            block == function.entry() && matches!(function[inst].op, Op::Alloca { .. }) && is_constant
+        };
+        for inst in
+            function.insts_of(block).filter(is_fixed).chain(function.insts_of(block).filter(|inst| !is_fixed(inst)))
+        {
             decoder.guarded(inst, |decoder| if traces { decoder.traced(inst) } else { decoder.instruction(inst) });
             if decoder.out.steps.len() > MAX_STEPS {
                 return Fault::new(

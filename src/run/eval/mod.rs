@@ -86,11 +86,23 @@ impl Evaluator<'_> {
         };
         Ok(match outcome {
             Ok(bits) if from.is_ptr() && to.is_ptr() => Scalar { tag: args[0].tag, ..Scalar::of(bits) },
+            Ok(result) if matches!(what, What::Instruction(Op::Binary(op)) if op.is_float()) => {
+                Scalar::of(self.with_own_nan(to, result, &bits))
+            }
             Ok(bits) => Scalar::of(bits),
             // As x86 converts a float that does not fit.
             Err(Cause::Range) if !self.is_checked => Scalar::of(ApInt::signed_min(width)),
             Err(cause) => self.poison(width, cause),
         })
+    }
+
+    /// A NaN that is made of numbers is negative on x86, which alone has 80-bit floats, and `printf` shows that.
+    fn with_own_nan(self, ty: Type, result: ApInt, args: &[&ApInt]) -> ApInt {
+        let float = |bits: &ApInt| ApFloat::new(ty.float_type().expect("the result is a float"), bits);
+        let is_new = float(&result).is_nan() && !args.iter().any(|arg| float(arg).is_nan());
+        let is_flipped =
+            is_new && float(&result).is_negative() != self.layout.floats.iter().any(|spec| spec.bits == 80);
+        if is_flipped { float(&result).neg().encoding() } else { result }
     }
 
     /// New poison, or zero without checks.

@@ -69,6 +69,7 @@ fn binary(op: BinaryOp, left: &Scalar, right: &Scalar) -> Option<Scalar> {
         BinaryOp::Shl => return count.map(|count| moved(left, |bits| bits.shl(count))),
         BinaryOp::LShr => return count.map(|count| moved(left, |bits| bits.lshr(count))),
         BinaryOp::AShr => return count.map(|count| moved(left, |bits| bits.ashr(count))),
+        BinaryOp::URem => return Some(between(&ApInt::zero(width), &b_max.sub(&ApInt::new(width, 1)))),
         BinaryOp::UDiv => return Some(between(&a.udiv(&b_max)?, &a_max.udiv(&b)?)),
         _ => return None,
     };

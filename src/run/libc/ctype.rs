@@ -1,4 +1,4 @@
-//! `ctype.h`, as functions and as the tables that glibc's macros read.
+//! `ctype.h`, as functions and as the tables that glibc's and macOS's macros read.
 
 use super::scanner::is_space;
 use super::*;
@@ -34,8 +34,9 @@ pub const TABLE: Table = &[
     ("isalnum", is_in::<11>),
     ("isascii", |call| Ok(Reply::Int((0..128).contains(&call.int(0)?).into()))),
     ("toascii", |call| Ok(Reply::Int((call.int(0)? & 127).into()))),
-    ("tolower", |call| Ok(Reply::Int(changed(call.int(0)?, u8::to_ascii_lowercase).into()))),
-    ("toupper", |call| Ok(Reply::Int(changed(call.int(0)?, u8::to_ascii_uppercase).into()))),
+    ("tolower __tolower", |call| Ok(Reply::Int(changed(call.int(0)?, u8::to_ascii_lowercase).into()))),
+    ("toupper __toupper", |call| Ok(Reply::Int(changed(call.int(0)?, u8::to_ascii_uppercase).into()))),
+    ("__maskrune", |call| Ok(Reply::size(rune_classes(call.int(0)?) & call.size(1)?))),
     ("__ctype_b_loc", |call| {
         let big_endian = call.memory().cells.big_endian;
         table(call, "classes", 2, |code| (0..CLASSES.len()).map(|class| class_bit(code, class, big_endian)).sum())
@@ -54,6 +55,23 @@ fn class_bit(code: i32, class: usize, big_endian: bool) -> u64 {
 fn is_in<const CLASS: usize>(call: &mut HostCall) -> Flow<Reply> {
     let bit = class_bit(call.int(0)?, CLASS, call.memory().cells.big_endian);
     Ok(Reply::size(if call.result.int_bits() < Some(16) { bit.min(1) } else { bit }))
+}
+
+/// macOS's bits for the classes of `code`, over its value as a digit.
+fn rune_classes(code: i32) -> u64 {
+    const BITS: [u64; 11] = [0x8000, 0x1000, 0x100, 0x400, 0x1_0000, 0x4000, 0x4_0000, 0x800, 0x2_0000, 0x200, 0x2000];
+    let Ok(byte) = u8::try_from(code) else { return 0 };
+    let classes: u64 = CLASSES.iter().zip(BITS).filter(|(is_in, _)| is_in(&byte)).map(|(_, bit)| bit).sum();
+    classes + u64::from(char::from(byte).to_digit(16).unwrap_or(0))
+}
+
+/// macOS's `_DefaultRuneLocale`, of which its macros read only the classes.
+pub fn rune_locale(memory: &mut Memory) -> Flow<Slot> {
+    let start = 44 + 2 * memory.pointer_bytes;
+    let locale = object(memory, &vec![0; start as usize + 4 * 256])?;
+    (0..256)
+        .try_for_each(|code| memory.set_word(locale.plus(start + 4 * code), 4, Slot::of(rune_classes(code as i32))))?;
+    Ok(locale)
 }
 
 fn changed(code: i32, change: fn(&u8) -> u8) -> i32 {

@@ -8,15 +8,26 @@ use crate::run::machine::Machine;
 const MAX_BASES: usize = 10_000;
 
 pub const TABLE: Table = &[
-    ("_Znwm _Znwj _Znam _Znaj", |call| new(call, 16)),
+    (
+        "_Znwm _Znwj _Znam _Znaj _ZnwmRKSt9nothrow_t _ZnwjRKSt9nothrow_t _ZnamRKSt9nothrow_t _ZnajRKSt9nothrow_t",
+        |call| {
+            let plain = ["_Znam", "_Znaj", "_Znwm", "_Znwj"];
+            match call.own_function(&plain[if call.name.starts_with(b"_Zna") { 0 } else { 2 }..])? {
+                Some(own) => call.block_from(own, call.args).map(Reply::Pointer),
+                None => new(call, 16),
+            }
+        },
+    ),
+    ("_ZdlPv _ZdlPvm _ZdlPvj _ZdaPv _ZdaPvm _ZdaPvj", |call| delete(call, ["_ZdaPv", "_ZdlPv"], 1)),
     ("_ZnwmSt11align_val_t _ZnwjSt11align_val_t _ZnamSt11align_val_t _ZnajSt11align_val_t", |call| {
         new(call, call.size(1)?)
     }),
     (
-        "_ZdlPv _ZdlPvm _ZdlPvj _ZdaPv _ZdaPvm _ZdaPvj _ZdlPvSt11align_val_t _ZdlPvmSt11align_val_t _ZdlPvjSt11align_val_t \
-         _ZdaPvSt11align_val_t _ZdaPvmSt11align_val_t _ZdaPvjSt11align_val_t __cxa_free_exception",
-        |call| stdlib::free(call, Kind::New),
+        "_ZdlPvSt11align_val_t _ZdlPvmSt11align_val_t _ZdlPvjSt11align_val_t \
+         _ZdaPvSt11align_val_t _ZdaPvmSt11align_val_t _ZdaPvjSt11align_val_t",
+        |call| delete(call, ["_ZdaPvSt11align_val_t", "_ZdlPvSt11align_val_t"], 2),
     ),
+    ("__cxa_free_exception", |call| stdlib::free(call, Kind::New)),
     ("__cxa_guard_acquire", |call| Ok(Reply::Int((call.get(call.pointer(0)?, 1)? == 0).into()))),
     ("__cxa_guard_release", |call| call.put(call.pointer(0)?, 1, 1).map(|()| Reply::Void)),
     ("__cxa_guard_abort", |_| Ok(Reply::Void)),
@@ -76,6 +87,15 @@ fn new(call: &mut HostCall, align: u64) -> Flow<Reply> {
     call.memory().allocate(request).map(Reply::Pointer)
 }
 
+/// Each form leads to the program's `plain` one, for an array or else for any object, which takes `count` arguments.
+fn delete(call: &mut HostCall, plain: [&str; 2], count: usize) -> Flow<Reply> {
+    let Some(own) = call.own_function(&plain[usize::from(!call.name.starts_with(b"_Zda"))..])? else {
+        return stdlib::free(call, Kind::New);
+    };
+    let args: Vec<Datum> = [call.args.first(), call.args.last()].into_iter().flatten().take(count).cloned().collect();
+    call.machine.call_back(own, &args).map(|_| Reply::Void)
+}
+
 fn end_catch(call: &mut HostCall) -> Flow<Reply> {
     let Some(object) = call.library().exceptions.caught.pop() else { return Ok(Reply::Void) };
     let thrown = call.machine.thrown(object)?;
@@ -113,11 +133,19 @@ impl Machine<'_> {
         let &mut Thrown { mut object, mut ty, .. } = self.thrown(exception)?;
         let (mut wanted, word) = (Slot::of(wanted), self.memory.pointer_bytes);
         // A pointer's handler gets its value. The description of what it points to follows a name and flags.
-        let is_pointer = |ty: Slot| self.global_name(ty).starts_with(b"_ZTIP");
-        if is_pointer(ty) && is_pointer(wanted) {
-            object = self.memory.pointer(object)?;
-            let pointee = |ty: Slot| self.memory.pointer(ty.plus(3 * word)).ok();
-            (ty, wanted) = pointee(ty).zip(pointee(wanted)).unwrap_or((ty, wanted));
+        let target_of = |ty: Slot| self.global_name(ty).strip_prefix(b"_ZTIP");
+        match (target_of(ty), target_of(wanted)) {
+            (None, Some(_)) if self.global_name(ty) == b"_ZTIDn" => (ty, object) = (wanted, Slot::ZERO),
+            // A handler may add `const`, and may ask for `void`.
+            (Some(thrown), Some(asked)) if asked.starts_with(b"K") || !thrown.starts_with(b"K") => {
+                object = self.memory.pointer(object)?;
+                let pointee = |ty: Slot| self.memory.pointer(ty.plus(3 * word)).ok();
+                (ty, wanted) = match asked.strip_prefix(b"K").unwrap_or(asked) {
+                    plain if plain == b"v" || plain == thrown => (wanted, wanted),
+                    _ => pointee(ty).zip(pointee(wanted)).unwrap_or((ty, wanted)),
+                };
+            }
+            _ => {}
         }
         let mut pending = vec![(ty, object)];
         for _ in 0..MAX_BASES {

@@ -3,7 +3,7 @@
 //! cap-std resolves each path inside its folder, so neither `..` nor a symbolic link leads out of one.
 
 use std::io::{self, ErrorKind};
-use std::path::{Path, PathBuf, absolute};
+use std::path::{Component, Path, PathBuf, absolute};
 
 use cap_std::fs::{Dir, OpenOptions};
 
@@ -20,13 +20,20 @@ pub const TABLE: Table = &[
     ("freopen freopen64", |call| {
         let (descriptor, handle) = (call.descriptor(2)?, call.pointer(2)?);
         let _ = call.library().streams.flush(descriptor)?;
+        // Without a name it asks only for another mode, such as binary.
+        if call.pointer(0)?.bits == 0 {
+            return Ok(Reply::Pointer(handle));
+        }
         let Some((device, can_write)) = open(call)? else { return Ok(Reply::NULL) };
         let own = call.library().streams.handle(descriptor);
         call.library().streams.attach(descriptor, own, device, can_write);
         Ok(Reply::Pointer(handle))
     }),
     ("tmpfile tmpfile64", |call| {
-        let device = Device::Temporary(io::Cursor::default(), call.memory().max_bytes / TEMPORARY_SHARE);
+        if call.library().streams.temporary_count() >= MAX_TEMPORARY_FILES {
+            return call.set_errno(errno::TOO_MANY_FILES).map(|()| Reply::NULL);
+        }
+        let device = Device::Temporary(io::Cursor::default(), call.memory().max_bytes / MAX_TEMPORARY_FILES as u64);
         add_stream(call, device, true)
     }),
     ("fclose", |call| {
@@ -36,7 +43,9 @@ pub const TABLE: Table = &[
     }),
     ("remove unlink", |call| {
         let path = path(call, 0)?;
-        let result = call.library().folders.find(&path).and_then(|(folder, path)| folder.remove_file(path));
+        let result = call.library().folders.find(&path).and_then(|(folder, path)| {
+            if folder.symlink_metadata(&path)?.is_dir() { folder.remove_dir(path) } else { folder.remove_file(path) }
+        });
         explain(call, &path, &result)?;
         stdio::status(call, result)
     }),
@@ -50,8 +59,8 @@ pub const TABLE: Table = &[
     }),
 ];
 
-/// A temporary file may hold this fraction of the limit on memory.
-const TEMPORARY_SHARE: u64 = 16;
+/// Together they may hold as much as the limit on memory.
+const MAX_TEMPORARY_FILES: usize = 32;
 
 pub struct Folders {
     /// Each under the absolute path that the user gave, and under its real one.
@@ -74,8 +83,13 @@ impl Folders {
 
     /// The outermost folder that `path` is under, and the rest of the path.
     fn find(&self, path: &Path) -> io::Result<(&Dir, PathBuf)> {
-        let path = absolute(path).map_err(|_| ErrorKind::NotFound)?;
         let names = self.allowed.iter().flat_map(|(names, folder)| names.iter().map(move |name| (folder, name)));
+        let (given, mut path) = (absolute(path).map_err(|_| ErrorKind::NotFound)?, PathBuf::new());
+        // A `..` outside the folders is followed by name alone, so nothing there is looked at.
+        for part in given.components() {
+            let is_inside = names.clone().any(|(_, name)| path.starts_with(name) && path != *name);
+            if part == Component::ParentDir && !is_inside { _ = path.pop() } else { path.push(part) }
+        }
         let inside = names.filter_map(|(folder, name)| Some((folder, path.strip_prefix(name).ok()?.to_owned())));
         inside.max_by_key(|(_, rest)| rest.components().count()).ok_or_else(|| ErrorKind::PermissionDenied.into())
     }
@@ -92,12 +106,9 @@ fn explain<T>(call: &mut HostCall, path: &Path, result: &io::Result<T>) -> Flow<
     let is_ours = result
         .as_ref()
         .is_err_and(|error| error.kind() == ErrorKind::PermissionDenied && error.raw_os_error().is_none());
-    if is_ours
-        && !std::mem::replace(&mut call.library().folders.has_explained, true)
-        && call.library().streams.handle(ERRORS).bits != 0
-    {
+    if is_ours && !std::mem::replace(&mut call.library().folders.has_explained, true) {
         let line = format!("warning: the program may not use {path:?}; --dir=FOLDER allows the files under a folder\n");
-        call.write(ERRORS, line.as_bytes())?;
+        call.library().streams.say(&line)?;
     }
     Ok(())
 }

@@ -51,9 +51,14 @@ impl<'a> Format<'a> {
         self.accept(b"%").is_some()
     }
 
-    /// The directive so far, for messages.
+    /// The directive so far.
+    pub fn written(&self) -> &[u8] {
+        &self.directive[..self.directive.len() - self.rest.len()]
+    }
+
+    /// The same, for messages.
     pub fn directive(&self) -> String {
-        format!("`{}`", self.directive[..self.directive.len() - self.rest.len()].escape_ascii())
+        format!("`{}`", self.written().escape_ascii())
     }
 
     pub fn next(&mut self) -> Option<u8> {
@@ -176,7 +181,9 @@ impl Arguments {
     pub fn float(&mut self, call: &HostCall, format: &Format, is_long: bool) -> Flow<ApFloat> {
         let datum =
             self.next(call, format, Type::float(if is_long { call.long_double() } else { FloatType::Double }))?;
-        if datum.ty == Type::FLOAT {
+        if datum.ty == Type::FLOAT && !call.machine.memory.is_checked {
+            return Ok(ApFloat { format: FloatType::Double, bits: datum.slots[0].bits.into() });
+        } else if datum.ty == Type::FLOAT {
             let fault = Fault::undefined(format!(
                 "the argument for {} must be a `double`, but has type `float`",
                 format.directive()

@@ -100,6 +100,10 @@ fn compute(call: &mut HostCall) -> Flow<Reply> {
             return Ok(Reply::Void);
         }
     };
+    let may_vanish = matches!(name.trim_end_matches(['f', 'l']), "exp" | "exp2" | "exp10" | "pow" | "ldexp" | "scalbn");
+    if may_vanish && result.is_zero() && !args.iter().any(|arg| arg.is_zero() || arg.is_infinite()) {
+        call.set_errno(errno::RANGE)?;
+    }
     note_range(call, &args, result).map(|()| Reply::Float(result))
 }
 

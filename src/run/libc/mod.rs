@@ -11,6 +11,7 @@ mod files;
 mod format;
 mod math;
 mod printf;
+mod replaced;
 mod scanf;
 mod scanner;
 mod stdio;
@@ -21,8 +22,7 @@ mod time;
 
 use hashbrown::HashMap;
 
-pub use streams::ERRORS;
-use streams::{INPUT, OUTPUT, Streams};
+use streams::{ERRORS, INPUT, OUTPUT, Streams};
 
 use super::fault::Flow;
 use super::host::{HostCall, Reply};
@@ -84,7 +84,7 @@ pub fn find(name: &[u8]) -> Option<Routine> {
     let name = plain_name(name)?;
     let (name, added) = match name.strip_prefix("__").and_then(|name| name.strip_suffix("_chk")) {
         Some(name @ ("printf" | "vprintf")) => (name, (0, 1)),
-        Some(name @ ("fprintf" | "vfprintf" | "fgets" | "fread")) => (name, (1, 1)),
+        Some(name @ ("fprintf" | "vfprintf" | "asprintf" | "vasprintf" | "fgets" | "fread")) => (name, (1, 1)),
         Some(name @ ("sprintf" | "vsprintf")) => (name, (1, 2)),
         Some(name @ ("snprintf" | "vsnprintf")) => (name, (2, 2)),
         Some(name) if name.starts_with("mem") || name.starts_with("st") || name == "longjmp" => (name, (0, 0)),
@@ -110,6 +110,7 @@ pub struct Library<'p> {
     /// The variables that hold the three standard streams, and then the environment.
     variables: [Slot; 4],
     errno: Slot,
+    rune_locale: Slot,
     /// Texts and tables that are made when first asked for.
     statics: HashMap<String, Slot>,
     folders: files::Folders,
@@ -156,6 +157,7 @@ impl<'p> Library<'p> {
             environment,
             variables,
             errno: object(memory, &[0; 4])?,
+            rune_locale: ctype::rune_locale(memory)?,
             statics: HashMap::new(),
             folders: files::Folders::open(&options.folders)?,
             random: stdlib::Random::new(1),
@@ -171,6 +173,7 @@ impl<'p> Library<'p> {
             b"stdin" | b"__stdinp" => self.variables[0],
             b"stdout" | b"__stdoutp" => self.variables[1],
             b"stderr" | b"__stderrp" => self.variables[2],
+            b"_DefaultRuneLocale" => self.rune_locale,
             b"environ" => self.variables[3],
             _ => return None,
         })

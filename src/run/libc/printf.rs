@@ -11,14 +11,17 @@ use crate::run::value::mask;
 const MAX_FIELD: u64 = 1 << 24;
 
 pub const TABLE: Table = &[
-    ("printf", |call| to_stream(call, OUTPUT, 0, Arguments::given(1))),
+    ("printf putf", |call| to_stream(call, OUTPUT, 0, Arguments::given(1))),
     ("vprintf", |call| to_stream(call, OUTPUT, 0, Arguments::list(call, 1)?)),
     ("fprintf", |call| to_stream(call, call.descriptor(0)?, 1, Arguments::given(2))),
     ("vfprintf", |call| to_stream(call, call.descriptor(0)?, 1, Arguments::list(call, 2)?)),
-    ("sprintf", |call| to_string(call, u64::MAX, 1, Arguments::given(2))),
-    ("vsprintf", |call| to_string(call, u64::MAX, 1, Arguments::list(call, 2)?)),
-    ("snprintf", |call| to_string(call, call.size(1)?, 2, Arguments::given(3))),
-    ("vsnprintf", |call| to_string(call, call.size(1)?, 2, Arguments::list(call, 3)?)),
+    ("sprintf", |call| to_string(call, 0, u64::MAX, 1, Arguments::given(2))),
+    ("vsprintf", |call| to_string(call, 0, u64::MAX, 1, Arguments::list(call, 2)?)),
+    ("snprintf", |call| to_string(call, 0, call.size(1)?, 2, Arguments::given(3))),
+    ("vsnprintf", |call| to_string(call, 0, call.size(1)?, 2, Arguments::list(call, 3)?)),
+    // What the Windows headers make of the others.
+    ("__stdio_common_vfprintf", |call| to_stream(call, call.descriptor(1)?, 2, Arguments::list(call, 4)?)),
+    ("__stdio_common_vsprintf", |call| to_string(call, 1, call.size(2)?, 3, Arguments::list(call, 5)?)),
     ("asprintf", |call| to_heap(call, Arguments::given(2))),
     ("vasprintf", |call| to_heap(call, Arguments::list(call, 2)?)),
 ];
@@ -28,8 +31,8 @@ fn to_stream(call: &mut HostCall, descriptor: usize, format: usize, args: Argume
     Ok(if call.write(descriptor, &text)? { Reply::size(text.len()) } else { Reply::Int(-1) })
 }
 
-fn to_string(call: &mut HostCall, room: u64, format: usize, args: Arguments) -> Flow<Reply> {
-    let (to, text) = (call.pointer(0)?, print(call, format, args)?);
+fn to_string(call: &mut HostCall, to: usize, room: u64, format: usize, args: Arguments) -> Flow<Reply> {
+    let (to, text) = (call.pointer(to)?, print(call, format, args)?);
     if room > 0 {
         call.memory().write_string(to, &text[..(text.len() as u64).min(room - 1) as usize])?;
     }
@@ -87,7 +90,16 @@ fn print(call: &mut HostCall, index: usize, mut args: Arguments) -> Flow<Vec<u8>
             Some(b'c') => style.pad(&mut out, "", &[args.integer(call, format, length)?.0 as u8]),
             Some(b's') => {
                 let limit = style.precision.map_or(u64::MAX, |limit| limit as u64);
-                style.pad(&mut out, "", call.machine.memory.bounded_string(args.pointer(call, format)?, limit)?);
+                let (text, memory) = (args.pointer(call, format)?, &call.machine.memory);
+                style.pad(
+                    &mut out,
+                    "",
+                    if text.bits == 0 && !memory.is_checked {
+                        b"(null)"
+                    } else {
+                        memory.bounded_string(text, limit)?
+                    },
+                );
             }
             Some(b'm') => style.pad(&mut out, "", errno::text(call.errno()?).as_bytes()),
             Some(b'p') => match args.pointer(call, format)?.bits {
@@ -99,14 +111,15 @@ fn print(call: &mut HostCall, index: usize, mut args: Arguments) -> Flow<Vec<u8>
                 let value = signed(args.integer(call, format, length)?.0 as u64, length.bytes(call) as u32 * 8);
                 style.integer(&mut out, letter, if value < 0 { "-" } else { style.plus }, value.unsigned_abs());
             }
-            Some(letter @ (b'u' | b'o' | b'x' | b'X' | b'b')) => {
+            Some(letter @ (b'u' | b'o' | b'x' | b'X' | b'b' | b'B')) => {
                 let (value, width) = args.integer(call, format, length)?;
                 style.integer(&mut out, letter, "", value as u64 & mask(width.min(length.bytes(call) as u32 * 8)));
             }
             Some(letter) if b"aAeEfFgG".contains(&letter) => {
                 style.float(&mut out, letter, args.float(call, format, length == Length::LongLong)?)
             }
-            _ => return format.invalid(),
+            _ if call.memory().is_checked => return format.invalid(),
+            _ => out.extend(format.written()),
         }
     }
 }
@@ -160,6 +173,7 @@ impl Style {
             b'x' => (format!("{magnitude:x}"), "0x"),
             b'X' => (format!("{magnitude:X}"), "0X"),
             b'b' => (format!("{magnitude:b}"), "0b"),
+            b'B' => (format!("{magnitude:b}"), "0B"),
             _ => (magnitude.to_string(), ""),
         };
         let zeros =

@@ -11,6 +11,8 @@ pub const TABLE: Table = &[
     ("vfscanf", |call| scan(call, Input::Stream(call.descriptor(0)?), 1, Arguments::list(call, 2)?)),
     ("sscanf", |call| scan(call, Input::Text(call.pointer(0)?), 1, Arguments::given(2))),
     ("vsscanf", |call| scan(call, Input::Text(call.pointer(0)?), 1, Arguments::list(call, 2)?)),
+    ("__stdio_common_vfscanf", |call| scan(call, Input::Stream(call.descriptor(1)?), 2, Arguments::list(call, 4)?)),
+    ("__stdio_common_vsscanf", |call| scan(call, Input::Text(call.pointer(1)?), 3, Arguments::list(call, 5)?)),
     ("strtol strtoll strtoimax", |call| to_integer(call, call.pointer(1)?, call.int(2)?, true)),
     ("strtoul strtoull strtoumax", |call| to_integer(call, call.pointer(1)?, call.int(2)?, false)),
     ("atol atoll", |call| to_integer(call, Slot::ZERO, 10, true)),
@@ -45,12 +47,12 @@ fn convert<T>(
     Ok(found.map(|(value, _)| value))
 }
 
-/// The range is that of the type which the caller has declared.
+/// The range is that of `long`, or of a wider type that the caller has declared.
 fn to_integer(call: &mut HostCall, end: Slot, base: i32, is_signed: bool) -> Flow<Reply> {
     if !matches!(base, 0 | 2..=36) {
         return call.set_errno(errno::INVALID).map(|()| Reply::Int(0));
     }
-    let width = call.result.int_bits().unwrap_or(64).clamp(32, 64);
+    let width = call.result.int_bits().unwrap_or(64).clamp(call.long_bytes() as u32 * 8, 64);
     let number =
         convert(call, end, |scanner| Ok(scanner.integer(base as u32)?.map(|own| own.clamped(width, is_signed))))?;
     Ok(Reply::Int(number.unwrap_or(0)))

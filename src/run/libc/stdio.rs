@@ -21,12 +21,7 @@ pub const TABLE: Table = &[
     ("ungetc", |call| {
         let byte = call.int(0)?;
         let stream = call.stream(1)?;
-        Ok(if byte == -1 {
-            EOF
-        } else {
-            stream.unread(byte as u8);
-            Reply::Int((byte as u8).into())
-        })
+        Ok(if byte != -1 && stream.unread(byte as u8) { Reply::Int((byte as u8).into()) } else { EOF })
     }),
     ("puts", |call| {
         let line = [call.string(0)?, b"\n"].concat();
@@ -37,6 +32,19 @@ pub const TABLE: Table = &[
         Ok(if call.write(call.descriptor(1)?, &text)? { Reply::Int(1) } else { EOF })
     }),
     ("fgets", get_string),
+    ("gets", |call| {
+        let (to, line) = (call.pointer(0)?, read_up_to(call, INPUT, u64::MAX, |byte, _| byte == b'\n')?);
+        let text = line.strip_suffix(b"\n").unwrap_or(&line);
+        if line.is_empty() {
+            Ok(Reply::NULL)
+        } else {
+            call.memory().write_string(to, text).map(|()| Reply::Pointer(to))
+        }
+    }),
+    ("__acrt_iob_func", |call| {
+        let descriptor = call.size(0)? as usize;
+        Ok(Reply::Pointer(call.library().streams.handle(descriptor)))
+    }),
     ("getline", |call| get_line(call, b'\n', call.descriptor(2)?)),
     ("getdelim __getdelim", |call| get_line(call, call.int(2)? as u8, call.descriptor(3)?)),
     ("fread", |call| {
@@ -158,7 +166,7 @@ fn get_line(call: &mut HostCall, end: u8, descriptor: usize) -> Flow<Reply> {
         (read_up_to(call, descriptor, u64::MAX, |byte, _| byte == end)?, call.memory().pointer(buffer_place)?);
     if buffer.bits == 0 || call.get(size_place, word)? as u64 <= line.len() as u64 {
         let size = LEAST_BYTES.max(line.len() as u64 + 1);
-        buffer = stdlib::reallocate(call, buffer, size)?;
+        buffer = call.block_for_program(buffer, size)?;
         call.memory().set_pointer(buffer_place, buffer)?;
         call.put(size_place, word, size as i64)?;
     }

@@ -83,7 +83,7 @@ fn allocate(call: &mut HostCall, size: u64, align: u64, zeroed: bool) -> Flow<Sl
 }
 
 fn request(call: &mut HostCall, size: u64) -> Flow<Option<Request>> {
-    if size > mask(call.memory().pointer_bytes as u32 * 8 - 1) {
+    if size > mask((call.memory().pointer_bytes as u32 * 8 - 1).min(40)) {
         return call.set_errno(errno::NO_MEMORY).map(|()| None);
     }
     Ok(Some(Request { size, align: ALIGN, kind: Kind::Heap, site: call.machine.site(), zeroed: false }))

@@ -83,9 +83,14 @@ impl Stream<'_> {
         !self.ahead.is_empty()
     }
 
-    pub fn unread(&mut self, byte: u8) {
-        self.ahead.push_front(byte);
-        self.has_ended = false;
+    /// Whether there was room to put `byte` back.
+    pub fn unread(&mut self, byte: u8) -> bool {
+        let has_room = self.ahead.len() < 2 * BUFFER_BYTES;
+        if has_room {
+            self.ahead.push_front(byte);
+            self.has_ended = false;
+        }
+        has_room
     }
 
     fn seekable(&mut self) -> io::Result<&mut dyn Seek> {
@@ -119,12 +124,15 @@ pub struct Streams<'p> {
     all: Vec<Option<Stream<'p>>>,
     /// The one that the current call has used.
     used: Option<usize>,
+    /// The host's standard error, once the program has closed it or opened a file in its place.
+    retired: Option<Stream<'p>>,
 }
 
 impl<'p> Streams<'p> {
     pub fn new(memory: &mut Memory, console: Console<'p>) -> Flow<Streams<'p>> {
-        let mut streams = Streams { all: Vec::new(), used: None };
-        streams.open(memory, Device::Input(console.input), false, Site::NONE)?;
+        let mut streams = Streams { all: Vec::new(), used: None, retired: None };
+        let file = console.input_file.map(|file| Device::File(cap_std::fs::File::from_std(file)));
+        streams.open(memory, file.unwrap_or(Device::Input(console.input)), false, Site::NONE)?;
         streams.open(memory, Device::Output(console.output), true, Site::NONE)?;
         streams.open(memory, Device::Output(console.errors), true, Site::NONE)?;
         streams.get(OUTPUT)?.is_prompt = console.is_interactive;
@@ -153,14 +161,35 @@ impl<'p> Streams<'p> {
     pub fn attach(&mut self, index: usize, handle: Slot, device: Device<'p>, can_write: bool) {
         let (ahead, pending, is_prompt, has_ended, has_failed, shown_state) = Default::default();
         self.used = Some(index);
+        self.retire(index);
         self.all[index] =
             Some(Stream { device, handle, ahead, pending, can_write, is_prompt, has_ended, has_failed, shown_state });
     }
 
     pub fn close(&mut self, memory: &mut Memory, index: usize, site: Site) -> io::Result<()> {
-        let mut stream = self.all[index].take().expect("the stream is open");
+        let stream = self.all[index].as_mut().expect("the stream is open");
         memory.release(stream.handle.tag, site);
-        stream.flush()
+        let result = stream.flush();
+        self.retire(index);
+        result
+    }
+
+    fn retire(&mut self, index: usize) {
+        let old = self.all[index].take().filter(|_| index == ERRORS);
+        self.retired = self.retired.take().or(old);
+    }
+
+    /// Writes irc-run's own words on the host's standard error, in order with the program's.
+    pub fn say(&mut self, text: &str) -> Flow<()> {
+        let Some(errors) = &mut self.retired else { return self.queue(ERRORS, text.as_bytes()).map(drop) };
+        errors.pending.extend(text.as_bytes());
+        // There is nowhere left to report a failure.
+        let _ = errors.flush();
+        Ok(())
+    }
+
+    pub fn temporary_count(&self) -> usize {
+        self.all.iter().flatten().filter(|stream| matches!(stream.device, Device::Temporary(..))).count()
     }
 
     /// The `FILE` of a descriptor, or null if that is not open.

@@ -35,6 +35,15 @@ pub const TABLE: Table = &[
         Ok(found(to, Some(index as usize + 1).filter(|_| index < size)))
     }),
     ("strlen", |call| Ok(Reply::size(call.string(0)?.len()))),
+    // LLVM calls this for a loop over an array of `int`.
+    ("wcslen", |call| {
+        let size = call.machine.module.flag_number("wchar_size").map_or(4, |own| own.clamp(1, 8));
+        let (text, mut length) = (call.pointer(0)?, 0);
+        while call.get(text.plus(length * size), size)? != 0 {
+            length += 1;
+        }
+        Ok(Reply::size(length))
+    }),
     ("strnlen", |call| Ok(Reply::size(call.machine.memory.bounded_string(call.pointer(0)?, call.size(1)?)?.len()))),
     ("strcpy", |call| copy_string(call, call.pointer(0)?, u64::MAX).and_then(|_| first(call))),
     ("stpcpy", |call| copy_string(call, call.pointer(0)?, u64::MAX).map(Reply::Pointer)),
@@ -74,8 +83,8 @@ pub const TABLE: Table = &[
         Ok(found(call.pointer(0)?, if wanted == 0 { Some(text.len()) } else { memchr::memrchr(wanted, text) }))
     }),
     ("strpbrk", |call| {
-        let set = call.string(1)?;
-        search(call, |byte| set.contains(&byte))
+        let set = members(call)?;
+        search(call, |byte| set[usize::from(byte)])
             .map(|(place, byte)| if byte != 0 { Reply::Pointer(place) } else { Reply::NULL })
     }),
     ("strspn", |call| span(call, call.pointer(0)?, true).map(Reply::size)),
@@ -145,7 +154,7 @@ fn copy_padded(call: &mut HostCall) -> Flow<Slot> {
 
 /// `text` as a C string on the heap.
 pub fn duplicate(call: &mut HostCall, text: &[u8]) -> Flow<Slot> {
-    let copy = stdlib::reallocate(call, Slot::ZERO, text.len() as u64 + 1)?;
+    let copy = call.block_for_program(Slot::ZERO, text.len() as u64 + 1)?;
     call.memory().write_string(copy, text).map(|()| copy)
 }
 
@@ -185,10 +194,17 @@ fn search(call: &HostCall, test: impl Fn(u8) -> bool) -> Flow<(Slot, u8)> {
     Ok((text.plus(index), memory.byte(text, index)?))
 }
 
+/// Which bytes the second argument has.
+fn members(call: &HostCall) -> Flow<[bool; 256]> {
+    let mut set = [false; 256];
+    call.string(1)?.iter().for_each(|&byte| set[usize::from(byte)] = true);
+    Ok(set)
+}
+
 /// How many bytes at the start of `text` are in the second argument, or are not.
 fn span(call: &HostCall, text: Slot, is_member: bool) -> Flow<u64> {
-    let set = call.string(1)?;
-    call.machine.memory.find(text, u64::MAX, |byte| byte == 0 || set.contains(&byte) != is_member)
+    let set = members(call)?;
+    call.machine.memory.find(text, u64::MAX, |byte| byte == 0 || set[usize::from(byte)] != is_member)
 }
 
 /// Ends `token` at its first delimiter. Returns the rest, and whether there was a delimiter.

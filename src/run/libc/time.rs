@@ -4,20 +4,21 @@ use std::time::{Duration, Instant, SystemTime};
 
 use super::*;
 use crate::ir::ApFloat;
+use crate::run::memory::Intent;
 
 /// The start of the year 2000, and how far a fixed clock moves each time that it is read.
 const FIXED_START: Duration = Duration::from_secs(946_684_800);
 const TICK: Duration = Duration::from_millis(1);
 
 pub const TABLE: Table = &[
-    ("time __time64", |call| {
+    ("time __time64 _time64", |call| {
         let (place, seconds) = (call.pointer(0)?, call.library().clock.now().as_secs() as i64);
         if place.bits != 0 {
-            call.put(
-                place,
-                call.result.int_bits().map_or(call.long_bytes(), |bits| u64::from(bits / 8).clamp(1, 8)),
-                seconds,
-            )?;
+            // The module may have been written for a target with a shorter `time_t`.
+            let declared = call.result.int_bits().map_or(4, |bits| u64::from(bits / 8).clamp(1, 8));
+            let own = declared.max(call.long_bytes());
+            let fits = call.machine.memory.place(&place, own, 0, Intent::Write).is_some();
+            call.put(place, if fits { own } else { declared }, seconds)?;
         }
         Ok(Reply::Int(seconds))
     }),

@@ -84,6 +84,9 @@ impl Memory {
             let (width, address) = (types.layout().scalar_bits(leaf), start + offset as usize);
             let own = &mut slots[next..][..limbs(width) * lanes(leaf) as usize];
             next += own.len();
+            if own.is_empty() {
+                return;
+            }
             if leaf.is_vector() && !width.is_multiple_of(8) {
                 let total = width * lanes(leaf);
                 let mut whole = vec![Slot::ZERO; limbs(total)];
@@ -119,6 +122,9 @@ impl Memory {
             let (width, address) = (types.layout().scalar_bits(leaf), start + offset as usize);
             let own = &slots[next..][..limbs(width) * lanes(leaf) as usize];
             next += own.len();
+            if own.is_empty() {
+                return;
+            }
             if leaf.is_vector() && !width.is_multiple_of(8) {
                 let total = width * lanes(leaf);
                 let mut whole = vec![Slot::ZERO; limbs(total)];

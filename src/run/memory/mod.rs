@@ -122,7 +122,7 @@ impl Memory {
         let pointer_bytes = layout.pointer_bits(0) / 8;
         Memory {
             cells: Cells::new(pointer_bytes, layout.big_endian),
-            space: Space::new(),
+            space: Space::new(max_bytes.saturating_mul(2).saturating_add(2 * QUARANTINE_BYTES)),
             objects: vec![Object::default()],
             quarantine: VecDeque::new(),
             quarantined_bytes: 0,
@@ -176,7 +176,10 @@ impl Memory {
     #[cold]
     fn exhausted(&self, size: u64) -> Fault {
         if self.used_bytes.saturating_add(size) <= self.max_bytes {
-            return Fault::new(FaultKind::Limit, format!("{size} more bytes do not fit in the 4 GiB of addresses"));
+            return Fault::new(
+                FaultKind::Limit,
+                format!("{size} more bytes fit nowhere within the limit on addresses"),
+            );
         }
         let (used, limit) = (self.used_bytes >> 20, self.max_bytes >> 20);
         let message = format!("{size} more bytes, with {used} MiB in use, are past the limit of {limit} MiB of memory");

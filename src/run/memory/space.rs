@@ -32,6 +32,7 @@ struct Page {
 
 pub struct Space {
     pages: Vec<Page>,
+    max_pages: u64,
     /// The free small blocks, by their size in grains.
     small: Vec<Vec<Block>>,
     /// The free runs of pages: the length of each by its first page, and the same ordered by length.
@@ -44,8 +45,10 @@ pub struct Space {
 }
 
 impl Space {
-    pub fn new() -> Space {
+    /// Addresses stay below `end`.
+    pub fn new(end: u64) -> Space {
         Space {
+            max_pages: (end / PAGE).min(PAGES),
             pages: vec![Page::default(); (FIRST_ADDRESS / PAGE) as usize],
             small: vec![Vec::new(); (LARGEST_SMALL / GRAIN) as usize + 1],
             runs: BTreeMap::new(),
@@ -128,7 +131,7 @@ impl Space {
         let end = self.pages.len() as u64;
         let last = self.runs.last_key_value().map(|(&first, &length)| (first, length));
         let (first, length) = last.filter(|(first, length)| first + length == end).unwrap_or((end, 0));
-        self.pages.resize(first.checked_add(count).filter(|&end| end <= PAGES)? as usize, Page::default());
+        self.pages.resize(first.checked_add(count).filter(|&end| end <= self.max_pages)? as usize, Page::default());
         self.remove_run(first, length);
         Some(first)
     }

@@ -6,6 +6,9 @@ use crate::run::eval::{Operand, Operation, What};
 use crate::run::step::{Place, Promise, Step};
 use crate::run::value::{Reg, mask};
 
+/// A longer move counts as more than one step.
+const MAX_MOVED: u32 = 64;
+
 pub fn quicken(steps: &[Step], layout: &DataLayout, is_checked: bool) -> Box<[Quick]> {
     let chooser = Chooser { layout, is_checked };
     steps.iter().enumerate().map(|(pc, step)| chooser.step(step, steps.get(pc + 1)).unwrap_or(Quick::Slow)).collect()
@@ -27,7 +30,7 @@ impl Chooser<'_> {
         Some(match (step, next) {
             (&Step::Move { to, from, len: 1 }, Some(&Step::Jump(edge))) => Quick::MoveAndJump { to, from, edge },
             (&Step::Move { to, from, len: 1 }, _) => Quick::Move { to, from },
-            (&Step::Move { to, from, len }, _) => Quick::MoveMany { to, from, len },
+            (&Step::Move { to, from, len: len @ ..MAX_MOVED }, _) => Quick::MoveMany { to, from, len },
             (Step::Compute(operation), _) => self.operation(operation, next)?,
             (&Step::Offset { to, base, bytes, index }, _) => self.offset(to, base, bytes, index)?,
             (&Step::Load { to, place }, _) => {
