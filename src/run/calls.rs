@@ -28,10 +28,8 @@ impl<'p> Machine<'p> {
         }
     }
 
-    #[inline]
     fn target(&mut self, id: GlobalId) -> Flow<Target<'p>> {
         match &self.targets[id.as_u32() as usize] {
-            Target::Defined(code) => Ok(Target::Defined(Rc::clone(code))),
             &Target::Unresolved(body) => self.resolve(id, body),
             other => Ok(other.clone()),
         }
@@ -70,10 +68,14 @@ impl<'p> Machine<'p> {
                 self.function_at(pointer)?
             }
         };
-        match self.target(id)? {
-            Target::Defined(code) => self.enter(call, code),
-            target => self.call_host_from_program(call, id, &target),
-        }
+        let code = match &self.targets[id.as_u32() as usize] {
+            Target::Defined(code) => Rc::clone(code),
+            _ => match self.target(id)? {
+                Target::Defined(code) => code,
+                target => return self.call_host_from_program(call, id, &target),
+            },
+        };
+        self.enter(call, code)
     }
 
     #[inline]
@@ -84,11 +86,11 @@ impl<'p> Machine<'p> {
         let (mut regs, mut older_objects, mut next) = (self.take_regs(&code)?, self.stack_objects.len(), 0);
         for (index, (arg, &is_noundef)) in call.args.iter().zip(&code.params).enumerate() {
             let given = self.slots(arg.value.reg, arg.len);
-            for (place, &slot) in regs[next..].iter_mut().zip(given) {
+            for (place, slot) in regs[next..].iter_mut().zip(given) {
                 if slot.unknown != 0 && (is_noundef || arg.is_noundef) {
-                    return undefined_argument(index, slot).into();
+                    return undefined_argument(index, *slot).into();
                 }
-                *place = slot;
+                place.assign(*slot);
             }
             if let Some((size, align)) = arg.by_value {
                 let copy = self.push_object(Kind::Stack, size, align)?;
@@ -151,7 +153,7 @@ impl<'p> Machine<'p> {
             unreachable!("a caller waits at its call")
         };
         let result = &callee.regs[from as usize..][..len.min(call.result_len) as usize];
-        caller.regs[call.result.reg as usize..].iter_mut().zip(result).for_each(|(place, slot)| *place = *slot);
+        caller.regs[call.result.reg as usize..].iter_mut().zip(result).for_each(|(place, slot)| place.assign(*slot));
         if call.ty != callee.code.ty {
             trim(&self.module.types, &[call.result.ty], &mut caller.regs[call.result.reg as usize..]);
         }

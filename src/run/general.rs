@@ -6,7 +6,7 @@ use super::eval::{Evaluator, Operand, regroup};
 use super::fault::{Fault, Flow, Halt, known};
 use super::machine::Machine;
 use super::memory::{Kind, State};
-use super::quick;
+use super::quick::{self, Quick};
 use super::step::{Place, Step};
 use super::value::{Cause, Reg, Scalar, Slot, Slots, lanes, limbs, mask, scalars_of};
 use crate::ir::Intrinsic::{self, *};
@@ -22,7 +22,8 @@ impl<'p> Machine<'p> {
             let frame = self.frames.last_mut().expect("a function is running");
             frame.pc = quick::run(&frame.code.quick, frame.pc, &mut frame.regs, &mut self.memory, &mut self.fuel);
             let pc = frame.pc as usize;
-            if self.options.is_checked && quick::poison(&frame.code.quick[pc], &mut frame.regs, frame.code.sites[pc]) {
+            let may_be_poison = self.options.is_checked && !matches!(frame.code.quick[pc], Quick::Slow);
+            if may_be_poison && quick::poison(&frame.code.quick[pc], &mut frame.regs, frame.code.sites[pc]) {
                 frame.pc += 1;
                 continue;
             }

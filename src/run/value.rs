@@ -45,6 +45,21 @@ impl Slot {
         Slot { bits: 0, unknown: mask(width), tag: origin.into() }
     }
 
+    /// Like `*self = from`, but it reads the fields one by one, as they were just written. A processor stalls on a single
+    /// read of several recent writes.
+    #[inline(always)]
+    pub fn assign(&mut self, from: Slot) {
+        #[cold]
+        #[inline(never)]
+        fn mark(slot: &mut Slot, unknown: u64) {
+            slot.unknown = unknown;
+        }
+        *self = Slot { unknown: 0, ..from };
+        if from.unknown != 0 {
+            mark(self, from.unknown);
+        }
+    }
+
     /// The pointer that is `bytes` further on.
     #[inline]
     pub fn plus(self, bytes: u64) -> Slot {

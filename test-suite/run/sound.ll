@@ -127,6 +127,36 @@ done:
   ret void
 }
 
+; A phi is read again on a way round that skips it, and the next value of another is read where the phi gets a third.
+; CHECK-NEXT: 15
+; CHECK-NEXT: 2
+define void @shared_slots() {
+  br label %outer
+outer:
+  %step = phi i32 [ 5, %0 ], [ %larger, %inner ]
+  br label %inner
+inner:
+  %sum = phi i32 [ 0, %outer ], [ %more, %inner ]
+  %more = add i32 %sum, %step
+  %larger = add i32 %step, 100
+  switch i32 %more, label %inner [ i32 15, label %counted
+                                   i32 -1, label %outer ]
+counted:
+  call void @show(i32 %more)
+  br label %loop
+loop:
+  %count = phi i32 [ 1, %counted ], [ %next, %loop ], [ 40, %restart ]
+  %last = phi i32 [ 0, %counted ], [ 0, %loop ], [ %next, %restart ]
+  %next = add i32 %count, 1
+  switch i32 %next, label %done [ i32 2, label %restart
+                                  i32 0, label %loop ]
+restart:
+  br label %loop
+done:
+  call void @show(i32 %last)
+  ret void
+}
+
 ; The library takes and gives integers of any width, and `main` may be `void`.
 ; CHECK-NEXT: 4
 define void @main() {
@@ -137,6 +167,7 @@ define void @main() {
   call void @integers(ptr %block)
   call void @round_trip(ptr %block)
   call void @order()
+  call void @shared_slots()
   %length = call i64 @strlen(ptr @text)
   %short = trunc i64 %length to i32
   %is_digit = call i1 @isdigit(i8 53)

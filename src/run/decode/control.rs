@@ -1,5 +1,7 @@
 //! Terminators, and the moves that give phis their values.
 
+use hashbrown::HashSet;
+
 use super::*;
 use crate::run::step::{Clause, Landing, Switch};
 
@@ -104,9 +106,14 @@ impl Decoder<'_> {
         Edge { pc: to.as_u32(), cost: self.costs[to] }
     }
 
-    /// The way from the current block to `to`, which goes through a stub if that has phis.
+    /// The way from the current block to `to`, which goes through a stub if a phi there needs a move.
     fn edge(&mut self, to: Block) -> Edge {
-        if self.function.phis(to).next().is_none() {
+        let is_in_place = |phi: Inst| {
+            let [own, next] =
+                [phi.into(), self.function.incoming_from(phi, self.block)].map(|value| self.regs.get(&value));
+            own.is_some() && own == next
+        };
+        if !self.stub_of.contains_key(&to) && self.function.phis(to).all(is_in_place) {
             return self.direct_edge(to);
         }
         let label = *self.stub_of.entry(to).or_insert_with(|| {
@@ -133,18 +140,16 @@ impl Decoder<'_> {
         for phi in self.function.phis(to) {
             let incoming = self.function.incoming_from(phi, from);
             self.site = self.first_site.plus(phi);
-            let (target, mut source) = (self.operand(phi.into())?, self.operand(incoming)?);
-            let is_phi = |inst: Inst| {
-                inst != phi && self.function[inst].op == Op::Phi && self.function.block_of(inst) == Some(to)
-            };
-            if incoming.as_inst().is_some_and(is_phi) {
-                let saved = self.fresh(source.ty)?;
-                self.copy(saved.reg, source);
-                source = saved;
-            }
-            moves.push((target.reg, source));
+            moves.push((self.operand(phi.into())?.reg, self.operand(incoming)?));
         }
         self.site = own_site;
+        moves.retain(|(target, source)| *target != source.reg);
+        let targets: HashSet<Reg> = moves.iter().map(|own| own.0).collect();
+        for (_, source) in moves.iter_mut().filter(|(_, source)| targets.contains(&source.reg)) {
+            let saved = self.fresh(source.ty)?;
+            self.copy(saved.reg, *source);
+            *source = saved;
+        }
         moves.into_iter().for_each(|(target, source)| self.copy(target, source));
         self.emit(Step::Jump(self.direct_edge(to)));
         Ok(())

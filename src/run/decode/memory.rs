@@ -16,7 +16,9 @@ impl Decoder<'_> {
 
     pub(super) fn alloca(&mut self, inst: Inst, element: Type, align: Option<Align>) -> Flow<()> {
         let to = self.operand(inst.into())?.reg;
-        if self.variables.in_frame.contains(inst) {
+        if self.variables.set_first.contains(inst) {
+            return Ok(());
+        } else if self.variables.in_frame.contains(inst) {
             let unwritten = Slot::undefined(self.width(element), Origin { cause: Cause::Unwritten, site: self.site });
             let first = self.fixed(element, &[if self.globals.is_checked { unwritten } else { Slot::ZERO }])?;
             self.copy(to, first);

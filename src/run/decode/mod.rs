@@ -42,7 +42,8 @@ struct Decoder<'a> {
     function: &'a Function,
     globals: &'a Globals<'a>,
     first_site: Site,
-    /// That of the instruction being decoded.
+    /// Those of the instruction being decoded.
+    block: Block,
     site: Site,
     out: Decoded,
     regs: HashMap<Value, Reg>,
@@ -66,6 +67,7 @@ pub fn decode(globals: &Globals, function: &Function, first_site: Site, traces: 
         function,
         globals,
         first_site,
+        block: function.entry(),
         site: first_site,
         out: Decoded { steps: Vec::new(), sites: Vec::new(), frame: Vec::new(), entry_cost: costs[function.entry()] },
         regs: HashMap::new(),
@@ -77,7 +79,12 @@ pub fn decode(globals: &Globals, function: &Function, first_site: Site, traces: 
         stub_of: HashMap::new(),
     };
     (0..function.params.len() as u32).try_for_each(|index| decoder.operand(Value::param(index)).map(drop))?;
+    for (phi, next) in std::mem::take(&mut decoder.variables.successors) {
+        let shared = decoder.operand(phi.into())?.reg;
+        decoder.regs.insert(next.into(), shared);
+    }
     for &block in &function.order {
+        decoder.block = block;
         decoder.labels[block.as_u32() as usize] = decoder.pc();
         // The fixed stack slots come first, since they exist from the start even for a `setjmp` before them.
         let is_fixed = |&inst: &Inst| {

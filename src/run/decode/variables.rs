@@ -4,16 +4,22 @@
 //! needs no step if the variable keeps its value until the load's last use.
 
 use cranelift_entity::{EntitySet, SecondaryMap};
+use hashbrown::HashMap;
 
+use crate::analysis::Facts;
 use crate::ir::*;
 
 #[derive(Default)]
 pub struct Variables {
     pub in_frame: EntitySet<Inst>,
+    /// Those of them that the entry block stores before it loads them.
+    pub set_first: EntitySet<Inst>,
     /// The slots that have a `llvm.lifetime.start`.
     pub with_lifetime: EntitySet<Inst>,
     /// The loads whose uses can read the variable itself.
     pub transparent: EntitySet<Inst>,
+    /// Each phi with the instruction that can write its next value straight into its slot.
+    pub successors: Vec<(Inst, Inst)>,
     pub use_counts: SecondaryMap<Inst, u32>,
 }
 
@@ -42,13 +48,45 @@ impl Variables {
                 variables.in_frame.insert(inst);
             }
         }
+        let mut accessed = EntitySet::<Inst>::new();
+        for inst in function.insts_of(function.entry()) {
+            let variable = variables.accessed(function, inst).filter(|&variable| accessed.insert(variable));
+            variables.set_first.extend(variable.filter(|_| matches!(function[inst].op, Op::Store(_))));
+        }
         variables.find_transparent(function);
+        if promotes && !(Facts { module, function }).calls_setjmp() {
+            function.order.iter().for_each(|&block| variables.find_successors(function, block));
+        }
         variables
     }
 
     /// The variable that `access` loads or stores.
     pub fn accessed(&self, function: &Function, access: Inst) -> Option<Inst> {
         function.operands(access).last()?.as_inst().filter(|&slot| self.in_frame.contains(slot))
+    }
+
+    /// A phi is dead once `block` has had all its uses, if the only way back there leads through the phi. A later
+    /// instruction of the block may then have its slot.
+    fn find_successors(&mut self, function: &Function, block: Block) {
+        let own_loop = || function.successors(block).find(|&next| next == block);
+        let Some(header) = function.jump_target(block).or_else(own_loop) else { return };
+        let phi_of: HashMap<Value, Inst> =
+            function.phis(header).map(|phi| (function.incoming_from(phi, block), phi)).collect();
+        let mut uses = HashMap::<Inst, u32>::new();
+        for inst in function.insts_of(block).filter(|&inst| !phi_of.is_empty() && function[inst].op != Op::Phi) {
+            function
+                .operands(inst)
+                .iter()
+                .filter_map(|used| used.as_inst())
+                .for_each(|used| *uses.entry(used).or_default() += 1);
+            let ty = function[inst].ty;
+            let is_one_step =
+                matches!(function[inst].op, Op::Binary(_) | Op::Select) && !ty.is_vector() && !ty.is_aggregate();
+            let phi = phi_of
+                .get(&Value::from(inst))
+                .filter(|&&phi| is_one_step && uses.get(&phi) == Some(&self.use_counts[phi]));
+            self.successors.extend(phi.map(|&phi| (phi, inst)));
+        }
     }
 
     /// A call ends the search, since `setjmp` may return from it again after any store.

@@ -60,14 +60,14 @@ impl Chooser<'_> {
 
     fn offset(&self, to: Operand, base: Reg, bytes: u64, index: Option<(Operand, u64)>) -> Option<Quick> {
         let pointer = self.layout.pointer(to.ty.address_space()?);
-        let shift = self.shift(to.ty).filter(|_| pointer.index_bits == pointer.size.bits)?;
-        let Some((index, scale)) = index else { return Some(Quick::Offset { to: to.reg, base, shift, bytes }) };
-        let shifts = [self.shift(index.ty)?, shift];
+        let mask = u64::MAX >> self.shift(to.ty).filter(|_| pointer.index_bits == pointer.size.bits)?;
+        let Some((index, scale)) = index else { return Some(Quick::Offset { to: to.reg, base, mask, bytes }) };
+        let masks = [u64::MAX >> self.shift(index.ty)?, mask];
         Some(Quick::Index {
             to: to.reg,
             base,
             index: index.reg,
-            shifts,
+            masks,
             scale: scale.try_into().ok()?,
             bytes: bytes as i64,
         })
@@ -88,7 +88,7 @@ impl Chooser<'_> {
             offset,
             low_bits,
             is_pointer: value.ty.is_ptr(),
-            shift,
+            mask: u64::MAX >> shift,
         }))
     }
 
@@ -99,7 +99,7 @@ impl Chooser<'_> {
         let [a, b, c] = [0, 1, 2].map(|index| args[index.min(args.len() - 1)].reg);
         let flags = if self.is_checked { operation.flags } else { Flags::empty() };
         let strict = flags.intersects(Flags::NUW | Flags::EXACT | Flags::DISJOINT | Flags::SAMESIGN);
-        let ints = Ints { to, a, b, shift, strict, nsw: flags.contains(Flags::NSW) };
+        let ints = Ints { to, a, b, mask: u64::MAX >> shift, shift, strict, nsw: flags.contains(Flags::NSW) };
         let is_finite_only = flags.intersects(Flags::NNAN | Flags::NINF);
         let is_double = args[0].ty == Type::DOUBLE && !is_finite_only;
         Some(match what {
@@ -125,7 +125,7 @@ impl Chooser<'_> {
                     _ if strict => !kept,
                     _ => 0,
                 };
-                Quick::Narrow { to, from: a, shifts: [shift, result_shift], forbidden }
+                Quick::Narrow { to, from: a, shifts: [shift, result_shift], mask: kept, forbidden }
             }
             _ => {
                 let work = words::find(what, flags, [args[0].ty, result.ty])?;

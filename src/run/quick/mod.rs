@@ -16,13 +16,14 @@ pub use run::run;
 use super::step::{Edge, Switch};
 use super::value::Reg;
 
-/// An operation on integers, which are shifted to the top of a word so that it overflows when they do.
+/// An operation on integers.
 #[derive(Clone, Copy, Debug)]
 pub struct Ints {
     to: Reg,
     a: Reg,
     b: Reg,
-    /// 64 less the width.
+    /// All the bits of the width, and 64 less that.
+    mask: u64,
     shift: u8,
     /// `nuw`, or else `exact`, `disjoint` or `samesign`, whichever the operation can have.
     strict: bool,
@@ -44,8 +45,8 @@ pub struct Access {
     /// The bits that must be clear in the address.
     low_bits: u32,
     is_pointer: bool,
-    /// 64 less the value's width.
-    shift: u8,
+    /// All the bits of the value's width.
+    mask: u64,
 }
 
 /// A rarer operation, on up to three words and the width of the first.
@@ -96,6 +97,7 @@ pub enum Quick {
         to: Reg,
         from: Reg,
         shifts: [u8; 2],
+        mask: u64,
         forbidden: u64,
     },
     /// Sign-extends from the first width and cuts to the second, which with `nsw` must lose nothing.
@@ -133,14 +135,14 @@ pub enum Quick {
     Offset {
         to: Reg,
         base: Reg,
-        shift: u8,
+        mask: u64,
         bytes: u64,
     },
     Index {
         to: Reg,
         base: Reg,
         index: Reg,
-        shifts: [u8; 2],
+        masks: [u64; 2],
         scale: u32,
         bytes: i64,
     },

@@ -27,9 +27,15 @@ fn unless<T>(is_unusual: bool, value: T) -> Option<T> {
     (!is_unusual).then_some(value)
 }
 
+/// The top bit of `mask`.
 #[inline(always)]
-fn signed(bits: u64, shift: u8) -> i64 {
-    ((bits << shift) as i64) >> shift
+fn sign(mask: u64) -> u64 {
+    (mask >> 1) + 1
+}
+
+#[inline(always)]
+fn signed(bits: u64, mask: u64) -> i64 {
+    (bits ^ sign(mask)).wrapping_sub(sign(mask)) as i64
 }
 
 impl State<'_> {
@@ -49,15 +55,13 @@ impl State<'_> {
 
     #[inline(always)]
     fn put(&mut self, reg: Reg, slot: Slot) -> Option<()> {
-        *self.regs.get_mut(reg as usize)? = slot;
+        self.regs.get_mut(reg as usize)?.assign(slot);
         Some(())
     }
 
-    /// Reads field by field, since the last write of a number did not cover the whole slot.
     #[inline(always)]
     fn get(&self, reg: Reg) -> Option<Slot> {
-        let slot = self.regs.get(reg as usize)?;
-        Some(Slot { bits: slot.bits, unknown: slot.unknown, tag: slot.tag })
+        self.regs.get(reg as usize).copied()
     }
 
     #[inline(always)]
@@ -71,27 +75,12 @@ impl State<'_> {
         self.set(op.to, work(self.known(op.a)?, self.known(op.b)?)?)
     }
 
-    /// `unsigned` and `signed` give a result and whether it overflowed.
-    #[inline(always)]
-    fn wrapping(
-        &mut self,
-        op: &Ints,
-        unsigned: fn(u64, u64) -> (u64, bool),
-        signed: fn(i64, i64) -> (i64, bool),
-    ) -> Option<()> {
-        self.ints(op, |a, b| {
-            let (a, b) = (a << op.shift, b << op.shift);
-            let (result, carries) = unsigned(a, b);
-            unless(op.strict && carries || op.nsw && signed(a as i64, b as i64).1, result >> op.shift)
-        })
-    }
-
     #[inline(always)]
     fn signed_division(&mut self, op: &Ints, work: fn(i64, i64) -> i64) -> Option<()> {
         self.ints(op, |a, b| {
-            let (a, b) = (signed(a, op.shift), signed(b, op.shift));
+            let (a, b) = (signed(a, op.mask), signed(b, op.mask));
             unless(b == 0 || b == -1 || op.strict && a % b != 0, ())?;
-            Some((work(a, b) as u64) << op.shift >> op.shift)
+            Some(work(a, b) as u64 & op.mask)
         })
     }
 
@@ -102,13 +91,19 @@ impl State<'_> {
     }
 
     #[inline(always)]
-    fn compare(&self, op: &Ints, test: fn(u64, u64) -> bool) -> Option<bool> {
-        let (a, b) = (self.known(op.a)? << op.shift, self.known(op.b)? << op.shift);
-        unless(op.strict && ((a ^ b) as i64) < 0, test(a, b))
+    fn compare(&self, op: &Ints, test: fn(u64, u64, u64) -> bool) -> Option<bool> {
+        let (a, b) = (self.known(op.a)?, self.known(op.b)?);
+        unless(op.strict && a ^ b >= sign(op.mask), test(a, b, op.mask))
     }
 
     #[inline(always)]
-    fn branch(&mut self, op: &Ints, is_reversed: bool, edges: &[Edge; 2], test: fn(u64, u64) -> bool) -> Option<u32> {
+    fn branch(
+        &mut self,
+        op: &Ints,
+        is_reversed: bool,
+        edges: &[Edge; 2],
+        test: fn(u64, u64, u64) -> bool,
+    ) -> Option<u32> {
         let passes = self.compare(op, test)?;
         let next = if passes { self.pay(edges[0])? } else { self.pay(edges[1])? };
         self.set(op.to, (passes != is_reversed).into())?;
@@ -125,7 +120,7 @@ impl State<'_> {
     fn load<const N: usize>(&mut self, access: &Access, memory: &Memory) -> Option<()> {
         let pointer = &memory.past(self.get(access.address)?, access.offset);
         let address = memory.place(pointer, N as u64, access.low_bits.into(), Intent::Read)?;
-        let bits = memory.cells.read::<N>(address)? << access.shift >> access.shift;
+        let bits = memory.cells.read::<N>(address)? & access.mask;
         let tag = if N >= 4 && access.is_pointer { memory.cells.pointer_tag(address, N) } else { Tag::NONE };
         self.put(access.value, Slot { bits, unknown: 0, tag })
     }
@@ -142,15 +137,15 @@ impl State<'_> {
     }
 
     #[inline(always)]
-    fn offset(&mut self, to: Reg, base: Reg, bytes: u64, shift: u8) -> Option<()> {
-        let (bits, tag) = (self.known(base)?.wrapping_add(bytes) << shift >> shift, self.regs[base as usize].tag);
+    fn offset(&mut self, to: Reg, base: Reg, bytes: u64, mask: u64) -> Option<()> {
+        let (bits, tag) = (self.known(base)?.wrapping_add(bytes) & mask, self.regs[base as usize].tag);
         self.put(to, Slot { bits, unknown: 0, tag })
     }
 
     /// Does a step and returns the place of the one after it, which is `next` unless it jumps.
     #[inline(always)]
     fn step(&mut self, step: &Quick, next: u32, memory: &mut Memory) -> Option<u32> {
-        let (equal, below, less) = (|a, b| a == b, |a, b| a < b, |a, b| (a as i64) < b as i64);
+        let (equal, below, less) = (|a, b, _| a == b, |a, b, _| a < b, |a, b, mask| a ^ sign(mask) < b ^ sign(mask));
         match step {
             Quick::Slow => None,
             &Quick::Move { to, from } => self.put(to, self.get(from)?),
@@ -162,12 +157,19 @@ impl State<'_> {
                 let next = self.pay(edge)?;
                 return self.put(to, self.get(from)?).map(|()| next);
             }
-            Quick::Add(op) => self.wrapping(op, u64::overflowing_add, i64::overflowing_add),
-            Quick::Sub(op) => self.wrapping(op, u64::overflowing_sub, i64::overflowing_sub),
+            Quick::Add(op) => self.ints(op, |a, b| {
+                let sum = a.wrapping_add(b) & op.mask;
+                unless(op.strict && sum < a || op.nsw && (a ^ sum) & (b ^ sum) > op.mask >> 1, sum)
+            }),
+            Quick::Sub(op) => self.ints(op, |a, b| {
+                let rest = a.wrapping_sub(b) & op.mask;
+                unless(op.strict && a < b || op.nsw && (a ^ b) & (a ^ rest) > op.mask >> 1, rest)
+            }),
             Quick::Mul(op) => self.ints(op, |a, b| {
-                let (top, carries) = (a << op.shift).overflowing_mul(b);
-                let overflows = || ((a << op.shift) as i64).overflowing_mul(signed(b, op.shift)).1;
-                unless(op.strict && carries || op.nsw && overflows(), top >> op.shift)
+                let product = a.wrapping_mul(b) & op.mask;
+                let carries = || a.checked_mul(b) != Some(product);
+                let overflows = || signed(a, op.mask).checked_mul(signed(b, op.mask)) != Some(signed(product, op.mask));
+                unless(op.strict && carries() || op.nsw && overflows(), product)
             }),
             Quick::UDiv(op) => self.ints(op, |a, b| a.checked_div(b).filter(|whole| !op.strict || whole * b == a)),
             Quick::URem(op) => self.ints(op, u64::checked_rem),
@@ -177,14 +179,13 @@ impl State<'_> {
             Quick::Or(op) => self.ints(op, |a, b| unless(op.strict && a & b != 0, a | b)),
             Quick::Xor(op) => self.ints(op, |a, b| Some(a ^ b)),
             Quick::Shl(op) => self.shift(op, |a, count| {
-                let (before, after) = (a << op.shift, a << op.shift << count);
-                let is_broken =
-                    op.strict && after >> count != before || op.nsw && after as i64 >> count != before as i64;
-                unless(is_broken, after >> op.shift)
+                let result = a << count & op.mask;
+                let overflows = || signed(result, op.mask) >> count != signed(a, op.mask);
+                unless(op.strict && result >> count != a || op.nsw && overflows(), result)
             }),
             Quick::LShr(op) => self.shift(op, |a, count| unless(op.strict && a.trailing_zeros() < count, a >> count)),
             Quick::AShr(op) => self.shift(op, |a, count| {
-                unless(op.strict && a.trailing_zeros() < count, ((a << op.shift) as i64 >> count) as u64 >> op.shift)
+                unless(op.strict && a.trailing_zeros() < count, (signed(a, op.mask) >> count) as u64 & op.mask)
             }),
             Quick::Equal(op, is_reversed) => self.set(op.to, (self.compare(op, equal)? != *is_reversed).into()),
             Quick::Below(op, is_reversed) => self.set(op.to, (self.compare(op, below)? != *is_reversed).into()),
@@ -192,13 +193,13 @@ impl State<'_> {
             Quick::BranchEqual(op, is_reversed, edges) => return self.branch(op, *is_reversed, edges, equal),
             Quick::BranchBelow(op, is_reversed, edges) => return self.branch(op, *is_reversed, edges, below),
             Quick::BranchLess(op, is_reversed, edges) => return self.branch(op, *is_reversed, edges, less),
-            &Quick::Narrow { to, from, shifts: [_, shift], forbidden } => {
+            &Quick::Narrow { to, from, mask, forbidden, .. } => {
                 let bits = self.known(from)?;
-                self.put(to, Slot::of(unless(bits & forbidden != 0, bits << shift >> shift)?))
+                self.put(to, Slot::of(unless(bits & forbidden != 0, bits & mask)?))
             }
             &Quick::Signed { to, from, shifts: [from_shift, shift], nsw } => {
-                let wide = signed(self.known(from)?, from_shift);
-                self.set(to, unless(nsw && signed(wide as u64, shift) != wide, (wide as u64) << shift >> shift)?)
+                let (wide, mask) = (signed(self.known(from)?, u64::MAX >> from_shift), u64::MAX >> shift);
+                self.set(to, unless(nsw && signed(wide as u64 & mask, mask) != wide, wide as u64 & mask)?)
             }
             &Quick::Select { to, condition, yes, no } => {
                 self.put(to, self.get(if self.known(condition)? != 0 { yes } else { no })?)
@@ -216,10 +217,10 @@ impl State<'_> {
                 to,
                 work([self.known(a)?, self.known(b)?, self.known(c)?], width.into())? << result_shift >> result_shift,
             ),
-            &Quick::Offset { to, base, shift, bytes } => self.offset(to, base, bytes, shift),
-            &Quick::Index { to, base, index, shifts: [index_shift, shift], scale, bytes } => {
-                let distance = signed(self.known(index)?, index_shift).wrapping_mul(scale.into()).wrapping_add(bytes);
-                self.offset(to, base, distance as u64, shift)
+            &Quick::Offset { to, base, mask, bytes } => self.offset(to, base, bytes, mask),
+            &Quick::Index { to, base, index, masks: [index_mask, mask], scale, bytes } => {
+                let distance = signed(self.known(index)?, index_mask).wrapping_mul(scale.into()).wrapping_add(bytes);
+                self.offset(to, base, distance as u64, mask)
             }
             Quick::Load1(access) => self.load::<1>(access, memory),
             Quick::Load2(access) => self.load::<2>(access, memory),
