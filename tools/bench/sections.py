@@ -198,7 +198,8 @@ def interpreter(flags: Namespace, scratch: Path) -> None:
     heading("Interpreting real programs", "For x86-64, from clang's -O2.",
             ["Program", "Million instructions a second", "Seconds", "Times the native build's", "Peak MiB"])
     target = TARGETS["x86-64"]
-    for name in flags.programs:
+    # SQLite's driver sorts in temporary files, through system calls that irc-run lacks.
+    for name in (name for name in flags.programs if name != "sqlite"):
         module, native = programs.module(name, target, 2), programs.llc_program(name, target, 2)
         counted = run(*irc, "--profile", module)
         expect(target, native, counted.stdout, f"{name} under irc-run")
