@@ -67,20 +67,31 @@ impl Decoder<'_> {
     fn asm_operands(&mut self, inst: Inst, constraints: &str) -> Flow<Vec<Option<Operand>>> {
         let (result, args) = (self.operand(inst.into())?, self.operands(self.function.call_args(inst))?);
         let (mut args, mut outputs, mut operands) = (args.into_iter(), 0, Vec::<Option<Operand>>::new());
-        let mut addresses = HashMap::<usize, Reg>::new();
+        let mut addresses = HashMap::<usize, (Reg, Option<Type>)>::new();
         let malformed = |entry: &str| Fault::unavailable(format!("irc-run cannot follow the constraint `{entry}`"));
         for constraint in parse_constraints(constraints).map_err(malformed)? {
             let operand = match constraint.direction {
                 Direction::Clobber | Direction::Label => continue,
                 _ if constraint.indirect => {
-                    addresses.extend(args.next().map(|address| (operands.len(), address.reg)));
+                    let attrs = self.function.attrs_of_args(inst);
+                    let element = attrs
+                        .get(attrs.len() - args.len())
+                        .and_then(|&set| self.module.attr_type(set, AttrKind::ElementType));
+                    addresses.extend(args.next().map(|address| (operands.len(), (address.reg, element))));
                     None
                 }
-                // An output in memory starts as the input that is tied to it.
+                // An output in memory starts as the input that is tied to it, at its own width.
                 Direction::Input
-                    if let Some(&address) = constraint.tie(0).and_then(|output| addresses.get(&output)) =>
+                    if let Some(&(address, element)) = constraint.tie(0).and_then(|output| addresses.get(&output)) =>
                 {
-                    let from = args.next().ok_or_else(|| malformed(constraint.text))?;
+                    let mut from = args.next().ok_or_else(|| malformed(constraint.text))?;
+                    if let Some(ty) = element.filter(|ty| ty.is_int() && (from.ty.is_int() || from.ty.is_ptr())) {
+                        from = self.compute(
+                            ty,
+                            Op::Cast(if self.width(ty) < self.width(from.ty) { CastOp::Trunc } else { CastOp::ZExt }),
+                            &[from],
+                        )?;
+                    }
                     self.emit(Step::Store { from, place: Place::at(address, 1) });
                     None
                 }
