@@ -37,7 +37,9 @@ fn campaign(
     mutate: fn(&mut Rng, &[u8]) -> Vec<u8>,
     try_input: fn(&mut Rng, &[u8]) -> Verdict,
 ) {
-    let folder = std::env::var_os("IRC_FUZZ_INPUTS").map_or(suite().join("fuzz/Inputs"), PathBuf::from);
+    // The interpreter gets nowhere in a module that has no `main`.
+    let own = if name == "interpreter" { "run/Inputs" } else { "fuzz/Inputs" };
+    let folder = std::env::var_os("IRC_FUZZ_INPUTS").map_or(suite().join(own), PathBuf::from);
     let files = lit::files(&folder).into_iter().filter(|path| path.extension().is_some_and(|found| found == extension));
     let originals: Vec<_> = files.map(|path| fs::read(path).unwrap()).collect();
     assert!(!originals.is_empty(), "{} holds no .{extension} file", folder.display());
