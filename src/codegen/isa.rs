@@ -4,6 +4,26 @@ use super::lir::{Op, Ty};
 use crate::ir::{Align, GlobalId, Module};
 use crate::machine::Symbols;
 
+/// How an argument or a result of a [`Native`] is held.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Held {
+    /// A vector's type only gives its size. An integer may be narrower than the register.
+    Register(Ty),
+    Address,
+    /// An integer constant.
+    Immediate,
+    /// A condition, which holds if the integer is not zero.
+    Flag,
+}
+
+/// An intrinsic that is one node.
+pub struct Native {
+    pub op: Op,
+    pub params: Vec<Held>,
+    /// In the order of the fields that it returns. An `i64` may be two `I32`, the low one first.
+    pub results: Vec<Held>,
+}
+
 /// The facts that shape the low-level IR.
 pub trait Isa: Sync {
     /// The type of an address.
@@ -20,8 +40,13 @@ pub trait Isa: Sync {
     /// Whether `ty`, which is `F32` or `F64`, exists. If not, such floats are held as their encodings.
     fn has_float_registers(&self, ty: Ty) -> bool;
 
-    /// Whether the 128-bit vector types exist.
-    fn has_vector_registers(&self) -> bool;
+    /// The size of the widest vector types: 0, 16 or 32.
+    fn vector_bytes(&self) -> u32;
+
+    /// The target's own intrinsic `llvm.NAME`, or else what to add to the message that refuses it.
+    fn native(&self, _name: &str) -> Result<Native, String> {
+        Err(String::new())
+    }
 
     /// Whether an address can add an index, scaled by up to 8, at no cost.
     fn has_scaled_addresses(&self) -> bool {
@@ -42,7 +67,7 @@ pub trait Isa: Sync {
     /// Whether only a store followed by a load needs a fence, and atomic read-modify-writes are full barriers.
     fn is_strongly_ordered(&self) -> bool;
 
-    /// Whether the target selects the optional operation `op`. `ty` is the type of its result, or for a store or a
-    /// comparison, of its first argument.
+    /// Whether the target selects the optional operation `op`. `ty` is the type of its result, or for a store, a
+    /// comparison or a scalar made from a vector, of its first argument.
     fn is_legal(&self, op: Op, ty: Ty) -> bool;
 }

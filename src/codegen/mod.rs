@@ -28,7 +28,7 @@ pub use abi::Abi;
 pub use compile::compile;
 pub use flow::{Control, Flow};
 pub use frame::Frame;
-pub use isa::Isa;
+pub use isa::{Held, Isa, Native};
 pub use lister::Lister;
 pub use machine::Machine;
 pub use registers::{Reg, RegSet, RegisterFile};

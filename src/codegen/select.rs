@@ -143,6 +143,10 @@ impl<O: MachineOp> Selector<'_, O> {
         self.mir.vregs.push(VRegData { ty, source: Source::Defined })
     }
 
+    pub fn type_of(&self, vreg: VReg) -> Ty {
+        self.mir.vregs[vreg].ty
+    }
+
     /// A register that holds what `op` computes, with one def and no use, in `cost` machine instructions.
     /// The allocator emits `op` wherever the value is needed and is not in a register, and moves it out of loops.
     pub fn constant(&mut self, op: O, ty: Ty, cost: u8) -> VReg {

@@ -62,7 +62,8 @@ impl Kind {
             Kind::Strings => ".rodata.str1.1",
             Kind::Numbers(4) => ".rodata.cst4",
             Kind::Numbers(8) => ".rodata.cst8",
-            Kind::Numbers(_) => ".rodata.cst16",
+            Kind::Numbers(16) => ".rodata.cst16",
+            Kind::Numbers(_) => ".rodata.cst32",
             Kind::Relocated => ".data.rel.ro",
             Kind::Data => ".data",
             Kind::Zero => ".bss",
@@ -165,7 +166,7 @@ impl<'a> Section<'a> {
         let is_called = |kind: &Kind| in_family(self.name, kind.name()) || in_family(self.name, kind.large_name());
         let mut kinds =
             [Text, ReadOnly, Data, Zero, SmallData, SmallZero, ThreadData, ThreadZero, ExceptionTable].into_iter();
-        [Strings, Numbers(4), Numbers(8), Numbers(16)].iter().any(is_called)
+        [Strings, Numbers(4), Numbers(8), Numbers(16), Numbers(32)].iter().any(is_called)
             || kinds.any(|kind| is_called(&kind) && kind.flags() != self.flags)
     }
 

@@ -40,7 +40,7 @@ pub struct Planner<'a> {
     pub available: RegisterFile,
     pub clobbers: RegSet,
     pub word: Ty,
-    pub has_vectors: bool,
+    pub vector_bytes: u32,
 }
 
 impl Planner<'_> {
@@ -157,7 +157,8 @@ impl Planner<'_> {
             (_, 0) => return None,
             (true, ..=32) => (Type::FLOAT, 1),
             (true, ..=64) => (Type::DOUBLE, 1),
-            (true, ..=128) if self.has_vectors => (Type::vector(Type::I64, 2), 1),
+            (true, ..=128) if self.vector_bytes >= 16 => (Type::vector(Type::I64, 2), 1),
+            (true, ..=256) if self.vector_bytes >= 32 => (Type::vector(Type::I64, 4), 1),
             (false, ..=32) => (Type::I32, 1),
             (false, _) if bits <= word.into() => (Type::int(word), 1),
             (false, _) if bits <= (2 * word).into() && set.len() > 1 => (Type::int(2 * word), 2),

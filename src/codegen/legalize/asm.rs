@@ -135,7 +135,7 @@ impl Legalizer<'_> {
         // Saving moves the stack pointer, and the frame pointer may be what is overwritten.
         arguments.iter_mut().for_each(|argument| argument.facts.in_frame &= saved.is_empty());
         let facts: Vec<Facts> = arguments.iter().map(|argument| argument.facts).collect();
-        let (word, has_vectors) = (self.b.word, self.has_vectors);
+        let (word, vector_bytes) = (self.b.word, self.cx.isa.vector_bytes());
         let planner = Planner {
             syntax,
             constraints: &constraints,
@@ -144,7 +144,7 @@ impl Legalizer<'_> {
             available,
             clobbers,
             word,
-            has_vectors,
+            vector_bytes,
         };
         let choices = planner.plan()?;
 

@@ -87,7 +87,7 @@ impl Legalizer<'_> {
         let limbs = self.parts(bits);
         match ty.vector_len() {
             Some(_) if part.is_vector() => {
-                let per_part = 16 / self.b.ty(limbs[0]).bytes() as usize;
+                let per_part = (part.bytes() / self.b.ty(limbs[0]).bytes()) as usize;
                 self.build(ty, count, |this, index| {
                     this.pack_words(part, limbs.chunks(per_part).nth(index as usize).expect("both are of one size"))
                 })

@@ -66,7 +66,7 @@ impl<'a> Legalizer<'a> {
         if !self.admit(ty) {
             return;
         }
-        let val = self.block_params(block, ty);
+        let val = self.mask_params(inst, block).unwrap_or_else(|| self.block_params(block, ty));
         self.results[inst.index()] = val;
         if self.function[inst].op != ir::Op::Phi {
             return;
@@ -107,7 +107,12 @@ impl<'a> Legalizer<'a> {
     pub(super) fn edge(&mut self, from: ir::Block, to: ir::Block) -> Edge {
         let mut args = Parts::new();
         for phi in self.phis(to) {
-            let val = self.get(self.incoming_value(phi, from));
+            let value = self.incoming_value(phi, from);
+            let mask = if self.function[phi].ty.is_vector() { self.masks.get(&phi).copied() } else { None };
+            let val = match mask {
+                Some(mask) => self.mask(value, self.bits(mask.ty)),
+                None => self.get(value),
+            };
             args.extend((0..val.count).map(|index| self.part(val, index)));
         }
         self.edge_with(to, args)

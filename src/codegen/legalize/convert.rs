@@ -40,6 +40,11 @@ impl Legalizer<'_> {
         let (from, to) = (self.unit(val.ty), self.unit(ty));
         match (format_of(val.ty), format_of(ty)) {
             _ if val.ty == ty => val,
+            (FloatType::Half, FloatType::Float) | (FloatType::Float, FloatType::Half)
+                if let Some(converted) = self.convert_half(val, ty) =>
+            {
+                converted
+            }
             (FloatType::BFloat, FloatType::Float) => {
                 let bits = self.b.binary_int(Op::Shl, val.one(), 16);
                 self.decode(Val::single(Type::I32, bits), ty)

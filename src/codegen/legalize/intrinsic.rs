@@ -40,6 +40,7 @@ impl Legalizer<'_> {
                 let lanes: Vec<Val> = self.lanes(vector).into_iter().rev().collect();
                 self.vector(ty, &lanes)
             }),
+            X86Sse2Pause | X86Xgetbv => Some(self.native(inst, intrinsic.name())),
             InvariantStart => Some(self.undef(ty)),
             IsConstant => {
                 let is_number = matches!(
@@ -128,7 +129,6 @@ impl Legalizer<'_> {
                 self.end_loop(head, spins, []);
             }
             Debugtrap => self.trap(inst, Op::DebugTrap, args),
-            X86Sse2Pause if self.is_legal(Op::Pause, Ty::None) => _ = self.b.append(Op::Pause, Ty::None, &[]),
             _ => return None,
         }
         Some(())
@@ -147,10 +147,6 @@ impl Legalizer<'_> {
                 let distance = self.b.resize(distance, self.b.word, true);
                 self.b.binary(Op::Add, base, distance)
             }
-            X86Xgetbv if self.is_legal(Op::ReadControlRegister, Ty::I32) => {
-                let low = self.b.multi(Op::ReadControlRegister, &[Ty::I32; 2], &[args[0].one()]);
-                return Some(self.join_fields(ty, &[low, low.result(1)].map(|half| Val::single(Type::I32, half))));
-            }
             _ => return None,
         };
         Some(self.pointer(ty, address))
@@ -161,8 +157,8 @@ impl Legalizer<'_> {
         if !args.first()?.ty.is_vector() {
             // An expansion may read an argument twice.
             let args = &args.iter().map(|&arg| self.freeze(arg)).collect::<SmallVec<[Val; 3]>>();
-            return self
-                .int_intrinsic(intrinsic, ty, args)
+            return (self.rounded_once(intrinsic, ty, args))
+                .or_else(|| self.int_intrinsic(intrinsic, ty, args))
                 .or_else(|| self.float_intrinsic(intrinsic, flags, ty, args));
         }
         let mut known = true;

@@ -124,7 +124,7 @@ impl Legalizer<'_> {
     /// Whether a vector is stored a lane at a time. Lanes that are not whole bytes are stored as one integer.
     fn moves_by_lanes(&self, ty: Type) -> bool {
         let bytes = self.bits(ty) / 8 * len_of(ty);
-        self.packed_type(ty).is_none() || !matches!(bytes % 16, 0 | 2 | 4 | 8)
+        self.packed_type(ty).is_none_or(|packed| !matches!(bytes % packed.bytes(), 0 | 2 | 4 | 8 | 16))
     }
 
     /// The register and the size of one of the commonest types, if one aligned access at `place` moves it.

@@ -26,6 +26,7 @@ mod limbs;
 mod masked;
 mod math;
 mod memory;
+mod native;
 mod overflow;
 mod packed;
 mod passing;
@@ -89,6 +90,7 @@ struct Legalizer<'a> {
     hard_float: bool,
     hard_double: bool,
     has_vectors: bool,
+    has_wide_vectors: bool,
     /// Whether vector registers may also serve where the IR mentions no vector.
     implicit_vectors: bool,
     /// Whether the data layout makes a `ptr` as wide as a register.
@@ -125,8 +127,9 @@ impl<'a> Legalizer<'a> {
             big_endian: module.types.layout().big_endian,
             hard_float: cx.isa.has_float_registers(Ty::F32),
             hard_double: cx.isa.has_float_registers(Ty::F64),
-            implicit_vectors: cx.isa.has_vector_registers() && !cx.requests.no_implicit_float,
-            has_vectors: cx.isa.has_vector_registers(),
+            implicit_vectors: cx.isa.vector_bytes() > 0 && !cx.requests.no_implicit_float,
+            has_vectors: cx.isa.vector_bytes() > 0,
+            has_wide_vectors: cx.isa.vector_bytes() > 16,
             has_plain_pointers: module.types.layout().scalar_bits(Type::PTR) == cx.isa.word().bits(),
             pool: Vec::new(),
             params: Vec::with_capacity(function.params.len()),
@@ -206,6 +209,7 @@ impl<'a> Legalizer<'a> {
     fn instruction(&mut self, inst: Inst) -> bool {
         let (data, operands) = (&self.function[inst], self.function.operands(inst));
         match (data.op, operands) {
+            (ir::Op::Phi, _) if data.ty.is_vector() => self.enter_mask_phi(inst),
             (ir::Op::Phi | ir::Op::LandingPad, _) => {}
             (ir::Op::Load(access), &[pointer])
                 if let Some((part, mem, base)) = self.plain(data, data.ty, access, pointer) =>

@@ -171,7 +171,7 @@ impl<'a> Legalizer<'a> {
     fn vector_shape(&self, ty: Type) -> (Ty, u32) {
         let len = ty.vector_len().expect("only vectors have lanes");
         if let Some(packed) = self.packed_type(ty) {
-            return (packed, len.div_ceil(128 / self.bits(ty)));
+            return (packed, len.div_ceil(packed.lane_count()));
         }
         let (part, count) = self.shape(ty.scalar());
         (part, count.saturating_mul(len))
@@ -279,6 +279,11 @@ impl<'a> Legalizer<'a> {
                 let lanes: Parts = self.b.func.args(part).into();
                 let lanes: Parts = lanes.into_iter().map(|lane| self.pinned(lane)).collect();
                 self.b.op(op, self.b.ty(part), &lanes)
+            }
+            op @ (Op::Vector(lir::VectorOp::Join) | Op::Bitcast) if self.b.ty(part).is_vector() => {
+                let old: Parts = self.b.func.args(part).into();
+                let new: Parts = old.iter().map(|&inner| self.pinned(inner)).collect();
+                if new == old { part } else { self.b.op(op, self.b.ty(part), &new) }
             }
             _ => part,
         }

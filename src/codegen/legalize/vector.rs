@@ -29,7 +29,7 @@ impl Legalizer<'_> {
     /// The vector of type `ty` that has these lanes.
     pub(super) fn vector(&mut self, ty: Type, lanes: &[Val]) -> Val {
         let Some(packed) = self.packed_type(ty) else { return self.concat(ty, lanes) };
-        let parts: Parts = lanes.chunks(128 / self.bits(ty) as usize).map(|lanes| self.pack(packed, lanes)).collect();
+        let parts: Parts = lanes.chunks(packed.lane_count() as usize).map(|lanes| self.pack(packed, lanes)).collect();
         self.val(ty, &parts)
     }
 

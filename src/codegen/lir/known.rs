@@ -1,6 +1,6 @@
 //! What is known of an integer node's bits, computed once from its arguments.
 
-use super::{Func, Op, Ty, Value};
+use super::{Func, NativeKind, Op, Ty, Value, VectorOp};
 
 /// Bounds on an integer's bits.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -68,7 +68,9 @@ impl Known {
         let (ones, sign_bits) = match op {
             Op::Int(value) => (value as u64, (value ^ value >> 63).leading_zeros() + ty.bits() - 64),
             Op::Slot(slot, offset) => (!low(func.slots[slot].align.at_offset(offset as u64).log2().into()), 1),
-            Op::Cmp(_) | Op::FCmp(_) | Op::CmpWide(_) | Op::X87(_) => (1, 1),
+            Op::Cmp(_) | Op::FCmp(_) | Op::CmpWide(_) | Op::X87(_) | Op::Native(_, NativeKind::Condition) => (1, 1),
+            Op::Vector(VectorOp::Signs) => (low(func[args[0]].ty.lane_count()), 1),
+            Op::Vector(VectorOp::Extract(_)) => (low(8 * func[args[0]].ty.lane_bytes()), 1),
             Op::Load(mem) => return Known::extended(ty, 8 * u32::from(mem.bytes), mem.signed),
             Op::CompareSwap(bytes) | Op::AtomicRmw(_, bytes) => (low(8 * u32::from(bytes)), 1),
             Op::And => (arg(0).ones & arg(1).ones, signs(0).min(signs(1))),

@@ -156,6 +156,13 @@ pub struct SlotData {
     pub align: Align,
 }
 
+impl SlotData {
+    /// Room for a register of `size` bytes. A wide vector needs no more alignment than a narrow one.
+    pub fn of_spill(size: u32) -> SlotData {
+        SlotData { size, align: Align::from_log2(size.min(16).ilog2() as u8) }
+    }
+}
+
 /// One function.
 #[derive(Clone, Default)]
 pub struct Func {

@@ -21,6 +21,12 @@ pub enum Ty {
     I64x2,
     F32x4,
     F64x2,
+    I8x32,
+    I16x16,
+    I32x8,
+    I64x4,
+    F32x8,
+    F64x4,
 }
 
 impl Ty {
@@ -29,6 +35,7 @@ impl Ty {
             Ty::None => 0,
             Ty::I32 | Ty::F32 => 4,
             Ty::I64 | Ty::F64 => 8,
+            _ if self.is_wide() => 32,
             _ => 16,
         }
     }
@@ -133,6 +140,26 @@ pub enum X87Op {
     Compare(X87Format, FloatPredicate),
 }
 
+/// Which whole number a float becomes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Rounding {
+    NearestEven,
+    Down,
+    Up,
+    TowardZero,
+    /// As the rounding mode says. Only this may raise the inexact exception, and only if `signals`.
+    Current { signals: bool },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum NativeKind {
+    Pure,
+    /// Pure, and its only result is a condition.
+    Condition,
+    /// It touches memory or the processor's state.
+    Effect,
+}
+
 /// An entry of [`Func::calls`](super::Func::calls).
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct CallId(u32);
@@ -232,6 +259,10 @@ pub enum Op {
     FSqrt,
     FNeg,
     FAbs,
+    /// To a whole number. Optional, like the next.
+    FRound(Rounding),
+    /// `a * b + c`, rounded once.
+    Fma,
     /// `F32` to `F64`, or back.
     FConvert,
     /// From a signed `I32` or `I64`.
@@ -282,10 +313,8 @@ pub enum Op {
     StackGuard,
     Trap,
     DebugTrap,
-    /// x86's `pause`. Optional.
-    Pause,
-    /// x86's `xgetbv`: register number. Results: low and high `I32`. Optional.
-    ReadControlRegister,
+    /// One of the target's own intrinsics, as [`Isa::native`](crate::codegen::Isa::native) describes it.
+    Native(u16, NativeKind),
     /// Callee's address, then one value per `arg_regs`. Results: one per `result_regs`.
     Call(CallId),
     /// An entry of [`Func::asms`](super::Func::asms): its register inputs. Results: its register outputs.
@@ -332,9 +361,8 @@ impl Op {
             Receive(_) | Store(_) | Fence(_) | CompareSwap(_) | AtomicRmw(..) | Prefetch { .. } | X87(_) | Alloca => {
                 true
             }
-            CompareSwapWide | SetStackPointer | Trap | DebugTrap | Pause | ReadControlRegister | Call(_) | Asm(_) => {
-                true
-            }
+            CompareSwapWide | SetStackPointer | Trap | DebugTrap | Call(_) | Asm(_) => true,
+            Native(_, kind) => kind == NativeKind::Effect,
             Jump | Branch | Table(_) | IndirectJump | Invoke | Return(_) | TailCall(_) | Unreachable => true,
             _ => false,
         }

@@ -67,7 +67,7 @@ impl Checker<'_> {
             "has a type that the target lacks",
         )?;
         require(self.is_well_typed(op, &args, &results), "has the wrong arguments or results")?;
-        let legal_for = if matches!(op, Op::Store(_) | Op::CmpWide(_)) { args[0] } else { ty };
+        let legal_for = if matches!(op, Op::Store(_) | Op::CmpWide(_) | Op::Vector(VectorOp::Signs | VectorOp::Extract(_))) { args[0] } else { ty };
         require(!is_optional(op) || self.isa.is_legal(op, legal_for), "is not legal on this target")?;
         let edges = data.edges.len();
         let has_its_edges = match op {
@@ -91,7 +91,7 @@ impl Checker<'_> {
         let (func, word) = (self.func, self.isa.word());
         let (ty, first) = (*results.first().unwrap_or(&Ty::None), *args.first().unwrap_or(&Ty::None));
         let is = |wanted_args: &[Ty], wanted_results: &[Ty]| args == wanted_args && results == wanted_results;
-        let has_floats = ty.is_float() || matches!(ty, Ty::F32x4 | Ty::F64x2);
+        let has_floats = ty.is_float() || ty.has_float_lanes();
         let holds = |ty: Ty, bytes: u8| bytes.is_power_of_two() && u32::from(bytes) <= ty.bytes();
         let calls = |id: CallId| first == word && args.len() == 1 + func.calls[id].arg_regs.len();
         match op {
@@ -120,7 +120,8 @@ impl Checker<'_> {
             Op::Select => is(&[I32, ty, ty], &[ty]),
 
             Op::FAdd | Op::FSub | Op::FMul | Op::FDiv => has_floats && is(&[ty, ty], &[ty]),
-            Op::FSqrt | Op::FNeg | Op::FAbs => has_floats && is(&[ty], &[ty]),
+            Op::FSqrt | Op::FNeg | Op::FAbs | Op::FRound(_) => has_floats && is(&[ty], &[ty]),
+            Op::Fma => has_floats && is(&[ty; 3], &[ty]),
             Op::FConvert => is(&[F32], &[F64]) || is(&[F64], &[F32]),
             Op::IntToFloat => first.is_int() && ty.is_float() && is(&[first], &[ty]),
             Op::FloatToInt => first.is_float() && ty.is_int() && is(&[first], &[ty]),
@@ -141,8 +142,8 @@ impl Checker<'_> {
             Op::FrameAddress => func.frame_pointer && is(&[], &[word]),
             Op::ThreadAddress(..) | Op::StackPointer | Op::ReturnAddress | Op::StackGuard => is(&[], &[word]),
             Op::Prefetch { .. } | Op::SetStackPointer => is(&[word], &[]),
-            Op::Fence(_) | Op::Trap | Op::DebugTrap | Op::Pause => is(&[], &[]),
-            Op::ReadControlRegister => is(&[I32], &[I32, I32]),
+            Op::Fence(_) | Op::Trap | Op::DebugTrap => is(&[], &[]),
+            Op::Native(_, kind) => kind != NativeKind::Condition || results == [I32],
             Op::Call(id) => calls(id) && results.len() == func.calls[id].result_regs.len(),
             Op::Asm(index) => {
                 let asm = &func.asms[index as usize];
@@ -193,7 +194,7 @@ impl Checker<'_> {
             Ty::I32 => true,
             Ty::I64 => self.isa.word() == Ty::I64,
             Ty::F32 | Ty::F64 => self.isa.has_float_registers(ty),
-            _ => self.isa.has_vector_registers(),
+            _ => ty.bytes() <= self.isa.vector_bytes(),
         }
     }
 
@@ -214,24 +215,27 @@ impl Checker<'_> {
 /// A vector argument may have any vector type, since the node's own gives the lanes.
 fn is_well_typed_vector(op: VectorOp, args: &[Ty], ty: Ty) -> bool {
     use VectorOp::*;
-    let lanes = |vector: Ty| (16 / vector.lane_bytes()) as usize;
-    let vectors = |count: usize| args.len() == count && args.iter().all(|arg| arg.is_vector());
-    let with_scalar = matches!(args, [vector, Ty::I32] if vector.is_vector());
+    let sized = |count: usize, bytes: u32| args.len() == count && args.iter().all(|arg| arg.bytes() == bytes);
+    let (vectors, is_vector) = (|count: usize| sized(count, ty.bytes()), matches!(args, [one] if one.is_vector()));
     let lane = ty.lane_bytes();
     match op {
-        Extract(index) => vectors(1) && !ty.is_vector() && usize::from(index) < lanes(args[0]),
-        Signs => vectors(1) && ty == Ty::I32 && args[0] != Ty::I16x8,
+        Extract(index) => sized(1, 16) && !ty.is_vector() && u32::from(index) < args[0].lane_count(),
+        Signs => is_vector && ty == Ty::I32 && args[0].lane_bytes() != 2,
         _ if !ty.is_vector() => false,
-        Build => args.len() == lanes(ty) && args.iter().all(|arg| arg.bytes() == lane.max(4)),
-        Insert(index) => with_scalar && lane == 2 && index < 8,
-        Shl | LShr => with_scalar && lane >= 2,
-        AShr => with_scalar && matches!(lane, 2 | 4),
-        AddSaturating { .. } | SubSaturating { .. } | Pack { .. } => vectors(2) && lane <= 2,
-        Mul => vectors(2) && lane == 2,
-        Equal | Greater => vectors(2) && lane <= 4,
-        Min | Max => vectors(2) && !matches!(ty, Ty::I32x4 | Ty::I64x2),
-        Add | Sub | MulHalves | And | Or | Xor | AndNot | FCmp(_) | Interleave { .. } | ShuffleTwo(_) => vectors(2),
-        ShiftBytes(_) | Shuffle(_) | ShuffleHalf { .. } | IntToFloat | FloatToInt | FConvert => vectors(1),
+        Build => sized(ty.lane_count() as usize, lane.max(4)),
+        Insert(index) => {
+            matches!(args, [vector, new] if vector.bytes() == 16 && new.bytes() == lane.max(4))
+                && u32::from(index) < ty.lane_count()
+        }
+        Half { .. } => sized(1, 32) && !ty.is_wide(),
+        Join => sized(2, 16) && ty.is_wide(),
+        Broadcast | HalfToFloat => sized(1, 16),
+        Extend { from, .. } => sized(1, 16) && u32::from(from) < lane,
+        IntToFloat | FloatToInt | FConvert | FloatToHalf => is_vector,
+        Shl | LShr | AShr => matches!(args, [vector, Ty::I32] if vector.bytes() == ty.bytes()),
+        PermuteQwords(_) | Abs | ShiftBytes(_) | Shuffle(_) | ShuffleHalf { .. } => vectors(1),
+        BlendBySign => vectors(3),
+        _ => vectors(2),
     }
 }
 
@@ -243,7 +247,7 @@ fn is_optional(op: Op) -> bool {
         RotateRight | FunnelLeft | FunnelRight | AddWide | SubWide | CmpWide(_) => true,
         AddOverflow { .. } | SubOverflow { .. } | MulOverflow { .. } => true,
         LeadingZeros { .. } | TrailingZeros { .. } | CountOnes | ByteSwap | FSqrt | FNeg | FAbs => true,
-        CompareSwap(_) | AtomicRmw(..) | Prefetch { .. } | X87(_) | StackGuard | Pause | ReadControlRegister => true,
+        CompareSwap(_) | AtomicRmw(..) | Prefetch { .. } | X87(_) | StackGuard | Vector(_) | FRound(_) | Fma => true,
         CompareSwapWide | Table(_) => true,
         _ => false,
     }
@@ -268,8 +272,8 @@ mod tests {
         fn has_float_registers(&self, _: Ty) -> bool {
             true
         }
-        fn has_vector_registers(&self) -> bool {
-            false
+        fn vector_bytes(&self) -> u32 {
+            0
         }
         fn is_strongly_ordered(&self) -> bool {
             false

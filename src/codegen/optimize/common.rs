@@ -11,7 +11,7 @@ use hashbrown::HashTable;
 use super::extensions::is_redundant;
 use super::{has_open_end, set_block};
 use crate::analysis::Loops;
-use crate::codegen::lir::{Block, Func, Op, Value};
+use crate::codegen::lir::{Block, Func, NativeKind, Op, Value};
 use crate::codegen::{Flow, Isa};
 
 struct Numbering<'a> {
@@ -88,7 +88,7 @@ impl Numbering<'_> {
         let entry = self.available.entry(hash(node), |&(other, _)| key(other) == key(node), |&(other, _)| hash(other));
         let (earlier, calls) = entry.or_insert((node, self.calls)).into_mut();
         let is_worth_sharing = match func[node].op {
-            Op::Cmp(_) | Op::FCmp(_) | Op::CmpWide(_) => func[*earlier].block == block && *calls == self.calls,
+            Op::Cmp(_) | Op::FCmp(_) | Op::CmpWide(_) | Op::Native(_, NativeKind::Condition) => func[*earlier].block == block && *calls == self.calls,
             op => *calls == self.calls || is_costly(op),
         };
         if *earlier != node && is_worth_sharing && self.flow.dominates(func[*earlier].block, block) {
@@ -113,7 +113,9 @@ impl Numbering<'_> {
         }
         let op = func[node].op;
         let is_free = match op {
-            Op::Cmp(_) | Op::FCmp(_) | Op::CmpWide(_) | Op::Narrow | Op::Bitcast => true,
+            Op::Cmp(_) | Op::FCmp(_) | Op::CmpWide(_) | Op::Narrow => true,
+            // What reads a cast vector can leave the loop only after the cast has.
+            Op::Bitcast => !func[node].ty.is_vector(),
             Op::Shl => self.has_address_modes && func.as_int(func.arg(node, 1)).is_some_and(|count| count <= 3),
             _ => false,
         };

@@ -11,7 +11,7 @@ use crate::analysis::Graph;
 use crate::codegen::lir::{Block, BlockData, Func, Origin, Slot, SlotData};
 use crate::codegen::mir::*;
 use crate::codegen::{Reg, RegSet, RegisterFile};
-use crate::ir::{Align, Run};
+use crate::ir::Run;
 
 /// Parameters arrive in registers, and the jump that passes them may need two more.
 const MAX_PARAMS: usize = 4;
@@ -94,7 +94,7 @@ struct Walk<'a, O> {
     /// The slot of each value that has one; empty while none has.
     slots: Vec<Slot>,
     /// For each size, the slots of values that stay within a stretch, and where each is first written, the latest first.
-    shared_slots: [VecDeque<(Slot, u32)>; 3],
+    shared_slots: [VecDeque<(Slot, u32)>; 4],
 }
 
 /// Allocates a function that [`suits`] this walk. Its blocks are in the order of `graph`.
@@ -432,7 +432,7 @@ impl<O: MachineOp> Walk<'_, O> {
         let can_share = last_reload < self.stretch_end && !self.func.returns_twice;
         let shared = &mut self.shared_slots[size.ilog2() as usize - 2];
         let unused = shared.pop_front_if(|&mut (_, written)| can_share && written > last_reload);
-        let new = || self.mir.slots.push(SlotData { size, align: Align::from_log2(size.ilog2() as u8) });
+        let new = || self.mir.slots.push(SlotData::of_spill(size));
         let slot = unused.map_or_else(new, |(slot, _)| slot);
         if can_share {
             shared.push_back((slot, self.position));

@@ -8,7 +8,7 @@ use super::stores::BirthStore;
 use super::walker::Walker;
 use crate::codegen::lir::{Slot, SlotData};
 use crate::codegen::mir::*;
-use crate::ir::{Align, Run};
+use crate::ir::Run;
 
 impl<O: MachineOp> Walker<'_, O> {
     /// Replaces the function's code.
@@ -100,13 +100,13 @@ impl<O: MachineOp> Walker<'_, O> {
         spans.sort_unstable();
         let mut real = vec![Slot::OUTGOING; self.mir.vregs.len()];
         // For each size, the slots in use and where their users end.
-        let mut in_use: [BinaryHeap<Reverse<(u32, u32)>>; 3] = Default::default();
+        let mut in_use: [BinaryHeap<Reverse<(u32, u32)>>; 4] = Default::default();
         for (start, end, vreg) in spans {
             let ty = self.mir.vregs[vreg].ty;
             let size = if ty.is_int() { self.setting.word_bytes } else { ty.bytes() };
             let heap = &mut in_use[size.trailing_zeros() as usize - 2];
             let reused = heap.peek().is_some_and(|first| first.0.0 < start).then(|| heap.pop()).flatten();
-            let new = || self.mir.slots.push(SlotData { size, align: Align::from_log2(size.trailing_zeros() as u8) });
+            let new = || self.mir.slots.push(SlotData::of_spill(size));
             let slot = reused.map_or_else(new, |Reverse((_, slot))| Slot::from_u32(slot));
             heap.push(Reverse((end, slot.as_u32())));
             real[vreg.as_u32() as usize] = slot;

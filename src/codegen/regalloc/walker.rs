@@ -70,7 +70,7 @@ pub struct Walker<'a, O> {
     pub frequency: f32,
     pub origin: Origin,
     /// The values that name the two slots of last resort, for each size of value.
-    pub spare_slots: [[Option<VReg>; 2]; 4],
+    pub spare_slots: [[Option<VReg>; 2]; 5],
     /// The widest type that a float register holds in this function, once that has been asked.
     pub widest_float: Option<Ty>,
 }
@@ -107,7 +107,7 @@ impl<'a, O: MachineOp> Walker<'a, O> {
             region: 0,
             frequency: 1.0,
             origin: None.into(),
-            spare_slots: [[None; 2]; 4],
+            spare_slots: [[None; 2]; 5],
             widest_float: None,
         }
     }

@@ -123,8 +123,8 @@ impl Isa for Mips {
         self.abi.fpu >= if ty == Ty::F32 { Fpu::Single } else { Fpu::Double }
     }
 
-    fn has_vector_registers(&self) -> bool {
-        false
+    fn vector_bytes(&self) -> u32 {
+        0
     }
 
     fn has_scaled_addresses(&self) -> bool {

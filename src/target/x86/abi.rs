@@ -46,6 +46,8 @@ impl SystemV {
         let word = Align::from_log2(self.word.bytes().trailing_zeros() as u8);
         item.align = if item.marks.contains(Marks::BY_VAL) {
             item.align.max(word)
+        } else if item.part.is_wide() {
+            Align::from_log2(5)
         } else if item.part.is_vector() || is_block {
             SIXTEEN
         } else {
@@ -58,7 +60,7 @@ impl SystemV {
         }
     }
 
-    fn place_64(&self, items: &mut [Item]) -> Usage {
+    fn place_64(&self, variadic: bool, items: &mut [Item]) -> Usage {
         let (mut free, mut end) = ([INT_ARGS, XMM], 0);
         for item in &mut *items {
             let free = &mut free[item.part.class()];
@@ -66,6 +68,7 @@ impl SystemV {
             let would_split = is_pair && free.len() < 2;
             if item.marks.contains(Marks::NEST) {
                 item.take(&mut &[R10][..]);
+            } else if variadic && item.part.is_wide() {
             } else if !item.marks.contains(Marks::BY_VAL) && !self.is_for_x87(item) && !would_split {
                 item.take(free);
             }
@@ -142,12 +145,14 @@ impl Abi for SystemV {
             _ if !self.features.has_sse2() => ty,
             TypeKind::Float(FloatType::Half | FloatType::BFloat) => Type::FLOAT,
             TypeKind::Float(FloatType::Fp128) if self.word == Ty::I64 => Type::vector(Type::I64, 2),
-            TypeKind::Vector { element, len: len @ (2 | 4 | 8 | 16), .. }
-                if element
-                    .scalar_bits()
-                    .is_some_and(|bits| bits < 128 / len && (bits < 8 || !bits.is_power_of_two())) =>
+            // Odd lanes grow until they fill the smallest register that can hold them.
+            TypeKind::Vector { element, len: len @ (2 | 4 | 8 | 16 | 32), .. }
+                if let Some(bits) = element.scalar_bits().filter(|&bits| bits < 8 || !bits.is_power_of_two())
+                    && let Some(lane) = [128 / len, 256 / len].into_iter().find(|&lane| lane > bits && lane >= 8)
+                    && lane <= 64
+                    && lane * len <= 8 * self.features.vector_bytes() =>
             {
-                ty.with_scalar(Type::int(128 / len))
+                ty.with_scalar(Type::int(lane))
             }
             _ => ty,
         }
@@ -157,16 +162,15 @@ impl Abi for SystemV {
     fn splits(&self, vector: Type, layout: &DataLayout) -> bool {
         let (len, lane) = (vector.vector_len().unwrap_or(1), layout.scalar_bits(vector));
         let widened = len.next_power_of_two() * lane;
-        !len.is_power_of_two() && (widened > 128 || widened < 128 && !(lane == 16 && vector.scalar().is_float()))
+        let is_too_wide = widened > 8 * self.features.vector_bytes();
+        !len.is_power_of_two() && (is_too_wide || widened < 128 && !(lane == 16 && vector.scalar().is_float()))
     }
 
     fn refusal(&self, ty: Type, is_result: bool, layout: &DataLayout) -> Option<&'static str> {
         let bits = ty.vector_len().map(|len| u64::from(len) * u64::from(layout.scalar_bits(ty).max(8)));
         let is_single_or_double = matches!(ty, Type::FLOAT | Type::DOUBLE);
         match self.features.level() {
-            level if level >= Level::Avx && bits > Some(128) => {
-                Some("a vector argument or result of more than 128 bits under AVX")
-            }
+            Level::Avx512 if bits > Some(256) => Some("a vector argument or result of more than 256 bits under AVX-512"),
             level
                 if level >= Level::Sse2
                     && is_single_or_double
@@ -208,7 +212,7 @@ impl Abi for SystemV {
     }
 
     fn place_arguments(&self, conv: CallingConv, variadic: bool, items: &mut [Item]) -> Usage {
-        if self.word == Ty::I64 { self.place_64(items) } else { self.place_32(conv, variadic, items) }
+        if self.word == Ty::I64 { self.place_64(variadic, items) } else { self.place_32(conv, variadic, items) }
     }
 
     fn place_results(&self, conv: CallingConv, items: &mut [Item]) -> bool {

@@ -48,17 +48,25 @@ impl Sampler {
 
     /// `inst` with each choice for one more operand.
     fn choices(&self, inst: Real, slot: Slot) -> Vec<Real> {
-        let memory = self.addresses().into_iter().map(|address| inst.mem(address));
+        // The other rows try every kind of address.
+        let step = if inst.opcode.row().variants.is_empty() { 1 } else { 3 };
+        let memory = self.addresses().into_iter().step_by(step).map(|address| inst.mem(address));
         let ints = slot.int_size(inst.size).into_iter().flat_map(|size| {
             self.numbers(&[0, 3, 6, 9], size).into_iter().map(move |number| inst.sized(Reg(number), size))
         });
-        let vectors = self.numbers(&[1, 14], self.word).into_iter().map(|number| inst.reg(xmm(number)));
+        // A gather's three vectors must differ, so each position has registers of its own.
+        let position = inst.operands().count() as u8;
+        let numbers = self.numbers(&[1 + position, 14 - position], self.word).into_iter().map(xmm);
+        let vectors = |size: Size| numbers.clone().map(move |reg| inst.sized(reg, size));
         match slot {
             Slot::Int(_) => ints.collect(),
             Slot::IntOrMemory(_) => ints.chain(memory).collect(),
-            Slot::Vector => vectors.collect(),
-            Slot::VectorOrMemory => vectors.chain(memory).collect(),
-            Slot::Memory => memory.take(if inst.opcode == Opcode::Vmovu { 6 } else { usize::MAX }).collect(),
+            Slot::Vector(size) => vectors(size).collect(),
+            Slot::VectorOrMemory(size) => vectors(size).chain(memory).collect(),
+            Slot::Gathered => {
+                numbers.map(|index| inst.mem(Address { index, scale: 4, ..Address::based(BP, 8) })).collect()
+            }
+            Slot::Memory => memory.collect(),
             Slot::Immediate => {
                 let fits = |value: &i64| value.abs() >> (8 * inst.size.bytes().min(4) - 1) == 0;
                 [0, -1, 127, 128, -129, 0x7fff_ffff].into_iter().filter(fits).map(|value| inst.imm(value)).collect()
@@ -89,8 +97,8 @@ pub fn lines(word_bytes: u8, variable: GlobalId) -> Vec<Line<Real>> {
         (Sampler { word: Size::of_bytes(word_bytes), variable }, vec![Line::Label(label(0).into())]);
     for &opcode in Opcode::ALL {
         let conds = if opcode.is_conditional() { &Cond::ALL[..16] } else { &Cond::ALL[..1] };
-        for (size, slots) in shapes(opcode, sampler.word) {
-            let starts = conds.iter().map(|&cond| Real { cond, ..Real::new(opcode, size) });
+        for (inst, slots) in shapes(opcode, sampler.word) {
+            let starts = conds.iter().map(|&cond| Real { cond, ..inst });
             let add =
                 |all: Vec<Real>, &slot: &Slot| all.into_iter().flat_map(|inst| sampler.choices(inst, slot)).collect();
             lines.extend(slots.iter().fold(starts.collect(), add).into_iter().map(Line::Inst));

@@ -3,7 +3,7 @@
 //! Nearly all are [`Plain`]: an opcode, a size suffix and arguments that name the machine instruction's operands by
 //! position. The rest are those whose real instructions depend on the registers chosen, on the frame or on the layout.
 
-pub use super::real::Relocation;
+pub use super::real::{Relocation, Vex};
 pub use super::table::{Cond, Opcode, Size};
 use crate::codegen::lir::{CallId, Slot, Sym, Ty, Value, X87Format};
 use crate::codegen::mir::MachineOp;
@@ -29,7 +29,7 @@ impl Size {
             Ty::I64 => Size::Quad,
             Ty::F32 => Size::Single,
             Ty::F64 => Size::Double,
-            Ty::F64x2 => Size::Doubles,
+            Ty::F64x2 | Ty::F64x4 => Size::Doubles,
             _ => Size::Singles,
         }
     }
@@ -90,7 +90,9 @@ pub struct Plain {
     pub opcode: Opcode,
     pub size: Size,
     /// In AT&T order: the destination is last.
-    pub args: [Arg; 3],
+    pub args: [Arg; 4],
+    /// The encoding that it takes if its row has that; see [`Real::with_vex`](super::real::Real::with_vex).
+    pub vex: Vex,
     pub immediate: i32,
     pub memory: Memory,
 }
@@ -113,8 +115,12 @@ pub enum Instruction {
     Int(i64),
     /// Def: an `xmm` register of zeros.
     Zeros,
-    /// Def: an `xmm` register whose lanes of this size are all ones, shifted left, or right if the count is negative.
-    Ones(Size, i8),
+    /// Def: a vector whose lanes of this size are all ones, shifted left, or right if the count is negative.
+    Ones(Size, i8, Vex),
+    /// Def, scratch, the lanes to keep, mask, base, indices: gathers with this scale.
+    Gather(Opcode, Size, Vex, u8),
+    /// Use: sets the carry flag to this condition, and the others to anything.
+    LoadCarry,
     /// Def, left, right: `add` or `lea`.
     Sum(Size),
     /// Use: sets the zero and sign flags from it, and the others to anything.
@@ -169,9 +175,9 @@ impl Instruction {
         match self {
             Plain(plain) => {
                 let row = plain.opcode.row();
-                !row.changes_flags || row.float != 0 && !plain.size.is_int()
+                !row.changes_flags || row.form_at(plain.size) != row.form
             }
-            Int(_) | Far(..) | Zeros | Ones(..) | Set(_) | MoveIf(..) | Branch(_) => true,
+            Int(_) | Far(..) | Zeros | Ones(..) | Gather(..) | Set(_) | MoveIf(..) | Branch(_) => true,
             _ => false,
         }
     }

@@ -20,6 +20,9 @@ mod registers;
 mod select;
 pub mod style;
 mod table;
+mod variant;
+mod families;
+mod intrinsics;
 
 use std::borrow::Cow;
 
@@ -30,9 +33,9 @@ use self::print::{att, intel};
 use self::real::Real;
 use self::registers::*;
 use self::select::Select;
-use crate::codegen::lir::{Func, Op, Ty, Value};
+use crate::codegen::lir::{Func, Op, Ty, Value, VectorOp};
 use crate::codegen::mir::{Mir, VReg};
-use crate::codegen::{Abi, Isa, Lister, Machine, RegSet, RegisterFile, Selector};
+use crate::codegen::{Abi, Isa, Lister, Machine, Native, RegSet, RegisterFile, Selector};
 use crate::ir::{Align, RmwOp};
 use crate::output::elf::{Encode, Encoder};
 use crate::output::gnu::{Print, Writer};
@@ -54,18 +57,26 @@ impl Isa for X86 {
         self.features().has_sse2()
     }
 
-    fn has_vector_registers(&self) -> bool {
-        self.features().has_sse2()
+    fn vector_bytes(&self) -> u32 {
+        self.features().vector_bytes()
+    }
+
+    fn native(&self, name: &str) -> Result<Native, String> {
+        self.intrinsic(name)
     }
 
     fn is_strongly_ordered(&self) -> bool {
         true
     }
 
-    fn is_legal(&self, op: Op, _: Ty) -> bool {
+    fn is_legal(&self, op: Op, ty: Ty) -> bool {
         use RmwOp::*;
         let features = self.features();
         match op {
+            Op::Vector(VectorOp::HalfToFloat | VectorOp::FloatToHalf) => features.is_on("f16c"),
+            Op::Vector(op) => select::least_level(op, ty).is_some_and(|level| features.level() >= level),
+            Op::FRound(_) => features.level() >= Level::Sse41,
+            Op::Fma => features.has(Has::FMA | Has::HARD_FLOAT),
             Op::CountOnes => features.has(Has::POPCNT),
             Op::ByteSwap => features.has(Has::I486),
             Op::X87(_) => features.has_x87(),

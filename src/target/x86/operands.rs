@@ -1,5 +1,7 @@
 //! The operands that each row of the table takes, in AT&T's order.
 
+use super::real::{Real, Vex};
+use super::variant::{Class, Field, Operand, Variant};
 use super::registers::{AX, CX, xmm};
 use super::table::{Form, LOCK, Opcode, Size};
 use crate::codegen::Reg;
@@ -10,8 +12,11 @@ pub enum Slot {
     /// The size is the instruction's own unless it is given.
     Int(Option<Size>),
     IntOrMemory(Option<Size>),
-    Vector,
-    VectorOrMemory,
+    /// The size is `Bare` or `Ymm`, like the next.
+    Vector(Size),
+    VectorOrMemory(Size),
+    /// Memory whose index is a vector.
+    Gathered,
     Memory,
     Immediate,
     /// One that fits a byte, whatever the size.
@@ -26,35 +31,50 @@ const CL: Slot = Slot::Only(CX, Size::Byte);
 const ANY: &[Size] = &[Size::Byte, Size::Word, Size::Long, Size::Quad];
 const WIDE: &[Size] = &[Size::Long, Size::Quad];
 const BARE: &[Size] = &[Size::Bare];
-const FLOATS: &[Size] = &[Size::Single, Size::Double, Size::Singles, Size::Doubles];
-const LANES: &[Size] = &[Size::Byte, Size::Word, Size::Dword, Size::Quad];
 
 impl Slot {
     /// The size of an integer register here, in an instruction of the size `own`.
     pub fn int_size(self, own: Size) -> Option<Size> {
         let (Slot::Int(size) | Slot::IntOrMemory(size)) = self else { return None };
-        Some(size.unwrap_or(if own == Size::Dword { Size::Long } else { own }))
+        Some(size.unwrap_or(own))
+    }
+
+    fn of(operand: &Operand, vex: Vex) -> Slot {
+        let size = operand.class.size(vex);
+        match (operand.class, operand.bytes(vex) != 0) {
+            _ if operand.field == Field::Immediate => Slot::Count,
+            _ if operand.field == Field::Xmm0 => Slot::Only(xmm(0), size),
+            _ if operand.index != Class::None => Slot::Gathered,
+            (Class::None, _) => Slot::Memory,
+            (Class::Int(_), false) => Slot::Int(Some(size)),
+            (Class::Int(_), true) => Slot::IntOrMemory(Some(size)),
+            (_, false) => Slot::Vector(size),
+            (_, true) => Slot::VectorOrMemory(size),
+        }
     }
 }
 
-/// Each size of `opcode` with each of its lists of operands, on a processor whose addresses have the size `word`.
-pub fn shapes(opcode: Opcode, word: Size) -> impl Iterator<Item = (Size, Vec<Slot>)> {
-    let row = opcode.row();
-    let forms = [row.form].into_iter().chain((row.float != 0).then_some(Form::Float(row.float)));
-    forms.flat_map(move |form| {
-        let (sizes, lists) = of_form(opcode, form, word);
-        lists.into_iter().flat_map(move |list| sizes.clone().into_iter().map(move |size| (size, list.clone())))
-    })
+/// `opcode` at each of its sizes and in each encoding, with each of its lists of operands, on a processor whose addresses
+/// have the size `word`.
+pub fn shapes(opcode: Opcode, word: Size) -> impl Iterator<Item = (Real, Vec<Slot>)> {
+    let (sizes, lists) = of_form(opcode, opcode.row().form, word);
+    let own = lists
+        .into_iter()
+        .flat_map(move |list| sizes.clone().into_iter().map(move |size| (Real::new(opcode, size), list.clone())));
+    let exists = move |variant: &&Variant| {
+        word == Size::Quad || variant.operands.iter().all(|operand| operand.class != Class::Int(Size::Quad))
+    };
+    own.chain(opcode.row().variants.iter().filter(exists).flat_map(move |variant| {
+        [Vex::None, Vex::Xmm, Vex::Ymm].into_iter().filter(|&vex| variant.has(vex)).map(move |vex| {
+            let slots = variant.named(vex).map(|operand| Slot::of(operand, vex));
+            (Real { vex, ..Real::new(opcode, variant.size) }, slots.collect())
+        })
+    }))
 }
 
 fn of_form(opcode: Opcode, form: Form, word: Size) -> (Vec<Size>, Vec<Vec<Slot>>) {
     use Slot::*;
     let (is_locked, words) = (opcode.row().prefix == LOCK, &[word][..]);
-    let with_count = matches!(
-        opcode,
-        Opcode::Cmp | Opcode::Shuf | Opcode::Pshufd | Opcode::Pshuflw | Opcode::Pshufhw | Opcode::Pextrw
-    );
-    let counted = |rest: &[Slot]| vec![[&[Count][..usize::from(with_count)], rest].concat()];
     let (sizes, lists): (&[Size], Vec<Vec<Slot>>) = match form {
         Form::Arithmetic(_) if is_locked => (ANY, vec![vec![Immediate, Memory], vec![REG, Memory]]),
         Form::Arithmetic(_) | Form::Move => (ANY, vec![vec![Immediate, RM], vec![REG, RM], vec![Memory, REG]]),
@@ -91,33 +111,7 @@ fn of_form(opcode: Opcode, form: Form, word: Size) -> (Vec<Size>, Vec<Vec<Slot>>
         }
         Form::Fixed(_) => (BARE, vec![if opcode == Opcode::Fnstsw { vec![Only(AX, Size::Word)] } else { vec![] }]),
         Form::Memory(..) => (BARE, vec![vec![Memory]]),
-        Form::Float(_) if matches!(opcode, Opcode::And | Opcode::Andn | Opcode::Or | Opcode::Xor | Opcode::Shuf) => {
-            (&FLOATS[2..], counted(&[VectorOrMemory, Vector]))
-        }
-        Form::Float(_) => (FLOATS, counted(&[VectorOrMemory, Vector])),
-        Form::FloatMove(_) if opcode == Opcode::Vmovu => {
-            (&[Size::Singles], vec![vec![Only(xmm(7), word), Memory], vec![Memory, Vector]])
-        }
-        Form::FloatMove(_) => (
-            if opcode == Opcode::Movs { &FLOATS[..2] } else { &FLOATS[2..] },
-            vec![vec![VectorOrMemory, Vector], vec![Vector, Memory]],
-        ),
-        Form::FloatCompare => (&FLOATS[..2], vec![vec![VectorOrMemory, Vector]]),
-        Form::Vector(..) => (BARE, counted(&[VectorOrMemory, Vector])),
-        Form::FromVector(_) => (BARE, counted(&[Vector, Int(Some(Size::Long))])),
-        Form::FromInteger => (WIDE, vec![vec![RM, Vector]]),
-        Form::ToInteger(_) => (BARE, [Size::Long, word].map(|size| vec![VectorOrMemory, Int(Some(size))]).into()),
-        Form::Cross => (&LANES[2..], vec![vec![RM, Vector], vec![Vector, REG]]),
-        Form::InsertWord => (BARE, vec![vec![Count, IntOrMemory(Some(Size::Long)), Vector]]),
-        Form::Lanes(opcodes) => {
-            let sizes = LANES.iter().zip(opcodes).filter(|&(_, opcode)| opcode != 0).map(|(&size, _)| size);
-            return (sizes.collect(), vec![vec![VectorOrMemory, Vector]]);
-        }
-        Form::ShiftLanes(..) => {
-            let sizes = if opcode == Opcode::Psra { &LANES[1..3] } else { &LANES[1..] };
-            return (sizes.into(), vec![vec![Count, Vector], vec![Vector, Vector]]);
-        }
-        Form::ShiftBytes(_) => (BARE, vec![vec![Count, Vector]]),
+        Form::Variants => (&[], vec![]),
     };
     (sizes.iter().copied().filter(|&size| size != Size::Quad || word == Size::Quad).collect(), lists)
 }

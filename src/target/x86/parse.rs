@@ -1,13 +1,14 @@
 //! Reads the inline assembly that is only rows of the table, so that its object needs no assembler.
 //!
-//! That covers what real code mostly has: `cpuid`, `rdtsc`, fences, a few moves and compares, and alignment. Operands are
+//! That covers what real code mostly has: `cpuid`, `rdtsc`, fences, moves, compares, SIMD and alignment. Operands are
 //! registers, plain numbers, and in AT&T's syntax memory. A jump may go to a function of the module.
 //! Anything else, or anything doubtful, is left to the assembler.
 
 use super::inst::Relocation;
 use super::operands::{Slot, shapes};
-use super::real::{Address, Real};
-use super::registers::{NAMES, SP, XMM, xmm};
+use super::real::{Address, Real, Vex};
+use super::variant::Traits;
+use super::registers::{NAMES, SP, xmm};
 use super::table::{Cond, Form, Opcode, Size};
 use crate::codegen::Reg;
 use crate::ir::Align;
@@ -89,8 +90,10 @@ impl Parser {
     fn register(&self, text: &str) -> Option<(Reg, Size)> {
         let name = if self.is_intel { text } else { text.strip_prefix('%')? };
         let count = if self.word == Size::Quad { 16 } else { 8 };
-        if let Some(number) = (0..count).find(|number| name.strip_prefix("xmm") == Some(&number.to_string())) {
-            return Some((xmm(number), Size::Bare));
+        for (family, size) in [("xmm", Size::Bare), ("ymm", Size::Ymm)] {
+            if let Some(number) = (0..count).find(|number| name.strip_prefix(family) == Some(&number.to_string())) {
+                return Some((xmm(number), size));
+            }
         }
         let (reg, log2) = (0..count).find_map(|number| {
             Some((Reg(number), NAMES[usize::from(number)].iter().position(|&each| each == name)?))
@@ -133,36 +136,36 @@ impl Parser {
         }
         // A jump needs a label or a mark, and the two syntaxes give some x87 mnemonics opposite meanings.
         let is_plain = |opcode: &&Opcode| {
-            let is_x87 = opcode.row().name.as_bytes().starts_with(b"f");
-            !matches!(opcode.row().form, Form::Transfer(..)) && **opcode != Opcode::Vmovu && !(self.is_intel && is_x87)
+            let is_x87 = opcode.row().name.as_bytes().starts_with(b"f") && opcode.row().variants.is_empty();
+            !matches!(opcode.row().form, Form::Transfer(..)) && !(self.is_intel && is_x87)
         };
+        let (mnemonic, has_vex) = mnemonic.strip_prefix('v').map_or((mnemonic, false), |rest| (rest, true));
         Opcode::ALL.iter().filter(is_plain).find_map(|&opcode| {
             let rest = mnemonic.strip_prefix(str::from_utf8(opcode.row().name.as_bytes()).ok()?)?;
-            match opcode.is_conditional() {
-                true => conditions(rest)
-                    .find_map(|(cond, suffix)| self.fit(Real::conditional(opcode, cond), suffix, &operands)),
-                false => self.fit(Real::bare(opcode), rest, &operands),
-            }
+            let mut forms = shapes(opcode, self.word).filter(|(inst, _)| (inst.vex != Vex::None) == has_vex);
+            forms.find_map(|(inst, slots)| match opcode.is_conditional() {
+                true => conditions(rest).find_map(|(cond, rest)| self.fit(Real { cond, ..inst }, &slots, rest, &operands)),
+                false => self.fit(inst, &slots, rest, &operands),
+            })
         })
     }
 
-    /// `inst` with `operands`, if its row takes them with this `suffix`.
-    fn fit(&self, inst: Real, suffix: &str, operands: &[Operand]) -> Option<Real> {
-        shapes(inst.opcode, self.word).find_map(|(size, slots)| {
-            // Only an integer's suffix can be left out, and only if a register shows it or a word is pushed.
-            let shows_size = |(slot, operand): (&Slot, &Operand)| {
-                matches!((slot, operand), (Slot::Int(None) | Slot::IntOrMemory(None), Operand::Register(..)))
-            };
-            let is_implied = size.is_int() && inst.opcode != Opcode::Movx && slots.iter().zip(operands).any(shows_size)
-                || inst.opcode == Opcode::Push;
-            let is_named = if suffix.is_empty() {
-                size == Size::Bare || is_implied
-            } else {
-                suffix == size.name() && !(self.is_intel && size.is_int())
-            };
-            let mut pairs = slots.iter().zip(operands);
-            (is_named && slots.len() == operands.len()).then(|| pairs.try_fold(Real { size, ..inst }, add))?
-        })
+    /// `inst` with `operands`, if they suit its `slots` and `suffix` names its size.
+    fn fit(&self, inst: Real, slots: &[Slot], suffix: &str, operands: &[Operand]) -> Option<Real> {
+        let whole = slots.iter().zip(operands).try_fold(inst, add).filter(|_| slots.len() == operands.len())?;
+        let is_int = inst.size.is_int() && whole.variant().is_none_or(|own| own.traits.contains(Traits::INT_SUFFIX));
+        // Only an integer's suffix can be left out, and only if a register shows it or a word is pushed.
+        let shows_size = |(slot, operand): (&Slot, &Operand)| match (slot, operand) {
+            (Slot::Int(None) | Slot::IntOrMemory(None), Operand::Register(..)) => true,
+            (Slot::IntOrMemory(_), Operand::Register(..)) => inst.opcode.row().form == Form::Variants,
+            _ => false,
+        };
+        let is_implied = is_int && slots.iter().zip(operands).any(shows_size) || inst.opcode == Opcode::Push;
+        let is_named = match suffix {
+            "" => inst.size == Size::Bare || is_implied,
+            _ => suffix == inst.size.name() && !(self.is_intel && is_int),
+        };
+        is_named.then_some(whole)
     }
 }
 
@@ -176,11 +179,11 @@ fn add(inst: Real, (&slot, &operand): (&Slot, &Operand)) -> Option<Real> {
         {
             inst.sized(reg, size)
         }
-        (Slot::Vector | Slot::VectorOrMemory, Operand::Register(reg, _)) if XMM.contains(reg) => inst.reg(reg),
+        (Slot::Vector(own) | Slot::VectorOrMemory(own), Operand::Register(reg, size)) if size == own => inst.sized(reg, size),
         (Slot::Only(only, its_size), Operand::Register(reg, size)) if (reg, size) == (only, its_size) => {
             inst.sized(reg, size)
         }
-        (Slot::IntOrMemory(_) | Slot::VectorOrMemory | Slot::Memory, Operand::Memory(address)) => inst.mem(address),
+        (Slot::IntOrMemory(_) | Slot::VectorOrMemory(_) | Slot::Memory, Operand::Memory(address)) => inst.mem(address),
         (Slot::Immediate, Operand::Number(value)) if (-1 << (bits - 1)..=largest).contains(&value) => inst.imm(value),
         (Slot::Count, Operand::Number(value @ 0..=255)) => inst.imm(value),
         _ => return None,
@@ -211,7 +214,7 @@ mod tests {
                 let Line::Inst(inst) = line else { continue };
                 let is_jump = matches!(inst.opcode.row().form, Form::Transfer(..));
                 let is_absolute = inst.parts.contains(&Part::Memory) && !inst.address.has_registers();
-                let is_odd = matches!(inst.opcode, Opcode::Vmovu | Opcode::PaddedLea) || inst.immediate >> 32 > 0;
+                let is_odd = inst.opcode == Opcode::PaddedLea || inst.index_size(word) != word || inst.immediate >> 32 > 0;
                 if !(is_jump || is_absolute || is_odd || inst.address.place.is_some()) {
                     let lines = parse(text(&inst).as_bytes(), word, |_| None).unwrap_or_default();
                     let [Line::Inst(read)] = lines[..] else { panic!("{} is not read", text(&inst)) };

@@ -1,6 +1,8 @@
 //! A real instruction: a row of the table, and its operands with their widths.
 
+use super::registers::XMM;
 use super::table::{Cond, Opcode, Size};
+use super::variant::Variant;
 use crate::codegen::Reg;
 use crate::ir::keywords;
 use crate::machine::Place;
@@ -58,12 +60,20 @@ impl Address {
     }
 }
 
+/// Whether a vector instruction has a VEX prefix, and the size of the vectors that this gives it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Vex {
+    None,
+    Xmm,
+    Ymm,
+}
+
 /// One operand.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Part {
     None,
     Immediate,
-    /// The size matters only for an integer register.
+    /// A vector register is an `xmm` one unless the size is `Ymm`.
     Register(Reg, Size),
     /// What is at the instruction's address.
     Memory,
@@ -80,7 +90,8 @@ pub struct Real {
     /// Read only if the opcode is conditional.
     pub cond: Cond,
     /// In AT&T order: the destination is last.
-    pub parts: [Part; 3],
+    pub parts: [Part; 4],
+    pub vex: Vex,
     pub immediate: i64,
     pub address: Address,
 }
@@ -89,7 +100,7 @@ impl Real {
     /// An instruction with no operands yet. Each of the methods below adds one.
     #[inline]
     pub fn new(opcode: Opcode, size: Size) -> Real {
-        Real { opcode, size, cond: Cond::O, parts: [Part::None; 3], immediate: 0, address: Address::ZERO }
+        Real { opcode, size, cond: Cond::O, parts: [Part::None; 4], vex: Vex::None, immediate: 0, address: Address::ZERO }
     }
 
     /// One with no suffix.
@@ -106,9 +117,10 @@ impl Real {
     #[inline(always)]
     fn with(self, part: Part) -> Real {
         let parts = match self.parts {
-            [Part::None, ..] => [part, Part::None, Part::None],
-            [first, Part::None, _] => [first, part, Part::None],
-            [first, second, _] => [first, second, part],
+            [Part::None, ..] => [part, Part::None, Part::None, Part::None],
+            [first, Part::None, ..] => [first, part, Part::None, Part::None],
+            [first, second, Part::None, _] => [first, second, part, Part::None],
+            [first, second, third, _] => [first, second, third, part],
         };
         Real { parts, ..self }
     }
@@ -142,6 +154,36 @@ impl Real {
     #[inline(always)]
     pub fn target(self, place: impl Into<Place>, relocation: Relocation) -> Real {
         Real { address: Address::of(place, relocation), ..self.with(Part::Target) }
+    }
+
+    /// The variant of its row that it is.
+    #[inline]
+    pub fn variant(&self) -> Option<&'static Variant> {
+        self.opcode.row().variants.iter().find(|variant| variant.fits(self))
+    }
+
+    /// The instruction with a VEX prefix, if it has such a form. It may be written as it is without one, where the
+    /// destination is also the first source and every vector is an `xmm` one.
+    pub fn with_vex(self, vex: Vex) -> Real {
+        let encoded = Real { vex, ..self };
+        let repeated = self.operands().next_back().map(|destination| encoded.with(destination));
+        let mut forms = [Some(encoded), repeated].into_iter().flatten().filter(|_| vex != Vex::None);
+        let Some((mut inst, variant)) = forms.find_map(|inst| Some((inst, inst.variant()?))) else { return self };
+        for (part, operand) in inst.parts.iter_mut().zip(variant.named(vex)) {
+            if let Part::Register(_, size) = part {
+                *size = operand.class.size(vex);
+            }
+        }
+        inst
+    }
+
+    /// The size of the address's index register, where `word` is that of an address.
+    #[inline]
+    pub fn index_size(&self, word: Size) -> Size {
+        if !XMM.contains(self.address.index) {
+            return word;
+        }
+        self.variant().expect("only a gather has a vector index").operands[1].index.size(self.vex)
     }
 
     #[inline]

@@ -1,18 +1,32 @@
-//! Every operation that has an SSE2 form, at each lane type and several lengths, beside MIPS's lane-by-lane code.
+//! Every operation that has a packed form, at each lane type and several lengths, beside MIPS's lane-by-lane code.
 
 use crate::harness::{Rng, Trial, command, seeds, stdout_of, test};
 
+/// Each name of a test, what it needs of this machine, and the flags of its `run-on`s.
+const PROCESSORS: [(&str, &str, &[&str]); 3] = [
+    ("sse2", "x86-64", &["i686,x86-64"]),
+    ("sse4", "avx2", &["x86-64 -O2 -mcpu=core2", "i686 -O2 -mcpu=penryn", "x86-64 -O0 -mcpu=nehalem"]),
+    ("avx", "avx2", &["x86-64 -O2 -mcpu=sandybridge", "i686 -O0 -mcpu=ivybridge", "i686,x86-64 -mcpu=haswell"]),
+];
+
 pub fn tests() -> Vec<Trial> {
-    let of_lane = |lane: &'static str| {
-        test(format!("target/x86/vectors/{lane}"), &["mipsel", "i686", "x86-64"], move |_| {
+    let trial = |lane: &'static str, (name, needs, runs): (&'static str, &str, &'static [&str])| {
+        test(format!("target/x86/vectors/{name}/{lane}"), &["mipsel", "i686", "x86-64", needs], move |_| {
             for seed in seeds(1) {
-                let (module, count) = program(lane, &mut Rng::with_seed(seed));
-                let printed = stdout_of(command("run-on").args(["mipsel,i686,x86-64", "-"]), module);
-                assert_eq!(printed.lines().count(), count, "seed {seed}");
+                let (module, count) = program(lane, name == "avx", &mut Rng::with_seed(seed));
+                let run = |flags: &str| stdout_of(command("run-on").args(flags.split(' ')).arg("-"), &module);
+                let expected = run("mipsel -O0");
+                assert_eq!(expected.lines().count(), count, "seed {seed}");
+                for flags in runs {
+                    let printed = run(flags);
+                    let wrong: Vec<_> = expected.lines().zip(printed.lines()).filter(|(a, b)| a != b).take(20).collect();
+                    assert!(printed == expected, "seed {seed}, {flags}: {wrong:#?}");
+                }
             }
         })
     };
-    ["i8", "i16", "i32", "i64", "half", "float", "double"].map(of_lane).into()
+    let lanes = ["i8", "i16", "i32", "i64", "half", "float", "double"];
+    PROCESSORS.into_iter().flat_map(|processor| lanes.map(|lane| trial(lane, processor))).collect()
 }
 
 const INTEGERS: [&str; 4] = ["i8", "i16", "i32", "i64"];
@@ -27,6 +41,14 @@ T: %c = extractelement T %b, i32 0; %d = and E %c, W; %e = insertelement T poiso
 T: %r = call T @llvm.{smax|smin|umax|umin|sadd.sat|uadd.sat|ssub.sat|usub.sat}(T %a, T %b)
 T: %r = call T @llvm.abs(T %a, i1 false)
 T: %r = call T @llvm.{fshl|fshr}(T %a, T %b, T splat (E 3))
+T: %r = call T @llvm.{fshl|fshr}(T %a, T %a, T splat (E {8|32}))
+T: %c = and T %b, splat (E W); %r = {shl|lshr|ashr} T %a, %c
+T: %c = xor T %a, splat (E -1); %r = and T {%c, %b|%b, %c}
+T: %c = trunc T %a to B; %r = select B %c, T {%a|splat (E -1)}, T %b
+T: %c = icmp slt T %a, %b; %d = icmp eq T %a, zeroinitializer; %e = trunc i32 %i to i1; br i1 %e, label %x, label %y; \
+   x:; %f = or B %c, %d; br label %z; y:; br label %z; \
+   z:; %g = phi B [%f, %x], [{%d|splat (i1 true)}, %y]; %r = select B %g, T %a, T %b
+i64: %c = icmp slt T %a, zeroinitializer; %d = bitcast B %c to iN; %r = zext iN %d to i64
 E: %r = call E @llvm.vector.reduce.{add|mul|and|or|xor|smax|smin|umax|umin}(T %a)
 T: %c = icmp {eq|ne|sgt|sge|slt|sle|ugt|uge|ult|ule} T %a, %b; %r = sext B %c to T
 T: %c = icmp slt T %a, zeroinitializer; %r = select B %c, T {%a|zeroinitializer}, T {%b|zeroinitializer}
@@ -42,10 +64,41 @@ const RESIZING_CASES: &str = "\
 <N x O>: %c = icmp sgt T %a, %b; %r = {sext|zext} B %c to <N x O>
 <N x O>: %c = icmp eq T %a, %b; %r = select B %c, <N x O> splat (O 7), <N x O> splat (O -9)";
 
+/// What front ends make of single instructions, for lanes `E` whose double is `O`.
+const WIDENING_CASES: &str = "\
+T: %c = zext T %a to <N x O>; %d = zext T %b to <N x O>; %e = add <N x O> %c, {%d|splat (O 1)}; \
+   %f = add <N x O> %e, {%d|splat (O 1)}; %g = lshr <N x O> %f, splat (O 1); %r = trunc <N x O> %g to T
+T: %c = {sext|zext} T %a to <N x O>; %d = {sext|zext} T %b to <N x O>; %e = mul <N x O> %c, {%d|splat (O 200)}; \
+   %g = lshr <N x O> %e, splat (O X); %r = trunc <N x O> %g to T
+<N x O>: %c = {sext|zext} T %a to <N x O>; %d = {sext|zext} T %b to <N x O>; %r = mul <N x O> %c, {%d|splat (O 77)}";
+
+/// Each is for one lane type.
+const OWN_CASES: &str = "\
+i16 <N x i8>: %c = call T @llvm.smax(T %a, T splat (E {0|-128})); %d = call T @llvm.{smin|umin}(T %c, T splat (E {255|127})); \
+    %r = trunc T %d to <N x i8>
+i32 <N x i16>: %c = call T @llvm.smin(T %a, T splat (E {65535|32767})); %d = call T @llvm.smax(T %c, T splat (E {0|-32768})); \
+    %r = trunc T %d to <N x i16>
+i32 <N x i8>: %c = call T @llvm.smin(T %a, T splat (E {255|127})); %d = call T @llvm.smax(T %c, T splat (E {0|-128})); \
+    %r = trunc T %d to <N x i8>
+i8 <N x i32>: %c = {sext|zext} T %a to <N x i32>; %d = {sext|zext} T %b to <N x i32>; %r = mul <N x i32> %c, %d
+i64 T: %c = and T %a, splat (E 4294967295); %d = {lshr|ashr} T %b, splat (E 32); %r = mul T %c, {%d|%b}
+i64 T: %c = shl T %a, splat (E 32); %d = ashr T %c, splat (E 32); %e = ashr T %b, splat (E 40); %r = mul T %d, {%e|%b}
+i16 T: %r = call T @llvm.bswap(T %a)
+i32 T: %r = call T @llvm.bswap(T %a)
+i64 T: %r = call T @llvm.bswap(T %a)
+float <N x half>: %n = fcmp ord T %a, %a; %c = select B %n, T %a, T zeroinitializer; %r = fptrunc T %c to <N x half>
+half <N x float>: %n = fcmp ord T %a, %a; %c = select B %n, T %a, T zeroinitializer; %r = fpext T %c to <N x float>";
+
 /// A NaN's bits differ among processors, so none is kept.
 const FLOAT_CASES: &str = "\
 T: %c = {fadd|fsub|fmul|fdiv} T %a, %b; %n = fcmp uno T %c, %c; %r = select B %n, T zeroinitializer, T %c
 T: %c = call T @llvm.{fabs|sqrt}(T %a); %d = fneg T %c; %n = fcmp ord T %d, %d; %r = select B %n, T %d, T zeroinitializer
+T: %c = call T @llvm.{floor|ceil|trunc|rint|nearbyint}(T %a); %n = fcmp ord T %c, %c; %r = select B %n, T %c, T %b
+T: %c = call T @llvm.{minnum|maxnum}(T %a, T %b); %d = fadd T %c, zeroinitializer; %n = fcmp ord T %d, %d; \
+   %r = select B %n, T %d, T zeroinitializer
+T: %r = call T @llvm.copysign(T %a, T %b)
+T: %c = fneg T %a; %d = call T @llvm.fma(T {%a|%c}, T %b, T {%a|%c}); %n = fcmp ord T %d, %d; \
+   %r = select B %n, T %d, T zeroinitializer
 <N x i32>: %c = fcmp {oeq|ogt|oge|olt|ole|one|ord|uno|ueq|ugt|uge|ult|ule|une} T %a, %b; %r = sext B %c to <N x i32>
 <N x i16>: %c = call T @llvm.fabs(T %a); %d = fcmp olt T %c, splat (E 1024.0); %e = select B %d, T %c, T zeroinitializer; \
            %r = {fptosi|fptoui} T %e to <N x i16>
@@ -63,10 +116,12 @@ fn choices(text: &str) -> Vec<String> {
     options.split('|').flat_map(|option| choices(&format!("{before}{option}{after}"))).collect()
 }
 
-fn shuffles(len: usize, rng: &mut Rng) -> Vec<String> {
+fn shuffles(lane: &str, len: usize, rng: &mut Rng) -> Vec<String> {
     let (step, start) = (1 << rng.usize(..3), rng.usize(..len));
     let mut random = |limit: usize| (0..len).map(|_| rng.usize(..limit)).collect();
-    let masks: [Vec<usize>; 9] = [
+    let coarse: Vec<usize> = random(2 * len);
+    let per_half = (128 / bits(lane)).min(len);
+    let masks: [Vec<usize>; 18] = [
         random(len),
         random(2 * len),
         (0..len).rev().collect(),
@@ -76,17 +131,27 @@ fn shuffles(len: usize, rng: &mut Rng) -> Vec<String> {
         (0..len).map(|lane| (lane / step % 2 * len + lane / step / 2 * step + lane % step) % (2 * len)).collect(),
         (0..2 * len).map(|lane| lane / 2 + lane % 2 * len).collect(),
         (len / 2..len).collect(),
+        (0..len).map(|lane| 2 * lane + start % 2).collect(),
+        (0..len).map(|lane| lane + coarse[lane] % 2 * len).collect(),
+        (0..len).map(|lane| (coarse[lane / step] / step * step + lane % step) % (2 * len)).collect(),
+        (0..len).map(|lane| (coarse[lane / step] / step * step + lane % step) % len).collect(),
+        (0..len).map(|lane| (lane / per_half * per_half + coarse[lane] % per_half) % len + coarse[0] % 2 * len).collect(),
+        (0..len).map(|lane| (lane / per_half * per_half + coarse[lane % per_half] % per_half) % len + lane % 2 * len).collect(),
+        (0..len).map(|lane| if lane % per_half + step < per_half { lane + step } else { len + lane }).collect(),
+        (0..len).map(|lane| if lane % (2 * step) == 0 { len } else { lane - 1 }).collect(),
+        (0..2 * len).collect(),
     ];
     let case = |mask: Vec<usize>| {
         let (count, entries) = (mask.len(), mask.iter().map(|lane| format!("i32 {lane}")).collect::<Vec<_>>());
-        format!("<{count} x E>: %r = shufflevector T %a, T %b, <{count} x i32> <{}>", entries.join(", "))
+        format!("<{count} x E>: %r = shufflevector T %a, T {{%b|zeroinitializer}}, <{count} x i32> <{}>", entries.join(", "))
     };
     let insertion = format!("T: %c = extractelement T %b, i32 1; %r = insertelement T %a, E %c, i32 {{0|{start}}}");
     masks.into_iter().map(case).chain([insertion]).collect()
 }
 
 fn cases(lane: &str, len: usize, rng: &mut Rng) -> Vec<String> {
-    let mut cases: Vec<String> = shuffles(len, rng);
+    let mut cases: Vec<String> = shuffles(lane, len, rng);
+    cases.extend(OWN_CASES.lines().filter_map(|case| case.strip_prefix(&format!("{lane} "))).map(String::from));
     if INTEGERS.contains(&lane) {
         let counts: Vec<String> = (0..len).map(|_| format!("E {}", rng.usize(..bits(lane)))).collect();
         cases.push(format!("T: %r = shl T %a, <{}>", counts.join(", ")));
@@ -95,6 +160,8 @@ fn cases(lane: &str, len: usize, rng: &mut Rng) -> Vec<String> {
             let cast = if bits(other) < bits(lane) { "trunc" } else { "{sext|zext}" };
             cases.push(format!("<N x {other}>: %r = {cast} T %a to <N x {other}>"));
             cases.extend(RESIZING_CASES.lines().map(|case| case.replace('O', other)));
+            let widening = WIDENING_CASES.lines().filter(|_| bits(other) == 2 * bits(lane));
+            cases.extend(widening.map(|case| case.replace('O', other).replace('X', &bits(lane).to_string())));
         }
     } else {
         let (cast, other) = if lane == "double" { ("fptrunc", "<N x float>") } else { ("fpext", "<N x double>") };
@@ -164,11 +231,12 @@ exit:
 "#;
 
 /// A module, and how many lines it prints.
-fn program(lane: &str, rng: &mut Rng) -> (String, usize) {
-    let data: Vec<String> = (0..160).map(|_| format!("{lane} {}", number(lane, rng))).collect();
-    let mut module = format!("@data = global [160 x {lane}] [{}]{DRIVER}", data.join(", "));
+fn program(lane: &str, is_wide: bool, rng: &mut Rng) -> (String, usize) {
+    let data: Vec<String> = (0..200).map(|_| format!("{lane} {}", number(lane, rng))).collect();
+    let mut module = format!("@data = global [200 x {lane}] [{}]{DRIVER}", data.join(", "));
     let (mut calls, full) = (Vec::new(), 128 / bits(lane));
-    for len in [3, (full / 2).max(2), full, 2 * full] {
+    let lengths = if is_wide { [full, 3 * full / 2, 2 * full, 4 * full] } else { [3, (full / 2).max(2), full, 2 * full] };
+    for len in lengths {
         for case in cases(lane, len, rng) {
             let ((result, body), number) = (case.split_once(':').expect("a case has a type"), calls.len());
             module += &format!(

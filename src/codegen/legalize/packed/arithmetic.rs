@@ -1,7 +1,7 @@
-//! Lane-wise arithmetic on whole registers. What SSE2 lacks is built from what it has, while that beats scalar code.
+//! Lane-wise arithmetic on whole registers. What the processor lacks is built from what it has, while that beats scalar code.
 
 use super::*;
-use crate::ir::Intrinsic;
+use crate::ir::{FloatPredicate, Intrinsic};
 
 impl Legalizer<'_> {
     /// The operation on two registers, unless it has no packed form.
@@ -10,7 +10,12 @@ impl Legalizer<'_> {
             BinaryOp::Add => self.pairwise(V::Add, left, right),
             BinaryOp::Sub => self.pairwise(V::Sub, left, right),
             BinaryOp::Mul => self.multiply_lanes(left, right),
-            BinaryOp::And => self.pairwise(V::And, left, right),
+            BinaryOp::And => match (self.as_inverted(left), self.as_inverted(right)) {
+                (Some(cleared), _) => self.packed(V::AndNot, self.b.ty(left), &[cleared, right]),
+                (_, Some(cleared)) => self.packed(V::AndNot, self.b.ty(left), &[cleared, left]),
+                _ => self.pairwise(V::And, left, right),
+            },
+            BinaryOp::Xor if self.b.func.is_filled_with(right, 0xff) => self.inverted(left),
             BinaryOp::Or => self.pairwise(V::Or, left, right),
             BinaryOp::Xor => self.pairwise(V::Xor, left, right),
             BinaryOp::FAdd => self.b.binary(Op::FAdd, left, right),
@@ -22,16 +27,19 @@ impl Legalizer<'_> {
     }
 
     pub(super) fn packed_binary(&mut self, op: BinaryOp, left: Val, right: Val) -> Option<Val> {
-        let shift = match op {
-            BinaryOp::Shl => V::Shl,
-            BinaryOp::LShr => V::LShr,
-            BinaryOp::AShr => V::AShr,
+        let (shift, each) = match op {
+            BinaryOp::Shl => (V::Shl, V::ShlEach),
+            BinaryOp::LShr => (V::LShr, V::LShrEach),
+            BinaryOp::AShr => (V::AShr, V::AShrEach),
             _ => return self.each_register([left, right], |this, [a, b]| this.register_binary(op, a, b)),
         };
         let counts = self.lanes(right);
         if let Some(count) = self.common_lane(&counts) {
             let count = self.as_register(count, Ty::I32, false);
             return self.each_register([left], |this, [value]| this.shift_lanes(shift, value, count));
+        }
+        if self.has(each, self.shape(left.ty).0) {
+            return self.each_register([left, right], |this, [value, counts]| Some(this.pairwise(each, value, counts)));
         }
         // x << c = x * 2^c
         let counts: Vec<u64> = counts.into_iter().map(|count| self.as_u64(count)).collect::<Option<_>>()?;
@@ -53,7 +61,7 @@ impl Legalizer<'_> {
     fn shift_lanes(&mut self, op: V, value: Value, count: Value) -> Option<Value> {
         let ty = self.b.ty(value);
         let bits = 8 * ty.lane_bytes();
-        if ty != Ty::I8x16 && (ty, op) != (Ty::I64x2, V::AShr) {
+        if self.has(op, ty) {
             return Some(self.packed(op, ty, &[value, count]));
         }
         let places = self.b.func.as_int(count)? as u32 % bits;
@@ -70,51 +78,67 @@ impl Legalizer<'_> {
 
     fn multiply_lanes(&mut self, left: Value, right: Value) -> Value {
         let ty = self.b.ty(left);
-        let halves = |this: &mut Self, left: Value, right: Value| this.packed(V::MulHalves, Ty::I64x2, &[left, right]);
-        match ty {
-            Ty::I16x8 => self.pairwise(V::Mul, left, right),
-            Ty::I8x16 => {
-                let (words, low_bytes) = (Ty::I16x8, self.splat(Ty::I16x8, 0xff));
+        match ty.lane_bytes() {
+            _ if self.has(V::Mul, ty) => self.pairwise(V::Mul, left, right),
+            1 => {
+                let words = Ty::I16x8.with_width(ty.is_wide());
+                let low_bytes = self.splat(words, 0xff);
                 let even = self.packed(V::Mul, words, &[left, right]);
                 let odd = [self.shifted(V::LShr, words, left, 8), self.pairwise(V::AndNot, low_bytes, right)];
                 let products = [self.pairwise(V::And, even, low_bytes), self.packed(V::Mul, words, &odd)];
                 self.packed(V::Or, ty, &products)
             }
-            Ty::I32x4 => {
+            4 => {
                 let [left_odd, right_odd] = [left, right].map(|side| self.packed(V::Shuffle(ODD_LANES), ty, &[side]));
-                let products = [halves(self, left, right), halves(self, left_odd, right_odd)];
+                let products = [self.multiply_halves(left, right), self.multiply_halves(left_odd, right_odd)];
                 let products = products.map(|wide| self.packed(V::Shuffle(EVEN_LANES_TWICE), ty, &[wide]));
                 self.packed(V::Interleave { high: false }, ty, &products)
             }
-            _ => {
-                let [left_high, right_high] = [left, right].map(|side| self.shifted(V::LShr, ty, side, 32));
-                let crossed = [halves(self, left_high, right), halves(self, left, right_high)];
-                let middle = self.packed(V::Add, ty, &crossed);
-                let terms = [halves(self, left, right), self.shifted(V::Shl, ty, middle, 32)];
-                self.packed(V::Add, ty, &terms)
-            }
+            _ => self.multiply_qwords([left, right], [true; 2]),
         }
+    }
+
+    fn multiply_halves(&mut self, left: Value, right: Value) -> Value {
+        self.packed(V::MulHalves { signed: false }, Ty::I64x2, &[left, right])
+    }
+
+    /// The product of 64-bit lanes. A factor counts only by its low half unless it `has_high`.
+    pub(super) fn multiply_qwords(&mut self, factors: [Value; 2], has_high: [bool; 2]) -> Value {
+        let mut crossed = Parts::new();
+        for side in (0..2).filter(|&side| has_high[side]) {
+            let high = self.shifted(V::LShr, Ty::I64x2, factors[side], 32);
+            crossed.push(self.multiply_halves(high, factors[1 - side]));
+        }
+        let low = self.multiply_halves(factors[0], factors[1]);
+        let Some(middle) = crossed.into_iter().reduce(|a, b| self.pairwise(V::Add, a, b)) else { return low };
+        let raised = self.shifted(V::Shl, Ty::I64x2, middle, 32);
+        self.pairwise(V::Add, low, raised)
     }
 
     /// The lanes of `left` for which `predicate` holds, and elsewhere those of `right`.
     fn extreme_lanes(&mut self, predicate: IntPredicate, left: Value, right: Value) -> Value {
         use IntPredicate::*;
-        match (self.b.ty(left), predicate) {
-            (Ty::I8x16, Ult) | (Ty::I16x8, Slt) => self.pairwise(V::Min, left, right),
-            (Ty::I8x16, Ugt) | (Ty::I16x8, Sgt) => self.pairwise(V::Max, left, right),
-            (Ty::I16x8, _) => {
-                let excess = self.pairwise(V::SubSaturating { signed: false }, left, right);
-                if predicate == Ult {
-                    self.pairwise(V::Sub, left, excess)
-                } else {
-                    self.pairwise(V::Add, excess, right)
-                }
-            }
-            _ => {
-                let mask = self.compare_lanes(predicate, left, right);
-                self.blend(mask, left, right)
-            }
+        let (ty, signed) = (self.b.ty(left), matches!(predicate, Slt | Sgt));
+        let op = if matches!(predicate, Slt | Ult) { V::Min { signed } } else { V::Max { signed } };
+        if self.has(op, ty) {
+            return self.pairwise(op, left, right);
         }
+        if ty.lane_bytes() == 2 {
+            let excess = self.pairwise(V::SubSaturating { signed: false }, left, right);
+            return if predicate == Ult { self.pairwise(V::Sub, left, excess) } else { self.pairwise(V::Add, excess, right) };
+        }
+        let mask = self.compare_lanes(predicate, left, right);
+        self.blend(mask, left, right)
+    }
+
+    /// `minnum` or `maxnum`. The instruction gives its second operand if either is a NaN.
+    fn float_extreme_lanes(&mut self, op: V, flags: Flags, left: Value, right: Value) -> Option<Value> {
+        let extreme = self.pairwise(op, right, left);
+        if flags.contains(Flags::NNAN) {
+            return Some(extreme);
+        }
+        let is_nan = self.compare_float_lanes(FloatPredicate::Uno, left, left)?;
+        Some(self.blend(is_nan, right, extreme))
     }
 
     fn saturate_lanes(&mut self, op: V, left: Value, right: Value) -> Option<Value> {
@@ -158,11 +182,25 @@ impl Legalizer<'_> {
         Some(self.extreme_lanes(predicate, left, right))
     }
 
-    pub(super) fn packed_intrinsic(&mut self, intrinsic: Intrinsic, ty: Type, args: &[Val]) -> Option<Val> {
-        self.packed_type(args.first()?.ty)?;
+    pub(super) fn packed_intrinsic(&mut self, intrinsic: Intrinsic, flags: Flags, ty: Type, args: &[Val]) -> Option<Val> {
+        let packed = self.packed_type(args.first()?.ty)?;
         match (intrinsic, args) {
             (_, &[vector]) if ty.is_int() && !ty.is_vector() => self.reduce_registers(intrinsic, vector),
             _ if ty != args[0].ty => None,
+            _ if let Some(result) = self.rounded_once(intrinsic, ty, args) => Some(result),
+            (Intrinsic::Minnum | Intrinsic::Maxnum, &[left, right]) => {
+                let op = if intrinsic == Intrinsic::Minnum { V::Min { signed: true } } else { V::Max { signed: true } };
+                self.each_register([left, right], |this, [a, b]| this.float_extreme_lanes(op, flags, a, b))
+            }
+            (Intrinsic::Copysign, &[size, sign]) => self.each_register([size, sign], |this, [size, sign]| {
+                let bit = this.splat(packed, 1 << (8 * packed.lane_bytes() - 1));
+                let sides = [this.pairwise(V::AndNot, bit, size), this.pairwise(V::And, sign, bit)];
+                Some(this.packed(V::Or, packed, &sides))
+            }),
+            (Intrinsic::Bswap, &[value]) => self.permute_within_lanes(value, |byte| packed.lane_bytes() - 1 - byte),
+            (Intrinsic::Abs, &[value, _]) if self.has(V::Abs, packed) => {
+                self.each_register([value], |this, [x]| Some(this.packed(V::Abs, packed, &[x])))
+            }
             (Intrinsic::Fabs, &[value]) => self.each_register([value], |this, [x]| Some(this.b.unary(Op::FAbs, x))),
             (Intrinsic::Sqrt, &[value]) => self.each_register([value], |this, [x]| Some(this.b.unary(Op::FSqrt, x))),
             (Intrinsic::Fmuladd, &[left, right, addend]) => {
@@ -188,6 +226,10 @@ impl Legalizer<'_> {
         let (counts, bits) = (self.lanes(count), u64::from(self.bits(count.ty)));
         let count = Some(self.as_u64(self.common_lane(&counts)?)? % bits).filter(|&count| count != 0)?;
         let up = if leftward { count } else { bits - count };
+        let is_one_shuffle = up == 32 || up.is_multiple_of(8) && self.has(V::ShuffleBytes, Ty::I8x16);
+        if is_one_shuffle && self.parts(high) == self.parts(low) {
+            return self.permute_within_lanes(high, |byte| (byte + (bits - up) as u32 / 8) % (bits as u32 / 8));
+        }
         let [up, down] = [up, bits - up].map(|count| self.b.int(Ty::I32, count as i64));
         self.each_register([high, low], |this, [high, low]| {
             let (high, low) = (this.shift_lanes(V::Shl, high, up)?, this.shift_lanes(V::LShr, low, down)?);
@@ -201,6 +243,10 @@ impl Legalizer<'_> {
         let (mut total, lane_bytes) = (self.part(vector, 0), self.bits(vector.ty) / 8);
         for index in 1..vector.count {
             total = self.register_intrinsic(intrinsic, total, self.part(vector, index))?;
+        }
+        if self.b.ty(total).is_wide() {
+            let [low, high] = [false, true].map(|high| self.half(total, high));
+            total = self.register_intrinsic(intrinsic, low, high)?;
         }
         let mut bytes = (len * lane_bytes).min(16);
         while bytes > lane_bytes {

@@ -1,64 +1,103 @@
 //! Comparisons as *masks*, which have all ones in the lanes where they hold.
 //!
 //! A vector of `i1` is still held as one condition for each lane, but an instruction that makes it from registers
-//! also records its mask. Users that can read the mask do, and the conditions that nobody reads cost nothing.
+//! also records its mask, and a phi of masks is one. Users that can read the mask do, and the conditions that nobody reads cost nothing.
 
 use super::*;
 use crate::ir::{FloatPredicate, Intrinsic};
 
+/// How far to look for the comparison that a phi's conditions come from.
+const MAX_PHI_DEPTH: u32 = 5;
+const MAX_PHI_OPERANDS: usize = 6;
+
 impl Legalizer<'_> {
     pub(super) fn inverted(&mut self, mask: Value) -> Value {
-        let ones = self.splat(Ty::I32x4, -1);
+        let ty = self.b.ty(mask);
+        if let Some(opposite) = self.as_inverted(mask) {
+            return self.recast(opposite, ty);
+        }
+        let ones = self.splat(ty, -1);
         self.pairwise(V::Xor, mask, ones)
     }
 
+    /// What `register` has every bit of flipped.
+    pub(super) fn as_inverted(&self, register: Value) -> Option<Value> {
+        let &[value, ones] = self.b.func.as_vector(register, V::Xor)? else { return None };
+        self.b.func.is_filled_with(ones, 0xff).then_some(value)
+    }
+
+    /// `mask` has the lanes of the other two.
     pub(super) fn blend(&mut self, mask: Value, if_true: Value, if_false: Value) -> Value {
-        let ty = self.b.ty(if_true);
-        let is_zero = |value: Value| self.is_zero_register(value);
-        match (is_zero(if_true), is_zero(if_false)) {
-            (_, true) => self.packed(V::And, ty, &[mask, if_true]),
-            (true, _) => self.packed(V::AndNot, ty, &[mask, if_false]),
+        let (ty, func) = (self.b.ty(if_true), &self.b.func);
+        let by_sign = if ty.lane_bytes() >= 4 { ty } else { Ty::I8x16 };
+        let blended = match self.as_inverted(mask) {
+            Some(opposite) => self.blend(opposite, if_false, if_true),
+            _ if func.is_filled_with(if_false, 0) => self.packed(V::And, ty, &[mask, if_true]),
+            _ if func.is_filled_with(if_true, 0) => self.packed(V::AndNot, ty, &[mask, if_false]),
+            _ if func.is_filled_with(if_true, 0xff) => self.packed(V::Or, ty, &[mask, if_false]),
+            _ if self.has(V::BlendBySign, by_sign) => {
+                self.packed(V::BlendBySign, by_sign, &[if_false, if_true, self.with_signs_of(mask, by_sign)])
+            }
             _ => {
                 let sides = [self.packed(V::And, ty, &[if_true, mask]), self.packed(V::AndNot, ty, &[mask, if_false])];
                 self.packed(V::Or, ty, &sides)
             }
-        }
-    }
-
-    fn is_zero_register(&self, value: Value) -> bool {
-        let func = &self.b.func;
-        let value = if func[value].op == Op::Bitcast { func.arg(value, 0) } else { value };
-        func[value].op == Op::Vector(V::Build) && func.args(value).iter().all(|&lane| func.as_int(lane) == Some(0))
+        };
+        self.recast(blended, ty)
     }
 
     /// The mask of the negative lanes.
     pub(super) fn sign_lanes(&mut self, value: Value) -> Value {
-        let (ty, zero) = (self.b.ty(value), self.splat(Ty::I32x4, 0));
-        if ty != Ty::I64x2 {
+        let ty = self.b.ty(value);
+        if self.has(V::Greater, ty) {
+            let zero = self.splat(ty, 0);
             return self.packed(V::Greater, ty, &[zero, value]);
         }
         let halves = self.shifted(V::AShr, Ty::I32x4, value, 31);
         self.packed(V::Shuffle(ODD_LANES), ty, &[halves])
     }
 
+    /// A register whose lanes, read as those of `ty`, have the signs of `mask`: what [`Self::sign_lanes`] made it of.
+    fn with_signs_of(&self, mask: Value, ty: Ty) -> Value {
+        let func = &self.b.func;
+        let by_comparison = func.as_vector(mask, V::Greater).filter(|sides| func.is_filled_with(sides[0], 0));
+        let by_shift = func.as_vector(mask, V::Shuffle(ODD_LANES)).and_then(|halves| {
+            func.as_vector(halves[0], V::AShr).filter(|_| func[func.uncast(halves[0])].ty.lane_bytes() == 4)
+        });
+        match (by_comparison, by_shift) {
+            (Some(sides), _) if func[func.uncast(mask)].ty.lane_bytes() == ty.lane_bytes() => sides[1],
+            (_, Some(shift)) if ty.lane_bytes() == 8 => shift[0],
+            _ => mask,
+        }
+    }
+
     pub(super) fn compare_lanes(&mut self, predicate: IntPredicate, left: Value, right: Value) -> Value {
         use IntPredicate::*;
         let ty = self.b.ty(left);
+        let has_unsigned = self.has(V::Min { signed: false }, ty);
         match predicate {
+            Ule | Uge if has_unsigned => {
+                let op = if predicate == Ule { V::Min { signed: false } } else { V::Max { signed: false } };
+                let extreme = self.pairwise(op, left, right);
+                self.pairwise(V::Equal, extreme, left)
+            }
+            Ugt | Ult if has_unsigned => {
+                let opposite = self.compare_lanes(predicate.inverse(), left, right);
+                self.inverted(opposite)
+            }
             Ne | Sge | Sle | Uge | Ule => {
                 let opposite = self.compare_lanes(predicate.inverse(), left, right);
                 self.inverted(opposite)
             }
-            Slt if self.is_zero_register(right) => self.sign_lanes(left),
+            Slt if self.b.func.is_filled_with(right, 0) => self.sign_lanes(left),
             Slt | Ult => self.compare_lanes(predicate.swapped(), right, left),
             Ugt => {
                 let sign = self.splat(ty, 1 << (8 * ty.lane_bytes() - 1));
                 let [left, right] = [left, right].map(|side| self.pairwise(V::Xor, side, sign));
                 self.compare_lanes(Sgt, left, right)
             }
-            Eq | Sgt if ty != Ty::I64x2 => {
-                self.pairwise(if predicate == Eq { V::Equal } else { V::Greater }, left, right)
-            }
+            Eq if self.has(V::Equal, ty) => self.pairwise(V::Equal, left, right),
+            Sgt if self.has(V::Greater, ty) => self.pairwise(V::Greater, left, right),
             Eq => {
                 let halves = self.packed(V::Equal, Ty::I32x4, &[left, right]);
                 let others = self.packed(V::Shuffle(0b10_11_00_01), ty, &[halves]);
@@ -75,7 +114,7 @@ impl Legalizer<'_> {
         }
     }
 
-    fn compare_float_lanes(&mut self, predicate: FloatPredicate, left: Value, right: Value) -> Option<Value> {
+    pub(super) fn compare_float_lanes(&mut self, predicate: FloatPredicate, left: Value, right: Value) -> Option<Value> {
         use FloatPredicate::*;
         let (op, predicates) = match predicate {
             False | True => return None,
@@ -102,6 +141,48 @@ impl Legalizer<'_> {
         Some(self.record_mask(inst, mask))
     }
 
+    /// A truncation to `i1`.
+    pub(super) fn low_bit_mask(&mut self, inst: Inst, vector: Val) -> Option<Val> {
+        let mask = self.each_register([vector], |this, [lanes]| {
+            let one = this.splat(this.b.ty(lanes), 1);
+            let bits = this.pairwise(V::And, lanes, one);
+            Some(this.compare_lanes(IntPredicate::Eq, bits, one))
+        })?;
+        Some(self.record_mask(inst, mask))
+    }
+
+    /// The size of the lanes of a comparison that `value` comes from, at most `depth` steps back.
+    fn natural_bits(&self, value: ir::Value, depth: u32) -> Option<u32> {
+        let inst = value.as_inst().filter(|_| depth > 0)?;
+        let operands = self.function.operands(inst);
+        match self.function[inst].op {
+            ir::Op::ICmp(_) | ir::Op::FCmp(_) => {
+                self.packed_type(self.function.type_of(operands[0])).map(|ty| 8 * ty.lane_bytes())
+            }
+            ir::Op::Phi | ir::Op::Select | ir::Op::Freeze | ir::Op::Binary(_) => {
+                operands.iter().take(MAX_PHI_OPERANDS).find_map(|&operand| self.natural_bits(operand, depth - 1))
+            }
+            _ => None,
+        }
+    }
+
+    /// Gives `block` the parameters for a mask, if `phi` is best held as one.
+    pub(in crate::codegen::legalize) fn mask_params(&mut self, phi: Inst, block: lir::Block) -> Option<Val> {
+        let (function, ty) = (self.function, self.function[phi].ty);
+        let is_plain = || function.blocks[function.block_of(phi)?].address_label.is_none().then_some(());
+        (ty.is_vector() && ty.scalar() == Type::I1).then(is_plain)??;
+        let mask = self.block_params(block, ty.with_scalar(Type::int(self.natural_bits(phi.into(), MAX_PHI_DEPTH)?)));
+        self.masks.insert(phi, mask);
+        Some(mask)
+    }
+
+    /// Computes the conditions of `phi`, if it is held as a mask.
+    pub(in crate::codegen::legalize) fn enter_mask_phi(&mut self, phi: Inst) {
+        if let Some(&mask) = self.masks.get(&phi) {
+            self.results[phi.index()] = self.record_mask(phi, mask);
+        }
+    }
+
     /// Makes `mask` that of `inst`, and returns its conditions.
     fn record_mask(&mut self, inst: Inst, mask: Val) -> Val {
         self.masks.insert(inst, mask);
@@ -118,8 +199,16 @@ impl Legalizer<'_> {
         if self.bits(mask.ty) == 16 || mask.count > 1 {
             mask = self.resize_lanes(mask, 8, Extension::Mask);
         }
-        let signs = self.parts(mask).into_iter().map(|register| self.packed(V::Signs, Ty::I32, &[register])).collect();
-        (signs, 128 / self.bits(mask.ty))
+        let mut ty = self.shape(mask.ty).0;
+        let mut registers = self.parts(mask);
+        if !self.is_legal(Op::Vector(V::Signs), ty) {
+            (ty, registers) = (ty.narrow(), (0..self.chunk_count(mask.ty)).map(|index| self.chunk(mask, index)).collect());
+        }
+        let signs = registers.into_iter().map(|register| {
+            let source = self.recast(self.with_signs_of(register, ty), ty);
+            self.across(V::Signs, Ty::I32, &[source])
+        });
+        (signs.collect(), ty.lane_count())
     }
 
     fn recorded_mask(&self, value: ir::Value) -> Option<Val> {
@@ -127,7 +216,7 @@ impl Legalizer<'_> {
     }
 
     /// The mask of a vector of `i1`, with lanes of `bits`.
-    pub(super) fn mask(&mut self, value: ir::Value, bits: u32) -> Val {
+    pub(in crate::codegen::legalize) fn mask(&mut self, value: ir::Value, bits: u32) -> Val {
         if let Some(mask) = self.recorded_mask(value) {
             return self.resize_lanes(mask, bits, Extension::Mask);
         }
@@ -171,10 +260,13 @@ impl Legalizer<'_> {
     pub(super) fn cast_mask(&mut self, op: CastOp, value: ir::Value, ty: Type) -> Option<Val> {
         let mask = self.recorded_mask(value)?;
         match op {
-            CastOp::BitCast if ty.int_bits().is_some_and(|bits| bits <= 32) && !ty.is_vector() => {
-                let (signs, per_register) = self.signs(mask);
-                let high = signs.get(1).map(|&high| self.b.binary_int(Op::Shl, high, per_register.into()));
-                Some(Val::single(ty, high.map_or(signs[0], |high| self.b.binary(Op::Or, signs[0], high))))
+            CastOp::BitCast if ty.is_int() && !ty.is_vector() => {
+                let ((signs, per_register), len) = (self.signs(mask), self.bits(ty));
+                let field = |(index, &bits): (u32, &Value)| {
+                    Val::single(Type::int(per_register.min(len - index * per_register)), bits)
+                };
+                let fields: Vec<Val> = (0..).zip(&signs).map(field).collect();
+                Some(if let [only] = fields[..] { only } else { self.join_fields(ty, &fields) })
             }
             CastOp::SExt | CastOp::ZExt => {
                 let (one, mask) = (self.splat(self.packed_type(ty)?, 1), self.mask(value, self.bits(ty)));

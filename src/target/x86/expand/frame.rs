@@ -86,10 +86,9 @@ impl Expander<'_, '_> {
     fn move_stored(&mut self, stores: bool) {
         let Layout { stored, stored_size, pushed, .. } = self.layout;
         let (base, top) = self.layout.frame_address(true);
-        let inst = Real::new(if stored_size == 32 { Opcode::Vmovu } else { Opcode::Movu }, Size::Singles);
         for (reg, count) in stored.iter().zip(1..) {
             let address = Address::based(base, top - pushed - count * stored_size);
-            self.out.push(if stores { inst.reg(reg).mem(address) } else { inst.mem(address).reg(reg) });
+            self.move_vector(reg, address, stored_size as u32, false, stores);
         }
     }
 

@@ -4,6 +4,7 @@ mod data;
 mod frame;
 mod peephole;
 mod sequence;
+mod vectors;
 
 use self::frame::Unwind;
 use self::peephole::{Flags, Hint};
@@ -31,6 +32,8 @@ struct Expander<'a, 'l> {
     func: &'a Func,
     /// The size of an address.
     word: Size,
+    /// The encoding that moves a whole vector register: `Ymm` if any value is that wide.
+    widest: Vex,
     layout: Layout,
     unwind: Unwind,
     flags: Flags,
@@ -51,6 +54,7 @@ pub fn expand(x86: &X86, mir: &Mir<Instruction>, func: &Func, out: &mut Lister<R
         mir,
         func,
         word: Size::of(x86.word),
+        widest: vectors::widest(x86, mir),
         layout: Layout::new(x86, mir, func),
         unwind: Unwind::default(),
         flags: Flags::default(),
@@ -147,14 +151,11 @@ impl Expander<'_, '_> {
         match &inst.kind {
             Kind::Machine(Instruction::Plain(plain)) if plain.opcode == Opcode::Mov => self.mov(plain, operands),
             Kind::Machine(Instruction::TestZero(size)) => self.test_zero(*size, &operands[0], described),
+            Kind::Machine(Instruction::LoadCarry) => self.load_carry(operands[0].reg, described),
             Kind::Machine(op) => self.machine(op, inst, operands, hint),
             Kind::Move => self.copy(operands[0].reg, operands[1].reg),
-            &Kind::Spill(slot) => {
-                self.out.push(self.slot_move(slot, operands[0].reg).reg(operands[0].reg).mem(self.slot(slot)))
-            }
-            &Kind::Reload(slot) => {
-                self.out.push(self.slot_move(slot, operands[0].reg).mem(self.slot(slot)).reg(operands[0].reg))
-            }
+            &Kind::Spill(slot) => self.slot_move(slot, operands[0].reg, true),
+            &Kind::Reload(slot) => self.slot_move(slot, operands[0].reg, false),
             &Kind::Asm(index) => self.inline_asm(index, inst, operands),
             Kind::Jump if self.next == Some(self.successor(0)) && self.func.keeps_jump(self.block) => {
                 self.out.push(Real::bare(Opcode::Nop))
@@ -166,11 +167,16 @@ impl Expander<'_, '_> {
 
     fn machine(&mut self, op: &Instruction, inst: &Inst<Instruction>, operands: &[Operand], hint: Hint) {
         let first = || operands[0].reg;
+        if self.widest == Vex::Ymm && matches!(op, Instruction::Call(..) | Instruction::TailCall(_) | Instruction::Return(_)) {
+            self.clear_upper_halves(operands);
+        }
         match *op {
             Instruction::Plain(ref plain) => self.improved(plain, operands, hint),
             Instruction::Int(value) => self.int(first(), value, hint),
             Instruction::Zeros => self.clear(first()),
-            Instruction::Ones(lane, shift) => self.ones(first(), lane, shift),
+            Instruction::Ones(lane, shift, vex) => self.ones(first(), lane, shift, vex),
+            Instruction::Gather(opcode, size, vex, scale) => self.gather(Real::new(opcode, size), vex, scale, operands),
+            Instruction::LoadCarry => self.load_carry(first(), None),
             Instruction::Sum(size) => self.sum(size, operands),
             Instruction::TestZero(size) => self.test_zero(size, &operands[0], None),
             Instruction::Set(cond) => self.set(cond, first(), hint),
@@ -208,12 +214,13 @@ impl Expander<'_, '_> {
     #[inline(always)]
     fn mov(&mut self, plain: &Plain, operands: &[Operand]) {
         let (register, size, memory, is_load) = match plain.args {
-            [Arg::Memory(memory), Arg::Operand(register, size), _] => (register, size, memory, true),
-            [Arg::Operand(register, size), Arg::Memory(memory), _] => (register, size, memory, false),
+            [Arg::Memory(memory), Arg::Operand(register, size), ..] => (register, size, memory, true),
+            [Arg::Operand(register, size), Arg::Memory(memory), ..] => (register, size, memory, false),
             _ => return self.plain(plain, operands),
         };
         let register = Part::Register(operands[usize::from(register)].reg, size);
-        let parts = if is_load { [Part::Memory, register, Part::None] } else { [register, Part::Memory, Part::None] };
+        let [first, second] = if is_load { [Part::Memory, register] } else { [register, Part::Memory] };
+        let parts = [first, second, Part::None, Part::None];
         let address = self.address(&plain.memory, &operands[usize::from(memory)..]);
         self.out.start(Real { parts, address, ..Real::new(Opcode::Mov, plain.size) });
     }
@@ -242,6 +249,9 @@ impl Expander<'_, '_> {
                 },
                 Arg::Memory(_) => Part::Memory,
             };
+        }
+        if plain.vex != Vex::None {
+            *real = real.with_vex(plain.vex);
         }
     }
 
@@ -318,21 +328,20 @@ impl Expander<'_, '_> {
     fn copy(&mut self, to: Reg, from: Reg) {
         match XMM.contains(to) {
             _ if to == from => {}
-            true => self.registers(Opcode::Mova, Size::Singles, from, to),
+            true => self.out.push(Real::new(Opcode::Mova, Size::Singles).reg(from).reg(to).with_vex(self.widest)),
             false => self.registers(Opcode::Mov, self.word, from, to),
         }
     }
 
-    /// The instruction that moves `reg` to or from a spill slot, without its operands.
+    /// Moves `reg` to or from a spill slot.
     #[inline]
-    fn slot_move(&self, slot: Slot, reg: Reg) -> Real {
-        match self.mir.slots[slot].size {
-            _ if !XMM.contains(reg) => Real::new(Opcode::Mov, self.word),
-            4 => Real::new(Opcode::Movs, Size::Single),
-            8 => Real::new(Opcode::Movs, Size::Double),
-            _ if self.x86.stack_align.bytes() < 16 => Real::new(Opcode::Movu, Size::Singles),
-            _ => Real::new(Opcode::Mova, Size::Singles),
+    fn slot_move(&mut self, slot: Slot, reg: Reg, stores: bool) {
+        let (address, bytes) = (self.slot(slot), self.mir.slots[slot].size);
+        if XMM.contains(reg) {
+            return self.move_vector(reg, address, bytes, self.x86.stack_align.bytes() >= 16, stores);
         }
+        let inst = Real::new(Opcode::Mov, self.word);
+        self.out.push(if stores { inst.reg(reg).mem(address) } else { inst.mem(address).reg(reg) });
     }
 
     fn inline_asm(&mut self, index: u32, inst: &Inst<Instruction>, operands: &[Operand]) {

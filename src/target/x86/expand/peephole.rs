@@ -16,9 +16,17 @@ pub struct Hint {
     is_cleared: bool,
 }
 
-/// The register whose value the zero and sign flags describe, at some size.
+/// What the flags say of a register.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Fact {
+    /// The zero and sign flags describe its value at this size.
+    Value(Size),
+    /// It is 1 if the carry flag is set, and otherwise 0.
+    Carry,
+}
+
 #[derive(Clone, Copy, Default)]
-pub struct Flags(Option<(Reg, Size)>);
+pub struct Flags(Option<(Reg, Fact)>);
 
 fn keeps_flags(inst: &Inst<Instruction>) -> bool {
     match &inst.kind {
@@ -31,7 +39,7 @@ fn keeps_flags(inst: &Inst<Instruction>) -> bool {
 impl Flags {
     /// Steps over `inst`, and returns what the flags described before it.
     #[inline]
-    pub fn pass(&mut self, inst: &Inst<Instruction>, operands: &[Operand]) -> Option<(Reg, Size)> {
+    pub fn pass(&mut self, inst: &Inst<Instruction>, operands: &[Operand]) -> Option<(Reg, Fact)> {
         let overwrites = |reg: Reg| operands.iter().any(|operand| !operand.role.is_use() && operand.reg == reg);
         let before = self.0;
         self.0 = before.filter(|&(reg, _)| keeps_flags(inst) && !overwrites(reg));
@@ -43,7 +51,7 @@ fn is_comparison(inst: &Inst<Instruction>) -> bool {
     use Opcode::*;
     matches!(
         inst.kind,
-        Kind::Machine(Instruction::TestZero(_) | Instruction::Plain(Plain { opcode: Cmp | Test | Bt | Ucomi, .. }))
+        Kind::Machine(Instruction::TestZero(_) | Instruction::Plain(Plain { opcode: Cmp | Test | Bt | Ucomi | Comi | Ptest | TestSigns, .. }))
     )
 }
 
@@ -70,7 +78,10 @@ impl Expander<'_, '_> {
 
     /// Zeroes a register in the way that processors know depends on nothing.
     pub(super) fn clear(&mut self, reg: Reg) {
-        self.registers(Opcode::Xor, if XMM.contains(reg) { Size::Singles } else { Size::Long }, reg, reg);
+        match XMM.contains(reg) {
+            true => self.push_narrow(Real::new(Opcode::Xor, Size::Singles).reg(reg).reg(reg)),
+            false => self.registers(Opcode::Xor, Size::Long, reg, reg),
+        }
         self.flags = Flags::default();
     }
 
@@ -87,16 +98,17 @@ impl Expander<'_, '_> {
         use Opcode::*;
         match (plain.opcode, plain.args) {
             (Lea, _) if !hint.keep_flags && self.lea_in_place(plain, operands) => return,
-            (Add | Sub | And | Or | Xor | Adc | Sbb, [_, Arg::Operand(0, size), _])
-            | (Shl | Shr | Sar, [Arg::Immediate, Arg::Operand(0, size), _])
+            (Add | Sub | And | Or | Xor | Adc | Sbb, [_, Arg::Operand(0, size), ..])
+            | (Shl | Shr | Sar, [Arg::Immediate, Arg::Operand(0, size), ..])
             | (Neg, [Arg::Operand(0, size), ..])
                 if size.is_int() =>
             {
-                self.flags = Flags(Some((operands[0].reg, size)));
+                self.flags = Flags(Some((operands[0].reg, Fact::Value(size))));
             }
             // These keep the rest of their destination, and so would wait for whatever wrote it last.
-            (Cvtsi2ss | Cvtsi2sd | Cvtss2sd | Cvtsd2ss | Sqrt, [source, ..])
-                if matches!(source, Arg::Memory(_)) || register_of(&operands[1]) != Some(operands[0].reg) =>
+            (Cvtsi2ss | Cvtsi2sd | Cvtss2sd | Cvtsd2ss | Sqrt, [source, _, Arg::None, _])
+                if operands[0].role == Role::Def && !matches!(plain.size, Size::Singles | Size::Doubles)
+                    && (matches!(source, Arg::Memory(_)) || register_of(&operands[1]) != Some(operands[0].reg)) =>
             {
                 self.clear(operands[0].reg);
             }
@@ -120,7 +132,7 @@ impl Expander<'_, '_> {
             (0, false, 2..) => self.with_immediate(Opcode::Shl, size, scale.ilog2().into(), result),
             _ => return false,
         }
-        self.flags = Flags(Some((result, size)));
+        self.flags = Flags(Some((result, Fact::Value(size))));
         true
     }
 
@@ -138,23 +150,33 @@ impl Expander<'_, '_> {
                 self.registers(Opcode::Add, size, left, result);
             }
         }
-        self.flags = Flags(Some((result, size)));
+        self.flags = Flags(Some((result, Fact::Value(size))));
     }
 
-    pub(super) fn test_zero(&mut self, size: Size, value: &Operand, described: Option<(Reg, Size)>) {
+    pub(super) fn test_zero(&mut self, size: Size, value: &Operand, described: Option<(Reg, Fact)>) {
         let Some(reg) = register_of(value) else {
             return self.out.push(self.with_operand(Real::new(Opcode::Cmp, size).imm(0), value, size));
         };
-        if described != Some((reg, size)) {
+        if described != Some((reg, Fact::Value(size))) {
             self.registers(Opcode::Test, size, reg, reg);
         }
-        self.flags = Flags(Some((reg, size)));
+        self.flags = Flags(Some((reg, Fact::Value(size))));
     }
 
     pub(super) fn set(&mut self, cond: Cond, reg: Reg, hint: Hint) {
         self.out.push(Real::conditional(Opcode::Set, cond).sized(reg, Size::Byte));
         if !hint.is_cleared {
             self.out.push(Real::new(Opcode::Movzb, Size::Long).sized(reg, Size::Byte).reg(reg));
+        }
+        if cond == Cond::B {
+            self.flags = Flags(Some((reg, Fact::Carry)));
+        }
+    }
+
+    /// In a chain of additions, the flag is still there from the one before.
+    pub(super) fn load_carry(&mut self, reg: Reg, described: Option<(Reg, Fact)>) {
+        if described != Some((reg, Fact::Carry)) {
+            self.with_immediate(Opcode::Bt, Size::Long, 0, reg);
         }
     }
 

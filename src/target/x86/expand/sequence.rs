@@ -61,13 +61,6 @@ impl Expander<'_, '_> {
         }
     }
 
-    pub(super) fn ones(&mut self, reg: Reg, lane: Size, shift: i8) {
-        self.registers(Opcode::Pcmpeq, Size::Dword, reg, reg);
-        if shift != 0 {
-            self.with_immediate(if shift > 0 { Opcode::Psll } else { Opcode::Psrl }, lane, shift.abs().into(), reg);
-        }
-    }
-
     pub(super) fn divide(&mut self, signed: bool, size: Size, divisor: &Operand) {
         match signed {
             true => self.out.push(Real::bare(if size == Size::Quad { Opcode::Cqto } else { Opcode::Cltd })),

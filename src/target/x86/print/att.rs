@@ -3,15 +3,19 @@
 use crate::buffer::Word;
 use crate::codegen::Reg;
 use crate::output::gnu::Writer;
-use crate::target::x86::real::{Address, Part, Real};
+use crate::target::x86::real::{Address, Part, Real, Vex};
 use crate::target::x86::registers::{NAMES, xmm};
-use crate::target::x86::table::{Form, Opcode, Size};
+use crate::target::x86::table::{Form, Size};
 
 /// `word` is the size of an address.
 #[inline]
 pub fn print(inst: &Real, word: Size, out: &mut Writer) {
     let row = inst.opcode.row();
-    out.byte(b'\t').word(&row.name);
+    out.byte(b'\t');
+    if inst.vex != Vex::None {
+        out.byte(b'v');
+    }
+    out.word(&row.name);
     if inst.opcode.is_conditional() {
         inst.cond.push_to(&mut out.out);
     }
@@ -21,10 +25,9 @@ pub fn print(inst: &Real, word: Size, out: &mut Writer) {
     for part in inst.operands() {
         out.word(std::mem::replace(&mut separator, const { &Word::new(b", ") }));
         match part {
-            Part::Register(reg, _) if inst.opcode == Opcode::Vmovu => _ = out.text("%ymm").int(reg.0 - xmm(0).0),
             Part::Register(reg, size) => register(reg, size, out),
             Part::Immediate => _ = out.byte(b'$').int(inst.immediate),
-            Part::Memory => memory(&inst.address, word, out),
+            Part::Memory => memory(inst, word, out),
             Part::Symbol => displacement(&inst.address, out.byte(b'$')),
             Part::Target | Part::None => displacement(&inst.address, out),
         }
@@ -44,7 +47,7 @@ fn register(reg: Reg, size: Size, out: &mut Writer) {
     };
     match WORDS.get(reg.index()) {
         Some(words) => out.word(&words[size as usize]),
-        None => out.text("%xmm").int(reg.0 - xmm(0).0),
+        None => out.text(if size == Size::Ymm { "%ymm" } else { "%xmm" }).int(reg.0 - xmm(0).0),
     };
 }
 
@@ -61,7 +64,8 @@ pub fn displacement(address: &Address, out: &mut Writer) {
 }
 
 #[inline]
-fn memory(address: &Address, word: Size, out: &mut Writer) {
+fn memory(inst: &Real, word: Size, out: &mut Writer) {
+    let address = &inst.address;
     if let Some(segment) = address.segment {
         out.byte(b'%').text(segment.name()).byte(b':');
     }
@@ -77,7 +81,7 @@ fn memory(address: &Address, word: Size, out: &mut Writer) {
         register(base, word, out);
     }
     if address.scale != 0 {
-        register(address.index, word, out.byte(b','));
+        register(address.index, inst.index_size(word), out.byte(b','));
     }
     if address.scale > 1 || address.base.is_none() {
         out.text([b',', b'0' + address.scale]);

@@ -3,9 +3,10 @@
 use super::att;
 use crate::codegen::Reg;
 use crate::output::gnu::Writer;
-use crate::target::x86::real::{Address, Part, Real};
+use crate::target::x86::real::{Part, Real, Vex};
 use crate::target::x86::registers::{NAMES, is_register_name, xmm};
 use crate::target::x86::table::{Form, Opcode, Size};
+use crate::target::x86::variant::Traits;
 
 /// The lines that turn this syntax on and off.
 pub const ENTER: &str = "\t.intel_syntax noprefix\n";
@@ -49,12 +50,13 @@ fn own_name(opcode: Opcode) -> Option<&'static str> {
 fn memory_bytes(inst: &Real, word: Size) -> u8 {
     match inst.opcode.row().form_at(inst.size) {
         _ if matches!(inst.opcode, Opcode::Lea | Opcode::PaddedLea) => 0,
-        _ if inst.opcode == Opcode::Vmovu => 32,
-        Form::Memory(.., bytes) | Form::Vector(_, bytes) | Form::ToInteger(bytes) => bytes,
+        Form::Variants => {
+            let operands = inst.variant().map_or(&[][..], |variant| variant.operands);
+            operands.iter().map(|operand| operand.bytes(inst.vex)).max().unwrap_or(0)
+        }
+        Form::Memory(.., bytes) => bytes,
         Form::Extend(_, source) => source.bytes(),
         Form::Set => 1,
-        Form::InsertWord => 2,
-        Form::Lanes(_) => 16,
         Form::Transfer(..) => word.bytes(),
         Form::MoveIf if let Part::Register(_, size) = inst.parts[1] => size.bytes(),
         _ => inst.size.bytes(),
@@ -71,18 +73,17 @@ pub fn print(inst: &Real, word: Size, out: &mut Writer) {
     let row = inst.opcode.row();
     match own_name(inst.opcode) {
         Some(name) => out.byte(b'\t').text(name),
-        None => out.byte(b'\t').word(&row.name),
+        None => out.text(if inst.vex == Vex::None { "\t" } else { "\tv" }).word(&row.name),
     };
     out.text(if inst.opcode.is_conditional() { inst.cond.name() } else { "" });
-    let keeps_suffix = !inst.size.is_int() || matches!(row.form, Form::Lanes(_) | Form::ShiftLanes(..) | Form::Cross);
+    let keeps_suffix = !inst.size.is_int() || inst.variant().is_some_and(|variant| !variant.traits.contains(Traits::INT_SUFFIX));
     out.text(if keeps_suffix { inst.size.name() } else { "" });
     for (position, part) in inst.operands().rev().enumerate() {
         out.text(if position == 0 { "\t" } else { ", " });
         match part {
-            Part::Register(reg, _) if inst.opcode == Opcode::Vmovu => _ = out.text("ymm").int(reg.0 - xmm(0).0),
             Part::Register(reg, size) => register(reg, size, out),
             Part::Immediate => _ = out.int(inst.immediate),
-            Part::Memory => memory(&inst.address, memory_bytes(inst, word), word, out),
+            Part::Memory => memory(inst, word, out),
             Part::Symbol => att::displacement(&inst.address, out.text("offset ")),
             Part::Target | Part::None => att::displacement(&inst.address, out),
         }
@@ -93,11 +94,12 @@ pub fn print(inst: &Real, word: Size, out: &mut Writer) {
 fn register(reg: Reg, size: Size, out: &mut Writer) {
     match NAMES.get(reg.index()) {
         Some(names) => out.text(names[size as usize]),
-        None => out.text("xmm").int(reg.0 - xmm(0).0),
+        None => out.text(if size == Size::Ymm { "ymm" } else { "xmm" }).int(reg.0 - xmm(0).0),
     };
 }
 
-fn memory(address: &Address, bytes: u8, word: Size, out: &mut Writer) {
+fn memory(inst: &Real, word: Size, out: &mut Writer) {
+    let (address, bytes) = (&inst.address, memory_bytes(inst, word));
     let sizes = [(1, "byte"), (2, "word"), (4, "dword"), (8, "qword"), (10, "tbyte"), (16, "xmmword"), (32, "ymmword")];
     if let Some((_, name)) = sizes.iter().find(|&&(size, _)| size == bytes) {
         out.text(name).text(" ptr ");
@@ -114,7 +116,7 @@ fn memory(address: &Address, bytes: u8, word: Size, out: &mut Writer) {
     }
     if address.scale != 0 {
         next(out, " + ");
-        register(address.index, word, out);
+        register(address.index, inst.index_size(word), out);
         // Alone, a register with no scale would be a base.
         if address.scale > 1 || address.base.is_none() {
             out.byte(b'*').int(address.scale);

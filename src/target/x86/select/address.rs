@@ -250,14 +250,14 @@ impl Select<'_, '_> {
 
     /// A register that holds `opcode` of `address`, where any memory that this reads never changes.
     pub(super) fn computed(&mut self, opcode: Opcode, ty: Ty, address: Address) -> VReg {
-        let size = Size::of(ty);
+        let (size, vex) = (Size::of(ty), self.vex_for(ty));
         if address.operands().next().is_none() {
-            let args = [Arg::Memory(1), Arg::Operand(0, size), Arg::None];
-            let plain = Plain { opcode, size, args, immediate: 0, memory: address.memory() };
+            let args = [Arg::Memory(1), Arg::Operand(0, size), Arg::None, Arg::None];
+            let plain = Plain { opcode, size, args, vex, immediate: 0, memory: address.memory() };
             return self.cx.constant(Instruction::Plain(plain), ty, 1);
         }
         let result = self.cx.temp(ty);
-        self.define(opcode, size, result, Input::Memory(address));
+        self.encoded(vex, |this| this.define(opcode, size, result, Input::Memory(address)));
         result
     }
 
@@ -274,7 +274,7 @@ impl Select<'_, '_> {
         (self.cx.can_fold_load(value) || self.cx.use_count(value) == 1 && is_repeatable()).then_some(mem)
     }
 
-    /// Whether an instruction of this size can read `value` straight from memory.
+    /// Whether an instruction of this size can read the scalar `value` straight from memory.
     #[inline]
     pub(super) fn is_in_memory(&self, value: Value, size: Size) -> bool {
         let ty = self.ty(value);
@@ -282,7 +282,7 @@ impl Select<'_, '_> {
             Op::Float(bits) => bits != 0,
             Op::Load(_) => self.foldable_load(value).is_some_and(|mem| match ty.is_int() {
                 true => mem.bytes >= size.bytes(),
-                false => u32::from(mem.bytes) == ty.bytes() && (ty.is_float() || mem.is_aligned()),
+                false => u32::from(mem.bytes) == ty.bytes(),
             }),
             _ => false,
         }

@@ -60,6 +60,7 @@ impl Select<'_, '_> {
         match self.func[condition].op {
             Op::Cmp(_) => is_near() || self.func.as_int(self.func.arg(condition, 1)).is_some(),
             Op::FCmp(_) => is_near(),
+            Op::Native(_, NativeKind::Condition) => self.cx.can_fold(condition),
             Op::CmpWide(_) => self.cx.can_fold(condition) || self.func[condition].block == self.cx.block,
             _ => false,
         }
@@ -77,6 +78,7 @@ impl Select<'_, '_> {
             Op::Cmp(predicate) => self.compare(predicate, left, right),
             Op::FCmp(predicate) => self.compare_floats(predicate, left, right),
             Op::CmpWide(predicate) => self.compare_wide(predicate, self.func.args(node)),
+            Op::Native(index, _) => self.native_test(node, index),
             op => unreachable!("{op:?} compares nothing"),
         }
     }

@@ -1,7 +1,7 @@
 //! Scalar floats in SSE2 registers, and the x87 operations, which go from memory to memory.
 
 use super::*;
-use crate::codegen::lir::{X87Format, X87Op};
+use crate::codegen::lir::{Rounding, X87Format, X87Op};
 use crate::ir::FloatPredicate;
 
 /// The x87 control word's bits for rounding toward zero.
@@ -9,7 +9,7 @@ const X87_TRUNCATE: i32 = 0xc00;
 
 /// Whether to exchange the operands of an unordered compare, and what then holds if `predicate` does.
 /// A NaN sets the zero, parity and carry flags together.
-fn unordered_test(predicate: FloatPredicate) -> (bool, Cond) {
+pub(super) fn unordered_test(predicate: FloatPredicate) -> (bool, Cond) {
     use FloatPredicate::*;
     let cond = match predicate {
         Oeq => Cond::EAndNp,
@@ -63,9 +63,7 @@ impl Select<'_, '_> {
     ) {
         let (swap, code) = mask_test(predicate).expect("one instruction tests the predicate");
         let (left, right) = if swap { (right, left) } else { (left, right) };
-        let tied = [Operand::new(Role::Tied(1), result), Operand::read(self.register(left))];
-        let inputs = [Input::Immediate(code), self.source(right, size), Input::Leading(0, size)];
-        self.plain(Opcode::Cmp, size, &tied, &inputs);
+        self.simd((Opcode::Cmp, size), result, &[left.into(), right.into(), Source::Immediate(code)]);
     }
 
     /// Selects between floats without a branch, if the condition compares floats of the same type.
@@ -110,12 +108,54 @@ impl Select<'_, '_> {
     }
 
     pub(super) fn change_sign(&mut self, node: Value) {
-        let (lane, sign) =
-            if matches!(self.ty(node), Ty::F32 | Ty::F32x4) { (Size::Dword, 31) } else { (Size::Quad, 63) };
+        let ty = self.ty(node);
+        let (lane, sign) = if ty == Ty::F32 || ty.lane_bytes() == 4 { (Size::Dword, 31) } else { (Size::Quad, 63) };
         let (opcode, shift) = if self.func[node].op == Op::FNeg { (Opcode::Xor, sign) } else { (Opcode::And, -1) };
-        let mask = self.cx.constant(Instruction::Ones(lane, shift), Ty::I32x4, 2);
+        let mask = self.ones(lane, shift, ty.is_wide());
         let value = self.register(self.func.arg(node, 0));
-        self.update(opcode, Size::Singles, node.into(), value, self.input(Role::Use, mask, Size::Singles));
+        let mask = self.input(Role::Use, mask, Size::Singles);
+        self.encoded(self.vex_for(ty), |this| this.update(opcode, Size::Singles, node.into(), value, mask));
+    }
+
+    pub(super) fn round(&mut self, node: Value, rounding: Rounding) {
+        // The bit of 8 keeps it from raising the inexact exception.
+        let mode = Source::Immediate(match rounding {
+            Rounding::NearestEven => 8,
+            Rounding::Down => 9,
+            Rounding::Up => 10,
+            Rounding::TowardZero => 11,
+            Rounding::Current { signals } => if signals { 4 } else { 12 },
+        });
+        let (row, value) = ((Opcode::Round, self.size(node)), self.func.arg(node, 0));
+        if self.ty(node).is_vector() {
+            return self.simd(row, node.into(), &[value.into(), mode]);
+        }
+        let value = Source::Register(self.register(value));
+        self.simd(row, node.into(), &[value, value, mode]);
+    }
+
+    pub(super) fn fused_multiply_add(&mut self, node: Value) {
+        use Opcode::*;
+        let [(mut a, negates_a), (mut b, negates_b), (c, subtracts)] = [0, 1, 2].map(|index| {
+            let value = self.func.arg(node, index);
+            if self.func[value].op == Op::FNeg { (self.func.arg(value, 0), true) } else { (value, false) }
+        });
+        let bytes = self.ty(node).bytes() as u8;
+        // The destination is overwritten, so it is best one that nothing else needs.
+        let is_spare = |value: Value| {
+            let is_local = self.func[value].block == self.cx.block && !self.func[value].op.is_floating();
+            is_local && self.cx.use_count(value) == 1 && self.memory_holding(value, bytes).is_none()
+        };
+        if self.memory_holding(a, bytes).is_some() || is_spare(b) {
+            (a, b) = (b, a);
+        }
+        let (opcodes, sources) = if is_spare(c) || self.memory_holding(b, bytes).is_some() && !is_spare(a) {
+            ([Fmadd231, Fmsub231, Fnmadd231, Fnmsub231], [c, a, b])
+        } else {
+            ([Fmadd213, Fmsub213, Fnmadd213, Fnmsub213], [a, b, c])
+        };
+        let opcode = opcodes[2 * usize::from(negates_a != negates_b) + usize::from(subtracts)];
+        self.simd((opcode, self.size(node)), node.into(), &sources.map(Source::Value));
     }
 
     pub(super) fn convert(&mut self, node: Value) {

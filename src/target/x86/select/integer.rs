@@ -146,6 +146,9 @@ impl Select<'_, '_> {
         if self.cx.use_count(node.result(1)) == 0 {
             return self.mul(node);
         }
+        if !signed && self.x86.features().has(Has::BMI2) {
+            return self.flagless_product(node);
+        }
         self.full_product(if signed { Opcode::Imul } else { Opcode::Mul }, node, node.result(1).into());
     }
 

@@ -4,11 +4,12 @@ use super::*;
 use crate::codegen::lir::{Mem, Slot, Sym};
 use crate::ir::{AtomicOrdering, GlobalId, RmwOp, TlsModel};
 
-/// The instruction that moves 4, 8 or 16 bytes between memory and an `xmm` register.
+/// The instruction that moves 4 to 32 bytes between memory and a vector register.
 fn sse_move(mem: Mem) -> (Opcode, Size) {
     match mem.bytes {
         4 => (Opcode::Movs, Size::Single),
         8 => (Opcode::Movs, Size::Double),
+        32 => (Opcode::Movu, Size::Singles),
         _ => (if mem.is_aligned() { Opcode::Mova } else { Opcode::Movu }, Size::Singles),
     }
 }
@@ -30,8 +31,8 @@ impl Select<'_, '_> {
             self.extend_input(bits, Ty::I32, source, mem.bytes, false);
             self.cross(node.into(), bits, 4);
         } else {
-            let (opcode, size) = sse_move(mem);
-            self.define(opcode, size, node.into(), source);
+            let ((opcode, size), vex) = (sse_move(mem), if mem.bytes == 32 { Vex::Ymm } else { self.vex });
+            self.encoded(vex, |this| this.define(opcode, size, node.into(), source));
         }
     }
 
@@ -57,7 +58,8 @@ impl Select<'_, '_> {
             }
             _ => {
                 let (opcode, size) = sse_move(mem);
-                (opcode, size, self.read(value, size))
+                let (source, vex) = (self.read(value, size), if mem.bytes == 32 { Vex::Ymm } else { self.vex });
+                return self.encoded(vex, |this| this.plain(opcode, size, &[], &[source, Input::Memory(address)]));
             }
         };
         self.plain_here(opcode, size, &[], &[source, Input::Memory(address)]);

@@ -9,15 +9,21 @@ mod float;
 mod integer;
 mod memory;
 mod vector;
+mod bmi;
+mod lanes;
+mod native;
+mod variant;
 
 use smallvec::SmallVec;
 
 use self::address::Address;
+use self::variant::Source;
+pub use self::vector::least_level;
 use super::config::X86;
 use super::features::Has;
 use super::inst::*;
 use super::registers::*;
-use crate::codegen::lir::{Func, Op, Ty, Value};
+use crate::codegen::lir::{Func, NativeKind, Op, Ty, Value};
 use crate::codegen::mir::{Operand, Role, VReg};
 use crate::codegen::{RegSet, Selector};
 
@@ -36,11 +42,13 @@ pub struct Select<'a, 'f> {
     cx: &'a mut Selector<'f, Instruction>,
     x86: &'a X86,
     func: &'f Func,
+    /// The encoding of vector instructions.
+    vex: Vex,
 }
 
 impl<'a, 'f> Select<'a, 'f> {
     pub fn new(x86: &'a X86, cx: &'a mut Selector<'f, Instruction>) -> Self {
-        Select { func: cx.func, cx, x86 }
+        Select { func: cx.func, cx, x86, vex: x86.features().vex() }
     }
 
     pub fn node(&mut self, node: Value) {
@@ -50,6 +58,7 @@ impl<'a, 'f> Select<'a, 'f> {
             Op::Add => self.add(node),
             Op::Sub => self.sub(node),
             Op::Mul => self.mul(node),
+            Op::And | Op::Xor | Op::Shl | Op::LShr | Op::AShr | Op::RotateRight if self.with_bmi(node) => {}
             Op::And => self.and(node),
             Op::Or => self.or(node),
             Op::Xor => self.xor(node),
@@ -68,12 +77,15 @@ impl<'a, 'f> Select<'a, 'f> {
             Op::SignExtend(bits) => self.extend(node.into(), ty, arg(0), bits / 8, true),
             Op::Widen { signed } => self.widen(node, signed),
             Op::Narrow => self.alias(node, arg(0)),
-            Op::Cmp(_) | Op::FCmp(_) | Op::CmpWide(_) => {
+            Op::Cmp(_) | Op::FCmp(_) | Op::CmpWide(_) | Op::Native(_, NativeKind::Condition) => {
                 let cond = self.comparison(node);
                 self.set(node.into(), cond);
             }
             Op::Select => self.select(node),
 
+            Op::FAdd | Op::FSub | Op::FMul | Op::FDiv | Op::FSqrt if ty.is_vector() => self.float_lanes(node),
+            Op::FRound(rounding) => self.round(node, rounding),
+            Op::Fma => self.fused_multiply_add(node),
             Op::FAdd => self.commutative(Opcode::Add, node),
             Op::FSub => self.binary(Opcode::Sub, node, arg(0), arg(1)),
             Op::FMul => self.multiply_floats(node),
@@ -109,12 +121,7 @@ impl<'a, 'f> Select<'a, 'f> {
             Op::StackGuard => self.stack_guard(node),
             Op::Trap => self.bare(Opcode::Ud2),
             Op::DebugTrap => self.bare(Opcode::Int3),
-            Op::Pause => self.bare(Opcode::Pause),
-            Op::ReadControlRegister => {
-                let number = Operand::read(self.register(arg(0))).within(CX);
-                let results = [Operand::write(node).within(AX), Operand::write(node.result(1)).within(DX), number];
-                self.plain(Opcode::Xgetbv, Size::Bare, &results, &[]);
-            }
+            Op::Native(index, _) => self.native(node, index),
 
             Op::Call(id) => self.call(node, id),
             Op::TailCall(id) => self.tail_call(node, id),
@@ -151,6 +158,11 @@ impl<'a, 'f> Select<'a, 'f> {
 
     fn size(&self, value: Value) -> Size {
         Size::of(self.ty(value))
+    }
+
+    /// The encoding of an instruction on a `ty`.
+    fn vex_for(&self, ty: Ty) -> Vex {
+        if ty.is_wide() { Vex::Ymm } else { self.vex }
     }
 
     fn pair(&self, node: Value) -> (Value, Value) {
@@ -197,15 +209,13 @@ impl<'a, 'f> Select<'a, 'f> {
         self.immediate(value, size).map_or_else(|| self.read(value, size), Input::Immediate)
     }
 
-    /// `value` in memory or in a register.
+    /// The scalar `value` in memory or in a register.
     fn source(&mut self, value: Value, size: Size) -> Input {
         match self.memory_operand(value, size) {
             Some(address) => Input::Memory(address),
             None => {
-                // A vector operand in memory must be aligned, and a spill slot is only as aligned as the stack.
-                let is_aligned = !self.ty(value).is_vector() || self.x86.stack_align.bytes() >= 16;
                 let vreg = self.register(value);
-                self.input(if is_aligned { Role::UseOrSlot } else { Role::Use }, vreg, size)
+                self.input(Role::UseOrSlot, vreg, size)
             }
         }
     }
@@ -219,7 +229,8 @@ impl<'a, 'f> Select<'a, 'f> {
     #[inline(always)]
     fn plain_here(&mut self, opcode: Opcode, size: Size, leading: &[Operand], inputs: &[Input]) {
         leading.iter().for_each(|&operand| self.cx.add_operand(operand));
-        let mut plain = Plain { opcode, size, args: [Arg::None; 3], immediate: 0, memory: Memory::at(Anchor::Zero, 0) };
+        let memory = Memory::at(Anchor::Zero, 0);
+        let mut plain = Plain { opcode, size, args: [Arg::None; 4], vex: self.vex, immediate: 0, memory };
         let mut position = leading.len() as u8;
         for (arg, input) in plain.args.iter_mut().zip(inputs) {
             let first = position;
@@ -262,8 +273,12 @@ impl<'a, 'f> Select<'a, 'f> {
         self.plain_here(opcode, size, &[Operand::write(result)], &[source, Input::Leading(0, size)]);
     }
 
-    /// `result = opcode(left, right)`, which overwrites `left`.
+    /// `result = opcode(left, right)`, which overwrites `left` unless it has a VEX prefix.
     fn update(&mut self, opcode: Opcode, size: Size, result: VReg, left: VReg, right: Input) {
+        if self.vex != Vex::None && !size.is_int() {
+            let inputs = [right, self.input(Role::Use, left, size), Input::Leading(0, size)];
+            return self.plain(opcode, size, &[Operand::write(result)], &inputs);
+        }
         let tied = [Operand::new(Role::Tied(1), result), Operand::read(left)];
         self.plain(opcode, size, &tied, &[right, Input::Leading(0, size)]);
     }
@@ -300,6 +315,9 @@ impl<'a, 'f> Select<'a, 'f> {
     fn commutative_sized(&mut self, opcode: Opcode, size: Size, node: Value) {
         let (left, right) = self.memory_last(self.pair(node), size);
         let (left, right) = (self.register(left), self.any(right, size));
+        if self.vex != Vex::None && !size.is_int() {
+            return self.update(opcode, size, node.into(), left, right);
+        }
         let role = if matches!(right, Input::Register(..)) { Role::TiedEither(1) } else { Role::Tied(1) };
         self.plain(opcode, size, &[Operand::new(role, node), Operand::read(left)], &[right, Input::Leading(0, size)]);
     }

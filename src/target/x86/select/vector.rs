@@ -1,266 +1,211 @@
-//! 128-bit vectors in SSE2 registers.
+//! Operations on whole vectors: the row that each is, and the processors that have it.
 
+use super::variant::Row;
 use super::*;
-use crate::codegen::lir::VectorOp;
-use crate::codegen::mir::Kind;
+use crate::codegen::lir::{VectorOp, VectorOp as V};
+use crate::target::x86::families::LANES;
+use crate::target::x86::features::Level;
 
 /// The suffix of an instruction on the lanes of `ty`.
-fn lane_size(ty: Ty) -> Size {
-    match ty {
-        Ty::I8x16 => Size::Byte,
-        Ty::I16x8 => Size::Word,
-        Ty::I32x4 => Size::Dword,
-        Ty::I64x2 => Size::Quad,
-        _ => Size::of(ty),
-    }
+pub(super) fn lane_size(ty: Ty) -> Size {
+    if ty.has_float_lanes() { Size::of(ty) } else { LANES[ty.lane_bytes().ilog2() as usize] }
 }
 
-fn interleave(lane_bytes: u32, high: bool) -> Opcode {
+pub(super) fn interleave(lane_bytes: u32, high: bool) -> Row {
     use Opcode::*;
     let opcodes = if high {
         [Punpckhbw, Punpckhwd, Punpckhdq, Punpckhqdq]
     } else {
         [Punpcklbw, Punpcklwd, Punpckldq, Punpcklqdq]
     };
-    opcodes[lane_bytes.ilog2() as usize]
+    (opcodes[lane_bytes.ilog2() as usize], Size::Bare)
+}
+
+/// The first level that has `op` for `ty`, if any has.
+pub fn least_level(op: VectorOp, ty: Ty) -> Option<Level> {
+    let (lane, is_float) = (ty.lane_bytes(), ty.has_float_lanes());
+    let narrow = match (op, lane) {
+        (V::Min { .. } | V::Max { .. }, _) if is_float => Level::Sse2,
+        (V::Min { signed } | V::Max { signed }, 1 | 2) if signed == (lane == 2) => Level::Sse2,
+        (V::Insert(_) | V::Mul, 2) => Level::Sse2,
+        (V::Insert(_), 8) if is_float => return None,
+        (V::Min { .. } | V::Max { .. } | V::Abs | V::AShr | V::AShrEach | V::Mul | V::Blend(_), 8)
+        | (V::Shl | V::LShr | V::AShr | V::Mul | V::Blend(_), 1)
+        | (V::ShlEach | V::LShrEach | V::AShrEach, 1 | 2)
+        | (V::BlendBySign, 2)
+        | (V::AddSaturating { .. } | V::SubSaturating { .. } | V::Average | V::Pack { .. }, 4 | 8) => return None,
+        (V::Abs | V::AlignBytes(_) | V::ShuffleBytes, _) => Level::Ssse3,
+        (V::Min { .. } | V::Max { .. } | V::Insert(_) | V::Mul | V::MulHalves { signed: true }, _)
+        | (V::Blend(_) | V::BlendBySign | V::Extend { .. }, _)
+        | (V::Equal, 8)
+        | (V::Pack { signed: false }, 2) => Level::Sse41,
+        (V::Greater, 8) => Level::Sse42,
+        (V::Half { .. } | V::Join | V::HalfToFloat | V::FloatToHalf, _) => Level::Avx,
+        (V::Broadcast | V::ShlEach | V::LShrEach | V::AShrEach, _) => Level::Avx2,
+        _ => Level::Sse2,
+    };
+    // AVX has wide forms of the instructions on floats, which can move and mask integers too.
+    let is_in_avx = match op {
+        V::Build | V::Join | V::And | V::Or | V::Xor | V::AndNot | V::Shuffle(_) | V::ShuffleTwo(_) => true,
+        V::IntToFloat | V::FloatToInt | V::FConvert | V::HalfToFloat | V::FCmp(_) => true,
+        V::Signs | V::Interleave { .. } | V::Blend(_) | V::BlendBySign => lane >= 4,
+        V::Min { .. } | V::Max { .. } => is_float,
+        _ => false,
+    };
+    Some(match (ty.is_wide(), is_in_avx) {
+        (false, _) => narrow,
+        (true, true) => Level::Avx,
+        (true, false) => Level::Avx2,
+    })
+}
+
+fn commutes(op: VectorOp, ty: Ty) -> bool {
+    match op {
+        V::Add | V::AddSaturating { .. } | V::Average | V::And | V::Or | V::Xor | V::Equal => true,
+        V::Mul | V::MulHalves { .. } | V::MulHigh { .. } | V::MulAdd => true,
+        V::Min { .. } | V::Max { .. } => !ty.has_float_lanes(),
+        _ => false,
+    }
 }
 
 impl Select<'_, '_> {
+    pub(super) fn has_level(&self, level: Level) -> bool {
+        self.x86.features().level() >= level
+    }
+
+    /// Whether to move or mask `value` with the instructions for floats: passing between the two kinds takes time.
+    pub(super) fn is_among_floats(&self, value: Value) -> bool {
+        let ty = self.ty(self.func.uncast(value));
+        ty.has_float_lanes() || ty.is_wide() && !self.has_level(Level::Avx2)
+    }
+
     pub(super) fn vector(&mut self, node: Value, op: VectorOp) {
-        use {Opcode::*, VectorOp as V};
+        let (ty, args) = (self.ty(node), self.func.args(node));
+        let (row, immediate) = match op {
+            V::Build => return self.build(node),
+            V::Extract(lane) => return self.extract(node, lane),
+            V::Half { high } => return self.half(node, high),
+            V::Join => return self.join(node),
+            V::Shl | V::LShr | V::AShr => return self.shift_lanes(node, op),
+            V::FCmp(predicate) => return self.compare_to_mask(node.into(), predicate, self.pair(node), lane_size(ty)),
+            _ => self.vector_row(node, op),
+        };
+        if commutes(op, ty) {
+            return self.simd_commutative(row, node);
+        }
+        let mut sources: SmallVec<[Source; 4]> = args.iter().map(|&arg| arg.into()).collect();
+        if row.0 == Opcode::Shuf && args.len() == 1 {
+            sources = SmallVec::from_elem(Source::Register(self.register(args[0])), 2);
+        }
+        sources.extend(immediate.map(|value| Source::Immediate(value.into())));
+        self.simd(row, node.into(), &sources);
+    }
+
+    /// The row that takes the arguments of `node` in their order, and the immediate that follows them.
+    fn vector_row(&self, node: Value, op: VectorOp) -> (Row, Option<u8>) {
+        use Opcode::*;
         let (ty, first) = (self.ty(node), self.func.arg(node, 0));
-        let (lanes, bare) = (lane_size(ty), Size::Bare);
+        let (lanes, lane, from) = (lane_size(ty), ty.lane_bytes(), self.ty(first));
+        let as_floats = ty.has_float_lanes() || self.is_among_floats(first);
+        let floats = if lane == 8 { Size::Doubles } else { Size::Singles };
         let either = |condition: bool, this: Opcode, that: Opcode| if condition { this } else { that };
-        let ordered = |unsigned: Opcode, signed: Opcode, float: Opcode| match ty {
-            Ty::I8x16 => unsigned,
-            Ty::I16x8 => signed,
-            _ => float,
+        let bare = |opcode: Opcode| (opcode, Size::Bare);
+        let bitwise = |float: Opcode, int: Opcode| if as_floats { (float, Size::Singles) } else { bare(int) };
+        let row = match op {
+            V::Signs if from.lane_bytes() == 1 => bare(Pmovmskb),
+            V::Signs => (Movmsk, if from.lane_bytes() == 8 { Size::Doubles } else { Size::Singles }),
+            V::Insert(index) if ty.has_float_lanes() => return (bare(Insertps), Some(index << 4)),
+            V::Insert(index) => return ((Pinsr, lanes), Some(index)),
+            V::Broadcast if as_floats && lane == 4 => (Broadcast, Size::Single),
+            V::Broadcast if as_floats && lane == 8 && ty.is_wide() => (Broadcast, Size::Double),
+            V::Broadcast => (Pbroadcast, LANES[lane.ilog2() as usize]),
+            V::PermuteQwords(order) => return ((Perm, if as_floats { Size::Doubles } else { Size::Quad }), Some(order)),
+            V::PermuteDwords => {
+                (Perm, if self.is_among_floats(self.func.arg(node, 1)) { Size::Singles } else { Size::Dword })
+            }
+            V::Extend { signed, from } => {
+                let opcodes = if signed { [Pmovsxb, Pmovsxw, Pmovsxd] } else { [Pmovzxb, Pmovzxw, Pmovzxd] };
+                (opcodes[from.ilog2() as usize], lanes)
+            }
+            V::IntToFloat => bare(either(lane == 8, Cvtdq2pd, Cvtdq2ps)),
+            V::FloatToInt => bare(either(from.lane_bytes() == 8, Cvttpd2dq, Cvttps2dq)),
+            V::FConvert => bare(either(lane == 8, Cvtps2pd, Cvtpd2ps)),
+            V::HalfToFloat => bare(Cvtph2ps),
+            // It rounds as the rounding mode says.
+            V::FloatToHalf => return (bare(Cvtps2ph), Some(4)),
+
+            V::Add => (Padd, lanes),
+            V::Sub => (Psub, lanes),
+            V::AddSaturating { signed } => (either(signed, Padds, Paddus), lanes),
+            V::SubSaturating { signed } => (either(signed, Psubs, Psubus), lanes),
+            V::Average => (Pavg, lanes),
+            V::Mul => (Pmull, lanes),
+            V::MulHalves { signed } => bare(either(signed, Pmuldq, Pmuludq)),
+            V::MulHigh { signed } => bare(either(signed, Pmulhw, Pmulhuw)),
+            V::MulAdd => bare(Pmaddwd),
+            V::Abs => (Pabs, lanes),
+            V::And => bitwise(And, Pand),
+            V::Or => bitwise(Or, Por),
+            V::Xor => bitwise(Xor, Pxor),
+            V::AndNot => bitwise(Andn, Pandn),
+            V::Min { signed } => (either(ty.has_float_lanes(), Min, either(signed, Pmins, Pminu)), lanes),
+            V::Max { signed } => (either(ty.has_float_lanes(), Max, either(signed, Pmaxs, Pmaxu)), lanes),
+            V::Equal => (Pcmpeq, lanes),
+            V::Greater => (Pcmpgt, lanes),
+            V::ShlEach => (Psllv, lanes),
+            V::LShrEach => (Psrlv, lanes),
+            V::AShrEach => (Psrav, lanes),
+
+            V::BlendBySign if lane == 1 => (Pblendv, lanes),
+            V::BlendBySign => (Blendv, floats),
+            V::Blend(bits) if lane == 2 || !as_floats && self.has_level(Level::Avx2) => {
+                return ((Pblend, lanes), Some(bits));
+            }
+            V::Blend(bits) => return ((Blend, floats), Some(bits)),
+            V::ShiftBytes(count) => return (bare(either(count > 0, Pslldq, Psrldq)), Some(count.unsigned_abs())),
+            V::AlignBytes(count) => return (bare(Palignr), Some(count)),
+            V::Interleave { high } if as_floats && lane >= 4 => (either(high, Unpckh, Unpckl), floats),
+            V::Interleave { high } => interleave(lane, high),
+            V::Pack { signed: true } => bare(either(lane == 2, Packssdw, Packsswb)),
+            V::Pack { signed: false } => bare(either(lane == 2, Packusdw, Packuswb)),
+            V::Shuffle(order) if as_floats => {
+                return ((either(self.vex == Vex::None, Shuf, Permil), Size::Singles), Some(order));
+            }
+            V::Shuffle(order) => return (bare(Pshufd), Some(order)),
+            V::ShuffleHalf { high, order } => return (bare(either(high, Pshufhw, Pshuflw)), Some(order)),
+            V::ShuffleTwo(order) => return ((Shuf, Size::Singles), Some(order)),
+            V::ShuffleBytes => bare(Pshufb),
+            V::Build | V::Extract(_) | V::Half { .. } | V::Join | V::Shl | V::LShr | V::AShr | V::FCmp(_) => {
+                unreachable!("{op:?} is more than a row")
+            }
         };
-        match op {
-            V::Build => self.build(node),
-            V::Extract(lane) => self.extract(node, lane),
-            V::Insert(lane) => {
-                let vector = self.register(first);
-                self.insert_word(node.into(), vector, self.func.arg(node, 1), lane);
-            }
-            V::Signs => {
-                let opcode = match self.ty(first) {
-                    Ty::I8x16 => Pmovmskb,
-                    Ty::I64x2 | Ty::F64x2 => Movmskpd,
-                    _ => Movmskps,
-                };
-                let inputs = [self.read(first, bare), Input::Leading(0, Size::Long)];
-                self.plain(opcode, bare, &[Operand::write(node)], &inputs);
-            }
-            V::Add => self.commutative_sized(Padd, lanes, node),
-            V::Sub => self.lanewise(Psub, lanes, node),
-            V::AddSaturating { signed } => self.commutative_sized(either(signed, Padds, Paddus), lanes, node),
-            V::SubSaturating { signed } => self.lanewise(either(signed, Psubs, Psubus), lanes, node),
-            V::Mul => self.commutative_sized(Pmull, lanes, node),
-            V::MulHalves => self.commutative_sized(Pmuludq, bare, node),
-            V::And => self.commutative_sized(Pand, bare, node),
-            V::Or => self.commutative_sized(Por, bare, node),
-            V::Xor => self.commutative_sized(Pxor, bare, node),
-            V::AndNot => self.lanewise(Pandn, bare, node),
-            V::Min => self.lanewise(ordered(Pminu, Pmins, Min), lanes, node),
-            V::Max => self.lanewise(ordered(Pmaxu, Pmaxs, Max), lanes, node),
-            V::Equal => self.commutative_sized(Pcmpeq, lanes, node),
-            V::Greater => self.lanewise(Pcmpgt, lanes, node),
-            V::FCmp(predicate) => self.compare_to_mask(node.into(), predicate, self.pair(node), lanes),
-            V::Shl => self.shift_lanes(Psll, node),
-            V::LShr => self.shift_lanes(Psrl, node),
-            V::AShr => self.shift_lanes(Psra, node),
-            V::ShiftBytes(count) => {
-                self.combine(either(count > 0, Pslldq, Psrldq), bare, node, &[Input::Immediate(count.abs().into())]);
-            }
-            V::Interleave { high } => self.lanewise(interleave(ty.lane_bytes(), high), bare, node),
-            V::Pack { signed } => {
-                self.lanewise(either(ty == Ty::I16x8, Packssdw, either(signed, Packsswb, Packuswb)), bare, node)
-            }
-            V::Shuffle(order) => self.shuffle(Pshufd, node.into(), first, order),
-            V::ShuffleHalf { high, order } => self.shuffle(either(high, Pshufhw, Pshuflw), node.into(), first, order),
-            V::ShuffleTwo(order) => {
-                let inputs = [Input::Immediate(order.into()), self.source(self.func.arg(node, 1), bare)];
-                self.combine(Shuf, Size::Singles, node, &inputs);
-            }
-            V::IntToFloat => self.convert_lanes(either(ty == Ty::F64x2, Cvtdq2pd, Cvtdq2ps), node),
-            V::FloatToInt => self.convert_lanes(either(self.ty(first) == Ty::F64x2, Cvttpd2dq, Cvttps2dq), node),
-            V::FConvert => self.convert_lanes(either(ty == Ty::F64x2, Cvtps2pd, Cvtpd2ps), node),
-        }
+        (row, None)
     }
 
-    /// An instruction that overwrites the first argument of `node`, after one or two other `inputs`.
-    fn combine(&mut self, opcode: Opcode, size: Size, node: Value, inputs: &[Input]) {
-        let tied = [Operand::new(Role::Tied(1), node), Operand::read(self.register(self.func.arg(node, 0)))];
-        let mut all = [Input::Leading(0, size); 3];
-        all[..inputs.len()].copy_from_slice(inputs);
-        self.plain(opcode, size, &tied, &all[..=inputs.len()]);
+    pub(super) fn float_lanes(&mut self, node: Value) {
+        let size = self.size(node);
+        let opcode = match self.func[node].op {
+            Op::FAdd => return self.simd_commutative((Opcode::Add, size), node),
+            Op::FMul => return self.simd_commutative((Opcode::Mul, size), node),
+            Op::FSub => Opcode::Sub,
+            Op::FDiv => Opcode::Div,
+            _ => Opcode::Sqrt,
+        };
+        let sources: SmallVec<[Source; 2]> = self.func.args(node).iter().map(|&arg| arg.into()).collect();
+        self.simd((opcode, size), node.into(), &sources);
     }
 
-    fn lanewise(&mut self, opcode: Opcode, size: Size, node: Value) {
-        let right = self.source(self.func.arg(node, 1), size);
-        self.combine(opcode, size, node, &[right]);
-    }
-
-    fn convert_lanes(&mut self, opcode: Opcode, node: Value) {
-        let source = self.source(self.func.arg(node, 0), Size::Bare);
-        self.define(opcode, Size::Bare, node.into(), source);
-    }
-
-    fn shift_lanes(&mut self, opcode: Opcode, node: Value) {
-        let count = self.func.arg(node, 1);
+    fn shift_lanes(&mut self, node: Value, op: VectorOp) {
+        let opcode = match op {
+            V::Shl => Opcode::Psll,
+            V::LShr => Opcode::Psrl,
+            _ => Opcode::Psra,
+        };
+        let (value, count) = self.pair(node);
         let count = match self.func.as_int(count) {
-            Some(count) => Input::Immediate((count as u32).min(64) as i32),
-            None => Input::Register(Operand::read(self.in_low_lane(count)), Size::Bare),
+            Some(count) => Source::Immediate((count as u32).min(64) as i32),
+            None => Source::Register(self.in_low_lane(count)),
         };
-        self.combine(opcode, lane_size(self.ty(node)), node, &[count]);
-    }
-
-    /// An `xmm` register whose lowest lane is the scalar `value`.
-    pub(super) fn in_low_lane(&mut self, value: Value) -> VReg {
-        let ty = self.ty(value);
-        if !ty.is_int() {
-            return self.register(value);
-        }
-        let result = self.cx.temp(Ty::I32x4);
-        if let Some(address) = self.memory_operand(value, Size::of(ty)) {
-            self.define(
-                Opcode::Movx,
-                if ty == Ty::I64 { Size::Quad } else { Size::Dword },
-                result,
-                Input::Memory(address),
-            );
-        } else {
-            let scalar = self.register(value);
-            self.cross(result, scalar, ty.bytes());
-        }
-        result
-    }
-
-    fn build(&mut self, node: Value) {
-        let (lanes, ty) = (self.func.args(node), self.ty(node));
-        let all = |holds: fn(Op) -> bool| {
-            lanes.iter().all(|&lane| self.func[lane].op.is(Op::Undef) || holds(self.func[lane].op))
-        };
-        let vector = if all(|op| matches!(op, Op::Int(0) | Op::Float(0))) {
-            self.cx.constant(Instruction::Zeros, ty, 1)
-        } else if all(|op| op == Op::Int(-1)) {
-            self.cx.constant(Instruction::Ones(Size::Dword, 0), ty, 1)
-        } else if all(|op| matches!(op, Op::Int(_) | Op::Float(_))) {
-            self.number(node)
-        } else {
-            let mut defined = lanes.iter().copied().filter(|&lane| !self.func[lane].op.is(Op::Undef));
-            let first = defined.next().expect("some lane is not constant");
-            let gathered = if defined.clone().next().is_some() && defined.all(|lane| lane == first) {
-                self.broadcast(first, ty.lane_bytes())
-            } else if ty == Ty::I16x8 {
-                self.insert_words(lanes)
-            } else {
-                self.gather(lanes, ty.lane_bytes()).expect("some lane is defined")
-            };
-            return self.copy(node, gathered);
-        };
-        self.cx.alias(node, vector);
-    }
-
-    /// Unlike an alias, this can join a scalar and a vector, whose spill slots differ.
-    fn copy(&mut self, node: Value, source: VReg) {
-        self.cx.emit_kind(Kind::Move, &[Operand::new(Role::DefNear(1), node), Operand::read(source)]);
-    }
-
-    fn broadcast(&mut self, scalar: Value, bytes: u32) -> VReg {
-        let mut vector = self.in_low_lane(scalar);
-        for bytes in [1, 2].into_iter().filter(|&doubled| doubled >= bytes) {
-            let (narrow, again) = (vector, self.input(Role::Use, vector, Size::Bare));
-            vector = self.cx.temp(Ty::I32x4);
-            self.update(interleave(bytes, false), Size::Bare, vector, narrow, again);
-        }
-        let (result, order) = (self.cx.temp(Ty::I32x4), if bytes == 8 { 0b01_00_01_00 } else { 0 });
-        let inputs =
-            [Input::Immediate(order), self.input(Role::Use, vector, Size::Bare), Input::Leading(0, Size::Bare)];
-        self.plain(Opcode::Pshufd, Size::Bare, &[Operand::write(result)], &inputs);
-        result
-    }
-
-    fn insert_words(&mut self, lanes: &[Value]) -> VReg {
-        let mut vector = self.in_low_lane(lanes[0]);
-        for (position, &lane) in (1..).zip(&lanes[1..]).filter(|&(_, &lane)| !self.func[lane].op.is(Op::Undef)) {
-            let before = std::mem::replace(&mut vector, self.cx.temp(Ty::I16x8));
-            self.insert_word(vector, before, lane, position);
-        }
-        vector
-    }
-
-    fn insert_word(&mut self, result: VReg, vector: VReg, scalar: Value, lane: u8) {
-        let scalar = match self.source(scalar, Size::Word) {
-            Input::Register(operand, _) => Input::Register(operand, Size::Long),
-            memory => memory,
-        };
-        let tied = [Operand::new(Role::Tied(1), result), Operand::read(vector)];
-        self.plain(
-            Opcode::Pinsrw,
-            Size::Bare,
-            &tied,
-            &[Input::Immediate(lane.into()), scalar, Input::Leading(0, Size::Bare)],
-        );
-    }
-
-    /// A register that starts with `lanes`, of `bytes` each, unless all are undefined.
-    fn gather(&mut self, lanes: &[Value], bytes: u32) -> Option<VReg> {
-        if let &[lane] = lanes {
-            return (!self.func[lane].op.is(Op::Undef)).then(|| self.in_low_lane(lane));
-        }
-        let (low, high) = lanes.split_at(lanes.len() / 2);
-        let (opcode, low) = (interleave(bytes * low.len() as u32, false), self.gather(low, bytes));
-        let Some(high) = self.gather(high, bytes) else { return low };
-        let result = self.cx.temp(Ty::I32x4);
-        self.update(opcode, Size::Bare, result, low.unwrap_or(high), self.input(Role::Use, high, Size::Bare));
-        Some(result)
-    }
-
-    fn shuffle(&mut self, opcode: Opcode, result: VReg, value: Value, order: u8) {
-        let inputs = [Input::Immediate(order.into()), self.read(value, Size::Bare), Input::Leading(0, Size::Bare)];
-        self.plain(opcode, Size::Bare, &[Operand::write(result)], &inputs);
-    }
-
-    /// A register that starts with the 32-bit lane `first` of `value`, and the one after it.
-    fn starting_at(&mut self, value: Value, first: u8) -> VReg {
-        if first == 0 {
-            return self.register(value);
-        }
-        let result = self.cx.temp(Ty::I32x4);
-        self.shuffle(Opcode::Pshufd, result, value, first | ((first + 1) % 4) << 2);
-        result
-    }
-
-    pub(super) fn extract_dword(&mut self, result: VReg, value: Value, lane: u8) {
-        let source = self.starting_at(value, lane);
-        self.cross(result, source, 4);
-    }
-
-    fn extract_word(&mut self, result: VReg, value: Value, lane: u8) {
-        let inputs = [Input::Immediate(lane.into()), self.read(value, Size::Bare), Input::Leading(0, Size::Long)];
-        self.plain(Opcode::Pextrw, Size::Bare, &[Operand::write(result)], &inputs);
-    }
-
-    fn extract(&mut self, node: Value, lane: u8) {
-        let (vector, ty) = (self.func.arg(node, 0), self.ty(node));
-        match self.ty(vector) {
-            Ty::I8x16 => {
-                let word = self.cx.temp(Ty::I32);
-                self.extract_word(word, vector, lane / 2);
-                let (opcode, operand) = if lane.is_multiple_of(2) { (Opcode::And, 0xff) } else { (Opcode::Shr, 8) };
-                self.update(opcode, Size::Long, node.into(), word, Input::Immediate(operand));
-            }
-            Ty::I16x8 => self.extract_word(node.into(), vector, lane),
-            _ if ty.is_int() => {
-                let source = self.starting_at(vector, lane * ty.bytes() as u8 / 4);
-                self.cross(node.into(), source, ty.bytes());
-            }
-            _ => {
-                let source = self.starting_at(vector, lane * ty.bytes() as u8 / 4);
-                self.copy(node, source);
-            }
-        }
+        self.simd((opcode, lane_size(self.ty(node))), node.into(), &[value.into(), count]);
     }
 }

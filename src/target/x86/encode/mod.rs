@@ -1,10 +1,12 @@
 //! Encodes real instructions. Where there is a choice, it is the one that GNU as makes, so that the two can be compared.
 
+mod variant;
+
 use ::object::elf;
 
 use super::real::{Address, Part, Real, Relocation, Segment};
-use super::registers::{AX, XMM};
-use super::table::{Form, OPERAND_SIZE, Opcode, REPEAT, REPEAT_UNEQUAL, REX, REX_W, Size};
+use super::registers::AX;
+use super::table::{Form, OPERAND_SIZE, Opcode, REX, REX_W, Size};
 use crate::codegen::Reg;
 use crate::machine::Place;
 use crate::output::elf::{self as output, Branch, Encoder, Field, Rule};
@@ -33,6 +35,19 @@ fn number(reg: Reg) -> u8 {
     reg.0 & 15
 }
 
+/// 0 if the address names no segment.
+#[inline]
+fn segment_prefix(inst: &Real) -> u8 {
+    inst.address.segment.map_or(0, |segment| if segment == Segment::Fs { 0x64 } else { 0x65 })
+}
+
+/// The high bits of an address's registers, as REX holds them.
+#[inline]
+fn address_extensions(address: &Address) -> u8 {
+    let index = if address.scale == 0 { 0 } else { number(address.index) >> 3 << 1 };
+    index | address.base.map_or(0, |base| number(base) >> 3)
+}
+
 /// What comes before an opcode, besides what the row and the operands ask for.
 #[derive(Clone, Copy, Default)]
 struct Prefixes {
@@ -54,16 +69,6 @@ impl Prefixes {
     fn of_int(size: Size) -> Prefixes {
         Prefixes { size: if size == Size::Word { OPERAND_SIZE } else { 0 }, ..Prefixes::wide_if(size == Size::Quad) }
     }
-
-    fn of_float(size: Size) -> Prefixes {
-        let size = match size {
-            Size::Single => REPEAT,
-            Size::Double => REPEAT_UNEQUAL,
-            Size::Doubles => OPERAND_SIZE,
-            _ => 0,
-        };
-        Prefixes { size, rex: 0 }
-    }
 }
 
 /// The encoding of one instruction.
@@ -83,7 +88,7 @@ impl Encoding<'_, '_> {
     fn instruction(&mut self) {
         use Part::{Immediate, Memory, Register, Symbol};
         let (inst, size) = (self.inst, self.inst.size);
-        let ([first, second, third], int) = (inst.parts, Prefixes::of_int(size));
+        let ([first, second, third, _], int) = (inst.parts, Prefixes::of_int(size));
         // The low bit of most opcodes says that the operands are more than bytes.
         let (wide, cond) = (u16::from(size != Size::Byte), inst.cond as u16);
         let (full, is_short) = (size.bytes().min(4), || i8::try_from(self.immediate()).is_ok());
@@ -179,46 +184,9 @@ impl Encoding<'_, '_> {
             (Form::Memory(opcode, digit, bytes), ..) => {
                 self.with_digit(Prefixes::wide_if(bytes == 16), opcode, digit, first, 0)
             }
-            (form, ..) => self.vector_instruction(form),
-        }
-    }
-
-    fn vector_instruction(&mut self, form: Form) {
-        let (inst, size, none) = (self.inst, self.inst.size, Prefixes::NONE);
-        let (source, destination, bytes) = match inst.parts {
-            [Part::Immediate, source, destination] => (source, destination, 1),
-            [source, destination, _] => (source, destination, 0),
-        };
-        let is_vector = |part: Part| matches!(part, Part::Register(reg, _) if XMM.contains(reg));
-        let lane = || size.bytes().ilog2() as u16;
-        let cross = Prefixes { size: OPERAND_SIZE, ..Prefixes::wide_if(size == Size::Quad) };
-        let (prefixes, opcode) = match form {
-            Form::FloatMove(opcode) if inst.opcode == Opcode::Vmovu => return self.whole_vector_move(opcode),
-            Form::FloatMove(opcode) if destination == Part::Memory => {
-                return self.with_register(Prefixes::of_float(size), opcode + 1, source, destination, 0);
-            }
-            Form::Float(opcode) | Form::FloatMove(opcode) => (Prefixes::of_float(size), opcode),
-            Form::FloatCompare => (if size == Size::Double { Prefixes::of_float(Size::Doubles) } else { none }, 0x0f2e),
-            Form::Vector(opcode, _) | Form::FromVector(opcode) => (none, opcode),
-            Form::FromInteger => (Prefixes::of_int(size), 0x0f2a),
-            Form::ToInteger(_) => (Prefixes::wide_if(matches!(destination, Part::Register(_, Size::Quad))), 0x0f2c),
-            Form::Cross if is_vector(source) => return self.with_register(cross, 0x0f7e, source, destination, 0),
-            Form::Cross if source == Part::Memory && size == Size::Quad => (Prefixes::of_float(Size::Single), 0x0f7e),
-            Form::Cross => (cross, 0x0f6e),
-            Form::InsertWord => (none, 0x0fc4),
-            Form::Lanes(opcodes) => {
-                let opcode = opcodes[usize::from(lane())];
-                assert!(opcode != 0, "only lanes that have an instruction are selected");
-                (none, 0x0f00 + u16::from(opcode))
-            }
-            Form::ShiftLanes(digit, _) if bytes == 1 => {
-                return self.with_digit(none, 0x0f70 + lane(), digit, source, 1);
-            }
-            Form::ShiftLanes(_, opcode) => (none, 0x0f00 + u16::from(opcode) + lane() - 1),
-            Form::ShiftBytes(digit) => return self.with_digit(none, 0x0f73, digit, source, 1),
+            (Form::Variants, ..) => self.variant(),
             _ => unreachable!("{inst:?} has the operands of its row"),
-        };
-        self.with_register(prefixes, opcode, destination, source, bytes);
+        }
     }
 
     /// The immediate, as the processor sees it at the instruction's size.
@@ -244,10 +212,7 @@ impl Encoding<'_, '_> {
     #[inline(always)]
     fn opcode(&mut self, prefixes: Prefixes, extensions: u8, opcode: u16) {
         let (inst, out) = (self.inst, self.out.bytes());
-        if let Some(segment) = inst.address.segment {
-            out.push(if segment == Segment::Fs { 0x64 } else { 0x65 });
-        }
-        for prefix in [prefixes.size, inst.opcode.row().prefix] {
+        for prefix in [segment_prefix(inst), prefixes.size, inst.opcode.row().prefix] {
             if prefix != 0 {
                 out.push(prefix);
             }
@@ -260,6 +225,7 @@ impl Encoding<'_, '_> {
         }
         if opcode > 0xff {
             out.push(0x0f);
+            out.extend((opcode > 0xfff).then_some((opcode >> 8) as u8));
         }
         out.push(opcode as u8);
     }
@@ -289,8 +255,7 @@ impl Encoding<'_, '_> {
             self.opcode(prefixes, extension | number(reg) >> 3, opcode);
             self.out.bytes().push(0xc0 | field | number(reg) & 7);
         } else {
-            let index = if address.scale == 0 { 0 } else { number(address.index) >> 3 << 1 };
-            let extensions = extension | index | address.base.map_or(0, |base| number(base) >> 3);
+            let extensions = extension | address_extensions(address);
             self.opcode(prefixes, extensions, opcode);
             self.memory(field, prefixes.rex | extensions != 0, immediate_bytes);
         }
@@ -404,16 +369,5 @@ impl Encoding<'_, '_> {
         self.opcode(Prefixes::NONE, 0, opcode);
         self.out.refer(relocation(ty, 4, Rule::Relative), place, -4);
         self.number(0, 4);
-    }
-
-    /// A move of a whole `ymm` register to or from the frame. The VEX prefix holds its bits inverted.
-    fn whole_vector_move(&mut self, opcode: u16) {
-        let (reg, opcode) = match self.inst.parts {
-            [Part::Register(reg, _), ..] => (number(reg), opcode + 1),
-            [_, Part::Register(reg, _), _] => (number(reg), opcode),
-            _ => unreachable!("a move has a register"),
-        };
-        self.out.bytes().extend([0xc5, 0xfc ^ (reg >> 3 << 7), opcode as u8]);
-        self.memory((reg & 7) << 3, false, 0);
     }
 }

@@ -1,0 +1,179 @@
+//! The several instructions into which front ends and optimisers turn one of x86's.
+//!
+//! Each is found from its last instruction. What it was made of is then unused, and costs nothing.
+
+use super::*;
+use crate::ir::Intrinsic;
+
+impl Legalizer<'_> {
+    pub(super) fn idiom(&mut self, inst: Inst) -> Option<Val> {
+        let (ty, operands) = (self.function[inst].ty, self.function.operands(inst));
+        match (self.function[inst].op, operands, self.packed_type(ty)?.lane_bytes()) {
+            (ir::Op::Cast(CastOp::Trunc), &[wide], 1 | 2) => {
+                self.average(ty, wide).or_else(|| self.high_product(ty, wide)).or_else(|| self.clamped(ty, wide))
+            }
+            (ir::Op::Binary(BinaryOp::Add), &[left, right], 4) => self.sum_of_products(ty, left, right),
+            (ir::Op::Binary(BinaryOp::Mul), &[left, right], 4) => self.product_of_words(ty, [left, right]),
+            (ir::Op::Binary(BinaryOp::Mul), &[left, right], 8) => self.product_of_dwords([left, right]),
+            _ => None,
+        }
+    }
+
+    fn sides_of(&self, value: ir::Value, op: BinaryOp) -> Option<[ir::Value; 2]> {
+        self.function.operands_if(value, ir::Op::Binary(op))?.try_into().ok()
+    }
+
+    /// The signed number in every lane of `value`.
+    fn splat_of(&self, value: ir::Value) -> Option<i64> {
+        let constant = match self.function.constant(value)? {
+            ir::Constant::Zero => return Some(0),
+            &ir::Constant::Splat(lane) => self.function.constants.as_int(lane)?,
+            _ => return None,
+        };
+        (constant.width() <= 64).then(|| constant.sext_or_trunc(64).word(0) as i64)
+    }
+
+    /// `x`, if `value` is `x op constant`.
+    fn left_of(&self, value: ir::Value, op: BinaryOp, constant: i64) -> Option<ir::Value> {
+        self.sides_of(value, op).filter(|&[_, right]| self.splat_of(right) == Some(constant)).map(|[left, _]| left)
+    }
+
+    /// What `value` is the extension of, by its sign or not, if that has lanes of at most `bits`.
+    fn extension_of(&self, value: ir::Value, signed: bool, bits: u32) -> Option<ir::Value> {
+        let op = ir::Op::Cast(if signed { CastOp::SExt } else { CastOp::ZExt });
+        let source = self.function.operands_if(value, op)?[0];
+        self.packed_type(self.function.type_of(source)).filter(|ty| 8 * ty.lane_bytes() <= bits).map(|_| source)
+    }
+
+    /// `value` as a vector of `ty`, if it is an extension from that or a constant that could be one.
+    fn narrowed(&mut self, value: ir::Value, ty: Type, signed: bool) -> Option<Val> {
+        let bits = self.bits(ty);
+        if let Some(source) = self.extension_of(value, signed, bits) {
+            let source = self.get(source);
+            return Some(self.resize_lanes(source, bits, if signed { Extension::Sign } else { Extension::Zero }));
+        }
+        let least = if signed { -1 << (bits - 1) } else { 0 };
+        let number = self.splat_of(value).filter(|number| (least..least + (1 << bits)).contains(number))?;
+        let lanes = vec![self.int(ty.scalar(), number); len_of(ty) as usize];
+        Some(self.vector(ty, &lanes))
+    }
+
+    /// The vector of `ty` that `op` makes of each pair of registers.
+    fn paired(&mut self, op: V, ty: Type, [left, right]: [Val; 2]) -> Val {
+        let (part, count) = self.shape(ty);
+        self.build(ty, count, |this, index| this.packed(op, part, &[this.part(left, index), this.part(right, index)]))
+    }
+
+    /// `(a + b + 1) >> 1`, with the terms in any order.
+    fn average(&mut self, ty: Type, wide: ir::Value) -> Option<Val> {
+        let [first, second] = self.sides_of(self.left_of(wide, BinaryOp::LShr, 1)?, BinaryOp::Add)?;
+        let [a, b] = match (self.left_of(first, BinaryOp::Add, 1), self.left_of(second, BinaryOp::Add, 1)) {
+            (Some(a), _) => [a, second],
+            (_, Some(b)) => [first, b],
+            _ => self.sides_of(first, BinaryOp::Add).filter(|_| self.splat_of(second) == Some(1))?,
+        };
+        let terms = [self.narrowed(a, ty, false)?, self.narrowed(b, ty, false)?];
+        Some(self.paired(V::Average, ty, terms))
+    }
+
+    /// `a * b >> 16`, of 16-bit lanes.
+    fn high_product(&mut self, ty: Type, wide: ir::Value) -> Option<Val> {
+        (self.bits(ty) == 16 && self.bits(self.function.type_of(wide)) >= 32).then_some(())?;
+        let product = self.left_of(wide, BinaryOp::LShr, 16).or_else(|| self.left_of(wide, BinaryOp::AShr, 16))?;
+        let [a, b] = self.sides_of(product, BinaryOp::Mul)?;
+        [true, false].into_iter().find_map(|signed| {
+            let factors = [self.narrowed(a, ty, signed)?, self.narrowed(b, ty, signed)?];
+            Some(self.paired(V::MulHigh { signed }, ty, factors))
+        })
+    }
+
+    /// The first argument of `value` and the constant that is its second, if it is one of `intrinsics`.
+    fn bounded(&self, value: ir::Value, intrinsics: &[Intrinsic]) -> Option<(ir::Value, i64)> {
+        let inst = value.as_inst().filter(|&inst| matches!(self.function[inst].op, ir::Op::Call(_)))?;
+        self.function.intrinsic(self.module, inst).filter(|own| intrinsics.contains(own))?;
+        let &[inner, bound] = self.function.call_args(inst) else { return None };
+        Some((inner, self.splat_of(bound)?))
+    }
+
+    /// A clamp to the signed or the unsigned range of `ty`.
+    fn clamped(&mut self, ty: Type, wide: ir::Value) -> Option<Val> {
+        use Intrinsic::{Smax, Smin, Umin};
+        let (source, low, high) = match self.bounded(wide, &[Smax]) {
+            Some((inner, low)) => self.bounded(inner, &[Smin]).map(|(source, high)| (source, low, high))?,
+            None => {
+                let (inner, high) = self.bounded(wide, &[Smin, Umin])?;
+                let (source, low) = self.bounded(inner, &[Smax])?;
+                (low == 0 || self.bounded(wide, &[Smin]).is_some()).then_some((source, low, high))?
+            }
+        };
+        let (bits, signed, mut vector) = (self.bits(ty), low != 0, self.get(source));
+        let is_range = high.checked_sub(low) == Some((1 << bits) - 1) && (!signed || low == -1 << (bits - 1));
+        if !is_range || !matches!(self.bits(vector.ty), 16 | 32) || !self.has(V::Pack { signed }, self.shape(ty).0) {
+            return None;
+        }
+        while self.bits(vector.ty) > bits {
+            vector = self.halved(vector, signed || self.bits(vector.ty) > 2 * bits);
+        }
+        Some(vector)
+    }
+
+    /// The even lanes of a product of 16-bit numbers, plus its odd lanes.
+    fn sum_of_products(&mut self, ty: Type, left: ir::Value, right: ir::Value) -> Option<Val> {
+        let every_other = |value: ir::Value| {
+            let &[source, _, mask] = self.function.operands_if(value, ir::Op::ShuffleVector)? else { return None };
+            let (lanes, whole) = (self.shuffle_mask(mask), len_of(self.function.type_of(source)));
+            let first = lanes[0].filter(|&first| first < 2 && whole == 2 * len_of(ty))?;
+            (0..).zip(&lanes).all(|(index, &lane)| lane == Some(first + 2 * index)).then_some((source, first))
+        };
+        let ((product, first), (other, second)) = (every_other(left)?, every_other(right)?);
+        let [a, b] = self.sides_of(product, BinaryOp::Mul).filter(|_| product == other && first != second)?;
+        let words = self.function.type_of(product).with_scalar(Type::I16);
+        let factors = [self.narrowed(a, words, true)?, self.narrowed(b, words, true)?];
+        Some(self.paired(V::MulAdd, ty, factors))
+    }
+
+    /// A product of numbers that fit 16 signed bits is a sum of two products, if one factor's high half is zero.
+    fn product_of_words(&mut self, ty: Type, factors: [ir::Value; 2]) -> Option<Val> {
+        let is_small = |value: ir::Value| {
+            self.extension_of(value, false, 8).is_some() || self.splat_of(value).is_some_and(|n| (0..0x8000).contains(&n))
+        };
+        let fits = |value: ir::Value| is_small(value) || self.extension_of(value, true, 16).is_some();
+        let [a, b] = if is_small(factors[1]) { [factors[1], factors[0]] } else { factors };
+        (fits(a) && fits(b)).then_some(())?;
+        let first = if is_small(a) {
+            self.get(a)
+        } else {
+            let words = self.narrowed(a, ty.with_scalar(Type::I16), true)?;
+            self.resize_lanes(words, 32, Extension::Zero)
+        };
+        let second = self.get(b);
+        Some(self.paired(V::MulAdd, ty, [first, second]))
+    }
+
+    /// A product of 64-bit lanes, some of which are extensions of their low halves.
+    fn product_of_dwords(&mut self, factors: [ir::Value; 2]) -> Option<Val> {
+        let is_shifted = |value: ir::Value, op: BinaryOp| {
+            self.sides_of(value, op).and_then(|[_, count]| self.splat_of(count)).is_some_and(|count| count >= 32)
+        };
+        // Each gives a vector with the same low halves.
+        let as_unsigned = |value: ir::Value| {
+            let is_small = |value: ir::Value| self.splat_of(value).is_some_and(|n| u32::try_from(n).is_ok());
+            let is_masked = self.sides_of(value, BinaryOp::And).is_some_and(|[_, mask]| is_small(mask));
+            let fits = is_small(value) || is_masked || is_shifted(value, BinaryOp::LShr);
+            (self.left_of(value, BinaryOp::And, u32::MAX.into()))
+                .or((fits || self.extension_of(value, false, 32).is_some()).then_some(value))
+        };
+        let as_signed = |value: ir::Value| {
+            let fits = self.splat_of(value).is_some_and(|n| i32::try_from(n).is_ok()) || is_shifted(value, BinaryOp::AShr);
+            (self.left_of(value, BinaryOp::AShr, 32).and_then(|raised| self.left_of(raised, BinaryOp::Shl, 32)))
+                .or((fits || self.extension_of(value, true, 32).is_some()).then_some(value))
+        };
+        let (op, unsigned) = (V::MulHalves { signed: true }, factors.map(as_unsigned));
+        if let ([Some(a), Some(b)], true) = (factors.map(as_signed), self.has(op, Ty::I64x2)) {
+            let factors = [a, b].map(|factor| self.get(factor));
+            return Some(self.paired(op, factors[0].ty, factors));
+        }
+        let vals = [0, 1].map(|side| self.get(unsigned[side].unwrap_or(factors[side])));
+        self.each_register(vals, |this, pair| Some(this.multiply_qwords(pair, unsigned.map(|low| low.is_none()))))
+    }
+}
