@@ -1,6 +1,8 @@
 //! irc-opt: verifies a module, runs passes over it and prints it.
 
+#[expect(dead_code, reason = "the command line may be another tool's, so it is read first")]
 mod common;
+mod hosted;
 
 use std::mem::ManuallyDrop;
 use std::path::{Path, PathBuf};
@@ -152,7 +154,15 @@ impl FromArgMatches for Passes {
 }
 
 fn main() -> ExitCode {
-    common::run(|flags: Flags| Session::run(flags.threads, flags.time_passes, |session| work(&flags, session)))
+    let words = match common::command_line() {
+        Ok(words) => words,
+        Err(status) => return status,
+    };
+    hosted::run(&words).unwrap_or_else(|| {
+        common::run_on(words.into_iter(), |flags: Flags| {
+            Session::run(flags.threads, flags.time_passes, |session| work(&flags, session))
+        })
+    })
 }
 
 fn work(flags: &Flags, session: &mut Session) -> Result<(), Stop> {

@@ -87,9 +87,10 @@ impl Item {
     }
 }
 
-/// The alignment that the `byval` memory among some placed arguments needs of the stack.
+/// The alignment that the `byval` memory and the wide vectors among some placed arguments need of the stack.
 pub fn strictest(items: &[Item]) -> Align {
-    items.iter().filter(|item| item.marks.contains(Marks::BY_VAL)).map(|item| item.align).max().unwrap_or_default()
+    let is_demanding = |item: &&Item| item.marks.contains(Marks::BY_VAL) || item.part.is_wide() && !item.is_in_registers();
+    items.iter().filter(is_demanding).map(|item| item.align).max().unwrap_or_default()
 }
 
 /// What a list of arguments takes as a whole.

@@ -22,6 +22,8 @@ pub struct Native {
     pub params: Vec<Held>,
     /// In the order of the fields that it returns. An `i64` may be two `I32`, the low one first.
     pub results: Vec<Held>,
+    /// Whether its vectors fill two registers each, and it is one node for each half.
+    pub is_doubled: bool,
 }
 
 /// The facts that shape the low-level IR.

@@ -45,7 +45,7 @@ pub struct Statement<I> {
     pub text: Vec<u8>,
     /// The IR that it comes from.
     pub span: Span,
-    /// The instructions and alignments that it stands for; `None` if only an assembler can tell.
+    /// The instructions, labels and alignments that it stands for; `None` if only an assembler can tell.
     pub code: Option<Vec<Line<I>>>,
 }
 

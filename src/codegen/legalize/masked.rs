@@ -1,4 +1,4 @@
-//! Masked loads and stores. Each lane is a branch, since one that is off must not touch memory.
+//! Masked loads and stores. Without an instruction for them each lane is a branch, since one that is off must not touch memory.
 
 use super::vector::len_of;
 use super::*;
@@ -23,6 +23,11 @@ impl Legalizer<'_> {
             || 8 * bytes != self.bits(data.ty)
         {
             return None;
+        }
+        if matches!(intrinsic, MaskedLoad | MaskedStore)
+            && let Some(result) = self.packed_masked_access(inst, data, pointer, stores)
+        {
+            return Some(result);
         }
         let stated = self
             .stated_align(inst, stores.into())

@@ -8,7 +8,7 @@ use crate::ir::Intrinsic;
 impl Legalizer<'_> {
     /// A call of `llvm.NAME`, which is of no other kind. The verifier has not checked its signature.
     pub(super) fn native(&mut self, inst: Inst, name: &str) -> Val {
-        let reason = match self.cx.isa.native(name).map(|native| self.native_node(inst, &native)) {
+        let reason = match self.cx.isa.native(name).map(|native| self.native_call(inst, &native)) {
             Ok(Some(result)) => return result,
             Ok(None) => " with these arguments and this result".to_owned(),
             Err(reason) => reason,
@@ -16,11 +16,30 @@ impl Legalizer<'_> {
         self.refuse_value(format_args!("the intrinsic `llvm.{name}`{reason}"), self.function[inst].ty)
     }
 
-    fn native_node(&mut self, inst: Inst, native: &Native) -> Option<Val> {
+    fn native_call(&mut self, inst: Inst, native: &Native) -> Option<Val> {
         let (ty, operands) = (self.function[inst].ty, self.function.call_args(inst));
-        (operands.len() == native.params.len()).then_some(())?;
-        let args: Parts =
-            operands.iter().zip(&native.params).map(|(&arg, &held)| self.hold(arg, held)).collect::<Option<_>>()?;
+        let args: Vec<Val> = operands.iter().map(|&operand| self.get(operand)).collect();
+        if !native.is_doubled {
+            return self.native_node(native, ty, &args);
+        }
+        let halved = |this: &Self, ty: Type| {
+            let len = ty.vector_len().filter(|_| this.part_count(ty) == 2)?;
+            Some(Type::vector(ty.scalar(), len.div_ceil(2))).filter(|&half| this.part_count(half) == 1)
+        };
+        let mut halves = Vec::new();
+        for index in 0..2 {
+            let half = |&arg: &Val| {
+                if arg.ty.is_vector() { Some(Val::single(halved(self, arg.ty)?, self.part(arg, index))) } else { Some(arg) }
+            };
+            let args: Vec<Val> = args.iter().map(half).collect::<Option<_>>()?;
+            halves.push(self.native_node(native, halved(self, ty)?, &args)?);
+        }
+        Some(self.concat(ty, &halves))
+    }
+
+    fn native_node(&mut self, native: &Native, ty: Type, args: &[Val]) -> Option<Val> {
+        (args.len() == native.params.len()).then_some(())?;
+        let args: Parts = args.iter().zip(&native.params).map(|(&arg, &held)| self.hold(arg, held)).collect::<Option<_>>()?;
         // A gather's last argument is the scale of an address.
         if let ([.., Held::Address, _, _, Held::Immediate], Some(&scale)) = (&native.params[..], args.last()) {
             matches!(self.b.func.as_int(scale), Some(1 | 2 | 4 | 8)).then_some(())?;
@@ -72,8 +91,7 @@ impl Legalizer<'_> {
         (fits && count == 1).then_some(part)
     }
 
-    fn hold(&mut self, operand: ir::Value, held: Held) -> Option<Value> {
-        let val = self.get(operand);
+    fn hold(&mut self, val: Val, held: Held) -> Option<Value> {
         self.register_for(val.ty, held)?;
         Some(match held {
             Held::Register(_) => val.one(),

@@ -5,7 +5,7 @@ use crate::ir::IntPredicate;
 
 /// The least `shift` and its `m` = ceil(2^(width + shift) / divisor) for which `n * m >> (width + shift)` is
 /// `n / divisor` for every `n` of `precision` bits. The divisor is no power of two, and below 2^(width - 1).
-fn reciprocal(divisor: u64, width: u32, precision: u32) -> (u128, u32) {
+pub fn reciprocal(divisor: u64, width: u32, precision: u32) -> (u128, u32) {
     let divisor = u128::from(divisor);
     let candidate = |shift: u32| ((1u128 << (width + shift)).div_ceil(divisor), shift);
     let is_exact = |&(m, shift): &(u128, u32)| m * divisor - (1 << (width + shift)) <= 1 << (width + shift - precision);

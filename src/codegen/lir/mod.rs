@@ -18,6 +18,7 @@ use std::ops::{Index, IndexMut};
 
 pub use builder::Builder;
 use cranelift_entity::{PrimaryMap, entity_impl};
+pub use divide::reciprocal;
 pub use known::Known;
 pub use op::*;
 use smallvec::SmallVec;

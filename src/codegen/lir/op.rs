@@ -283,6 +283,10 @@ pub enum Op {
     Load(Mem),
     /// Value, address.
     Store(Mem),
+    /// Address, mask: the lanes of a vector where the mask is negative, and zeros. Optional, like the next.
+    MaskedLoad,
+    /// Value, address, mask.
+    MaskedStore,
     Fence(AtomicOrdering),
     /// Address, expected, new, over this many bytes; gives the old value, zero-extended. Optional.
     /// Like `AtomicRmw`, it orders other accesses only on a target that is strongly ordered.
@@ -361,7 +365,7 @@ impl Op {
             Receive(_) | Store(_) | Fence(_) | CompareSwap(_) | AtomicRmw(..) | Prefetch { .. } | X87(_) | Alloca => {
                 true
             }
-            CompareSwapWide | SetStackPointer | Trap | DebugTrap | Call(_) | Asm(_) => true,
+            MaskedLoad | MaskedStore | CompareSwapWide | SetStackPointer | Trap | DebugTrap | Call(_) | Asm(_) => true,
             Native(_, kind) => kind == NativeKind::Effect,
             Jump | Branch | Table(_) | IndirectJump | Invoke | Return(_) | TailCall(_) | Unreachable => true,
             _ => false,

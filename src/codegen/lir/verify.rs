@@ -67,7 +67,7 @@ impl Checker<'_> {
             "has a type that the target lacks",
         )?;
         require(self.is_well_typed(op, &args, &results), "has the wrong arguments or results")?;
-        let legal_for = if matches!(op, Op::Store(_) | Op::CmpWide(_) | Op::Vector(VectorOp::Signs | VectorOp::Extract(_))) { args[0] } else { ty };
+        let legal_for = if matches!(op, Op::Store(_) | Op::MaskedStore | Op::CmpWide(_) | Op::Vector(VectorOp::Signs | VectorOp::Extract(_))) { args[0] } else { ty };
         require(!is_optional(op) || self.isa.is_legal(op, legal_for), "is not legal on this target")?;
         let edges = data.edges.len();
         let has_its_edges = match op {
@@ -133,6 +133,8 @@ impl Checker<'_> {
             Op::Load(mem) => holds(ty, mem.bytes) && is(&[word], &[ty]),
             Op::Store(mem) => holds(first, mem.bytes) && is(&[first, word], &[]),
             Op::CompareSwap(bytes) => ty.is_int() && holds(ty, bytes) && is(&[word, ty, ty], &[ty]),
+            Op::MaskedLoad => ty.is_vector() && is(&[word, ty], &[ty]),
+            Op::MaskedStore => first.is_vector() && is(&[first, word, first], &[]),
             Op::CompareSwapWide => is(&[word; 5], &[word, word]),
             Op::AtomicRmw(_, bytes) => ty.is_int() && holds(ty, bytes) && is(&[word, ty], &[ty]),
             Op::X87(X87Op::Compare(..)) => is(&[word; 2], &[I32]),
@@ -248,7 +250,7 @@ fn is_optional(op: Op) -> bool {
         AddOverflow { .. } | SubOverflow { .. } | MulOverflow { .. } => true,
         LeadingZeros { .. } | TrailingZeros { .. } | CountOnes | ByteSwap | FSqrt | FNeg | FAbs => true,
         CompareSwap(_) | AtomicRmw(..) | Prefetch { .. } | X87(_) | StackGuard | Vector(_) | FRound(_) | Fma => true,
-        CompareSwapWide | Table(_) => true,
+        CompareSwapWide | Table(_) | MaskedLoad | MaskedStore => true,
         _ => false,
     }
 }

@@ -126,7 +126,8 @@ pub fn encode_function<I>(
                     match *line {
                         Line::Inst(ref inst) => target.encode(inst, &mut out),
                         Line::Align(align) => out.align(align),
-                        _ => unreachable!("a statement is instructions and alignments"),
+                        Line::Label(Place::Label(label)) => labels.set(label, 0, out.mark()),
+                        _ => unreachable!("a statement is instructions, labels and alignments"),
                     }
                 }
             }

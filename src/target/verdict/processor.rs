@@ -41,20 +41,23 @@ pub const X86_FEATURES: &[Row] = &[
     honoured("x87 soft-float", "Without the x87 unit too, routines compute with floats"),
     honoured("cmov", "Without it, i686 code branches"),
     honoured("cx16", "Atomics of 16 bytes use `cmpxchg16b`"),
-    honoured("popcnt lzcnt bmi", "The bit counts are one instruction"),
-    honoured("avx", "`preserve_allcc` keeps whole registers. An argument or result of more than 128 bits is refused"),
+    honoured("popcnt lzcnt bmi bmi2", "Their instructions serve ordinary code, and their intrinsics compile"),
+    honoured("sse3 ssse3 sse4.1 sse4.2 avx2 fma f16c", "The same"),
+    honoured("avx", "The same, with 256-bit registers and VEX encodings. `preserve_allcc` keeps whole registers"),
+    honoured("aes pclmul sha crc32 vaes vpclmulqdq gfni rdrnd rdseed", "Their intrinsics compile"),
+    honoured("avx512f", "The code is that for AVX2. An argument or result of more than 256 bits is refused"),
     harmless(
-        "aes avx10.1 avx10.1-512 avx10.2 avx10.2-512 avx2 avx512bf16 avx512bitalg avx512bw avx512cd avx512dq \
-         avx512f avx512fp16 avx512ifma avx512vbmi avx512vbmi2 avx512vl avx512vnni avx512vp2intersect \
-         avx512vpopcntdq avxifma avxneconvert avxvnni avxvnniint16 avxvnniint8 f16c fma fma4 gfni kl pclmul sha \
-         sha512 sm3 sm4 sse3 sse4.1 sse4.2 sse4a ssse3 vaes vpclmulqdq widekl xop",
-        "They turn on SSE2 or AVX as in LLVM, and their own instructions are not used",
+        "avx10.1 avx10.1-512 avx10.2 avx10.2-512 avx512bf16 avx512bitalg avx512bw avx512cd avx512dq avx512fp16 \
+         avx512ifma avx512vbmi avx512vbmi2 avx512vl avx512vnni avx512vp2intersect avx512vpopcntdq avxifma \
+         avxneconvert avxvnni avxvnniint16 avxvnniint8 fma4 kl sha512 sm3 sm4 sse4a widekl xop",
+        "They turn on what they build on, as in LLVM, and their own instructions are not used",
     ),
+    harmless("adx fxsr", "Their intrinsics compile without them"),
     harmless(
-        "adx amx-avx512 amx-bf16 amx-complex amx-fp16 amx-fp8 amx-int8 amx-movrs amx-tf32 amx-tile bmi2 ccmp cf \
-         cldemote clflushopt clwb clzero cmpccxadd crc32 cx8 egpr enqcmd fsgsbase fxsr hreset invpcid lwp mmx \
+        "amx-avx512 amx-bf16 amx-complex amx-fp16 amx-fp8 amx-int8 amx-movrs amx-tf32 amx-tile ccmp cf \
+         cldemote clflushopt clwb clzero cmpccxadd cx8 egpr enqcmd fsgsbase hreset invpcid lwp mmx \
          movbe movdir64b movdiri movrs mwaitx ndd nf nopl pconfig pku ppx prefetchi prfchw ptwrite push2pop2 \
-         raoint rdpid rdpru rdrnd rdseed rtm sahf serialize sgx shstk tbm tsxldtrk uintr usermsr waitpkg wbnoinvd \
+         raoint rdpid rdpru rtm sahf serialize sgx shstk tbm tsxldtrk uintr usermsr waitpkg wbnoinvd \
          xsave xsavec xsaveopt xsaves zu",
         "More instructions, which are not used",
     ),

@@ -85,6 +85,7 @@ pub static ENTRIES: &[Entry] = &[
     fixed("sse.sfence", Sfence, &[], &[]),
     fixed("sse2.lfence", Lfence, &[], &[]),
     fixed("sse2.mfence", Mfence, &[], &[]),
+    fixed("mmx.emms", Emms, &[], &[]),
     fixed("rdtsc", Rdtsc, &[], &[AX, DX]),
     fixed("rdtscp", Rdtscp, &[], &[AX, DX, CX]),
     fixed("rdpmc", Rdpmc, &[CX], &[AX, DX]),
@@ -328,7 +329,7 @@ fn refused_extension(name: &str) -> Option<&'static str> {
     // These of SSE and SSSE3 take or give an MMX register.
     let is_on_mmx = starts(&["sse.cvtpi", "sse.pshuf.w"]) || name.ends_with("2pi") || name.starts_with("ssse3.") && !name.ends_with(".128");
     match () {
-        () if starts(&["avx512", "avx10"]) || name.ends_with(".512") => Some("AVX-512"),
+        () if starts(&["avx512", "avx10"])=> Some("AVX-512"),
         () if starts(&["mmx.", "3dnow"]) || is_on_mmx => Some("MMX"),
         () if starts(&["tile", "tdp", "tcmm", "ldtile", "sttile", "cast."]) => Some("AMX"),
         () => None,
@@ -406,6 +407,10 @@ impl X86 {
     /// As [`Isa::native`](crate::codegen::Isa::native).
     pub(super) fn intrinsic(&self, name: &str) -> Result<Native, String> {
         let name = name.strip_prefix("x86.").ok_or_else(String::new)?;
+        // These do the same to each 128 bits, and libraries have them beside their narrower forms.
+        if let Some(stem) = name.strip_suffix(".512").filter(|_| ["pclmul", "aesni", "vgf2p8"].iter().any(|start| name.starts_with(start))) {
+            return self.intrinsic(&format!("x86.{stem}.256")).map(|half| Native { is_doubled: true, ..half });
+        }
         let found = ENTRIES.iter().enumerate().find_map(|(index, entry)| {
             let is_wide = entry.names.strip_suffix(name).is_some_and(|rest| rest.ends_with(' '));
             let is_narrow = entry.names.strip_prefix(name).is_some_and(|rest| rest.is_empty() || rest.starts_with(' '));
@@ -424,6 +429,6 @@ impl X86 {
         if !self.is_64_bit() && params.iter().chain(&results).any(|&each| each == Held::Register(Ty::I64)) {
             return Err(", which needs 64-bit mode".into());
         }
-        Ok(Native { op: entry.op(index), params, results })
+        Ok(Native { op: entry.op(index), params, results, is_doubled: false })
     }
 }

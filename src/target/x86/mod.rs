@@ -75,6 +75,7 @@ impl Isa for X86 {
         match op {
             Op::Vector(VectorOp::HalfToFloat | VectorOp::FloatToHalf) => features.is_on("f16c"),
             Op::Vector(op) => select::least_level(op, ty).is_some_and(|level| features.level() >= level),
+            Op::MaskedLoad | Op::MaskedStore => features.level() >= Level::Avx && ty.lane_bytes() >= 4,
             Op::FRound(_) => features.level() >= Level::Sse41,
             Op::Fma => features.has(Has::FMA | Has::HARD_FLOAT),
             Op::CountOnes => features.has(Has::POPCNT),

@@ -1,7 +1,8 @@
 //! Reads the inline assembly that is only rows of the table, so that its object needs no assembler.
 //!
 //! That covers what real code mostly has: `cpuid`, `rdtsc`, fences, moves, compares, SIMD and alignment. Operands are
-//! registers, plain numbers, and in AT&T's syntax memory. A jump may go to a function of the module.
+//! registers, plain numbers, and in AT&T's syntax memory. A jump may go to a function of the module, or
+//! to a local label in the same statement.
 //! Anything else, or anything doubtful, is left to the assembler.
 
 use super::inst::Relocation;
@@ -12,7 +13,7 @@ use super::registers::{NAMES, SP, xmm};
 use super::table::{Cond, Form, Opcode, Size};
 use crate::codegen::Reg;
 use crate::ir::Align;
-use crate::machine::{Line, Place};
+use crate::machine::{Label, Line, Place, Tag};
 
 /// The most that a statement may align to, which its function then must be too.
 const MAX_ALIGN: u64 = 4096;
@@ -38,31 +39,81 @@ struct Parser {
 }
 
 /// The lines of `text`, which starts in AT&T's syntax, for a processor whose addresses have the size `word`.
-/// `function` gives the place of a function by its symbol.
-pub fn parse(text: &[u8], word: Size, function: impl Fn(&str) -> Option<Place>) -> Option<Vec<Line<Real>>> {
+/// `function` gives the place of a function by its symbol. `labels` is the last number that a [`Tag::Inner`] label has.
+pub fn parse(text: &[u8], word: Size, labels: &mut u32, function: impl Fn(&str) -> Option<Place>) -> Option<Vec<Line<Real>>> {
     let code = str::from_utf8(text).ok()?.lines().map(|line| line.split('#').next().unwrap_or_default());
+    let statements: Vec<&str> = code.flat_map(|line| line.split(';')).flat_map(|text| text.split_inclusive(':')).collect();
+    let names: Vec<&str> = statements.iter().filter_map(|text| text.trim().strip_suffix(':')).collect();
+    let mut locals = Locals { names, first: *labels + 1, passed: 0 };
+    *labels += locals.names.len() as u32;
     let (mut parser, mut lines, mut prefix) = (Parser { word, is_intel: false }, Vec::new(), None);
-    for statement in code.flat_map(|line| line.split(';')) {
+    for statement in statements {
         let mut words: Vec<&str> = prefix.take().into_iter().chain(statement.split_ascii_whitespace()).collect();
-        match words[..] {
-            [] => {}
-            [alone @ ("lock" | "rep")] => prefix = Some(alone),
-            [".intel_syntax", "noprefix"] => parser.is_intel = true,
-            [".att_syntax"] => parser.is_intel = false,
-            [".p2align", log2] => lines.push(alignment(1u64.checked_shl(number(log2)?.try_into().ok()?)?)?),
-            [".balign", bytes] => lines.push(alignment(number(bytes)?.try_into().ok()?)?),
-            ["rep", "nop"] => lines.push(Line::Inst(Real::bare(Opcode::Pause))),
-            ["fstp", "%st(0)"] => lines.push(Line::Inst(Real::bare(Opcode::FstpTop))),
+        let line = match words[..] {
+            [] => continue,
+            [alone @ ("lock" | "rep")] => {
+                prefix = Some(alone);
+                continue;
+            }
+            [".intel_syntax", "noprefix"] | [".att_syntax"] => {
+                parser.is_intel = words.len() == 2;
+                continue;
+            }
+            [label] if label.ends_with(':') => Line::Label(locals.define()?),
+            [".p2align", log2] => alignment(1u64.checked_shl(number(log2)?.try_into().ok()?)?)?,
+            [".balign", bytes] => alignment(number(bytes)?.try_into().ok()?)?,
+            ["rep", "nop"] => Line::Inst(Real::bare(Opcode::Pause)),
+            ["fstp", "%st(0)"] => Line::Inst(Real::bare(Opcode::FstpTop)),
+            [mnemonic] if let Some(opcode) = parser.flags_transfer(mnemonic) => Line::Inst(Real::bare(opcode)),
             ["jmp", name] if !parser.is_intel => {
-                lines.push(Line::Inst(Real::bare(Opcode::Jmp).target(function(name)?, Relocation::None)))
+                Line::Inst(Real::bare(Opcode::Jmp).target(locals.find(name).or_else(|| function(name))?, Relocation::None))
+            }
+            [mnemonic, name] if !parser.is_intel && let Some(rest) = mnemonic.strip_prefix('j') => {
+                let (cond, _) = conditions(rest).find(|(_, suffix)| suffix.is_empty())?;
+                Line::Inst(Real::conditional(Opcode::J, cond).target(locals.find(name)?, Relocation::None))
             }
             [first, ..] => {
-                let operands = words.split_off(1 + usize::from(matches!(first, "lock" | "rep"))).join(" ");
-                lines.push(Line::Inst(parser.instruction(&words.join(" "), &operands)?));
+                let operands = words.split_off((1 + usize::from(matches!(first, "lock" | "rep"))).min(words.len())).join(" ");
+                Line::Inst(parser.instruction(&words.join(" "), &operands)?)
             }
-        }
+        };
+        lines.push(line);
     }
     prefix.is_none().then_some(lines)
+}
+
+/// The labels that one statement defines: numbers, which may repeat, and names that start with `.L`.
+struct Locals<'a> {
+    names: Vec<&'a str>,
+    first: u32,
+    /// How many come before the current line.
+    passed: usize,
+}
+
+impl Locals<'_> {
+    fn place(&self, index: usize) -> Place {
+        Label::new(Tag::Inner, self.first + index as u32).into()
+    }
+
+    /// Passes the next label.
+    fn define(&mut self) -> Option<Place> {
+        let (name, earlier) = (self.names[self.passed], &self.names[..self.passed]);
+        let is_plain = name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"._".contains(&byte));
+        let is_local = name.parse::<u16>().is_ok() || name.starts_with(".L") && !earlier.contains(&name);
+        self.passed += 1;
+        (is_plain && is_local).then(|| self.place(self.passed - 1))
+    }
+
+    fn find(&self, target: &str) -> Option<Place> {
+        let (earlier, later) = self.names.split_at(self.passed);
+        let index = match target.split_at_checked(target.len() - 1)? {
+            _ if target.starts_with(".L") => self.names.iter().position(|&name| name == target)?,
+            (number, "b") => earlier.iter().rposition(|&name| name == number)?,
+            (number, "f") => self.passed + later.iter().position(|&name| name == number)?,
+            _ => return None,
+        };
+        Some(self.place(index))
+    }
 }
 
 fn alignment(bytes: u64) -> Option<Line<Real>> {
@@ -87,6 +138,15 @@ fn conditions(text: &str) -> impl Iterator<Item = (Cond, &str)> {
 }
 
 impl Parser {
+    /// `pushf` or `popf`, with the suffix of a word.
+    fn flags_transfer(&self, mnemonic: &str) -> Option<Opcode> {
+        match mnemonic.strip_suffix(if self.is_intel && self.word == Size::Long { "d" } else { self.word.name() })? {
+            "pushf" => Some(Opcode::Pushf),
+            "popf" => Some(Opcode::Popf),
+            _ => None,
+        }
+    }
+
     fn register(&self, text: &str) -> Option<(Reg, Size)> {
         let name = if self.is_intel { text } else { text.strip_prefix('%')? };
         let count = if self.word == Size::Quad { 16 } else { 8 };
@@ -212,11 +272,11 @@ mod tests {
             };
             for line in forms::lines(word.bytes(), GlobalId::from_u32(0)) {
                 let Line::Inst(inst) = line else { continue };
-                let is_jump = matches!(inst.opcode.row().form, Form::Transfer(..));
+                let is_jump = matches!(inst.opcode.row().form, Form::Transfer(..) | Form::JumpIf);
                 let is_absolute = inst.parts.contains(&Part::Memory) && !inst.address.has_registers();
                 let is_odd = inst.opcode == Opcode::PaddedLea || inst.index_size(word) != word || inst.immediate >> 32 > 0;
                 if !(is_jump || is_absolute || is_odd || inst.address.place.is_some()) {
-                    let lines = parse(text(&inst).as_bytes(), word, |_| None).unwrap_or_default();
+                    let lines = parse(text(&inst).as_bytes(), word, &mut 0, |_| None).unwrap_or_default();
                     let [Line::Inst(read)] = lines[..] else { panic!("{} is not read", text(&inst)) };
                     assert_eq!((read.opcode, text(&read)), (inst.opcode, text(&inst)));
                 }
@@ -226,13 +286,13 @@ mod tests {
 
     #[test]
     fn what_is_doubtful_is_left_to_the_assembler() {
-        let doubtful = "movl $010, %eax|mov $1, (%rax)|shl %cl, (%rax)|addq $0x80000000, %rax|movb %ah, %al|lock|1: nop|\
+        let doubtful = "movl $010, %eax|mov $1, (%rax)|shl %cl, (%rax)|addq $0x80000000, %rax|movb %ah, %al|lock|name: nop|je 1f|1: je 1f|.L1: .L1:|mov %fs:0, %eax|\
                         mov %eax, %rbx|call *%rax|movl (%eax), %eax|mov (%rax,%rsp), %eax|movl $1+1, %eax|.p2align 20|\
                         /* ; */ nop|.intel_syntax noprefix;fsubp|.intel_syntax noprefix;mov eax, [rax]|lock addl $1, %eax|rep|\
                         .intel_syntax noprefix;movl eax, ebx";
         for text in doubtful.split('|') {
-            assert!(parse(text.as_bytes(), Size::Quad, |_| None).is_none(), "{text}");
+            assert!(parse(text.as_bytes(), Size::Quad, &mut 0, |_| None).is_none(), "{text}");
         }
-        assert!(parse(b"movb %sil, %al", Size::Long, |_| None).is_none());
+        assert!(parse(b"movb %sil, %al", Size::Long, &mut 0, |_| None).is_none());
     }
 }

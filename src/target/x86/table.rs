@@ -272,6 +272,7 @@ opcodes! {
     Rdtscp "rdtscp" keeps(Fixed(&[0x0f, 0x01, 0xf9]));
     Lfence "lfence" keeps(Fixed(&[0x0f, 0xae, 0xe8]));
     Sfence "sfence" keeps(Fixed(&[0x0f, 0xae, 0xf8]));
+    Emms "emms" keeps(Fixed(&[0x0f, 0x77]));
     Clflush "clflush" keeps(Memory(0x0fae, 7, 1));
     Monitor "monitor" keeps(Fixed(&[0x0f, 0x01, 0xc8]));
     Mwait "mwait" keeps(Fixed(&[0x0f, 0x01, 0xc9]));
@@ -550,6 +551,8 @@ opcodes! {
 
     // Only inline assembly has these.
     Cpuid "cpuid" keeps(Fixed(&[0x0f, 0xa2]));
+    Pushf "pushf" keeps(Fixed(&[0x9c]));
+    Popf "popf" changes(Fixed(&[0x9d]));
     Syscall "syscall" changes(Fixed(&[0x0f, 0x05]));
     Fchs "fchs" keeps(Fixed(&[0xd9, 0xe0]));
     Fabs "fabs" keeps(Fixed(&[0xd9, 0xe1]));

@@ -1,6 +1,6 @@
 ; Inline assembly that is only common instructions needs no assembler.
 ; REQUIRES: i686, x86-64
-; RUN: run-on i686,x86-64 %s -assembler=/nowhere/as --exit=30
+; RUN: run-on i686,x86-64 %s -assembler=/nowhere/as --exit=40
 
 define i32 @main() {
   %slot = alloca i32
@@ -18,5 +18,9 @@ define i32 @main() {
   %five = add i32 %four, %carry
   %sixteen = add i32 %five, %eleven
   %all = add i32 %sixteen, %fourteen
-  ret i32 %all
+  %looped = call { i32, i32 } asm "jmp 1f; 1: incl $0; .Lagain${:uid}: addl $$3, $0; decl $1; jnz .Lagain${:uid}; je 1f; jmp 1b; 1:",
+                         "=r,=r,1,0,~{flags}"(i32 3, i32 %all)
+  %total = extractvalue { i32, i32 } %looped, 0
+  call void asm sideeffect "pushf; popf", "~{flags}"()
+  ret i32 %total
 }

@@ -43,17 +43,21 @@ T: %r = call T @llvm.abs(T %a, i1 false)
 T: %r = call T @llvm.{fshl|fshr}(T %a, T %b, T splat (E 3))
 T: %r = call T @llvm.{fshl|fshr}(T %a, T %a, T splat (E {8|32}))
 T: %c = and T %b, splat (E W); %r = {shl|lshr|ashr} T %a, %c
+T: %c = icmp slt T %a, {%b|zeroinitializer}; %r = call T @llvm.masked.load(ptr %q, B %c, T {%a|zeroinitializer})
+T: %c = icmp slt T %a, %b; %d = alloca T; store T %a, ptr %d; call void @llvm.masked.store(T %b, ptr %d, B %c); %r = load T, ptr %d
+T: %r = {udiv|sdiv|urem|srem} T %a, splat (E {3|7|16|100})
+T: %r = call T @llvm.ctpop(T %a)
 T: %c = xor T %a, splat (E -1); %r = and T {%c, %b|%b, %c}
 T: %c = trunc T %a to B; %r = select B %c, T {%a|splat (E -1)}, T %b
 T: %c = icmp slt T %a, %b; %d = icmp eq T %a, zeroinitializer; %e = trunc i32 %i to i1; br i1 %e, label %x, label %y; \
    x:; %f = or B %c, %d; br label %z; y:; br label %z; \
    z:; %g = phi B [%f, %x], [{%d|splat (i1 true)}, %y]; %r = select B %g, T %a, T %b
-i64: %c = icmp slt T %a, zeroinitializer; %d = bitcast B %c to iN; %r = zext iN %d to i64
+i128: %c = icmp slt T %a, zeroinitializer; %d = bitcast B %c to iN; %r = zext iN %d to i128
 E: %r = call E @llvm.vector.reduce.{add|mul|and|or|xor|smax|smin|umax|umin}(T %a)
 T: %c = icmp {eq|ne|sgt|sge|slt|sle|ugt|uge|ult|ule} T %a, %b; %r = sext B %c to T
 T: %c = icmp slt T %a, zeroinitializer; %r = select B %c, T {%a|zeroinitializer}, T {%b|zeroinitializer}
-i64: %c = icmp sgt T %a, %b; %d = icmp ne T %a, zeroinitializer; %e = {and|or|xor} B %c, %d; \
-     %f = bitcast B %e to iN; %r = zext iN %f to i64
+i128: %c = icmp sgt T %a, %b; %d = icmp ne T %a, zeroinitializer; %e = {and|or|xor} B %c, %d; \
+     %f = bitcast B %e to iN; %r = zext iN %f to i128
 i8: %c = icmp uge T %a, %b; %d = call i1 @llvm.vector.reduce.{and|or}(B %c); %r = zext i1 %d to i8
 i8: %c = icmp ult T %a, %b; %d = extractelement B %c, i32 1; %r = zext i1 %d to i8
 <N x float>: %r = {sitofp|uitofp} T %a to <N x float>
@@ -83,6 +87,10 @@ i32 <N x i8>: %c = call T @llvm.smin(T %a, T splat (E {255|127})); %d = call T @
 i8 <N x i32>: %c = {sext|zext} T %a to <N x i32>; %d = {sext|zext} T %b to <N x i32>; %r = mul <N x i32> %c, %d
 i64 T: %c = and T %a, splat (E 4294967295); %d = {lshr|ashr} T %b, splat (E 32); %r = mul T %c, {%d|%b}
 i64 T: %c = shl T %a, splat (E 32); %d = ashr T %c, splat (E 32); %e = ashr T %b, splat (E 40); %r = mul T %d, {%e|%b}
+i32 <2 x i64>: %c = shufflevector T %a, T %b, <4 x i32> <i32 0, i32 1, i32 2, i32 3>; %d = bitcast <4 x i32> %c to <2 x i64>; \
+    %e = and <4 x i32> %c, <i32 0, i32 {-1|255}, i32 7, i32 -1>; \
+    %f = shufflevector <4 x i32> %e, <4 x i32> %e, <4 x i32> <i32 1, i32 0, i32 3, i32 {0|2}>; \
+    %g = bitcast <4 x i32> %f to <2 x i64>; %r = mul <2 x i64> %g, %d
 i16 T: %r = call T @llvm.bswap(T %a)
 i32 T: %r = call T @llvm.bswap(T %a)
 i64 T: %r = call T @llvm.bswap(T %a)

@@ -31,6 +31,11 @@ impl Legalizer<'_> {
             BinaryOp::Shl => (V::Shl, V::ShlEach),
             BinaryOp::LShr => (V::LShr, V::LShrEach),
             BinaryOp::AShr => (V::AShr, V::AShrEach),
+            BinaryOp::UDiv | BinaryOp::SDiv | BinaryOp::URem | BinaryOp::SRem => {
+                let divisors = self.lanes(right);
+                let divisor = self.as_u64(self.common_lane(&divisors)?)?;
+                return self.each_register([left], |this, [dividend]| this.divide_lanes(op, dividend, divisor));
+            }
             _ => return self.each_register([left, right], |this, [a, b]| this.register_binary(op, a, b)),
         };
         let counts = self.lanes(right);
@@ -76,7 +81,7 @@ impl Legalizer<'_> {
         Some(self.packed(V::And, ty, &[moved, own_bits]))
     }
 
-    fn multiply_lanes(&mut self, left: Value, right: Value) -> Value {
+    pub(super) fn multiply_lanes(&mut self, left: Value, right: Value) -> Value {
         let ty = self.b.ty(left);
         match ty.lane_bytes() {
             _ if self.has(V::Mul, ty) => self.pairwise(V::Mul, left, right),
@@ -94,16 +99,17 @@ impl Legalizer<'_> {
                 let products = products.map(|wide| self.packed(V::Shuffle(EVEN_LANES_TWICE), ty, &[wide]));
                 self.packed(V::Interleave { high: false }, ty, &products)
             }
-            _ => self.multiply_qwords([left, right], [true; 2]),
+            _ => self.multiply_qwords([left, right]),
         }
     }
 
-    fn multiply_halves(&mut self, left: Value, right: Value) -> Value {
-        self.packed(V::MulHalves { signed: false }, Ty::I64x2, &[left, right])
+    pub(super) fn multiply_halves(&mut self, left: Value, right: Value) -> Value {
+        let factors = [left, right].map(|factor| self.unmasked(factor, zeros::LOW_HALVES));
+        self.packed(V::MulHalves { signed: false }, Ty::I64x2, &factors)
     }
 
-    /// The product of 64-bit lanes. A factor counts only by its low half unless it `has_high`.
-    pub(super) fn multiply_qwords(&mut self, factors: [Value; 2], has_high: [bool; 2]) -> Value {
+    fn multiply_qwords(&mut self, factors: [Value; 2]) -> Value {
+        let has_high = factors.map(|factor| self.has_high_halves(factor));
         let mut crossed = Parts::new();
         for side in (0..2).filter(|&side| has_high[side]) {
             let high = self.shifted(V::LShr, Ty::I64x2, factors[side], 32);
@@ -197,6 +203,7 @@ impl Legalizer<'_> {
                 let sides = [this.pairwise(V::AndNot, bit, size), this.pairwise(V::And, sign, bit)];
                 Some(this.packed(V::Or, packed, &sides))
             }),
+            (Intrinsic::Ctpop, &[value]) => self.each_register([value], |this, [x]| Some(this.count_lane_ones(x))),
             (Intrinsic::Bswap, &[value]) => self.permute_within_lanes(value, |byte| packed.lane_bytes() - 1 - byte),
             (Intrinsic::Abs, &[value, _]) if self.has(V::Abs, packed) => {
                 self.each_register([value], |this, [x]| Some(this.packed(V::Abs, packed, &[x])))

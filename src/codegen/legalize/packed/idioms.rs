@@ -14,7 +14,7 @@ impl Legalizer<'_> {
             }
             (ir::Op::Binary(BinaryOp::Add), &[left, right], 4) => self.sum_of_products(ty, left, right),
             (ir::Op::Binary(BinaryOp::Mul), &[left, right], 4) => self.product_of_words(ty, [left, right]),
-            (ir::Op::Binary(BinaryOp::Mul), &[left, right], 8) => self.product_of_dwords([left, right]),
+            (ir::Op::Binary(BinaryOp::Mul), &[left, right], 8) => self.product_of_dwords(ty, [left, right]),
             _ => None,
         }
     }
@@ -150,30 +150,16 @@ impl Legalizer<'_> {
         Some(self.paired(V::MulAdd, ty, [first, second]))
     }
 
-    /// A product of 64-bit lanes, some of which are extensions of their low halves.
-    fn product_of_dwords(&mut self, factors: [ir::Value; 2]) -> Option<Val> {
-        let is_shifted = |value: ir::Value, op: BinaryOp| {
-            self.sides_of(value, op).and_then(|[_, count]| self.splat_of(count)).is_some_and(|count| count >= 32)
-        };
-        // Each gives a vector with the same low halves.
-        let as_unsigned = |value: ir::Value| {
-            let is_small = |value: ir::Value| self.splat_of(value).is_some_and(|n| u32::try_from(n).is_ok());
-            let is_masked = self.sides_of(value, BinaryOp::And).is_some_and(|[_, mask]| is_small(mask));
-            let fits = is_small(value) || is_masked || is_shifted(value, BinaryOp::LShr);
-            (self.left_of(value, BinaryOp::And, u32::MAX.into()))
-                .or((fits || self.extension_of(value, false, 32).is_some()).then_some(value))
-        };
-        let as_signed = |value: ir::Value| {
-            let fits = self.splat_of(value).is_some_and(|n| i32::try_from(n).is_ok()) || is_shifted(value, BinaryOp::AShr);
+    /// A product of 64-bit lanes that are the signed extensions of their low halves.
+    fn product_of_dwords(&mut self, ty: Type, factors: [ir::Value; 2]) -> Option<Val> {
+        let with_same_low_halves = |value: ir::Value| {
+            let count = self.sides_of(value, BinaryOp::AShr).and_then(|[_, count]| self.splat_of(count));
+            let fits = count >= Some(32) || self.splat_of(value).is_some_and(|n| i32::try_from(n).is_ok());
             (self.left_of(value, BinaryOp::AShr, 32).and_then(|raised| self.left_of(raised, BinaryOp::Shl, 32)))
                 .or((fits || self.extension_of(value, true, 32).is_some()).then_some(value))
         };
-        let (op, unsigned) = (V::MulHalves { signed: true }, factors.map(as_unsigned));
-        if let ([Some(a), Some(b)], true) = (factors.map(as_signed), self.has(op, Ty::I64x2)) {
-            let factors = [a, b].map(|factor| self.get(factor));
-            return Some(self.paired(op, factors[0].ty, factors));
-        }
-        let vals = [0, 1].map(|side| self.get(unsigned[side].unwrap_or(factors[side])));
-        self.each_register(vals, |this, pair| Some(this.multiply_qwords(pair, unsigned.map(|low| low.is_none()))))
+        let op = Some(V::MulHalves { signed: true }).filter(|&op| self.has(op, Ty::I64x2))?;
+        let factors = [with_same_low_halves(factors[0])?, with_same_low_halves(factors[1])?].map(|each| self.get(each));
+        Some(self.paired(op, ty, factors))
     }
 }

@@ -256,6 +256,29 @@ impl Legalizer<'_> {
         })
     }
 
+    /// An `llvm.masked.load` or `llvm.masked.store` of whole registers, if the processor has those.
+    pub(in crate::codegen::legalize) fn packed_masked_access(&mut self, inst: Inst, data: Val, pointer: Val, stores: bool) -> Option<Val> {
+        let (ty, op) = (self.packed_type(data.ty)?, if stores { Op::MaskedStore } else { Op::MaskedLoad });
+        // The mask's lanes past the end of the vector are unspecified.
+        (self.is_legal(op, ty) && len_of(data.ty).is_multiple_of(ty.lane_count()) && pointer.ty == Type::PTR).then_some(())?;
+        let operands = self.function.call_args(inst);
+        let mask = self.mask(operands[operands.len() - 2 + usize::from(stores)], self.bits(data.ty));
+        let (base, mut loaded) = (self.address_in(pointer), Parts::new());
+        for index in 0..data.count {
+            let (own, lanes) = (self.part(data, index), self.part(mask, index));
+            let address = self.b.binary_int(Op::Add, base, (index * ty.bytes()).into());
+            let signs = self.recast(self.with_signs_of(lanes, ty), ty);
+            if stores {
+                self.b.append(op, Ty::None, &[own, address, signs]);
+                continue;
+            }
+            let value = self.b.append(op, ty, &[address, signs]);
+            let wants_zeros = self.b.func[own].op == Op::Undef || self.b.func.is_filled_with(own, 0);
+            loaded.push(if wants_zeros { value } else { self.blend(lanes, value, own) });
+        }
+        Some(if stores { Val::VOID } else { self.val(data.ty, &loaded) })
+    }
+
     /// A cast from a vector of `i1`, if it has a mask.
     pub(super) fn cast_mask(&mut self, op: CastOp, value: ir::Value, ty: Type) -> Option<Val> {
         let mask = self.recorded_mask(value)?;

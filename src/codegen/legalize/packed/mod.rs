@@ -7,6 +7,8 @@
 mod arithmetic;
 mod chunks;
 mod idioms;
+mod expansions;
+mod zeros;
 mod mask;
 mod resize;
 mod shuffle;

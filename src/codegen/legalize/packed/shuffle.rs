@@ -142,7 +142,7 @@ impl Legalizer<'_> {
         {
             return Some(arranged);
         }
-        (self.blend_in_place(bytes, [first, second]))
+        (orders.into_iter().find_map(|pair| self.blend_in_place(bytes, pair)))
             .or_else(|| orders.into_iter().find_map(|pair| self.interleave(bytes, pair)))
             .or_else(|| orders.into_iter().find_map(|pair| self.align(bytes, pair, dwords.is_none())))
             .or_else(|| dwords.map(|dwords| self.arrange_dwords(dwords)))
@@ -180,13 +180,12 @@ impl Legalizer<'_> {
     }
 
     fn blend_in_place(&mut self, bytes: &Plan<16>, pair: [Value; 2]) -> Option<Value> {
-        self.has(V::Blend(0), Ty::I32x4).then_some(())?;
-        if let Some(bits) = coarser::<4>(bytes).and_then(|dwords| blend_bits(&dwords, 4, pair[1])) {
-            let bits = if self.b.ty(pair[0]).is_wide() { bits << 4 | bits } else { bits };
-            return Some(self.packed(V::Blend(bits), Ty::I32x4, &pair));
-        }
-        let bits = blend_bits(&coarser::<8>(bytes)?, 8, pair[1])?;
-        Some(self.packed(V::Blend(bits), Ty::I16x8, &pair))
+        let by_dwords = coarser::<4>(bytes).and_then(|dwords| blend_bits(&dwords, 4, pair[1]));
+        let (bits, ty) = match by_dwords {
+            Some(bits) => (if self.b.ty(pair[0]).is_wide() { bits << 4 | bits } else { bits }, Ty::I32x4),
+            None => (blend_bits(&coarser::<8>(bytes)?, 8, pair[1])?, Ty::I16x8),
+        };
+        self.has(V::Blend(bits), ty).then(|| self.packed(V::Blend(bits), ty, &pair))
     }
 
     fn interleave(&mut self, bytes: &Plan<16>, pair: [Value; 2]) -> Option<Value> {

@@ -366,7 +366,7 @@ impl Expander<'_, '_> {
             statement,
             inst.origin,
             |out| asm::spell(out, statement, placement, intel),
-            |text| parse(text, self.word, function),
+            |text| parse(text, self.word, &mut self.labels, function),
         );
     }
 

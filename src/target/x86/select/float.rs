@@ -1,6 +1,7 @@
 //! Scalar floats in SSE2 registers, and the x87 operations, which go from memory to memory.
 
 use super::*;
+use crate::analysis::Loops;
 use crate::codegen::lir::{Rounding, X87Format, X87Op};
 use crate::ir::FloatPredicate;
 
@@ -146,10 +147,11 @@ impl Select<'_, '_> {
             let is_local = self.func[value].block == self.cx.block && !self.func[value].op.is_floating();
             is_local && self.cx.use_count(value) == 1 && self.memory_holding(value, bytes).is_none()
         };
-        if self.memory_holding(a, bytes).is_some() || is_spare(b) {
+        if self.memory_holding(a, bytes).is_some() || is_spare(b) && !is_spare(a) {
             (a, b) = (b, a);
         }
-        let (opcodes, sources) = if is_spare(c) || self.memory_holding(b, bytes).is_some() && !is_spare(a) {
+        let accumulates = is_spare(c) && self.cx.flow.loop_of(self.cx.block) != Loops::ROOT;
+        let (opcodes, sources) = if accumulates || !is_spare(a) && (is_spare(c) || self.memory_holding(b, bytes).is_some()) {
             ([Fmadd231, Fmsub231, Fnmadd231, Fnmsub231], [c, a, b])
         } else {
             ([Fmadd213, Fmsub213, Fnmadd213, Fnmsub213], [a, b, c])

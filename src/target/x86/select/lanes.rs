@@ -36,7 +36,7 @@ impl Select<'_, '_> {
     pub(super) fn build(&mut self, node: Value) {
         let (lanes, ty) = (self.func.args(node), self.ty(node));
         let vector = match self.func.vector_bytes(node) {
-            Some(_) if self.func.is_filled_with(node, 0) => self.cx.constant(Instruction::Zeros, ty, 1),
+            Some(_) if self.func.is_filled_with(node, 0) => self.cx.constant(Instruction::Zeros, Ty::I32x4.with_width(ty.is_wide()), 1),
             Some(_) if self.func.is_filled_with(node, 0xff) => self.ones(Size::Dword, 0, ty.is_wide()),
             Some(_) => self.number(node),
             None => {

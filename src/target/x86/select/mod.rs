@@ -101,6 +101,7 @@ impl<'a, 'f> Select<'a, 'f> {
 
             Op::Load(mem) => self.load(node, mem),
             Op::Store(mem) => self.store(mem, arg(0), arg(1)),
+            Op::MaskedLoad | Op::MaskedStore => self.masked_access(node),
             Op::Fence(ordering) => self.fence(ordering),
             Op::CompareSwap(bytes) => self.compare_swap(node, bytes),
             Op::CompareSwapWide => self.compare_swap_wide(node),

@@ -113,6 +113,8 @@ impl Select<'_, '_> {
 
     fn in_register(&mut self, source: Source) -> VReg {
         match source {
+            // The low half of a wide register is a narrow one.
+            Source::Value(value) if let Some((whole, false)) = self.func.as_half(value) => self.register(whole),
             Source::Value(value) => self.register(value),
             Source::Register(vreg) => vreg,
             Source::Immediate(_) | Source::Memory(_) => unreachable!("only a value can be in a register"),

@@ -27,7 +27,7 @@ pub fn least_level(op: VectorOp, ty: Ty) -> Option<Level> {
     let narrow = match (op, lane) {
         (V::Min { .. } | V::Max { .. }, _) if is_float => Level::Sse2,
         (V::Min { signed } | V::Max { signed }, 1 | 2) if signed == (lane == 2) => Level::Sse2,
-        (V::Insert(_) | V::Mul, 2) => Level::Sse2,
+        (V::Insert(_) | V::Mul, 2) | (V::Blend(0b01 | 0b11), 4) => Level::Sse2,
         (V::Insert(_), 8) if is_float => return None,
         (V::Min { .. } | V::Max { .. } | V::Abs | V::AShr | V::AShrEach | V::Mul | V::Blend(_), 8)
         | (V::Shl | V::LShr | V::AShr | V::Mul | V::Blend(_), 1)
@@ -158,6 +158,7 @@ impl Select<'_, '_> {
 
             V::BlendBySign if lane == 1 => (Pblendv, lanes),
             V::BlendBySign => (Blendv, floats),
+            V::Blend(bits) if !self.has_level(Level::Sse41) => (Movs, if bits == 1 { Size::Single } else { Size::Double }),
             V::Blend(bits) if lane == 2 || !as_floats && self.has_level(Level::Avx2) => {
                 return ((Pblend, lanes), Some(bits));
             }
@@ -193,6 +194,16 @@ impl Select<'_, '_> {
         };
         let sources: SmallVec<[Source; 2]> = self.func.args(node).iter().map(|&arg| arg.into()).collect();
         self.simd((opcode, size), node.into(), &sources);
+    }
+
+    pub(super) fn masked_access(&mut self, node: Value) {
+        let &[ref stored @ .., address, mask] = self.func.args(node) else { unreachable!("it has an address and a mask") };
+        let size = if self.ty(mask).lane_bytes() == 8 { Size::Doubles } else { Size::Singles };
+        let memory = Source::Memory(self.address(address, 0));
+        match *stored {
+            [value] => self.emit_variant((Opcode::Maskstore, size), None, &[memory, mask.into(), value.into()], &[]),
+            _ => self.simd((Opcode::Maskload, size), node.into(), &[mask.into(), memory]),
+        }
     }
 
     fn shift_lanes(&mut self, node: Value, op: VectorOp) {

@@ -223,6 +223,10 @@ GROUP(rdrnd, "rdrnd") {
 #endif
 }
 
+GROUP(doubled, "avx512f,vpclmulqdq") {
+    TRY(_mm512_clmulepi64_epi128(AT(__m512i, bits, 0), AT(__m512i, bits, 5), 16));
+}
+
 static int has(int leaf, int word, int bit) {
     unsigned words[4] = {0};
     __get_cpuid_count(leaf, 0, &words[0], &words[1], &words[2], &words[3]);
@@ -248,6 +252,7 @@ int main(void) {
     if (has(1, 2, 1)) pclmul();
     if (has(7, 2, 9)) vaes();
     if (has(7, 2, 10)) vpclmulqdq();
+    if (has(7, 1, 16) && has(7, 2, 10)) doubled();
     if (has(7, 1, 29)) sha();
     if (has(7, 2, 8)) gfni();
     if (has(1, 2, 30)) rdrnd();
