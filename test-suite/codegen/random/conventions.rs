@@ -130,7 +130,7 @@ pub struct Program {
 fn member(rng: &mut Rng, machine: Machine) -> Type {
     let scalar = Type { bits: 32, format: None, lanes: None };
     let formats: Vec<Format> = FORMATS.into_iter().filter(|format| machine.formats.contains(&format.name)).collect();
-    let lanes = Some([1, 2, 3, 3, 3, 4, 5, 6, 8, 16][rng.usize(..10)]);
+    let lanes = Some([1, 2, 3, 3, 32, 4, 5, 6, 8, 16][rng.usize(..10)]);
     match rng.u8(..12) {
         0..3 => scalar.int([1, 8, 16, 32, 32, 64][rng.usize(..6)]),
         3 | 4 => scalar.int([3, 7, 12, 24, 33, 48, 65, 96, 128][rng.usize(..9)]),

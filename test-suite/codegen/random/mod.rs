@@ -14,7 +14,7 @@ use conventions::Machine;
 
 pub fn tests() -> Vec<Trial> {
     let operations = |name: &str, targets: &'static str, flags: &'static [&str], features: operations::Features| {
-        test(format!("codegen/random/operations/{name}"), &["all-targets", "opt-22", "llc-22"], move |folder| {
+        test(format!("codegen/random/operations/{name}"), &["all-targets", "opt-22", "llc-22", processor(name)], move |folder| {
             seeds(2).for_each(|seed| compare_operations(folder, seed, targets, flags, features));
         })
     };
@@ -29,6 +29,7 @@ pub fn tests() -> Vec<Trial> {
             &["-mattr=+soft-float"],
             operations::Features { x87: false, libm: false },
         ),
+        operations("avx2", "i686,x86-64", &["-mcpu=haswell", "-mattr=-fma"], operations::Features { x87: true, libm: true }),
         operations("mips1", "mipsel", &["-mcpu=mips1"], operations::Features { x87: false, libm: false }),
     ];
     trials.push(test("run/random/operations", &["x86-64", "opt-22", "llc-22"], |folder| {
@@ -43,11 +44,16 @@ pub fn tests() -> Vec<Trial> {
         })
     }));
     trials.extend(MACHINES.map(|(name, machine)| {
-        test(format!("codegen/random/conventions/{name}"), &[machine.target, "llc-22"], move |folder| {
+        test(format!("codegen/random/conventions/{name}"), &[machine.target, "llc-22", processor(name)], move |folder| {
             seeds(1).for_each(|seed| mix_with_llc(folder, seed, machine));
         })
     }));
     trials
+}
+
+/// What the test with this name needs of this machine's processor. Any has what `llc-22` needs.
+fn processor(name: &str) -> &'static str {
+    if name.contains("avx") { "avx2" } else { "llc-22" }
 }
 
 const MIPS: Machine = Machine {
@@ -71,7 +77,7 @@ const I686: Machine = Machine {
     has_half_vectors: false,
     ..X86_64
 };
-const MACHINES: [(&str, Machine); 8] = [
+const MACHINES: [(&str, Machine); 10] = [
     ("mips", MIPS),
     (
         "mipsel",
@@ -88,7 +94,9 @@ const MACHINES: [(&str, Machine); 8] = [
         "i686-soft-float",
         Machine { attributes: r#""target-features"="-x87,-sse""#, formats: &["half", "fp128"], ..I686 },
     ),
+    ("i686-avx", Machine { attributes: r#""target-cpu"="sandybridge""#, ..I686 }),
     ("x86-64", X86_64),
+    ("x86-64-avx2", Machine { attributes: r#""target-cpu"="haswell""#, ..X86_64 }),
     (
         "x86-64-soft-float",
         Machine {
