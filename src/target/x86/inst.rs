@@ -3,6 +3,7 @@
 //! Nearly all are [`Plain`]: an opcode, a size suffix and arguments that name the machine instruction's operands by
 //! position. The rest are those whose real instructions depend on the registers chosen, on the frame or on the layout.
 
+use super::real::Segment;
 pub use super::real::{Relocation, Vex};
 pub use super::table::{Cond, Opcode, Size};
 use crate::codegen::lir::{CallId, Slot, Sym, Ty, Value, X87Format};
@@ -50,6 +51,8 @@ pub enum Anchor {
     Thread,
     /// The stack protector's secret.
     Guard,
+    /// The base of a segment.
+    Segment(Segment),
 }
 
 /// A memory operand, without its registers. On x86-64, a label with no register is relative to `%rip`.

@@ -16,8 +16,8 @@ keywords! {
 }
 
 keywords! {
-    /// A segment register that threads use.
-    Segment { Fs = "fs", Gs = "gs", }
+    /// A segment register that an access can name.
+    Segment { Fs = "fs", Gs = "gs", Ss = "ss", }
 }
 
 /// A memory operand. On x86-64, one with a place and no register is relative to `%rip`.

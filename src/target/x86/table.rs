@@ -539,6 +539,10 @@ opcodes! {
     Fistpll "fistpll" keeps(Memory(0xdf, 7, 8));
     Fldcw "fldcw" keeps(Memory(0xd9, 5, 2));
     Fnstcw "fnstcw" keeps(Memory(0xd9, 7, 2));
+    Fldenv "fldenv" keeps(Memory(0xd9, 4, 28));
+    Fnstenv "fnstenv" keeps(Memory(0xd9, 6, 28));
+    Ldmxcsr "ldmxcsr" keeps(Memory(0x0fae, 2, 4));
+    Stmxcsr "stmxcsr" keeps(Memory(0x0fae, 3, 4));
     FstpTop "fstp\t%st(0)" keeps(Fixed(&[0xdd, 0xd8]));
     Faddp "faddp" keeps(Fixed(&[0xde, 0xc1]));
     Fmulp "fmulp" keeps(Fixed(&[0xde, 0xc9]));

@@ -5,7 +5,7 @@ mod variant;
 use ::object::elf;
 
 use super::real::{Address, Part, Real, Relocation, Segment};
-use super::registers::AX;
+use super::registers::{AX, BP, SP};
 use super::table::{Form, OPERAND_SIZE, Opcode, REX, REX_W, Size};
 use crate::codegen::Reg;
 use crate::machine::Place;
@@ -38,7 +38,12 @@ fn number(reg: Reg) -> u8 {
 /// 0 if the address names no segment.
 #[inline]
 fn segment_prefix(inst: &Real) -> u8 {
-    inst.address.segment.map_or(0, |segment| if segment == Segment::Fs { 0x64 } else { 0x65 })
+    match inst.address.segment {
+        None => 0,
+        // An address from the stack's own registers is in its segment already.
+        Some(Segment::Ss) if matches!(inst.address.base, Some(SP | BP)) => 0,
+        Some(segment) => [0x64, 0x65, 0x36][segment as usize],
+    }
 }
 
 /// The high bits of an address's registers, as REX holds them.

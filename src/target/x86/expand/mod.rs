@@ -299,7 +299,9 @@ impl Expander<'_, '_> {
                 self.numbers.push(value);
                 Label::new(Tag::Number, value.as_u32()).into()
             }
-            Anchor::Zero | Anchor::Slot(_) | Anchor::Thread | Anchor::Guard => unreachable!("{anchor:?} has no name"),
+            Anchor::Zero | Anchor::Slot(_) | Anchor::Thread | Anchor::Guard | Anchor::Segment(_) => {
+                unreachable!("{anchor:?} has no name")
+            }
         }
     }
 
@@ -319,6 +321,7 @@ impl Expander<'_, '_> {
             Anchor::Thread => {
                 Address { segment: Some(if self.x86.is_64_bit() { Segment::Fs } else { Segment::Gs }), ..own }
             }
+            Anchor::Segment(segment) => Address { segment: Some(segment), ..own },
             Anchor::Guard => self.x86.guard.expect("only a secret in a segment is selected"),
             _ => Address { place: Some(self.place(anchor)), ..own },
         }
