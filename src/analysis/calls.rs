@@ -64,8 +64,8 @@ impl<'a> Facts<'a> {
         ];
         stated.into_iter().filter(|&(holds, _)| holds).for_each(|(_, promise)| facts.promises |= promise);
         facts.memory = facts.memory.both(module.attr_memory(site.fn_attrs)).both(module.attr_memory(own));
-        // These do more than any attribute says: their place in the control flow matters.
-        const PINNED: Kinds = Kinds::of(&[AttrKind::Convergent, AttrKind::ReturnsTwice]);
+        // These do more than any attribute says: their place in the control flow matters, or the state of the floats.
+        const PINNED: Kinds = Kinds::of(&[AttrKind::Convergent, AttrKind::ReturnsTwice, AttrKind::StrictFp]);
         if !site.bundles.is_empty() || kinds.intersects(PINNED) || asm.is_some_and(|asm| asm.side_effect) {
             facts.memory = MemoryEffects::ANY;
         }

@@ -40,7 +40,7 @@ impl Frame {
             offsets[slot] = mir.slots[slot].align.round_up(size.into()) as u32;
             size = offsets[slot] + mir.slots[slot].size;
         }
-        Frame { offsets, outgoing, size, written, has_calls }
+        Frame { offsets, outgoing, size, written: written - func.named, has_calls }
     }
 
     /// How far above the stack pointer, as the prologue leaves it, a slot other than [`Slot::INCOMING`] starts.

@@ -20,8 +20,10 @@ mod optimize;
 mod regalloc;
 mod registers;
 pub mod requests;
+pub mod rewrite;
 pub mod runtime;
 mod select;
+pub mod shadow_stack;
 mod unit;
 
 pub use abi::Abi;

@@ -293,6 +293,10 @@ impl<O: MachineOp> Selector<'_, O> {
             Op::Unreachable => _ = self.emit_kind(Kind::Unreachable, &[]),
             Op::Receive(id) => _ = self.emit_kind(Kind::Marker, &self.received(id)),
             Op::Asm(index) => self.select_asm(machine, index),
+            Op::Pin => {
+                let vreg = self.operand(machine, self.func.arg(node, 0));
+                self.alias(node, vreg);
+            }
             Op::Table(run) => {
                 self.mir.tables.push((run, self.block));
                 machine.select(self, node);

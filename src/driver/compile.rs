@@ -6,7 +6,7 @@ use hashbrown::HashSet;
 
 use super::assemble::assemble;
 use super::{Program, Refused, Session, Source};
-use crate::codegen::{Dialect, Options};
+use crate::codegen::{Dialect, Options, shadow_stack};
 use crate::diagnostic::Diagnostic;
 use crate::ir::{Global, GlobalId, Module, Name, Symbol};
 use crate::machine::globals::is_external;
@@ -36,6 +36,10 @@ impl From<Refused> for Blame {
 
 /// Compiles a program that is verified, or whose bodies are still text.
 pub fn compile(session: &mut Session, mut program: Program, options: &Options) -> Result<Compiled, Blame> {
+    if shadow_stack::is_used(&program.module) {
+        session.hold(&mut program)?;
+        session.log.check(shadow_stack::lower(&mut program))?;
+    }
     let mut earlier_messages = 0;
     let (mut backend, mut file) = session.streaming(&mut program, |session, program| {
         earlier_messages = session.log.diagnostics.len();

@@ -537,6 +537,12 @@ impl Function {
         Some(Item::new(module, Some(self), &found.node))
     }
 
+    /// What an argument of type `metadata` holds.
+    pub fn metadata<'a>(&'a self, module: &'a Module, arg: Value) -> Option<Item<'a>> {
+        let Constant::Metadata(value) = self.constant(arg)? else { return None };
+        Some(Item::new(module, Some(self), value))
+    }
+
     /// The two weights of a branch's `!prof`.
     pub fn branch_weights(&self, module: &Module, branch: Inst) -> Option<[u32; 2]> {
         let [.., taken, skipped] = self.attachment(module, branch, "prof")?.tuple()?[..] else { return None };

@@ -11,6 +11,9 @@ const CHANGES_ARGUMENTS: MemoryEffects = PURE.with(MemoryKind::Arguments, ModRef
 const READS: MemoryEffects = MemoryEffects::everywhere(ModRef::Read);
 const WRITES: MemoryEffects = MemoryEffects::everywhere(ModRef::Write);
 const ANY: MemoryEffects = MemoryEffects::ANY;
+/// It uses the rounding mode or the exception flags, and the C library may do its work. Unlike a marker, it counts as a
+/// write, so that two calls of a function that only reads the flags stay apart.
+const FLOAT_STATE: MemoryEffects = MARKER.with(MemoryKind::Errno, ModRef::ReadWrite);
 
 macro_rules! intrinsics {
     ($($variant:ident = $name:literal: $effects:ident,)*) => {
@@ -34,6 +37,7 @@ macro_rules! intrinsics {
 intrinsics! {
     Abs = "abs": PURE,
     Acos = "acos": PURE,
+    Addressofreturnaddress = "addressofreturnaddress": ANY,
     AllowRuntimeCheck = "allow.runtime.check": MARKER,
     AllowUbsanCheck = "allow.ubsan.check": MARKER,
     Annotation = "annotation": MARKER,
@@ -60,11 +64,15 @@ intrinsics! {
     Donothing = "donothing": PURE,
     EhDwarfCfa = "eh.dwarf.cfa": ANY,
     EhTypeidFor = "eh.typeid.for": PURE,
+    EhUnwindInit = "eh.unwind.init": ANY,
     Exp = "exp": PURE,
     Exp10 = "exp10": PURE,
     Exp2 = "exp2": PURE,
     Expect = "expect": PURE,
     ExpectWithProbability = "expect.with.probability": PURE,
+    // A family: `Constrained` reads the rest of the name.
+    ExperimentalConstrained = "experimental.constrained": FLOAT_STATE,
+    ExperimentalMemsetPattern = "experimental.memset.pattern": ANY,
     ExperimentalNoaliasScopeDecl = "experimental.noalias.scope.decl": MARKER,
     Fabs = "fabs": PURE,
     FakeUse = "fake.use": MARKER,
@@ -77,6 +85,10 @@ intrinsics! {
     Frexp = "frexp": PURE,
     Fshl = "fshl": PURE,
     Fshr = "fshr": PURE,
+    GetDynamicAreaOffset = "get.dynamic.area.offset": MARKER,
+    GetFpenv = "get.fpenv": FLOAT_STATE,
+    GetFpmode = "get.fpmode": FLOAT_STATE,
+    GetRounding = "get.rounding": FLOAT_STATE,
     InvariantEnd = "invariant.end": CHANGES_ARGUMENTS,
     InvariantStart = "invariant.start": CHANGES_ARGUMENTS,
     IsConstant = "is.constant": PURE,
@@ -109,15 +121,20 @@ intrinsics! {
     Maximumnum = "maximumnum": PURE,
     Maxnum = "maxnum": PURE,
     Memcpy = "memcpy": CHANGES_ARGUMENTS,
+    MemcpyElementUnorderedAtomic = "memcpy.element.unordered.atomic": ANY,
     MemcpyInline = "memcpy.inline": CHANGES_ARGUMENTS,
     Memmove = "memmove": CHANGES_ARGUMENTS,
+    MemmoveElementUnorderedAtomic = "memmove.element.unordered.atomic": ANY,
     Memset = "memset": WRITES_ARGUMENTS,
+    MemsetElementUnorderedAtomic = "memset.element.unordered.atomic": ANY,
     MemsetInline = "memset.inline": WRITES_ARGUMENTS,
     Minimum = "minimum": PURE,
     Minimumnum = "minimumnum": PURE,
     Minnum = "minnum": PURE,
     Modf = "modf": PURE,
     Nearbyint = "nearbyint": PURE,
+    // A family: each stands for a function of the Objective-C runtime.
+    Objc = "objc": ANY,
     Objectsize = "objectsize": PURE,
     Pdep = "pdep": PURE,
     Pext = "pext": PURE,
@@ -127,6 +144,12 @@ intrinsics! {
     Pseudoprobe = "pseudoprobe": MARKER,
     PtrAnnotation = "ptr.annotation": MARKER,
     Ptrmask = "ptrmask": PURE,
+    ReadRegister = "read_register": ANY,
+    ReadVolatileRegister = "read_volatile_register": ANY,
+    Readcyclecounter = "readcyclecounter": ANY,
+    Readsteadycounter = "readsteadycounter": ANY,
+    ResetFpenv = "reset.fpenv": ANY,
+    ResetFpmode = "reset.fpmode": ANY,
     Returnaddress = "returnaddress": PURE,
     Rint = "rint": PURE,
     Round = "round": PURE,
@@ -134,6 +157,9 @@ intrinsics! {
     SaddSat = "sadd.sat": PURE,
     SaddWithOverflow = "sadd.with.overflow": PURE,
     Scmp = "scmp": PURE,
+    SetFpenv = "set.fpenv": ANY,
+    SetFpmode = "set.fpmode": ANY,
+    SetRounding = "set.rounding": ANY,
     Sideeffect = "sideeffect": MARKER,
     Sin = "sin": PURE,
     Sincos = "sincos": PURE,
@@ -145,12 +171,14 @@ intrinsics! {
     SshlSat = "sshl.sat": PURE,
     SsubSat = "ssub.sat": PURE,
     SsubWithOverflow = "ssub.with.overflow": PURE,
+    Stackaddress = "stackaddress": ANY,
     Stackrestore = "stackrestore": ANY,
     Stacksave = "stacksave": ANY,
     StripInvariantGroup = "strip.invariant.group": PURE,
     Tan = "tan": PURE,
     Tanh = "tanh": PURE,
     // A coroutine may resume on another thread, so two calls need not agree.
+    ThreadPointer = "thread.pointer": READS,
     ThreadlocalAddress = "threadlocal.address": READS,
     Trap = "trap": ANY,
     Trunc = "trunc": PURE,
@@ -184,6 +212,12 @@ intrinsics! {
     VectorReduceUmin = "vector.reduce.umin": PURE,
     VectorReduceXor = "vector.reduce.xor": PURE,
     VectorReverse = "vector.reverse": PURE,
+    WriteRegister = "write_register": ANY,
+    X86AtomicAddCc = "x86.atomic.add.cc": ANY,
+    X86AtomicAndCc = "x86.atomic.and.cc": ANY,
+    X86AtomicOrCc = "x86.atomic.or.cc": ANY,
+    X86AtomicSubCc = "x86.atomic.sub.cc": ANY,
+    X86AtomicXorCc = "x86.atomic.xor.cc": ANY,
     X86Sse2Pause = "x86.sse2.pause": ANY,
     X86Xgetbv = "x86.xgetbv": ANY,
 }
@@ -200,6 +234,17 @@ impl Intrinsic {
         })
     }
 
+    /// The intrinsic that an earlier release of LLVM called `name`, with the same signature.
+    fn formerly(name: &str) -> Option<Intrinsic> {
+        Some(match name {
+            "aarch64.thread.pointer" | "arm.thread.pointer" => Self::ThreadPointer,
+            "experimental.vector.reverse" => Self::VectorReverse,
+            "flt.rounds" => Self::GetRounding,
+            "invariant.group.barrier" => Self::LaunderInvariantGroup,
+            _ => return None,
+        })
+    }
+
     /// The intrinsic that a function called `name` is: the longest known name that only type suffixes follow.
     pub fn of_function(name: &[u8]) -> Option<Intrinsic> {
         let mut name = std::str::from_utf8(name.strip_prefix(b"llvm.")?).ok()?;
@@ -211,7 +256,7 @@ impl Intrinsic {
             return Intrinsic::of_function(format!("llvm.vector.reduce.{settled}").as_bytes());
         }
         loop {
-            if let Some(intrinsic) = Intrinsic::from_name(name) {
+            if let Some(intrinsic) = Intrinsic::from_name(name).or_else(|| Intrinsic::formerly(name)) {
                 return Some(intrinsic);
             }
             let (stem, suffix) = name.rsplit_once('.')?;

@@ -15,10 +15,10 @@ use wish::Wish;
 
 use crate::codegen::lir::Ty;
 use crate::codegen::{
-    Dialect, Machine, Options, Requests, Subtarget, Subtargets, Unit, asm, compile, data, library, runtime,
+    Dialect, Machine, Options, Requests, Subtarget, Subtargets, Unit, asm, compile, data, library, rewrite, runtime,
 };
 use crate::diagnostic::{Diagnostic, Severity, Timer};
-use crate::ir::{Function, GlobalId, Module, Name, Symbol, TailKind};
+use crate::ir::{Function, GlobalId, Intrinsic, Module, Name, Symbol, TailKind};
 use crate::machine::{Definition, Listing, Symbols};
 use crate::output::elf::{self, Encode};
 use crate::output::gnu::{self, Chunk, Print};
@@ -57,7 +57,8 @@ fn subtargets<M>(
 /// What only the bodies show, and the code of other functions depends on.
 #[derive(Clone, Default, PartialEq)]
 pub struct Findings {
-    has_must_tail: bool,
+    /// Whether a MIPS function may return with another `$gp`, after a `musttail` call or a write by name.
+    loses_gp: bool,
     c_callees: BTreeSet<GlobalId>,
     /// Whether an object is wanted of code that only an assembler can read.
     needs_assembler: bool,
@@ -99,8 +100,7 @@ impl Backend {
         let (target, style, format) = match arch {
             Arch::Mips | Arch::Mipsel => {
                 options.pic &= options.pic_is_chosen || !mips::rules_out_pic(module, &wishes);
-                let machines =
-                    mips::Mips::configure(arch == Arch::Mips, assumed.has_must_tail, &options, module, &wishes)?;
+                let machines = mips::Mips::configure(arch == Arch::Mips, assumed.loses_gp, &options, module, &wishes)?;
                 let style = mips::style::style(arch == Arch::Mips, options.dialect);
                 let format = mips::elf::format(&machines.0);
                 if machines.0.abicalls && std::mem::take(&mut options.small_data_bytes) > 0 {
@@ -148,16 +148,18 @@ impl Backend {
     ) -> Vec<Result<Option<Finished>, Diagnostic>> {
         let c_callees = &self.assumed.c_callees;
         let unit = Unit { module, symbols: &self.symbols, options: &self.options, sources, c_callees };
-        let results = match &self.target {
+        let mut compile_all = |functions: &[&Function]| match &self.target {
             Target::Mips(subtargets) => self.compile_for(subtargets, unit, functions, timer),
             Target::X86(subtargets) => self.compile_for(subtargets, unit, functions, timer),
         };
+        let results = compile_all(functions);
         let finish = |(result, &function): (Result<Option<Finished>, Diagnostic>, &&Function)| {
             verdict::check_calls(self.arch, module, function)?;
             if self.options.dialect.is_simulator() {
                 library::check_formats(module, function)?;
             }
-            let finished = result?;
+            let finished =
+                result.or_else(|error| compile_all(&[&rewrite::rewritten(module, function, error)?]).remove(0))?;
             self.add_findings(module, function)?;
             Ok(finished)
         };
@@ -205,8 +207,18 @@ impl Backend {
         match &self.target {
             Target::Mips(subtargets) => {
                 let mut calls = function.calls.values();
-                if subtargets.common.machine.keeps_gp && calls.any(|call| call.tail == Some(TailKind::MustTail)) {
-                    self.findings().has_must_tail = true;
+                let writes_register = || {
+                    ["llvm.write_register.i32", "llvm.write_register"]
+                        .iter()
+                        .any(|name| module.symbols.find(name.as_bytes()).is_some())
+                        && function
+                            .all_insts()
+                            .any(|inst| function.intrinsic(module, inst) == Some(Intrinsic::WriteRegister))
+                };
+                if subtargets.common.machine.keeps_gp
+                    && (calls.any(|call| call.tail == Some(TailKind::MustTail)) || writes_register())
+                {
+                    self.findings().loses_gp = true;
                 }
             }
             Target::X86(subtargets) => {

@@ -52,8 +52,34 @@ fn shape(intrinsic: Intrinsic, parameters: usize) -> Option<&'static str> {
         Ubsantrap => "void i8!",
         Debugtrap | Donothing | Looptrap | Sideeffect | Trap | X86Sse2Pause => "void",
         ExperimentalNoaliasScopeDecl => "void metadata",
+        Addressofreturnaddress | Stackaddress | ThreadPointer => "ptr",
+        EhUnwindInit | ResetFpenv | ResetFpmode => "void",
+        GetDynamicAreaOffset | GetFpenv | GetFpmode => "int",
+        SetFpenv | SetFpmode => "void int",
+        GetRounding => "i32",
+        SetRounding => "void i32",
+        Readcyclecounter | Readsteadycounter => "i64",
+        ReadRegister | ReadVolatileRegister => "int metadata",
+        WriteRegister => "void metadata int",
+        ExperimentalMemsetPattern => "void ptr any int i1!",
+        MemcpyElementUnorderedAtomic | MemmoveElementUnorderedAtomic => "void ptr ptr int i32!",
+        MemsetElementUnorderedAtomic => "void ptr i8 int i32!",
+        X86AtomicAddCc | X86AtomicAndCc | X86AtomicOrCc | X86AtomicSubCc | X86AtomicXorCc => "i8 ptr int i32!",
         _ => return None,
     })
+}
+
+/// The shape of a constrained intrinsic, with its strings.
+fn constrained_shape(operation: Constrained) -> Option<String> {
+    let plain = match operation {
+        Constrained::Binary(_) => "FLOAT FLOAT FLOAT",
+        Constrained::Cast(CastOp::FpToSi | CastOp::FpToUi) => "int FLOAT",
+        Constrained::Cast(CastOp::SiToFp | CastOp::UiToFp) => "FLOAT int",
+        Constrained::Cast(_) => "any FLOAT",
+        Constrained::Compare { .. } => "bool FLOAT FLOAT",
+        Constrained::Math(intrinsic) => shape(intrinsic, 0)?,
+    };
+    Some(plain.to_owned() + &" metadata".repeat(operation.strings()))
 }
 
 /// Matches types against the words of a shape. A word in capitals stands for one type throughout.
@@ -109,9 +135,13 @@ impl Checker<'_> {
     /// A call whose type is that of its callee, the known `intrinsic`.
     pub(super) fn intrinsic_call(&mut self, inst: Inst, callee: GlobalId, intrinsic: Intrinsic, ty: &FunctionType) {
         let (module, function) = (self.module, self.function);
-        let is_call = matches!(function[inst].op, Op::Call(_)) || intrinsic == Intrinsic::Donothing;
+        let is_call =
+            matches!(function[inst].op, Op::Call(_)) || matches!(intrinsic, Intrinsic::Donothing | Intrinsic::Objc);
         self.require(is_call, inst, "this intrinsic cannot throw, so it is used with `call`");
-        let Some(shape) = shape(intrinsic, ty.params.len()) else { return };
+        let operation =
+            (intrinsic == Intrinsic::ExperimentalConstrained).then(|| Constrained::of(module, callee)).flatten();
+        let constrained = operation.and_then(constrained_shape);
+        let Some(shape) = constrained.as_deref().or_else(|| shape(intrinsic, ty.params.len())) else { return };
         let types = || std::iter::once(ty.result).chain(ty.params.iter().copied());
         let chosen = shape.split(' ').zip(types()).find(|(word, _)| word.starts_with(char::is_uppercase));
         let matcher = Matcher { types: &module.types, chosen: chosen.map_or(Type::VOID, |(_, ty)| ty) };
@@ -132,7 +162,36 @@ impl Checker<'_> {
         for (operand, _) in shape.split(' ').enumerate().filter(|(_, word)| word.ends_with('!')) {
             self.immediate(inst, operand);
         }
-        self.intrinsic_arguments(inst, intrinsic, ty);
+        match operation {
+            Some(operation) => self.constrained_arguments(inst, operation, ty),
+            None => self.intrinsic_arguments(inst, intrinsic, ty),
+        }
+    }
+
+    fn constrained_arguments(&mut self, inst: Inst, operation: Constrained, ty: &FunctionType) {
+        const MODES: &str =
+            "round.dynamic round.tonearest round.downward round.upward round.towardzero round.tonearestaway";
+        const PREDICATES: &str = "oeq ogt oge olt ole one ord ueq ugt uge ult ule une uno";
+        const EXCEPTIONS: &str = "fpexcept.ignore fpexcept.maytrap fpexcept.strict";
+        let (module, function, args) = (self.module, self.function, self.function.call_args(inst));
+        let choices = [EXCEPTIONS, if operation.rounds() { MODES } else { PREDICATES }];
+        for (operand, words) in (1..=args.len()).rev().zip(&choices[..operation.strings()]) {
+            let given = function.metadata(module, args[operand - 1]).and_then(Item::string);
+            if !words.split(' ').any(|word| given == Some(word.as_bytes())) {
+                let error = Diagnostic::error(
+                    function[inst].span,
+                    format!("argument {operand} is none of the strings that can stand there"),
+                );
+                self.report.add(error.note(format!("those are {}", words.replace(' ', ", "))));
+            }
+        }
+        match operation {
+            Constrained::Cast(op) if !cast_is_valid(op, ty.params[0], ty.result) => {
+                self.require(false, inst, "the cast that this intrinsic stands for cannot have these types");
+            }
+            Constrained::Math(intrinsic) => self.intrinsic_arguments(inst, intrinsic, ty),
+            _ => {}
+        }
     }
 
     fn immediate(&mut self, inst: Inst, operand: usize) {

@@ -3,6 +3,7 @@
 
 use super::memory::Pointer;
 use super::*;
+use crate::codegen::lir::StateOp;
 use crate::ir::AtomicOrdering::{self, *};
 use crate::ir::{Access, Intrinsic, RmwOp};
 
@@ -57,7 +58,7 @@ impl Legalizer<'_> {
         let (word, size) = (self.word_type(), self.size_of(ty));
         let sized = size.is_power_of_two() && size <= 2 * self.b.word.bytes() && at.align.bytes() >= size.into();
         let mut args = if sized { vec![] } else { vec![self.int(word, size.into())] };
-        args.push(Val::single(word, at.base));
+        args.push(self.library_pointer(at.base));
         for &value in values {
             args.push(if sized || value.ty.is_ptr() { value } else { Val::single(word, self.spill(value)) });
         }
@@ -167,7 +168,9 @@ impl Legalizer<'_> {
     /// The old value, if one instruction can do it.
     fn native_rmw(&mut self, op: RmwOp, at: Pointer, bits: Val, ordering: AtomicOrdering) -> Option<Val> {
         let (native, part) = (Op::AtomicRmw(op, self.size_of(bits.ty) as u8), self.shape(bits.ty).0);
-        (self.is_indivisible(bits.ty, at) && self.is_legal(native, part)).then(|| {
+        // x86 may do the bitwise ones in a loop of its own, which takes a plain address.
+        let reaches = matches!(op, RmwOp::Xchg | RmwOp::Add) || !self.is_in_segment(at.base);
+        (reaches && self.is_indivisible(bits.ty, at) && self.is_legal(native, part)).then(|| {
             Val::single(
                 bits.ty,
                 self.fenced(ordering, true, |this| this.b.append(native, part, &[at.base, bits.one()])),
@@ -189,6 +192,17 @@ impl Legalizer<'_> {
             return self.decode(old, ty);
         }
         self.swap_in_loop(op, at, operand, ordering)
+    }
+
+    /// `llvm.x86.atomic.add.cc` and its kin, or `None` if the target has no such instruction.
+    pub(super) fn atomic_test(&mut self, op: RmwOp, args: &[Val]) -> Option<Val> {
+        let bytes = matches!(self.bits(args[1].ty), 8 | 16 | 32 | 64).then(|| self.size_of(args[1].ty) as u8)?;
+        let condition = self.as_u64(args[2]).filter(|&condition| condition < 16)? as u8;
+        let address = self.access_address(args[0]);
+        let passed =
+            self.state(StateOp::AtomicTest { op, bytes, condition }, &[Ty::I32], &[address, self.top(args[1])])?;
+        self.b.assume_extended(passed, 1, false);
+        Some(Val::single(Type::I8, passed))
     }
 
     /// Does `op` by compare-and-swap, and gives the old value.

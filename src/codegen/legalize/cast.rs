@@ -31,7 +31,9 @@ impl Legalizer<'_> {
 
     pub(super) fn address_in(&mut self, pointer: Val) -> Value {
         if let Some(space) = pointer.ty.address_space().filter(|&space| space != 0 && self.cx.abi.is_segment(space)) {
-            self.refuse(format_args!("an access through `addrspace({space})`, which names a segment register"));
+            self.refuse(format_args!(
+                "this use of a pointer into `addrspace({space})`, which names a segment register"
+            ));
         }
         self.as_register(pointer, self.b.word, is_signed_pointer(pointer.ty))
     }

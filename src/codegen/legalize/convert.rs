@@ -115,7 +115,7 @@ impl Legalizer<'_> {
     }
 
     /// 2^`log2` as a float of type `ty`, or infinity.
-    fn power_of_two(&mut self, ty: Type, log2: u32, negative: bool) -> Val {
+    pub(super) fn power_of_two(&mut self, ty: Type, log2: u32, negative: bool) -> Val {
         let power = ApFloat::from_int(format_of(ty), &ApInt::signed_min(log2 + 1), negative).0;
         self.number(ty, &power.encoding())
     }

@@ -74,7 +74,7 @@ impl Legalizer<'_> {
     }
 
     fn call_block_routine(&mut self, name: &str, to: Pointer, source: Val, size: Val) {
-        let args = [Val::single(self.word_type(), to.base), source, self.resize(size, self.word_type(), false)];
+        let args = [self.library_pointer(to.base), source, self.resize(size, self.word_type(), false)];
         self.call_routine(name, &args, Type::VOID);
     }
 
@@ -86,7 +86,9 @@ impl Legalizer<'_> {
         };
         match self.plan(&[to, from], size, MAX_ACCESSES, self.implicit_vectors) {
             Some(chunks) => chunks.into_iter().for_each(|chunk| copy(self, chunk, &[to, from])),
-            None if expansion == Expansion::Always => self.sweep(&[to, from], size, copy),
+            None if expansion == Expansion::Always || self.is_in_segment(to.base) || self.is_in_segment(from.base) => {
+                self.sweep(&[to, from], size, copy)
+            }
             None => self.call_block_routine("memcpy", to, Val::single(self.word_type(), from.base), size),
         }
     }
@@ -94,7 +96,8 @@ impl Legalizer<'_> {
     /// `llvm.memmove`.
     pub(super) fn move_memory(&mut self, to: Pointer, from: Pointer, size: Val) {
         let Some(chunks) = self.plan(&[to, from], size, MAX_HELD, self.implicit_vectors) else {
-            return self.call_block_routine("memmove", to, Val::single(self.word_type(), from.base), size);
+            let source = self.library_pointer(from.base);
+            return self.call_block_routine("memmove", to, source, size);
         };
         let values: Parts = chunks.iter().map(|&chunk| self.load_chunk(chunk, from)).collect();
         for (chunk, value) in chunks.into_iter().zip(values) {
@@ -105,7 +108,7 @@ impl Legalizer<'_> {
     /// `llvm.memset`.
     pub(super) fn set_memory(&mut self, to: Pointer, byte: Val, size: Val, expansion: Expansion) {
         let chunks = self.plan(&[to], size, MAX_ACCESSES, self.implicit_vectors);
-        if chunks.is_none() && expansion == Expansion::IfShort {
+        if chunks.is_none() && expansion == Expansion::IfShort && !self.is_in_segment(to.base) {
             let byte = self.resize(byte, Type::I32, false);
             return self.call_block_routine("memset", to, byte, size);
         }
@@ -127,6 +130,21 @@ impl Legalizer<'_> {
         }
     }
 
+    /// `llvm.experimental.memset.pattern`: `count` copies of `val` in a row.
+    pub(super) fn repeat(&mut self, to: Pointer, val: Val, count: Val) {
+        let (count, stride) = (self.resize(count, self.word_type(), false), self.types.alloc_size(val.ty));
+        let (end, zero) = (self.arith_int(BinaryOp::Mul, count, stride as i64), self.zero(count.ty));
+        let any = self.compare_int(IntPredicate::Ne, end, 0);
+        self.when(any, |this| {
+            let (head, [offset]) = this.begin_loop([zero]);
+            let base = this.advance(to.base, offset.one());
+            this.store(val, Pointer { base, align: to.align.at_offset(stride), ..to });
+            let next = this.arith_int(BinaryOp::Add, offset, stride as i64);
+            let again = this.compare(IntPredicate::Ne, next, end);
+            this.end_loop(head, again, [next]);
+        });
+    }
+
     /// Runs `step` over `size` bytes of `places` in a loop: in wide accesses if the size is a constant.
     fn sweep(&mut self, places: &[Pointer], size: Val, step: impl Fn(&mut Self, Chunk, &[Pointer])) {
         let known = self.as_u64(size);
@@ -135,11 +153,7 @@ impl Legalizer<'_> {
         let (end, zero) = (self.arith_int(BinaryOp::And, size, -i64::from(chunk.bytes)), self.zero(size.ty));
         let moved = |this: &mut Self, offset: Val| -> SmallVec<[Pointer; 2]> {
             let align = |place: &Pointer| place.align.at_offset(chunk.bytes.into());
-            let moved = |place| Pointer {
-                align: align(place),
-                base: this.b.binary(Op::Add, place.base, offset.one()),
-                ..*place
-            };
+            let moved = |place| Pointer { align: align(place), base: this.advance(place.base, offset.one()), ..*place };
             places.iter().map(moved).collect()
         };
         let any = self.compare_int(IntPredicate::Ne, end, 0);

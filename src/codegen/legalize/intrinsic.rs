@@ -5,7 +5,9 @@ use smallvec::SmallVec;
 use super::copy::Expansion;
 use super::memory::Pointer;
 use super::*;
+use crate::codegen::lir::StateOp;
 use crate::ir::Intrinsic::{self, *};
+use crate::ir::RmwOp;
 
 /// Whether an intrinsic only informs an optimiser, and has no result.
 fn is_hint(intrinsic: Intrinsic) -> bool {
@@ -55,6 +57,21 @@ impl Legalizer<'_> {
                 let id = table.id(self.function, clause);
                 self.int(ty, id.into())
             }),
+            ExperimentalConstrained => self.constrained(inst, &args),
+            GetRounding => Some(self.rounding_mode()),
+            GetFpenv | GetFpmode | SetFpenv | SetFpmode | ResetFpenv | ResetFpmode => {
+                Some(self.float_state(intrinsic, ty, &args))
+            }
+            ReadRegister | ReadVolatileRegister => Some(self.read_register(operands[0], ty)),
+            Readcyclecounter => Some(self.cycles()),
+            // No target has such a counter.
+            Readsteadycounter => Some(self.zero(ty)),
+            X86AtomicAddCc => self.atomic_test(RmwOp::Add, &args),
+            X86AtomicAndCc => self.atomic_test(RmwOp::And, &args),
+            X86AtomicOrCc => self.atomic_test(RmwOp::Or, &args),
+            X86AtomicSubCc => self.atomic_test(RmwOp::Sub, &args),
+            X86AtomicXorCc => self.atomic_test(RmwOp::Xor, &args),
+            Objc => self.call_objc_runtime(inst, &args),
             _ if ty == Type::VOID => self.effect(inst, intrinsic, &args).map(|()| Val::VOID),
             _ => (self.machine_value(intrinsic, ty, &args))
                 .or_else(|| self.reduce(intrinsic, flags, &args))
@@ -63,6 +80,18 @@ impl Legalizer<'_> {
         result.unwrap_or_else(|| {
             self.refuse_value(format_args!("this use of `llvm.{}` for this target", intrinsic.name()), ty)
         })
+    }
+
+    /// `llvm.objc.sync.enter` is `objc_sync_enter`, and so on. Those under `clang.arc` only keep a value alive.
+    fn call_objc_runtime(&mut self, inst: Inst, args: &[Val]) -> Option<Val> {
+        let name = self.module.name_of(self.module.global(self.function.callee(inst)?))?;
+        let (name, ty) = (str::from_utf8(name).ok()?.strip_prefix("llvm.")?, self.function[inst].ty);
+        if name.starts_with("objc.clang.arc.") {
+            return (ty == Type::VOID).then_some(Val::VOID);
+        }
+        let is_plain = name.bytes().all(|byte| byte.is_ascii_alphabetic() || byte == b'.');
+        (is_plain && args.iter().all(|arg| arg.ty == Type::PTR))
+            .then(|| self.call_routine(&name.replace('.', "_"), args, ty))
     }
 
     /// Whether an immediate argument is not zero.
@@ -78,7 +107,7 @@ impl Legalizer<'_> {
     /// The memory that argument `index` of a memory intrinsic points to.
     fn block_argument(&mut self, inst: Inst, args: &[Val], index: usize) -> Pointer {
         let align = self.stated_align(inst, index);
-        let base = self.address_in(args[index]);
+        let base = self.access_address(args[index]);
         Pointer { volatile: self.is_set(args[args.len() - 1]), ..self.memory(base, align.unwrap_or(Align::ONE)) }
     }
 
@@ -99,6 +128,19 @@ impl Legalizer<'_> {
                 let to = self.block_argument(inst, args, 0);
                 self.set_memory(to, args[1], args[2], expansion);
             }
+            ExperimentalMemsetPattern if self.types.is_sized(args[1].ty) => {
+                let to = self.block_argument(inst, args, 0);
+                self.repeat(to, args[1], args[2]);
+            }
+            // A language's own runtime has these, as it must for llc.
+            MemcpyElementUnorderedAtomic | MemmoveElementUnorderedAtomic | MemsetElementUnorderedAtomic => {
+                let name = format!("__llvm_{}_{}", intrinsic.name().replace('.', "_"), self.as_u64(args[3])?);
+                let size = self.resize(args[2], self.word_type(), false);
+                self.call_routine(&name, &[args[0], args[1], size], Type::VOID);
+            }
+            SetRounding => self.set_rounding_mode(args[0])?,
+            WriteRegister => self.write_register(self.function.call_args(inst)[0], args[1]),
+            EhUnwindInit => self.save_all_registers(),
             VaStart => {
                 let list = self.address_in(args[0]);
                 self.va_start(list);
@@ -115,7 +157,7 @@ impl Legalizer<'_> {
             Prefetch => {
                 let op = Op::Prefetch { write: self.is_set(args[1]), locality: self.as_u64(args[2])? as u8 };
                 if args.get(3).is_none_or(|&is_data| self.is_set(is_data)) && self.is_legal(op, Ty::None) {
-                    let address = self.address_in(args[0]);
+                    let address = self.access_address(args[0]);
                     self.b.append(op, Ty::None, &[address]);
                 }
             }
@@ -137,7 +179,12 @@ impl Legalizer<'_> {
     /// An intrinsic that reads the machine's state or memory, or `None` if `intrinsic` is of another kind.
     fn machine_value(&mut self, intrinsic: Intrinsic, ty: Type, args: &[Val]) -> Option<Val> {
         let address = match intrinsic {
-            Stacksave => self.b.append(Op::StackPointer, self.b.word, &[]),
+            Stacksave | Stackaddress => self.b.append(Op::StackPointer, self.b.word, &[]),
+            GetDynamicAreaOffset => self.dynamic_area_offset(),
+            ThreadPointer => self.state(StateOp::ThreadPointer, &[self.b.word], &[])?,
+            Addressofreturnaddress if self.cx.abi.has_frame_chain() => {
+                self.b.slot_address(Slot::INCOMING, -(self.b.word.bytes() as i32))
+            }
             Frameaddress | Returnaddress => self.caller_frame(self.as_u64(args[0])?, intrinsic == Returnaddress),
             EhDwarfCfa => self.b.slot_address(Slot::INCOMING, self.as_u64(args[0])? as i16 as i32),
             LoadRelative => {

@@ -37,7 +37,7 @@ impl Legalizer<'_> {
         for index in 0..len_of(data.ty) {
             let (is_on, lane) = (self.lane(mask, index).one(), self.lane(data, index));
             let here = if pointer.ty.is_vector() { self.lane(pointer, index) } else { next };
-            let address = self.address_in(here);
+            let address = self.access_address(here);
             let at = self.memory(address, align);
             if stores {
                 self.when(is_on, |this| this.store(lane, at));

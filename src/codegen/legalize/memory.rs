@@ -40,7 +40,8 @@ impl Legalizer<'_> {
     /// The memory that `inst` accesses as a `ty` through its operand `pointer`.
     #[inline]
     pub(super) fn accessed(&mut self, inst: Inst, pointer: ir::Value, ty: Type, access: Access) -> Pointer {
-        let base = self.address(pointer);
+        let pointer = self.get(pointer);
+        let base = if self.is_word(pointer.ty) { pointer.one() } else { self.access_address(pointer) };
         let volatile = self.function[inst].flags.contains(Flags::VOLATILE) || access.ordering.is_some();
         Pointer { volatile, ..self.memory(base, access.align.unwrap_or_else(|| self.types.align(ty))) }
     }

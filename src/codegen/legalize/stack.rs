@@ -20,6 +20,8 @@ pub(super) struct Frame {
     /// The slots that hold pointers for a debugger.
     pub kept: HashMap<ir::Value, Slot>,
     pub has_calls: bool,
+    /// Whether the IR writes the stack pointer by name.
+    pub sets_stack_pointer: bool,
     /// Whether the code turned out to need a frame pointer whose register had not been set aside.
     pub has_late_pointer: bool,
 }
@@ -160,6 +162,16 @@ impl Legalizer<'_> {
         self.align_up(address, align)
     }
 
+    /// `llvm.get.dynamic.area.offset`: how far the latest dynamic `alloca` is above the stack pointer. The outgoing
+    /// arguments lie between them, and only an allocation of nothing shows their final size.
+    pub(super) fn dynamic_area_offset(&mut self) -> Value {
+        self.b.func.frame_pointer = true;
+        let nothing = self.b.int(self.b.word, 0);
+        let area = self.b.append(Op::Alloca, self.b.word, &[nothing]);
+        let top = self.b.append(Op::StackPointer, self.b.word, &[]);
+        self.b.binary(Op::Sub, area, top)
+    }
+
     /// Grows the stack by `step` at a time until less than that is left of `size`, and gives what is left.
     fn probe_pages(&mut self, size: Val, step: i64) -> Val {
         let any = self.compare_int(IntPredicate::Uge, size, step);
@@ -281,7 +293,7 @@ impl Legalizer<'_> {
     pub(super) fn end_frame(&mut self) {
         let func = &mut self.b.func;
         let if_calling = matches!(self.cx.requests.frame_pointer, FramePointer::NonLeaf { .. }) && !func.naked;
-        func.frame_pointer |= if_calling && self.frame.has_calls;
+        func.frame_pointer |= (if_calling || self.frame.sets_stack_pointer && !func.naked) && self.frame.has_calls;
         self.frame.has_late_pointer = func.frame_pointer && !func.reserves_frame_pointer;
         func.reserves_frame_pointer |= func.frame_pointer;
     }

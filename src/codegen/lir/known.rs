@@ -76,6 +76,7 @@ impl Known {
             Op::And => (arg(0).ones & arg(1).ones, signs(0).min(signs(1))),
             Op::Or | Op::Xor => (arg(0).ones | arg(1).ones, signs(0).min(signs(1))),
             Op::Select => return arg(1).join(arg(2)),
+            Op::Pin => return arg(0),
             Op::Add | Op::Sub => {
                 let either = arg(0).ones | arg(1).ones;
                 let largest = arg(0).ones.checked_add(arg(1).ones).filter(|_| op.is(Op::Add)).unwrap_or(u64::MAX);

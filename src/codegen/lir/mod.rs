@@ -10,6 +10,7 @@ mod divide;
 mod known;
 mod op;
 mod simplify;
+mod state;
 mod switch;
 mod vector;
 mod verify;
@@ -22,6 +23,7 @@ pub use divide::reciprocal;
 pub use known::Known;
 pub use op::*;
 use smallvec::SmallVec;
+pub use state::{FloatControl, StateOp};
 pub use switch::Case;
 pub use vector::*;
 pub use verify::verify;
@@ -189,6 +191,8 @@ pub struct Func {
     pub naked: bool,
     /// The registers that it must return intact, besides the usual ones.
     pub preserved: RegSet,
+    /// The registers that the IR reads or writes by name. They hold no other value, and are not restored.
+    pub named: RegSet,
     /// Whether it calls something that returns twice, so that no two values may share a stack slot.
     pub returns_twice: bool,
     /// How far apart it must touch a large frame, from the top down.

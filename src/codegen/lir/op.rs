@@ -2,7 +2,7 @@
 
 use cranelift_entity::entity_impl;
 
-use super::VectorOp;
+use super::{StateOp, VectorOp};
 use crate::ir::{Align, AtomicOrdering, FloatPredicate, GlobalId, IntPredicate, RmwOp, Run, TlsModel};
 use crate::machine::Sym;
 
@@ -279,6 +279,12 @@ pub enum Op {
     },
     Vector(VectorOp),
 
+    /// Its argument, as an effect that takes no instruction. So what it uses is computed by then, whether or not
+    /// anything else needs that, and what uses it is computed after it.
+    Pin,
+    /// An offset, as an address in the x86 segment of this address space. Only an access may use it. Optional.
+    Segment(u16),
+    State(StateOp),
     /// Address. An unaligned one is optional, as is an unaligned store.
     Load(Mem),
     /// Value, address.
@@ -362,6 +368,7 @@ impl Op {
         use Op::*;
         match self {
             Load(mem) => mem.volatile,
+            Pin | State(_) => true,
             Receive(_) | Store(_) | Fence(_) | CompareSwap(_) | AtomicRmw(..) | Prefetch { .. } | X87(_) | Alloca => {
                 true
             }

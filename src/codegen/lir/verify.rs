@@ -130,6 +130,9 @@ impl Checker<'_> {
             Op::DoubleHalf { .. } => word == I32 && is(&[F64], &[I32]),
             Op::Vector(op) => results.len() == 1 && is_well_typed_vector(op, args, ty),
 
+            Op::Pin => is(&[ty], &[ty]),
+            Op::Segment(_) => is(&[word], &[word]),
+            Op::State(op) => op.is_well_typed(word, args, results),
             Op::Load(mem) => holds(ty, mem.bytes) && is(&[word], &[ty]),
             Op::Store(mem) => holds(first, mem.bytes) && is(&[first, word], &[]),
             Op::CompareSwap(bytes) => ty.is_int() && holds(ty, bytes) && is(&[word, ty, ty], &[ty]),
@@ -246,6 +249,7 @@ fn is_optional(op: Op) -> bool {
     use Op::*;
     match op {
         Load(mem) | Store(mem) => !mem.is_aligned(),
+        Segment(_) | State(_) => true,
         RotateRight | FunnelLeft | FunnelRight | AddWide | SubWide | CmpWide(_) => true,
         AddOverflow { .. } | SubOverflow { .. } | MulOverflow { .. } => true,
         LeadingZeros { .. } | TrailingZeros { .. } | CountOnes | ByteSwap | FSqrt | FNeg | FAbs => true,

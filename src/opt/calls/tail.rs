@@ -26,7 +26,12 @@ fn exposes_frame(editor: &Editor) -> bool {
         }
         Op::Call(_) => matches!(
             editor.intrinsic(editor.module, inst),
-            Some(Intrinsic::Frameaddress | Intrinsic::VaStart | Intrinsic::Returnaddress)
+            Some(
+                Intrinsic::Frameaddress
+                    | Intrinsic::VaStart
+                    | Intrinsic::Returnaddress
+                    | Intrinsic::Addressofreturnaddress
+            )
         ),
         _ => false,
     };

@@ -9,6 +9,9 @@ impl Decoder<'_> {
     pub(super) fn intrinsic(&mut self, inst: Inst, callee: GlobalId) -> Flow<Option<()>> {
         let function = self.function;
         let (values, flags) = (function.call_args(inst), function[inst].flags);
+        if let Some(operation) = Constrained::of(self.module, callee) {
+            return self.constrained(inst, operation).map(Some);
+        }
         let (result, args) = (self.operand(inst.into())?, self.operands(values)?);
         let Some(intrinsic) = self.function.intrinsic(self.module, inst) else {
             return self.other_intrinsic(callee, result, &args);
@@ -27,7 +30,13 @@ impl Decoder<'_> {
             | ArithmeticFence => {
                 return Ok(args.first().filter(|arg| arg.ty == result.ty).map(|&arg| self.copy(result.reg, arg)));
             }
-            AllowRuntimeCheck | AllowUbsanCheck => return self.give(result, 1),
+            // Nothing that can run here changes the rounding mode from 1, which is to nearest.
+            AllowRuntimeCheck | AllowUbsanCheck | GetRounding => return self.give(result, 1),
+            GetDynamicAreaOffset => return self.give(result, 0),
+            EhUnwindInit => {}
+            ExperimentalMemsetPattern => {
+                self.emit(Step::Repeat { address: args[0].reg, from: args[1], count: args[2] })
+            }
             InvariantStart => return self.give(result, 0),
             IsConstant => {
                 let is_number = matches!(
@@ -85,12 +94,7 @@ impl Decoder<'_> {
                 (0..count)
                     .for_each(|index| self.copy(self.lane(result, index).reg, self.lane(vector, count - 1 - index)));
             }
-            // Not fused, as on irc's targets without FMA.
-            Fmuladd => {
-                let product = self.fresh(result.ty)?;
-                self.compute_into(product, What::Instruction(Op::Binary(BinaryOp::FMul)), flags, &args[..2]);
-                self.compute_into(result, What::Instruction(Op::Binary(BinaryOp::FAdd)), flags, &[product, args[2]]);
-            }
+            Fmuladd => self.multiply_add(result, flags, &args)?,
             _ if is_elementwise(intrinsic) && result.ty.is_aggregate() => {
                 for part in 0..2 {
                     let field = self.field(result, part.into());
@@ -103,17 +107,37 @@ impl Decoder<'_> {
         Ok(Some(()))
     }
 
+    /// A constrained operation is the plain one, since nothing here changes the mode or reads the flags.
+    fn constrained(&mut self, inst: Inst, operation: Constrained) -> Flow<()> {
+        let (function, values) = (self.function, self.function.call_args(inst));
+        let (values, strings) = values.split_at(values.len() - operation.strings());
+        let (result, args, flags) = (self.operand(inst.into())?, self.operands(values)?, function[inst].flags);
+        let what = match operation {
+            Constrained::Binary(op) => What::Instruction(Op::Binary(op)),
+            Constrained::Cast(op) => What::Instruction(Op::Cast(op)),
+            Constrained::Compare { .. } => {
+                What::Instruction(Op::FCmp(Constrained::predicate(self.module, function, strings[0])))
+            }
+            Constrained::Math(Fmuladd) => return self.multiply_add(result, flags, &args),
+            Constrained::Math(intrinsic) => What::Intrinsic(intrinsic, 0),
+        };
+        self.compute_into(result, what, flags, &args);
+        Ok(())
+    }
+
+    /// Not fused, as on irc's targets without FMA.
+    fn multiply_add(&mut self, result: Operand, flags: Flags, args: &[Operand]) -> Flow<()> {
+        let product = self.fresh(result.ty)?;
+        self.compute_into(product, What::Instruction(Op::Binary(BinaryOp::FMul)), flags, &args[..2]);
+        self.compute_into(result, What::Instruction(Op::Binary(BinaryOp::FAdd)), flags, &[product, args[2]]);
+        Ok(())
+    }
+
     /// Those that only the interpreter knows.
     fn other_intrinsic(&mut self, callee: GlobalId, result: Operand, args: &[Operand]) -> Flow<Option<()>> {
         let name = self.module.name_of(self.module.global(callee)).unwrap_or_default();
         match *args {
             [] if name.starts_with(b"llvm.vscale") => self.give(result, 1),
-            [to, from, count, _]
-                if name.starts_with(b"llvm.experimental.memset.pattern") && to.ty.is_ptr() && count.ty.is_int() =>
-            {
-                self.emit(Step::Repeat { address: to.reg, from, count });
-                Ok(Some(()))
-            }
             _ => Ok(None),
         }
     }

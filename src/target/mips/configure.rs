@@ -40,7 +40,7 @@ impl Mips {
     /// The configuration of the file, and that of each of its `wishes`.
     pub fn configure(
         big_endian: bool,
-        has_must_tail: bool,
+        loses_gp: bool,
         options: &Options,
         module: &Module,
         wishes: &[Wish],
@@ -72,7 +72,7 @@ impl Mips {
             long_calls: false,
             has_madd: true,
             checks_division: options.check_zero_division && is_gnu,
-            keeps_gp: options.pic && is_gnu && !has_must_tail,
+            keeps_gp: options.pic && is_gnu && !loses_gp,
             optimize: options.optimize,
             stack_align: stated_align.unwrap_or_default().max(Align::from_log2(3)),
             interrupt: None,

@@ -108,7 +108,7 @@ fn drop_dead_restores(chunk: &mut Chunk, instrs: &mut [Instr], is_live_out: bool
 fn is_movable(instr: &Instr) -> bool {
     use Opcode::*;
     !matches!(instr.opcode.form(), Form::Transfer(_) | Form::Note)
-        && !matches!(instr.opcode, Nop | Sync | Break | Teq | Ll | Sc | Rdhwr | La)
+        && !matches!(instr.opcode, Nop | Sync | Break | Teq | Ll | Sc | Rdhwr | RdhwrCycles | Cfc1 | Ctc1 | La)
 }
 
 /// Takes a filler for the call at `instrs[call]`, closing the gap, so that the call moves down by one.

@@ -191,7 +191,7 @@ impl Instr {
             Movt | Movf | MovtS | MovfS | MovtD | MovfD | Bc1t | Bc1f | Cfc1 => reads |= CONDITION,
             CompareS | CompareD | Ctc1 => writes |= CONDITION,
             Sc => writes |= regs[0],
-            Rdhwr => writes |= V1,
+            Rdhwr | RdhwrCycles => writes |= V1,
             Jal | Jalr => writes |= RA,
             Lw if regs[1] == GP && !matches!(imm, Imm::Address(Reloc::GpRel, ..)) => reads -= MEMORY,
             _ => {}

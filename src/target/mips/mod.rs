@@ -110,6 +110,21 @@ impl Mips {
     }
 }
 
+/// Refuses position-independent code that both overwrites `$gp` and needs it.
+fn check_own_gp(module: &Module, function: &Function, func: &Func) -> Result<(), Diagnostic> {
+    use lir::Op::{Address, Call, State, Table, ThreadAddress};
+    let needs_table =
+        func.nodes.values().any(|node| matches!(node.op, Address(..) | Call(_) | Table(_) | ThreadAddress(..)));
+    let Some(write) = func.nodes.values().find(|node| needs_table && node.op == State(lir::StateOp::WriteRegister(GP)))
+    else {
+        return Ok(());
+    };
+    let span = write.origin.expand().map_or(module.global(function.id).span, |inst| function[inst].span);
+    let error =
+        Diagnostic::error(span, "cannot compile a write to `$gp` in a function that reaches globals through it");
+    Err(error.note("-relocation-model=static leaves that register to the program"))
+}
+
 impl Isa for Mips {
     fn word(&self) -> Ty {
         Ty::I32
@@ -152,6 +167,7 @@ impl Isa for Mips {
         match op {
             Op::RotateRight | Op::ByteSwap => self.is_r2(),
             Op::Table(_) => true,
+            Op::State(op) => self.has_state(op),
             Op::LeadingZeros { .. } => self.cpu >= Cpu::Mips32,
             Op::FSqrt | Op::CompareSwap(4) => self.cpu >= Cpu::Mips2,
             Op::AtomicRmw(
@@ -180,7 +196,7 @@ impl Machine for Mips {
 
     fn registers(&self, func: &Func) -> RegisterFile {
         let integers = if func.reserves_frame_pointer { INTEGERS - FP } else { INTEGERS };
-        RegisterFile { classes: [integers, FLOATS], callee_saved: CALLEE_SAVED }
+        RegisterFile { classes: [integers - func.named, FLOATS], callee_saved: CALLEE_SAVED - func.named }
     }
 
     fn caller_saved(&self) -> RegSet {
@@ -198,6 +214,9 @@ impl Machine for Mips {
     fn check(&self, module: &Module, symbols: &Symbols, function: &Function, func: &Func) -> Result<(), Diagnostic> {
         if self.interrupt.is_some() {
             Interrupt::check(module, function, func)?;
+        }
+        if self.pic && func.named.contains(GP) {
+            check_own_gp(module, function, func)?;
         }
         if self.dialect.is_simulator() {
             undefined::note_uses(module, symbols, function, func);

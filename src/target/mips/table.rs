@@ -146,6 +146,7 @@ opcodes! {
     Form::Consume(0), [0; 5] => {
         Nop "nop" 0, Ehb "ehb" 3 * SA, Syscall "syscall" 0x0c, Break "break" 0x0d, Sync "sync" 0x0f,
         Rdhwr "rdhwr\t$v1, $29" SPECIAL3 | (3 * RT) | (29 * RD) | 0x3b,
+        RdhwrCycles "rdhwr\t$v1, $2" SPECIAL3 | (3 * RT) | (2 * RD) | 0x3b,
         Di "di" COP0 | (11 * RS) | (12 * RD), Eret "eret" COP0 | (16 * RS) | 0x18,
     }
     Form::Consume(1), [RS, 0, 0, 0, 0] => { Mthi "mthi" 0x11, Mtlo "mtlo" 0x13, }

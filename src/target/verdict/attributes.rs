@@ -49,7 +49,7 @@ pub const FUNCTIONS: &[Row] = &[
         "Leave to be inexact, which is not taken",
     ),
     harmless("null_pointer_is_valid", "The back end takes no access to be undefined"),
-    harmless("strictfp", "Its float operations are the constrained intrinsics, which are refused"),
+    honoured("strictfp", "Its float operations are the constrained intrinsics. No pass merges, moves or drops a call that has it"),
     harmless("nonlazybind", "Changes only when a symbol is bound"),
     harmless(
         "disable_sanitizer_instrumentation nosanitize_bounds nosanitize_coverage sanitize_address sanitize_alloc_token sanitize_hwaddress sanitize_memory sanitize_numerical_stability sanitize_realtime sanitize_realtime_blocking sanitize_thread sanitize_type",

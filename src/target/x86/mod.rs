@@ -81,6 +81,7 @@ impl Isa for X86 {
             Op::CountOnes => features.has(Has::POPCNT),
             Op::ByteSwap => features.has(Has::I486),
             Op::X87(_) => features.has_x87(),
+            Op::State(op) => self.has_state(op),
             Op::Prefetch { .. } => self.is_64_bit() || features.level() >= Level::Sse,
             Op::StackGuard => self.guard.is_some(),
             Op::Table(_) => !self.is_large,
@@ -104,7 +105,7 @@ impl Machine for X86 {
 
     fn registers(&self, func: &Func) -> RegisterFile {
         let [integers, vectors] = self.classes();
-        let integers = if func.reserves_frame_pointer { integers - BP } else { integers };
+        let integers = if func.reserves_frame_pointer { integers - BP } else { integers } - func.named;
         RegisterFile { classes: [integers, vectors], callee_saved: self.callee_saved() & integers }
     }
 

@@ -541,8 +541,6 @@ opcodes! {
     Fnstcw "fnstcw" keeps(Memory(0xd9, 7, 2));
     Fldenv "fldenv" keeps(Memory(0xd9, 4, 28));
     Fnstenv "fnstenv" keeps(Memory(0xd9, 6, 28));
-    Ldmxcsr "ldmxcsr" keeps(Memory(0x0fae, 2, 4));
-    Stmxcsr "stmxcsr" keeps(Memory(0x0fae, 3, 4));
     FstpTop "fstp\t%st(0)" keeps(Fixed(&[0xdd, 0xd8]));
     Faddp "faddp" keeps(Fixed(&[0xde, 0xc1]));
     Fmulp "fmulp" keeps(Fixed(&[0xde, 0xc9]));

@@ -121,6 +121,12 @@ impl Expander<'_> {
             Op::Real(opcode, imm @ Imm::Slot(..)) => _ = self.memory(opcode, first, ZERO, imm, 0),
             // Memory that the stack gives up may be overwritten by a signal handler.
             Op::Real(Move, _) if first == SP => self.push(Move, &regs[..2], Imm::None).writes |= MEMORY,
+            // A write by name counts as a store, since it outlasts the function.
+            Op::Real(Move, _) if self.func.named.contains(first) => {
+                self.push(Move, &regs[..2], Imm::None).writes |= MEMORY
+            }
+            Op::Real(opcode @ (Cfc1 | Ctc1), _) => self.push(opcode, &[first], Imm::None).regs[1] = FLOAT_CONTROL,
+            Op::Real(opcode @ (Rdhwr | RdhwrCycles), _) => _ = self.push(opcode, &[], Imm::None),
             Op::Real(opcode, imm) => _ = self.push(opcode, &regs[..4], imm),
             Op::Volatile(opcode, imm) => self.memory(opcode, first, second, imm, 0).writes |= MEMORY,
             Op::LoadUnaligned(imm) | Op::StoreUnaligned(imm) => {

@@ -4,6 +4,7 @@ mod compare;
 mod float;
 mod integer;
 mod memory;
+mod state;
 
 use super::Mips;
 use super::inst::Opcode::{self, *};
@@ -50,6 +51,7 @@ impl Select<'_, '_> {
             }
             L::Load(mem) => self.load(node, mem, args[0]),
             L::Store(mem) => self.store(mem, args[0], args[1]),
+            L::State(op) => self.state(node, op),
             L::Fence(_) => self.effect(Sync, &[]),
             L::CompareSwap(_) => self.atomic(node, Op::CompareSwap),
             L::AtomicRmw(op, _) => self.atomic(node, Op::AtomicRmw(op)),

@@ -4,6 +4,7 @@ use super::*;
 use crate::analysis::Loops;
 use crate::codegen::lir::{Block, Mem, Sym};
 use crate::machine::Binding;
+use crate::target::x86::real::Segment;
 
 /// How many additions deep an address is searched for its terms.
 const MAX_DEPTH: u32 = 3;
@@ -159,8 +160,22 @@ impl Select<'_, '_> {
         {
             return Address::at(Anchor::Slot(slot), start).plus(offset);
         }
+        if let Op::Segment(space) = self.func[value].op {
+            return self.in_segment(space, self.func.arg(value, 0), offset);
+        }
         let terms = self.with_term(Terms { offset, ..Terms::default() }, value, Purpose::Access, 0);
         self.resolve(terms.expect("an empty sum has room for a register"))
+    }
+
+    /// The place at `value + offset` in the segment of an address space. A symbol's value is an offset like any other.
+    #[cold]
+    fn in_segment(&mut self, space: u16, value: Value, offset: i32) -> Address {
+        let segment = [Segment::Gs, Segment::Fs, Segment::Ss][usize::from(space - 256)];
+        let terms = self.with_term(Terms { offset, ..Terms::default() }, value, Purpose::Access, 0);
+        let Terms { base, index, offset } = terms.expect("an empty sum has room for a register");
+        let (base, index) =
+            (base.map(|base| self.register(base)), index.map(|(index, scale)| (self.register(index), scale)));
+        Address { base, index, ..Address::at(Anchor::Segment(segment), offset) }
     }
 
     /// Gives each term its register, or its place in the displacement.

@@ -8,6 +8,7 @@ mod compare;
 mod float;
 mod integer;
 mod memory;
+mod state;
 mod vector;
 mod bmi;
 mod lanes;
@@ -99,6 +100,8 @@ impl<'a, 'f> Select<'a, 'f> {
             Op::X87(op) => self.x87(node, op),
             Op::Vector(op) => self.vector(node, op),
 
+            Op::State(op) => self.state(node, op),
+            Op::Segment(_) => unreachable!("only an access uses an address in a segment"),
             Op::Load(mem) => self.load(node, mem),
             Op::Store(mem) => self.store(mem, arg(0), arg(1)),
             Op::MaskedLoad | Op::MaskedStore => self.masked_access(node),
@@ -134,7 +137,7 @@ impl<'a, 'f> Select<'a, 'f> {
             Op::Int(_) | Op::Float(_) | Op::Address(..) | Op::Slot(..) | Op::Undef | Op::Param | Op::Result => {
                 unreachable!("{op:?} is in no block")
             }
-            Op::Receive(_) | Op::Asm(_) | Op::Jump | Op::Invoke | Op::Unreachable => {
+            Op::Receive(_) | Op::Asm(_) | Op::Pin | Op::Jump | Op::Invoke | Op::Unreachable => {
                 unreachable!("the selector handles {op:?}")
             }
         }
