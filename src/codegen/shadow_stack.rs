@@ -94,7 +94,7 @@ fn take_roots(module: &Module, function: &mut Function) -> Result<Vec<Root>, Dia
     let (mut roots, mut seen) = (Vec::new(), hashbrown::HashSet::new());
     for call in function.all_insts().filter(marks).collect::<Vec<_>>() {
         let root = root_of(function, call).ok_or_else(|| {
-            let message = "`llvm.gcroot` takes an `alloca` of one value in the entry block, and a constant pointer";
+            let message = "`llvm.gcroot` takes an `alloca` of one value, and a constant pointer";
             Diagnostic::error(function[call].span, message)
         })?;
         roots.extend(seen.insert(root.slot).then_some(root));
@@ -114,7 +114,7 @@ fn root_of(function: &Function, call: Inst) -> Option<Root> {
     let metadata = metadata.as_const().filter(|&metadata| function.constants.type_of(metadata) == Type::PTR)?;
     let root =
         Root { slot, ty: element, metadata: Some(metadata).filter(|&metadata| !function.constants.is_zero(metadata)) };
-    (is_single && function[slot].ty == Type::PTR && function.block_of(slot) == Some(function.entry())).then_some(root)
+    (is_single && function[slot].ty == Type::PTR).then_some(root)
 }
 
 fn define_map(module: &Module, function: &mut Function, roots: &[Root]) -> GlobalId {

@@ -16,7 +16,7 @@
 ; CHECK-NEXT: (none)
 
 ; RUN: sed 's/%%held = alloca ptr/%%held = alloca ptr, i32 2/' %s | not irc-llc -o - 2>&1 | irc-filecheck %s --check-prefix=BAD
-; BAD: error: `llvm.gcroot` takes an `alloca` of one value in the entry block, and a constant pointer
+; BAD: error: `llvm.gcroot` takes an `alloca` of one value, and a constant pointer
 
 @a = constant [2 x i8] c"a\00"
 @b = constant [2 x i8] c"b\00"

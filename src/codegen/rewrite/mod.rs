@@ -95,6 +95,10 @@ impl Rewriter<'_, '_> {
             // No collector that irc serves has barriers.
             ("gcread", &[_, place]) => self.out.load(self.ty, place, None).into(),
             ("gcwrite", &[value, _, place]) => self.out.store(value, place, None).into(),
+            // The IR that has this also has its own check of the slot.
+            ("stackprotector", &[secret, slot]) => {
+                self.out.instruction(Op::Store(Access::default()), Flags::VOLATILE, Type::VOID, &[secret, slot]).into()
+            }
             ("stackprotectorcheck", &[guard]) if self.ty == Type::VOID => guard,
             // Only a pass over the whole program could tell otherwise, and llc gives the same answer.
             ("type.test" | "public.type.test", [_, _]) | ("widenable.condition", []) => self.int(Type::I1, 1)?,

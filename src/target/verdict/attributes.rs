@@ -36,6 +36,7 @@ pub const FUNCTIONS: &[Row] = &[
     honoured("prefalign", "The code is aligned to that, in place of the target's choice"),
     honoured("cold minsize optsize", "A cold call moves its block away, and a small function is not padded"),
     honoured(r#"denormal_fpenv "denormal-fp-math" "denormal-fp-math-f32""#, "Folds and proofs assume no more than they say. The back end computes no float ahead of time"),
+    honoured("strictfp", "Its float operations are the constrained intrinsics. No pass merges, moves or drops a call that has it"),
     harmless(
         r#"allockind allocsize argmemonly builtin convergent inaccessiblememonly inaccessiblemem_or_argmemonly memory mustprogress nocallback nocreateundeforpoison nodivergencesource nofree norecurse noreturn nosync readnone readonly speculatable vscale_range willreturn writeonly "alloc-family" "alloc-variant-zeroed" "modular-format""#,
         "Promises that an optimiser may use",
@@ -49,7 +50,6 @@ pub const FUNCTIONS: &[Row] = &[
         "Leave to be inexact, which is not taken",
     ),
     harmless("null_pointer_is_valid", "The back end takes no access to be undefined"),
-    honoured("strictfp", "Its float operations are the constrained intrinsics. No pass merges, moves or drops a call that has it"),
     harmless("nonlazybind", "Changes only when a symbol is bound"),
     harmless(
         "disable_sanitizer_instrumentation nosanitize_bounds nosanitize_coverage sanitize_address sanitize_alloc_token sanitize_hwaddress sanitize_memory sanitize_numerical_stability sanitize_realtime sanitize_realtime_blocking sanitize_thread sanitize_type",

@@ -24,8 +24,11 @@ define void @cases(<4 x i32> %a, <4 x i32> %b, <4 x i1> %on, i32 %three) noinlin
 
   ; CHECK-NEXT: 11 12 13 14
   %barrier.1 = call ptr @llvm.invariant.group.barrier.p0(ptr @memory)
-  call void @llvm.stackprotectorcheck(ptr %barrier.1)
-  %barrier = load <4 x i32>, ptr %barrier.1
+  %guard = alloca ptr
+  call void @llvm.stackprotector(ptr %barrier.1, ptr %guard)
+  call void @llvm.stackprotectorcheck(ptr %guard)
+  %barrier.2 = load ptr, ptr %guard
+  %barrier = load <4 x i32>, ptr %barrier.2
   call void @show(<4 x i32> %barrier)
 
   ; CHECK-NEXT: 16896 0 0 0
