@@ -92,7 +92,7 @@ fn of_form(opcode: Opcode, form: Form, word: Size) -> (Vec<Size>, Vec<Vec<Slot>>
         Form::Exchange => (ANY, vec![vec![REG, RM], vec![Memory, REG]]),
         Form::Store(_) => (ANY, vec![vec![REG, Memory]]),
         Form::Register(_) if opcode == Opcode::Movabs => (&[Size::Quad], vec![vec![Target, REG]]),
-        Form::Register(_) if opcode == Opcode::Push => (words, vec![vec![REG], vec![Immediate]]),
+        Form::Register(_) if opcode == Opcode::Push => (words, vec![vec![RM], vec![Immediate]]),
         Form::Register(_) => (WIDE, vec![vec![REG]]),
         Form::Pop => (words, vec![vec![RM]]),
         Form::Set => (BARE, vec![vec![IntOrMemory(Some(Size::Byte))]]),

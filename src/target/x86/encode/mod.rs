@@ -167,6 +167,7 @@ impl Encoding<'_, '_> {
                 self.out.bytes().push(if is_short { 0x6a } else { 0x68 });
                 self.number(self.immediate(), if is_short { 1 } else { 4 });
             }
+            (Form::Register(_), Memory, _) => self.with_digit(Prefixes::NONE, 0xff, 6, first, 0),
             (Form::Pop, Register(reg, _), _) => self.in_opcode(Prefixes::NONE, 0x58, reg),
             (Form::Pop, ..) => self.with_digit(Prefixes::NONE, 0x8f, 0, first, 0),
             (Form::Set, ..) => self.with_digit(Prefixes::NONE, 0x0f90 + cond, 0, first, 0),
