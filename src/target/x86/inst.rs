@@ -153,13 +153,17 @@ pub enum Instruction {
     SetStackPointer,
     /// Def.
     FrameAddress,
+    /// Result in `%eax`, buffer in `%edx`.
+    SetJump,
+    /// Buffer in `%edx`.
+    LongJump,
     /// To the block's first successor if the condition holds, else to its second.
     Branch(Cond),
     Jump(Target),
     /// Like `Jump`, to an entry of a jump table.
     TableJump(Target),
     Call(Target, CallId),
-    TailCall(Target),
+    TailCall(Target, CallId),
     Return(CallId),
 }
 
