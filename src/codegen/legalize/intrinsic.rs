@@ -43,6 +43,11 @@ impl Legalizer<'_> {
                 self.vector(ty, &lanes)
             }),
             X86Sse2Pause | X86Xgetbv => Some(self.native(inst, intrinsic.name())),
+            AdjustTrampoline => Some(args[0].retyped(ty)),
+            InitTrampoline => self.init_trampoline(operands[1], &args),
+            EhSjljSetjmp => self.set_jump(args[0]),
+            EhSjljLongjmp => self.long_jump(args[0]),
+            EhUnwindInit => Some(self.save_all_registers()),
             InvariantStart => Some(self.undef(ty)),
             IsConstant => {
                 let is_number = matches!(
