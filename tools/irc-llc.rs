@@ -106,6 +106,9 @@ struct Flags {
     /// Which functions keep a frame pointer, of those that do not say
     #[arg(long, value_name = "WHICH", value_parser = ["none", "non-leaf", "non-leaf-no-reserve", "reserved", "all"], default_value = "none", help_heading = "Code")]
     frame_pointer: String,
+    /// Make every tail call between fastcc functions a jump; on x86 all modules must agree, since it changes fastcc
+    #[arg(long, help_heading = "Code")]
+    tailcallopt: bool,
     /// Accepted; every product is rounded before it is added, which each mode allows
     #[arg(long = "fp-contract", value_name = "MODE", value_parser = ["fast", "on", "off"], help_heading = "Code")]
     _fp_contract: Option<String>,
@@ -156,6 +159,7 @@ impl Flags {
             address_significance: self.addrsig,
             code_model: self.code_model.as_deref().and_then(CodeModel::from_name),
             frame_pointer: FramePointer::from_name(self.frame_pointer.as_bytes()),
+            tail_call_opt: self.tailcallopt,
             dwarf_version: self.dwarf_version,
             abi: self.target_abi.clone(),
             check_zero_division: !self.mno_check_zero_division,

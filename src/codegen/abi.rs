@@ -41,6 +41,10 @@ pub struct Place {
     /// Which half of its register a `float` is in, if it shares one. The low half comes first, and both have the
     /// part type `F64`.
     pub half: Option<Half>,
+    /// Whether this is the place of addresses instead: `count` words, each of an equal share of a copy of the item.
+    pub by_address: bool,
+    /// The integer register that gets a float's bits as well, in a variadic call.
+    pub mirror: Option<Reg>,
 }
 
 /// One of two `float`s in the register of a `double`.
@@ -93,6 +97,15 @@ pub fn strictest(items: &[Item]) -> Align {
     items.iter().filter(is_demanding).map(|item| item.align).max().unwrap_or_default()
 }
 
+/// How a convention departs from the target's usual callee-saved registers.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Saving {
+    /// What a function keeps too. Of a vector register that is only the low 128 bits.
+    pub keeps: RegSet,
+    /// What it need not keep.
+    pub spoils: RegSet,
+}
+
 /// What a list of arguments takes as a whole.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Usage {
@@ -109,6 +122,14 @@ pub struct Usage {
     pub spare_floats: &'static [Reg],
     /// Whether the arguments leave no register to hold the address of a tail call.
     pub crowded: bool,
+    /// Whether a tail call may replace the area by one of another size, which ends at the same address.
+    pub resizable: bool,
+    /// Whether some item is passed [`Place::by_address`].
+    pub has_addresses: bool,
+    pub saving: Saving,
+    /// Whether the frame pointer's register carries an argument, and whether the callee may overwrite it.
+    pub passes_frame_pointer: bool,
+    pub spoils_frame_pointer: bool,
 }
 
 /// The shape of a `va_list`.
@@ -127,9 +148,21 @@ pub enum VaList {
     },
 }
 
+/// A part of the code that `llvm.init.trampoline` writes.
+#[derive(Clone, Copy, Debug)]
+pub enum Piece {
+    Byte(u8),
+    /// A word: the value for the `nest` parameter.
+    Chain,
+    /// A word: the function's address.
+    Function,
+    /// A word: the distance from its own end to the function.
+    Distance,
+}
+
 /// A target's calling conventions.
 pub trait Abi: super::asm::Syntax {
-    fn supports(&self, conv: CallingConv) -> bool;
+    fn supports(&self, conv: CallingConv, variadic: bool) -> bool;
 
     /// Whether the processor enters such a function, having pushed its state and perhaps an error code in place of
     /// a return address.
@@ -174,7 +207,17 @@ pub trait Abi: super::asm::Syntax {
     /// Where a function returns the address that its `sret` argument gave.
     fn sret_register(&self) -> Reg;
 
-    fn va_list(&self) -> VaList;
+    fn va_list(&self, conv: CallingConv) -> VaList;
+
+    /// The convention by whose rules `va_arg` reads, in a function of the convention `conv`.
+    fn va_arg_convention(&self, _conv: CallingConv) -> CallingConv {
+        CallingConv::C
+    }
+
+    /// Code that loads `chain` and jumps to a function, leaving the other `arguments` alone; `None` if there is none.
+    fn trampoline(&self, _chain: Reg, _arguments: RegSet) -> Option<Vec<Piece>> {
+        None
+    }
 
     /// Where a landing pad finds the exception and its selector.
     fn exception_registers(&self) -> [Reg; 2];

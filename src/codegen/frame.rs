@@ -18,17 +18,22 @@ pub struct Frame {
     pub size: u32,
     /// The registers that some instruction writes, other than by being a call.
     pub written: RegSet,
+    /// The registers that calls are taken to overwrite.
+    pub clobbered: RegSet,
     pub has_calls: bool,
 }
 
 impl Frame {
     /// `least_outgoing` is what the ABI makes a caller reserve for any call.
     pub fn new<O>(mir: &Mir<O>, func: &Func, call_align: Align, least_outgoing: u32) -> Frame {
-        let (mut written, mut has_calls) = (RegSet::EMPTY, false);
+        let (mut written, mut clobbered, mut has_calls) = (RegSet::EMPTY, RegSet::EMPTY, false);
         for inst in mir.order.iter().flat_map(|&block| mir.insts_of(block)) {
             has_calls |=
                 inst.is_call || matches!(inst.kind, Kind::Asm(index) if func.asms[index as usize].aligns_stack);
             written |= written_by(mir, inst);
+            if inst.is_call {
+                clobbered |= inst.clobbers;
+            }
         }
         let outgoing = mir.slots[Slot::OUTGOING].size.max(if has_calls { least_outgoing } else { 0 });
         let outgoing = call_align.round_up(outgoing.into()) as u32;
@@ -40,7 +45,7 @@ impl Frame {
             offsets[slot] = mir.slots[slot].align.round_up(size.into()) as u32;
             size = offsets[slot] + mir.slots[slot].size;
         }
-        Frame { offsets, outgoing, size, written: written - func.named, has_calls }
+        Frame { offsets, outgoing, size, written: written - func.named, clobbered: clobbered - func.named, has_calls }
     }
 
     /// How far above the stack pointer, as the prologue leaves it, a slot other than [`Slot::INCOMING`] starts.

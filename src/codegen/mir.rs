@@ -138,7 +138,7 @@ pub struct Inst<O> {
     /// Registers that it overwrites after reading its uses, besides its defs.
     pub clobbers: RegSet,
     pub origin: Origin,
-    /// Whether it calls. Its clobbers then hold every register that is not callee-saved.
+    /// Whether it calls. Its clobbers then hold at least every register that is not callee-saved.
     pub is_call: bool,
     /// Whether it is the call that unwinds to its block's second successor.
     pub invoked: bool,

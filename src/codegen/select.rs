@@ -242,7 +242,8 @@ impl<O: MachineOp> Selector<'_, O> {
         if matches!(func[node].op, Op::Call(_)) {
             operands.extend(self.received(id));
             let inst = self.emit(op, &operands);
-            (inst.clobbers, inst.is_call, inst.invoked) = (machine.caller_saved(), true, call.invoked);
+            (inst.clobbers, inst.is_call, inst.invoked) =
+                (machine.caller_saved() | call.saving.spoils, true, call.invoked);
         } else {
             self.emit(op, &operands);
         }

@@ -8,6 +8,9 @@ impl CallingConv {
     pub const C: CallingConv = CallingConv(0);
     pub const FAST: CallingConv = CallingConv(8);
     pub const COLD: CallingConv = CallingConv(9);
+    pub const GHC: CallingConv = CallingConv(10);
+    pub const TAIL: CallingConv = CallingConv(18);
+    pub const SWIFT_TAIL: CallingConv = CallingConv(20);
     pub const X86_INTERRUPT: CallingConv = CallingConv(83);
     /// `riscv_vls_cc`, whose neighbours are the same convention for other vector lengths.
     pub const RISCV_VLS: CallingConv = CallingConv(114);
@@ -30,6 +33,11 @@ impl CallingConv {
         ("aarch64_sme_preservemost_from_x1", 111), ("riscv_vls_cc", 114), ("amdgpu_gfx_whole_wave", 124),
         ("cheriot_compartmentcallcc", 125), ("cheriot_compartmentcalleecc", 126), ("cheriot_librarycallcc", 127),
     ];
+
+    /// Whether programs rely on a `tail` call between two such functions being a jump. `-tailcallopt` adds `fastcc`.
+    pub fn guarantees_tail_calls(self, tail_call_opt: bool) -> bool {
+        matches!(self, Self::GHC | Self::TAIL | Self::SWIFT_TAIL) || tail_call_opt && self == Self::FAST
+    }
 
     /// The keyword, unless the convention is written `cc N`.
     pub fn name(self) -> Option<&'static str> {

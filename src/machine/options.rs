@@ -81,6 +81,8 @@ pub struct Options {
     pub code_model: Option<CodeModel>,
     /// `-frame-pointer`, for functions that do not say.
     pub frame_pointer: FramePointer,
+    /// `-tailcallopt`: `fastcc` and `ghccc` functions remove their stack arguments, so that any tail call can be a jump.
+    pub tail_call_opt: bool,
     /// `-dwarf-version`, in place of the module's.
     pub dwarf_version: Option<u16>,
     /// `-target-abi`
@@ -116,6 +118,7 @@ impl Default for Options {
             address_significance: false,
             code_model: None,
             frame_pointer: FramePointer::Never,
+            tail_call_opt: false,
             dwarf_version: None,
             abi: None,
             check_zero_division: true,

@@ -76,6 +76,8 @@ pub struct Symbols {
     labels: HashMap<(GlobalId, Name), u32>,
     /// At least the size of the jump tables printed so far.
     constant_bytes: AtomicU64,
+    /// Whether the file's code so far writes a trampoline, and so needs a stack that can be executed.
+    writes_code: AtomicBool,
     /// Each name that the code uses and that nothing will define, with its first use.
     undefined: Mutex<BTreeMap<Vec<u8>, Span>>,
 }
@@ -180,6 +182,7 @@ impl Symbols {
             names,
             labels,
             constant_bytes,
+            writes_code: AtomicBool::new(false),
             undefined: Mutex::default(),
         })
     }
@@ -192,7 +195,20 @@ impl Symbols {
     /// The symbols of a module of routines that follows this one in the same file.
     pub fn followed_by(&self, module: &Module, options: &Options) -> Result<Symbols, Diagnostic> {
         let earlier_globals = self.earlier_globals + self.entries.len() as u32;
-        Ok(Symbols { earlier_globals, ..Symbols::with_rule(module, options, self.style, self.sections.large_rule)? })
+        let writes_code = AtomicBool::new(self.writes_code());
+        Ok(Symbols {
+            earlier_globals,
+            writes_code,
+            ..Symbols::with_rule(module, options, self.style, self.sections.large_rule)?
+        })
+    }
+
+    pub fn note_written_code(&self) {
+        self.writes_code.store(true, Ordering::Relaxed);
+    }
+
+    pub fn writes_code(&self) -> bool {
+        self.writes_code.load(Ordering::Relaxed)
     }
 
     /// Whether the module is the first of its file.

@@ -18,7 +18,7 @@ use crate::codegen::{
     Dialect, Machine, Options, Requests, Subtarget, Subtargets, Unit, asm, compile, data, library, rewrite, runtime,
 };
 use crate::diagnostic::{Diagnostic, Severity, Timer};
-use crate::ir::{Function, GlobalId, Intrinsic, Module, Name, Symbol, TailKind};
+use crate::ir::{CallSite, Function, GlobalId, Intrinsic, Module, Name, Symbol, TailKind};
 use crate::machine::{Definition, Listing, Symbols};
 use crate::output::elf::{self, Encode};
 use crate::output::gnu::{self, Chunk, Print};
@@ -206,7 +206,10 @@ impl Backend {
     fn add_findings(&self, module: &Module, function: &Function) -> Result<(), Diagnostic> {
         match &self.target {
             Target::Mips(subtargets) => {
-                let mut calls = function.calls.values();
+                let must_jump = |call: &CallSite| match call.tail {
+                    Some(TailKind::Tail) => call.conv.guarantees_tail_calls(self.options.tail_call_opt),
+                    other => other == Some(TailKind::MustTail),
+                };
                 let writes_register = || {
                     ["llvm.write_register.i32", "llvm.write_register"]
                         .iter()
@@ -216,7 +219,7 @@ impl Backend {
                             .any(|inst| function.intrinsic(module, inst) == Some(Intrinsic::WriteRegister))
                 };
                 if subtargets.common.machine.keeps_gp
-                    && (calls.any(|call| call.tail == Some(TailKind::MustTail)) || writes_register())
+                    && (function.calls.values().any(must_jump) || writes_register())
                 {
                     self.findings().loses_gp = true;
                 }

@@ -5,7 +5,7 @@ use super::initializer::lower;
 use crate::diagnostic::Diagnostic;
 use crate::ir::{Align, Const, Constant, Global, GlobalId, GlobalKind, Linkage, Module};
 use crate::machine::globals::{alignment, base_global, is_common, is_external, is_special, listed};
-use crate::machine::{Base, Data, Definition, Kind, Section, SymbolKind, Symbols};
+use crate::machine::{Base, Data, Definition, Kind, Section, SectionFlags, SymbolKind, Symbols};
 
 /// The priority of a constructor or destructor that states none.
 const DEFAULT_PRIORITY: u64 = 65535;
@@ -50,7 +50,12 @@ pub fn define_all(module: &Module, symbols: &Symbols, sink: Sink) -> Result<(), 
         let data = data.clear().label(symbols.pointer_to(id)).place(id, Base::Zero, style.word);
         sink(Definition::Piece { section: Section::plain(Kind::Relocated), align: style.word_align(), data })?;
     }
-    sink(Definition::Piece { section: Section::unloaded(".note.GNU-stack"), align: Align::ONE, data: data.clear() })
+    let flags = if symbols.writes_code() { SectionFlags::EXECUTE } else { SectionFlags::empty() };
+    sink(Definition::Piece {
+        section: Section { flags, ..Section::unloaded(".note.GNU-stack") },
+        align: Align::ONE,
+        data: data.clear(),
+    })
 }
 
 fn is_past_address_space(symbols: &Symbols, bytes: u64) -> bool {

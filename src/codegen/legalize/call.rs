@@ -1,10 +1,11 @@
-//! Calls, tail calls, and the calls that exceptions pass through.
+//! Calls, and the calls that exceptions pass through.
 
 use smallvec::SmallVec;
 
 use super::control::block_operand;
 use super::float::x87_format;
-use super::passing::{Layout, Outgoing, Passing, registers};
+use super::passing::{Area, Layout, Outgoing, Passing, registers};
+use super::tail::Jump;
 use super::*;
 use crate::codegen::abi::{Item, Marks, VaList};
 use crate::codegen::requests::FORBIDS_CALLS;
@@ -12,16 +13,16 @@ use crate::codegen::{Dialect, runtime};
 use crate::ir::{AttrSet, CallingConv, Constant, Kinds, TailKind};
 
 /// A call whose arguments are computed and placed.
-struct Prepared {
-    callee: Value,
-    layout: Layout,
+pub(super) struct Prepared {
+    pub callee: Value,
+    pub layout: Layout,
     /// The value of each argument item.
-    pieces: SmallVec<[Val; 8]>,
+    pub pieces: SmallVec<[Val; 8]>,
     result: Type,
-    variadic: bool,
+    pub variadic: bool,
     may_unwind: bool,
     /// The keywords on the call and on its callee.
-    kinds: Kinds,
+    pub kinds: Kinds,
     is_mcount: bool,
 }
 
@@ -108,13 +109,17 @@ impl<'a> Legalizer<'a> {
         if tail == Some(TailKind::MustTail) {
             self.call_hooks(&self.cx.requests.exit_hooks);
         }
-        let call = self.prepare_site(inst);
+        let mut call = self.prepare_site(inst);
         match tail {
-            Some(TailKind::MustTail) => self.emit_tail_call(call, true),
+            Some(TailKind::MustTail) => self.emit_must_tail(call),
+            Some(TailKind::Tail) if self.is_guaranteed(inst, &call) => self.emit_tail_call(call, Jump::Guaranteed),
             Some(TailKind::Tail) if self.cx.options.optimize && self.can_be_sibling(inst, &call) => {
-                self.emit_tail_call(call, false)
+                self.emit_tail_call(call, Jump::Sibling)
             }
-            _ => return Some(self.emit_call(&call, None)),
+            _ => {
+                self.copy_by_address(&mut call);
+                return Some(self.emit_call(&call, None));
+            }
         }
         None
     }
@@ -206,7 +211,7 @@ impl<'a> Legalizer<'a> {
     }
 
     /// Copies `byval` memory to its place, and loads the words of it that go in registers.
-    fn send_memory(&mut self, item: &Item, pointer: Val, area: Slot, out: &mut Outgoing) {
+    fn send_memory(&mut self, item: &Item, pointer: Val, area: Area, out: &mut Outgoing) {
         let (word, address) = (item.part.bytes(), self.address_in(pointer));
         let from = self.memory(address, item.source_align);
         let in_registers = item.bytes.min(item.place.regs.len() as u32 * word);
@@ -228,12 +233,12 @@ impl<'a> Legalizer<'a> {
     }
 
     /// Puts the arguments in their places, with those for the stack in `area`. The callee is the first value.
-    fn send_arguments(&mut self, call: &Prepared, area: Slot, skips_stack: bool) -> Outgoing {
+    pub(super) fn send_arguments(&mut self, call: &Prepared, area: Area, skips_stack: bool) -> Outgoing {
         let mut out = Outgoing::default();
         out.values.push(call.callee);
         (out.record.callee_pops, out.record.may_unwind) = (call.layout.usage.callee_pops, call.may_unwind);
         (out.record.returns_twice, out.record.is_mcount) = (call.kinds.has(AttrKind::ReturnsTwice), call.is_mcount);
-        out.record.untracked = call.kinds.has(AttrKind::NoCfCheck);
+        (out.record.untracked, out.record.saving) = (call.kinds.has(AttrKind::NoCfCheck), call.layout.usage.saving);
         for (item, &piece) in call.layout.args.iter().zip(&call.pieces) {
             if item.marks.contains(Marks::BY_VAL) {
                 self.send_memory(item, piece, area, &mut out);
@@ -241,10 +246,25 @@ impl<'a> Legalizer<'a> {
                 self.send(item, piece, area, &mut out);
             }
         }
-        if let (true, VaList::SaveArea { floats, float_count, .. }) = (call.variadic, self.cx.abi.va_list()) {
-            out.push(float_count, self.b.int(Ty::I32, i64::from(floats) - call.layout.usage.spare_floats.len() as i64));
+        if call.variadic {
+            self.announce_floats(call, &mut out);
         }
         out
+    }
+
+    /// Lets a variadic callee find the floats in registers: by their count, or by copies in integer registers.
+    fn announce_floats(&mut self, call: &Prepared, out: &mut Outgoing) {
+        if let VaList::SaveArea { floats, float_count, .. } = self.cx.abi.va_list(call.layout.conv) {
+            return out.push(
+                float_count,
+                self.b.int(Ty::I32, i64::from(floats) - call.layout.usage.spare_floats.len() as i64),
+            );
+        }
+        for (item, &piece) in call.layout.args.iter().zip(&call.pieces) {
+            if let Some(reg) = item.place.mirror {
+                out.push(reg, self.encoding(piece).one());
+            }
+        }
     }
 
     /// Makes the call. If it has a `landing_pad`, the code goes on in a new block.
@@ -254,7 +274,11 @@ impl<'a> Legalizer<'a> {
         if call.layout.usage.align > self.cx.isa.call_align() {
             self.realign_stack(call.layout.usage.align);
         }
-        let mut out = self.send_arguments(call, Slot::OUTGOING, false);
+        if call.layout.usage.spoils_frame_pointer {
+            self.lend_frame_pointer();
+        }
+        self.b.func.frame_pointer |= self.unwinds_by_frame_pointer(call);
+        let mut out = self.send_arguments(call, Area::OUTGOING, false);
         let types: SmallVec<[Ty; 4]>;
         (out.record.result_regs, types) = registers(&call.layout.results).unzip();
         let mut popped = Parts::new();
@@ -282,108 +306,15 @@ impl<'a> Legalizer<'a> {
         })
     }
 
-    /// The value that the function returns straight after `inst`: `Some(None)` for `ret void`.
-    fn returned_after(&self, inst: Inst) -> Option<Option<ir::Value>> {
-        let (function, next) = (self.function, self.next_effective(self.function.next(inst))?);
-        let target = (function[next].op == ir::Op::Br).then(|| block_operand(function.operands(next)[0]));
-        let last = target.map_or(Some(next), |target| self.next_effective(function.first(target)))?;
-        let through_phi = |value: ir::Value| match value.as_inst() {
-            Some(phi) if function[phi].op == ir::Op::Phi && function.block_of(phi) == target => {
-                self.incoming_value(phi, function.block_of(inst).expect("a call is in a block"))
-            }
-            _ => value,
-        };
-        (function[last].op == ir::Op::Ret).then(|| function.operands(last).first().copied().map(through_phi))
-    }
-
-    /// Whether the callee can return straight to this function's caller, with the stack arguments left as they are.
-    fn can_be_sibling(&mut self, inst: Inst, call: &Prepared) -> bool {
-        let (ours, theirs) = (&self.entry.layout, &call.layout);
-        let extension = |item: &Item| item.marks & (Marks::SIGN_EXT | Marks::ZERO_EXT);
-        let same_results = match self.returned_after(inst) {
-            None => return false,
-            Some(None) => !theirs.results.iter().any(|item| item.place.x87),
-            Some(Some(value)) => {
-                let agree = |(a, b): (&Item, &Item)| a.place == b.place && extension(b).contains(extension(a));
-                value == inst.into() && ours.results.iter().zip(&theirs.results).all(agree)
-            }
-        };
-        same_results
-            && self.cx.isa.allows_sibling_call(
-                self.module,
-                self.cx.symbols,
-                self.function.id,
-                self.function.callee(inst),
-            )
-            && self.entry.sret.is_none()
-            && !(theirs.result_in_memory
-                || theirs.usage.crowded
-                || self.frame.is_guarded()
-                || self.b.func.returns_twice)
-            && ours.usage.callee_pops == theirs.usage.callee_pops
-            && theirs.usage.area <= ours.usage.area
-            && !(self.cx.requests.no_sibling_calls || call.kinds.has(AttrKind::NoCfCheck))
-            && self.cx.requests.realign.is_none()
-            && self.b.func.preserved.is_empty()
-            && theirs.args.iter().zip(&call.pieces).all(|(item, &piece)| self.is_in_place(item, piece))
-    }
-
-    /// Whether an argument needs no store: it goes in registers, or is the parameter that came in the same place.
-    fn is_in_place(&self, item: &Item, val: Val) -> bool {
-        let (func, size) = (&self.b.func, item.part.bytes());
-        let came_from = |(index, part): (u32, Value)| {
-            let position = if self.big_endian { item.count - 1 - index } else { index };
-            let same =
-                |mem: Mem| mem.offset as u32 == item.place.offset + position * size && u32::from(mem.bytes) == size;
-            self.entry.loads.contains(&part.as_u32()) && matches!(func[part].op, Op::Load(mem) if same(mem))
-        };
-        let is_plain = item.ty == item.carrier && self.bits(item.ty) == 8 * item.size() && item.place.regs.is_empty();
-        !item.marks.contains(Marks::BY_VAL)
-            && (item.is_in_registers() || is_plain && (0..).zip(self.parts(val)).all(came_from))
-    }
-
-    /// Ends the block with a jump to the callee. One that is `required` has this function's own signature.
-    fn emit_tail_call(&mut self, mut call: Prepared, required: bool) {
-        if call.layout.usage.area > self.entry.layout.usage.area {
-            return self.refuse("a `musttail` call that needs more stack than its caller was given");
-        }
-        if !self.b.func.preserved.is_empty() {
-            return self.refuse("a `musttail` call from a function that must preserve its argument registers");
-        }
-        if let Some(address) = self.entry.sret.filter(|_| call.layout.result_in_memory) {
-            call.pieces[0] = Val::single(self.word_type(), address);
-        }
-        // The memory may be this function's own arguments, which are about to be overwritten.
-        for (item, piece) in
-            call.layout.args.iter().zip(&mut call.pieces).filter(|(item, _)| item.marks.contains(Marks::BY_VAL))
-        {
-            let (address, size) = (self.address_in(*piece), self.int(Type::I32, item.bytes.into()));
-            let copy = self.local(item.bytes, item.source_align);
-            self.copy_memory(
-                self.memory(copy, item.source_align),
-                self.memory(address, item.source_align),
-                size,
-                copy::Expansion::Always,
-            );
-            *piece = self.pointer(piece.ty, copy);
-        }
-        self.check_protector();
-        let forwards = required && std::mem::take(&mut call.variadic);
-        let mut out = self.send_arguments(&call, Slot::INCOMING, !required);
-        if forwards {
-            self.entry.spare.iter().for_each(|&(reg, value)| out.push(reg, value));
-        }
-        let record = self.b.func.calls.push(out.record);
-        self.b.terminate(Op::TailCall(record), &out.values, []);
-    }
-
     pub(super) fn invoke(&mut self, inst: Inst, from: ir::Block) {
         let &[.., normal, unwind] = self.function.operands(inst) else { unreachable!("an invoke has two targets") };
         self.results[inst.index()] = self.call_inline(inst).unwrap_or_else(|| {
-            let (call, pad) = (Prepared { may_unwind: true, ..self.prepare_site(inst) }, self.b.create_block());
+            let (mut call, pad) = (Prepared { may_unwind: true, ..self.prepare_site(inst) }, self.b.create_block());
+            self.copy_by_address(&mut call);
+            let stack = self.unwinds_by_frame_pointer(&call).then(|| self.b.append(Op::StackPointer, self.b.word, &[]));
             let here = self.b.current_block();
             self.b.switch_to(pad);
-            self.land(from, block_operand(unwind));
+            self.land(from, block_operand(unwind), stack);
             self.b.switch_to(here);
             self.emit_call(&call, Some(pad))
         });
@@ -392,7 +323,8 @@ impl<'a> Legalizer<'a> {
     }
 
     /// Fills the current block, which one invoke unwinds to: it takes the exception and goes on to the IR's pad.
-    fn land(&mut self, from: ir::Block, to: ir::Block) {
+    /// `stack` is the stack pointer, if the unwinder may leave that wrong.
+    fn land(&mut self, from: ir::Block, to: ir::Block, stack: Option<Value>) {
         let pad = self.next_effective(self.function.first(to)).expect("a block has a terminator");
         if self.function[pad].op != ir::Op::LandingPad {
             return self.refuse(format_args!(
@@ -403,6 +335,9 @@ impl<'a> Legalizer<'a> {
         let (block, [exception, selector]) = (self.b.current_block(), self.cx.abi.exception_registers());
         self.b.func.blocks[block].landing_pad = Some(pad);
         let first = self.receive([(exception, self.b.word), (selector, Ty::I32)].into_iter());
+        if let Some(stack) = stack {
+            self.b.append(Op::SetStackPointer, Ty::None, &[stack]);
+        }
         let mut edge = self.edge(from, to);
         for (index, (leaf, _)) in self.leaves(self.function[pad].ty).into_iter().enumerate() {
             let arrives = index < 2 && (leaf.is_int() || leaf.is_ptr());

@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use super::memory::Pointer;
-use super::passing::{Layout, Outgoing, Passing, next_results, registers};
+use super::passing::{Area, Layout, Outgoing, Passing, next_results, registers};
 use super::*;
 use crate::codegen::Reg;
 use crate::codegen::abi::{Half, Item, Marks};
@@ -19,6 +19,8 @@ pub(super) struct Entry {
     pub spare: Vec<(Reg, Value)>,
     /// The register save area of a `va_list` that has one.
     pub save_area: Option<Value>,
+    /// The addresses that arrived for each item that is passed by address.
+    pub addresses: Vec<Parts>,
     /// The nodes that load the parameters.
     pub loads: std::ops::Range<u32>,
 }
@@ -48,7 +50,7 @@ impl Legalizer<'_> {
         let spare = if ty.variadic { self.spare_registers(&layout.usage) } else { Vec::new() };
         let mut next = self.receive(registers(&layout.args).chain(spare.iter().copied()));
         let first = next.as_u32();
-        let area = self.argument_area(Slot::INCOMING);
+        let area = self.argument_area(Area::INCOMING);
         let mut items = layout.args.iter();
         let (mut by_value, mut pair) = (Vec::new(), None);
         let mut take = |this: &mut Self| {
@@ -59,6 +61,11 @@ impl Legalizer<'_> {
             let parts = next_results(item, &mut next);
             if item.place.half == Some(Half::Low) {
                 return this.take_half(item, *pair.insert(parts[0]));
+            }
+            if item.place.by_address {
+                let addresses = this.take_addresses(item, parts, area);
+                this.entry.addresses.push(addresses.clone());
+                return this.load_by_address(item, &addresses);
             }
             if !item.marks.contains(Marks::BY_VAL) {
                 let val = this.take(item, parts, area);
@@ -81,6 +88,10 @@ impl Legalizer<'_> {
             self.params[index] = self.pointer(item.ty, address);
         }
         self.entry.spare = spare.iter().enumerate().map(|(index, &(reg, _))| (reg, next.result(index))).collect();
+        if layout.usage.passes_frame_pointer {
+            self.lend_frame_pointer();
+        }
+        self.b.func.saving = layout.usage.saving;
         self.entry.layout = layout;
         self.preserve_registers();
         if ty.variadic {
@@ -114,6 +125,7 @@ impl Legalizer<'_> {
         match self.cx.abi.preserved(self.signature.conv, self.cx.requests.keeps_all_registers || self.b.func.is_handler)
         {
             Ok(kept) => {
+                let kept = kept | self.b.func.saving.keeps;
                 self.b.func.preserved = registers(&self.entry.layout.results).fold(kept, |kept, (reg, _)| kept - reg)
             }
             Err(construct) => self.refuse(construct),
@@ -149,7 +161,7 @@ impl Legalizer<'_> {
             }
             _ => {
                 for (item, piece) in results.iter().zip(self.split_items([val])) {
-                    self.send(item, piece, Slot::OUTGOING, &mut out);
+                    self.send(item, piece, Area::OUTGOING, &mut out);
                 }
             }
         }

@@ -8,6 +8,7 @@ mod asm;
 mod asm_argument;
 mod atomic;
 mod bits;
+mod by_address;
 mod call;
 mod cast;
 mod constant;
@@ -28,6 +29,7 @@ mod masked;
 mod math;
 mod memory;
 mod native;
+mod nonlocal;
 mod overflow;
 mod packed;
 mod passing;
@@ -35,6 +37,8 @@ mod segment;
 mod stack;
 mod state;
 mod strict;
+mod tail;
+mod trampoline;
 mod value;
 mod varargs;
 mod variables;
@@ -71,7 +75,11 @@ pub struct Context<'a> {
 pub fn legalize(context: &Context, function: &Function) -> Result<lir::Func, Diagnostic> {
     let mut legalizer = Legalizer::new(*context, function);
     legalizer.run()?;
-    if legalizer.frame.has_late_pointer && !legalizer.b.func.asms.is_empty() {
+    if legalizer.frame.lends_pointer.is_some() && legalizer.b.func.reserves_frame_pointer {
+        legalizer = Legalizer::new(*context, function);
+        legalizer.frame.shuns_pointer = true;
+        legalizer.run()?;
+    } else if legalizer.frame.has_late_pointer && !legalizer.b.func.asms.is_empty() {
         // The statements so far may have been given the frame pointer's register.
         legalizer = Legalizer::new(*context, function);
         legalizer.b.func.reserves_frame_pointer = true;

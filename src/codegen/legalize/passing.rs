@@ -28,11 +28,21 @@ pub(super) struct Passing {
 /// The places of one signature's arguments and results.
 #[derive(Default)]
 pub(super) struct Layout {
+    pub conv: CallingConv,
     /// If the result goes through memory, the first is its address.
     pub args: Items,
     pub results: SmallVec<[Item; 2]>,
     pub result_in_memory: bool,
     pub usage: Usage,
+}
+
+/// Where some stack arguments start: this far into a slot.
+#[derive(Clone, Copy)]
+pub(super) struct Area(pub Slot, pub i32);
+
+impl Area {
+    pub const OUTGOING: Area = Area(Slot::OUTGOING, 0);
+    pub const INCOMING: Area = Area(Slot::INCOMING, 0);
 }
 
 /// The registers that are being filled for a call or a return, and their values.
@@ -107,7 +117,7 @@ impl Legalizer<'_> {
     }
 
     #[inline(always)]
-    fn item(&self, ty: Type, carrier: Type, marks: Marks) -> Item {
+    pub(super) fn item(&self, ty: Type, carrier: Type, marks: Marks) -> Item {
         let (part, count) = self.shape(carrier);
         let align = if count == 1 && part == Ty::I32 { Align::ONE } else { self.types.align(ty) };
         let (source_align, start_align, place) = (align, align, Place::default());
@@ -172,11 +182,12 @@ impl Legalizer<'_> {
         result: (Type, Marks),
         args: impl Iterator<Item = (Type, Passing)>,
     ) -> Layout {
-        if !self.cx.abi.supports(conv) {
+        if !self.cx.abi.supports(conv, variadic) {
             let name = conv.name().map_or_else(|| format!("cc {}", conv.0), str::to_owned);
-            self.refuse(format_args!("the calling convention `{name}` for this target"));
+            let limit = if self.cx.abi.supports(conv, false) { "with variadic arguments" } else { "for this target" };
+            self.refuse(format_args!("the calling convention `{name}` {limit}"));
         }
-        let mut layout = Layout::default();
+        let mut layout = Layout { conv, ..Layout::default() };
         let ignored = !self.cx.abi.extends_short_results() && matches!(result.0, Type::I8 | Type::I16);
         let marks = if ignored { result.1 - Marks::SIGN_EXT - Marks::ZERO_EXT } else { result.1 };
         self.describe(result.0, marks, true, &mut layout.results);
@@ -216,8 +227,8 @@ impl Legalizer<'_> {
     }
 
     /// The start of an area of stack arguments.
-    pub(super) fn argument_area(&mut self, slot: Slot) -> Pointer {
-        let base = self.b.slot_address(slot, 0);
+    pub(super) fn argument_area(&mut self, Area(slot, offset): Area) -> Pointer {
+        let base = self.b.slot_address(slot, offset);
         self.on_stack(base)
     }
 
@@ -338,7 +349,7 @@ impl Legalizer<'_> {
 
     /// Puts `val` in the place of `item`. `area` gives the stack arguments, if there can be any.
     #[inline]
-    pub(super) fn send(&mut self, item: &Item, val: Val, area: Slot, out: &mut Outgoing) {
+    pub(super) fn send(&mut self, item: &Item, val: Val, area: Area, out: &mut Outgoing) {
         match *item.place.regs {
             [reg] if self.is_word(val.ty) => out.push(reg, val.one()),
             [] if self.is_word(val.ty) => {
@@ -349,7 +360,7 @@ impl Legalizer<'_> {
         }
     }
 
-    fn send_any(&mut self, item: &Item, val: Val, area: Slot, out: &mut Outgoing) {
+    fn send_any(&mut self, item: &Item, val: Val, area: Area, out: &mut Outgoing) {
         if item.place.x87 {
             let address = self.spill(val);
             return out.record.x87.push((self.slot_at(address), x87_format(item.ty)));
@@ -379,6 +390,10 @@ impl Legalizer<'_> {
 
     /// The value of `item`, whose first `parts` came in registers, and the rest in the stack arguments at `area`.
     pub(super) fn take(&mut self, item: &Item, mut parts: Parts, area: Pointer) -> Val {
+        if item.place.by_address {
+            let addresses = self.take_addresses(item, parts, area);
+            return self.load_by_address(item, &addresses);
+        }
         let (from, size) = (area.at(item.place.offset), item.part.bytes());
         if parts.is_empty() && !item.place.high && matches!(item.carrier, Type::I8 | Type::I16) {
             let bytes = self.bits(item.carrier) / 8;

@@ -24,6 +24,10 @@ pub(super) struct Frame {
     pub sets_stack_pointer: bool,
     /// Whether the code turned out to need a frame pointer whose register had not been set aside.
     pub has_late_pointer: bool,
+    /// The first place at which a convention has another use for the frame pointer's register.
+    pub lends_pointer: Option<Span>,
+    /// Whether that is known from the start, so that there is a frame pointer only if the code cannot do without.
+    pub shuns_pointer: bool,
 }
 
 /// One slot that holds the arrays, with the stack protector's secret just past them.
@@ -55,7 +59,11 @@ impl Legalizer<'_> {
 
     /// Like [`Legalizer::scratch`], for a `ty` that other code may take to be aligned.
     pub(super) fn room_for(&mut self, ty: Type) -> Value {
-        let (size, align) = (self.types.alloc_size(ty) as u32, self.types.preferred_align(ty));
+        self.temporary(self.types.alloc_size(ty) as u32, self.types.preferred_align(ty))
+    }
+
+    /// Like [`Legalizer::scratch`], at any alignment.
+    pub(super) fn temporary(&mut self, size: u32, align: Align) -> Value {
         if self.slack(align) == 0 { self.scratch(size) } else { self.local(size, align) }
     }
 
@@ -260,9 +268,9 @@ impl Legalizer<'_> {
         if requests.naked {
             return;
         }
-        func.frame_pointer |= requests.frame_pointer == FramePointer::Always;
-        func.reserves_frame_pointer |=
-            func.frame_pointer || requests.frame_pointer == FramePointer::NonLeaf { reserved: true };
+        let wish = if self.frame.shuns_pointer { FramePointer::Never } else { requests.frame_pointer };
+        func.frame_pointer |= wish == FramePointer::Always;
+        func.reserves_frame_pointer |= func.frame_pointer || wish == FramePointer::NonLeaf { reserved: true };
         func.no_red_zone |= func.is_handler;
         if let Some(align) = requests.realign.or(func.is_handler.then_some(Align::ONE)) {
             self.realign_stack(align);
@@ -290,10 +298,19 @@ impl Legalizer<'_> {
         self.stop_if(differs, "__stack_chk_fail");
     }
 
+    /// Notes that the current call, or the function itself, takes the frame pointer's register.
+    pub(super) fn lend_frame_pointer(&mut self) {
+        self.frame.lends_pointer = self.frame.lends_pointer.or(Some(self.span()));
+    }
+
     pub(super) fn end_frame(&mut self) {
         let func = &mut self.b.func;
         let if_calling = matches!(self.cx.requests.frame_pointer, FramePointer::NonLeaf { .. }) && !func.naked;
-        func.frame_pointer |= (if_calling || self.frame.sets_stack_pointer && !func.naked) && self.frame.has_calls;
+        func.frame_pointer |= (if_calling || self.frame.sets_stack_pointer && !func.naked) && self.frame.has_calls && !self.frame.shuns_pointer;
+        if let Some(span) = self.frame.lends_pointer.filter(|_| func.frame_pointer && self.frame.shuns_pointer) {
+            let error = Diagnostic::error(span, "cannot compile `ghccc` in a function that needs a frame pointer");
+            self.error.get_or_insert(error.note("the convention takes the frame pointer's register for itself"));
+        }
         self.frame.has_late_pointer = func.frame_pointer && !func.reserves_frame_pointer;
         func.reserves_frame_pointer |= func.frame_pointer;
     }

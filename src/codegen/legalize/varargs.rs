@@ -1,11 +1,11 @@
 //! Variadic functions: `llvm.va_start`, `llvm.va_copy` and `va_arg`.
 
 use super::memory::Pointer;
-use super::passing::Items;
+use super::passing::{Area, Items};
 use super::*;
 use crate::codegen::Reg;
 use crate::codegen::abi::{Item, Marks, Place, Usage, VaList};
-use crate::ir::{CallingConv, Intrinsic};
+use crate::ir::Intrinsic;
 
 // The fields of a `VaList::SaveArea`.
 const INT_OFFSET: u32 = 0;
@@ -15,15 +15,17 @@ const SAVE_AREA: u32 = 16;
 const LIST_SIZE: i64 = 24;
 
 impl Legalizer<'_> {
+    /// The shape of every `va_list` in this function.
+    fn va_list(&self) -> VaList {
+        self.cx.abi.va_list(self.signature.conv)
+    }
+
     /// The registers in which the arguments past the named ones may arrive.
     pub(super) fn spare_registers(&self, usage: &Usage) -> Vec<(Reg, Ty)> {
         let ints = usage.spare_ints.iter().map(|&reg| (reg, self.b.word));
         let floats = usage.spare_floats.iter().filter(|_| self.has_vectors).map(|&reg| (reg, Ty::I64x2));
-        let count = if let VaList::SaveArea { float_count, .. } = self.cx.abi.va_list() {
-            Some((float_count, Ty::I32))
-        } else {
-            None
-        };
+        let count =
+            if let VaList::SaveArea { float_count, .. } = self.va_list() { Some((float_count, Ty::I32)) } else { None };
         ints.chain(floats).chain(count).collect()
     }
 
@@ -36,8 +38,8 @@ impl Legalizer<'_> {
         let usage = self.entry.layout.usage;
         let values: Vec<Value> = self.entry.spare.iter().map(|&(_, value)| value).collect();
         let (spare_ints, rest) = values.split_at(usage.spare_ints.len());
-        let VaList::SaveArea { ints, floats, .. } = self.cx.abi.va_list() else {
-            let homes = self.argument_area(Slot::INCOMING).at(usage.end);
+        let VaList::SaveArea { ints, floats, .. } = self.va_list() else {
+            let homes = self.argument_area(Area::INCOMING).at(usage.end);
             return self.store_in_row(spare_ints, homes);
         };
         let size = 8 * ints + 16 * floats;
@@ -67,7 +69,7 @@ impl Legalizer<'_> {
     pub(super) fn va_start(&mut self, list: Value) {
         let (list, usage) = (self.list_at(list), self.entry.layout.usage);
         let stack = self.b.slot_address(Slot::INCOMING, usage.end as i32);
-        let VaList::SaveArea { ints, floats, .. } = self.cx.abi.va_list() else {
+        let VaList::SaveArea { ints, floats, .. } = self.va_list() else {
             return self.store_in_row(&[stack], list);
         };
         let Some(area) = self.entry.save_area else {
@@ -81,7 +83,7 @@ impl Legalizer<'_> {
     }
 
     pub(super) fn va_copy(&mut self, to: Value, from: Value) {
-        let size = if self.cx.abi.va_list() == VaList::Pointer { self.b.word.bytes().into() } else { LIST_SIZE };
+        let size = if self.va_list() == VaList::Pointer { self.b.word.bytes().into() } else { LIST_SIZE };
         let size = self.int(Type::I32, size);
         self.copy_memory(self.list_at(to), self.list_at(from), size, copy::Expansion::Always);
     }
@@ -93,16 +95,17 @@ impl Legalizer<'_> {
         self.join_items(ty, |this| {
             // Placing it as a first argument shows its alignment, and whether it can be in registers.
             let mut item = [items.next().expect("every part belongs to an item")];
-            this.cx.abi.place_arguments(CallingConv::C, true, &mut item);
+            this.cx.abi.place_arguments(this.cx.abi.va_arg_convention(this.signature.conv), true, &mut item);
             let address = this.next_argument(list, &item[0]);
             let from = this.memory(address, item[0].align);
-            this.take(&Item { place: Place::default(), ..item[0] }, Parts::new(), from)
+            let place = Place { by_address: item[0].place.by_address, ..Place::default() };
+            this.take(&Item { place, ..item[0] }, Parts::new(), from)
         })
     }
 
     /// The address of the next argument, which `list` is moved past.
     fn next_argument(&mut self, list: Pointer, item: &Item) -> Value {
-        let VaList::SaveArea { ints, floats, .. } = self.cx.abi.va_list() else {
+        let VaList::SaveArea { ints, floats, .. } = self.va_list() else {
             return self.next_on_stack(list, item);
         };
         if !item.is_in_registers() {

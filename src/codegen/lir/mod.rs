@@ -30,6 +30,7 @@ pub use verify::verify;
 
 pub use crate::machine::Sym;
 
+use super::abi::Saving;
 use super::debug::Variables;
 use super::{Reg, RegSet};
 use crate::analysis::Graph;
@@ -115,6 +116,9 @@ pub struct Call {
     pub x87: SmallVec<[(Slot, X87Format); 1]>,
     /// The bytes of stack arguments that the callee removes.
     pub callee_pops: u32,
+    /// How far above this function's own stack arguments those of a tail call start.
+    pub shift: i32,
+    pub saving: Saving,
     /// Whether the block's `Invoke` is for this call.
     pub invoked: bool,
     /// Whether an exception may pass through it.
@@ -193,6 +197,10 @@ pub struct Func {
     pub preserved: RegSet,
     /// The registers that the IR reads or writes by name. They hold no other value, and are not restored.
     pub named: RegSet,
+    /// What its convention says of the registers.
+    pub saving: Saving,
+    /// The most by which a tail call's stack arguments reach below its own. The return address moves down that far.
+    pub argument_growth: u32,
     /// Whether it calls something that returns twice, so that no two values may share a stack slot.
     pub returns_twice: bool,
     /// How far apart it must touch a large frame, from the top down.

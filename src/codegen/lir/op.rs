@@ -319,6 +319,10 @@ pub enum Op {
     FrameAddress,
     /// Where this function returns to.
     ReturnAddress,
+    /// Buffer: notes there where to resume. Gives an `I32` 0, and then 1 after each `LongJump`. Optional, like the next.
+    SetJump,
+    /// Buffer. It never returns.
+    LongJump,
     /// The stack protector's secret. Optional: elsewhere it is `__stack_chk_guard`.
     StackGuard,
     Trap,
@@ -373,6 +377,7 @@ impl Op {
                 true
             }
             MaskedLoad | MaskedStore | CompareSwapWide | SetStackPointer | Trap | DebugTrap | Call(_) | Asm(_) => true,
+            SetJump | LongJump => true,
             Native(_, kind) => kind == NativeKind::Effect,
             Jump | Branch | Table(_) | IndirectJump | Invoke | Return(_) | TailCall(_) | Unreachable => true,
             _ => false,

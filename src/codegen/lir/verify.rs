@@ -144,6 +144,8 @@ impl Checker<'_> {
             Op::X87(X87Op::Convert { .. } | X87Op::Sqrt(_)) => is(&[word; 2], &[]),
             Op::X87(_) => is(&[word; 3], &[]),
             Op::Alloca => is(&[word], &[word]),
+            Op::SetJump => func.frame_pointer && is(&[word], &[I32]),
+            Op::LongJump => is(&[word], &[]),
             Op::FrameAddress => func.frame_pointer && is(&[], &[word]),
             Op::ThreadAddress(..) | Op::StackPointer | Op::ReturnAddress | Op::StackGuard => is(&[], &[word]),
             Op::Prefetch { .. } | Op::SetStackPointer => is(&[word], &[]),
@@ -254,7 +256,7 @@ fn is_optional(op: Op) -> bool {
         AddOverflow { .. } | SubOverflow { .. } | MulOverflow { .. } => true,
         LeadingZeros { .. } | TrailingZeros { .. } | CountOnes | ByteSwap | FSqrt | FNeg | FAbs => true,
         CompareSwap(_) | AtomicRmw(..) | Prefetch { .. } | X87(_) | StackGuard | Vector(_) | FRound(_) | Fma => true,
-        CompareSwapWide | Table(_) | MaskedLoad | MaskedStore => true,
+        CompareSwapWide | Table(_) | MaskedLoad | MaskedStore | SetJump | LongJump => true,
         _ => false,
     }
 }

@@ -94,7 +94,7 @@ impl Decoder<'_> {
         let returns_result = function.next(call).is_some_and(|next| {
             function[next].op == Op::Ret && function.operands(next).iter().all(|&value| value == call.into())
         });
-        let is_guaranteed = matches!(site.conv.name(), Some("tailcc" | "swifttailcc" | "ghccc"));
+        let is_guaranteed = site.conv.guarantees_tail_calls(false);
         match site.tail {
             Some(TailKind::MustTail) => Tail::Always,
             Some(TailKind::Tail) if returns_result && is_guaranteed => Tail::Always,

@@ -110,7 +110,7 @@ fn place_fast(has_odd_singles: bool, items: &mut [Item]) -> Usage {
 
 impl Abi for O32 {
     /// Every convention but `fastcc` means the standard one.
-    fn supports(&self, _: CallingConv) -> bool {
+    fn supports(&self, _: CallingConv, _: bool) -> bool {
         true
     }
 
@@ -150,7 +150,7 @@ impl Abi for O32 {
         V0
     }
 
-    fn va_list(&self) -> VaList {
+    fn va_list(&self, _: CallingConv) -> VaList {
         VaList::Pointer
     }
 

@@ -1,21 +1,29 @@
 //! The System V calling conventions of i386 and x86-64.
 //!
 //! A front end has already split C structs by their classes, so what arrives here is scalars, vectors and `byval`
-//! memory.
+//! memory. Each convention that is more than a few lines away from these has a file of its own.
+
+mod ghc;
+mod microsoft;
+mod preserve_none;
+mod tail;
+mod trampoline;
 
 use super::features::{Features, Level};
 use super::registers::*;
-use crate::codegen::abi::{Item, Marks, Usage, VaList, strictest};
+use crate::codegen::abi::{Item, Marks, Piece, Usage, VaList, strictest};
 use crate::codegen::lir::Ty;
 use crate::codegen::{Abi, Reg, RegSet};
 use crate::ir::{Align, CallingConv, DataLayout, FloatType, Type, TypeKind};
 
 const PRESERVE_MOST: CallingConv = CallingConv(14);
 const PRESERVE_ALL: CallingConv = CallingConv(15);
+const PRESERVE_NONE: CallingConv = CallingConv(21);
 const STDCALL: CallingConv = CallingConv(64);
 const FASTCALL: CallingConv = CallingConv(65);
 const THISCALL: CallingConv = CallingConv(70);
 const SYSV64: CallingConv = CallingConv(78);
+const WIN64: CallingConv = CallingConv(79);
 
 const INT_ARGS: &[Reg] = &[DI, SI, DX, CX, R8, R9];
 const XMM: &[Reg] = &[xmm(0), xmm(1), xmm(2), xmm(3), xmm(4), xmm(5), xmm(6), xmm(7)];
@@ -32,6 +40,10 @@ pub struct SystemV {
     pub features: Features,
     /// `-mregparm`
     pub library_registers: u32,
+    /// `-tailcallopt`
+    pub tail_call_opt: bool,
+    /// The alignment of the stack pointer at a call.
+    pub call_align: Align,
 }
 
 impl SystemV {
@@ -44,7 +56,8 @@ impl SystemV {
     /// Puts the parts that got no register at `end`, and moves that past them. A `block` is aligned like a vector.
     fn overflow(&self, item: &mut Item, is_block: bool, end: &mut u32) {
         let word = Align::from_log2(self.word.bytes().trailing_zeros() as u8);
-        item.align = if item.marks.contains(Marks::BY_VAL) {
+        let is_memory = item.marks.contains(Marks::BY_VAL) && !item.place.by_address;
+        item.align = if is_memory {
             item.align.max(word)
         } else if item.part.is_wide() {
             Align::from_log2(5)
@@ -54,19 +67,21 @@ impl SystemV {
             word
         };
         let left = item.count - item.place.regs.len() as u32;
-        if left > 0 || item.marks.contains(Marks::BY_VAL) {
+        if left > 0 || is_memory {
             item.place.offset = item.align.round_up((*end).into()) as u32;
             *end = word.round_up((item.place.offset + left * item.part.bytes()).into()) as u32;
         }
     }
 
-    fn place_64(&self, variadic: bool, items: &mut [Item]) -> Usage {
-        let (mut free, mut end) = ([INT_ARGS, XMM], 0);
+    /// Places the items that have no register yet, in those that are `free` or on the stack.
+    fn place_64(&self, mut free: [&'static [Reg]; 2], variadic: bool, items: &mut [Item]) -> Usage {
+        let mut end = 0;
         for item in &mut *items {
             let free = &mut free[item.part.class()];
             let is_pair = item.ty == Type::int(128) && !item.marks.intersects(Marks::MEMBER | Marks::LANE);
             let would_split = is_pair && free.len() < 2;
-            if item.marks.contains(Marks::NEST) {
+            if !item.place.regs.is_empty() {
+            } else if item.marks.contains(Marks::NEST) {
                 item.take(&mut &[R10][..]);
             } else if variadic && item.part.is_wide() {
             } else if !item.marks.contains(Marks::BY_VAL) && !self.is_for_x87(item) && !would_split {
@@ -97,9 +112,12 @@ impl SystemV {
             let is_block = (item.ty == Type::int(128) || item.ty == FP128)
                 && !item.marks.intersects(Marks::MEMBER | Marks::LANE)
                 && !matches!(conv, CallingConv::FAST | FASTCALL | THISCALL);
-            if item.marks.contains(Marks::NEST) {
+            if !item.place.regs.is_empty() {
+                self.overflow(item, false, &mut end);
+                continue;
+            } else if item.marks.contains(Marks::NEST) {
                 item.take(&mut chain);
-            } else if variadic || is_block || item.marks.contains(Marks::BY_VAL) {
+            } else if variadic && !(is_fast && item.part.is_int()) || is_block || item.marks.contains(Marks::BY_VAL) {
             } else if item.part.is_vector() || item.part.is_float() && asks {
                 item.take(&mut floats);
             } else if item.part.is_int()
@@ -131,9 +149,11 @@ impl SystemV {
 }
 
 impl Abi for SystemV {
-    fn supports(&self, conv: CallingConv) -> bool {
+    fn supports(&self, conv: CallingConv, variadic: bool) -> bool {
         matches!(conv, CallingConv::C | CallingConv::FAST | CallingConv::COLD | PRESERVE_MOST | PRESERVE_ALL)
-            || matches!(conv, STDCALL | FASTCALL | THISCALL | SYSV64)
+            || matches!(conv, STDCALL | FASTCALL | THISCALL | SYSV64 | CallingConv::TAIL | CallingConv::SWIFT_TAIL)
+            || conv == CallingConv::GHC && !variadic
+            || self.word == Ty::I64 && (conv == WIN64 || conv == PRESERVE_NONE && !variadic)
     }
 
     fn is_interrupt(&self, conv: CallingConv) -> bool {
@@ -212,14 +232,26 @@ impl Abi for SystemV {
     }
 
     fn place_arguments(&self, conv: CallingConv, variadic: bool, items: &mut [Item]) -> Usage {
-        if self.word == Ty::I64 { self.place_64(variadic, items) } else { self.place_32(conv, variadic, items) }
+        let is_64_bit = self.word == Ty::I64;
+        let usage = match conv {
+            CallingConv::GHC => self.place_ghc(items),
+            CallingConv::SWIFT_TAIL if is_64_bit => self.place_swift_tail(items),
+            PRESERVE_NONE if is_64_bit => self.place_preserve_none(items),
+            WIN64 if is_64_bit => self.place_microsoft(variadic, items),
+            _ if is_64_bit => self.place_64([INT_ARGS, XMM], variadic, items),
+            CallingConv::TAIL => self.place_32(CallingConv::FAST, variadic, items),
+            _ => self.place_32(conv, variadic, items),
+        };
+        if self.pops_for_tail_calls(conv) && !variadic { self.resizable(usage) } else { usage }
     }
 
     fn place_results(&self, conv: CallingConv, items: &mut [Item]) -> bool {
-        let (mut free, mut x87) = ([INT_RESULTS, &XMM[..4]], 0);
+        let is_swift = conv == CallingConv::SWIFT_TAIL && self.word == Ty::I64;
+        let (mut free, mut x87) = ([if is_swift { tail::SWIFT_RESULTS } else { INT_RESULTS }, &XMM[..4]], 0);
         items.iter_mut().all(|item| {
             let in_sse = match self.word {
-                _ if conv == CallingConv::FAST => free[1].len() > 1,
+                _ if is_swift => !free[1].is_empty(),
+                _ if matches!(conv, CallingConv::FAST | CallingConv::TAIL) => free[1].len() > 1,
                 Ty::I64 => free[1].len() > 2,
                 _ => free[1].len() > 1 && item.marks.contains(Marks::IN_REG),
             };
@@ -244,11 +276,20 @@ impl Abi for SystemV {
         AX
     }
 
-    fn va_list(&self) -> VaList {
+    fn va_list(&self, conv: CallingConv) -> VaList {
         match self.word {
+            _ if conv == WIN64 => VaList::Pointer,
             Ty::I64 => VaList::SaveArea { ints: INT_ARGS.len() as u32, floats: XMM.len() as u32, float_count: AX },
             _ => VaList::Pointer,
         }
+    }
+
+    fn va_arg_convention(&self, conv: CallingConv) -> CallingConv {
+        if conv == WIN64 { WIN64 } else { CallingConv::C }
+    }
+
+    fn trampoline(&self, chain: Reg, arguments: RegSet) -> Option<Vec<Piece>> {
+        trampoline::code(self.word, chain, arguments)
     }
 
     fn exception_registers(&self) -> [Reg; 2] {

@@ -4,7 +4,7 @@ use super::abi::SystemV;
 use super::features::Features;
 use super::real::Address;
 use super::registers::*;
-use crate::codegen::lir::Ty;
+use crate::codegen::lir::{Func, Ty};
 use crate::codegen::{Reg, RegSet};
 use crate::ir::Align;
 
@@ -47,6 +47,11 @@ impl X86 {
 
     pub(super) fn callee_saved(&self) -> RegSet {
         RegSet::of(&[BX, BP]) | if self.is_64_bit() { RegSet::span(Reg(12), Reg(15)) } else { RegSet::of(&[SI, DI]) }
+    }
+
+    /// The registers that `func` must return intact.
+    pub(super) fn kept_by(&self, func: &Func) -> RegSet {
+        (self.callee_saved() - func.saving.spoils) | func.preserved
     }
 
     pub(super) fn caller_saved(&self) -> RegSet {

@@ -75,15 +75,22 @@ impl X86 {
         let stated_align = module.flag_number("override-stack-alignment").and_then(Align::new);
         let word_align = Align::from_log2(word.bytes().ilog2() as u8);
         let library_registers = module.flag_number("NumRegisterParameters").filter(|_| !is_64_bit).unwrap_or(0);
+        let call_align = stated_align.unwrap_or(SIXTEEN).max(word_align);
         let base = X86 {
-            abi: SystemV { word, features: with_flags(unnamed), library_registers: library_registers.min(3) as u32 },
+            abi: SystemV {
+                word,
+                features: with_flags(unnamed),
+                library_registers: library_registers.min(3) as u32,
+                tail_call_opt: options.tail_call_opt,
+                call_align,
+            },
             word,
             pic: options.pic,
             // Of the 32-bit systems only Linux promises more than a word, but more does no harm on the others.
             stack_align: stated_align
                 .unwrap_or(if is_64_bit || is_linux { SIXTEEN } else { word_align })
                 .max(word_align),
-            call_align: stated_align.unwrap_or(SIXTEEN).max(word_align),
+            call_align,
             guard: guard(module, word, model, is_linux)?,
             is_large: model == CodeModel::Large,
             tracks_branches: is_set("cf-protection-branch"),

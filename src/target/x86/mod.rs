@@ -106,7 +106,10 @@ impl Machine for X86 {
     fn registers(&self, func: &Func) -> RegisterFile {
         let [integers, vectors] = self.classes();
         let integers = if func.reserves_frame_pointer { integers - BP } else { integers } - func.named;
-        RegisterFile { classes: [integers, vectors], callee_saved: self.callee_saved() & integers }
+        RegisterFile {
+            classes: [integers, vectors],
+            callee_saved: (self.callee_saved() - func.saving.spoils) & integers,
+        }
     }
 
     fn caller_saved(&self) -> RegSet {

@@ -14,6 +14,10 @@ pub const R8: Reg = Reg(8);
 pub const R9: Reg = Reg(9);
 pub const R10: Reg = Reg(10);
 pub const R11: Reg = Reg(11);
+pub const R12: Reg = Reg(12);
+pub const R13: Reg = Reg(13);
+pub const R14: Reg = Reg(14);
+pub const R15: Reg = Reg(15);
 
 pub const fn xmm(number: u8) -> Reg {
     Reg(16 + number)
@@ -58,6 +62,11 @@ pub fn dwarf_number(reg: Reg, is_64_bit: bool) -> u8 {
         return reg.0 - xmm(0).0 + if is_64_bit { 17 } else { 21 };
     }
     [0, 2, 1, 3, 7, 6, 4, 5].get(reg.index()).filter(|_| is_64_bit).copied().unwrap_or(reg.0)
+}
+
+/// DWARF's number for the return address.
+pub fn dwarf_return_address(is_64_bit: bool) -> u8 {
+    if is_64_bit { 16 } else { 8 }
 }
 
 pub const HIGH_BYTES: [&str; 4] = ["ah", "ch", "dh", "bh"];

@@ -163,11 +163,41 @@ fn argument(rng: &mut Rng, machine: Machine, convention: &str, is_result: bool) 
     // On MIPS llc disagrees with itself about memory that starts in registers and is aligned to more than they are.
     let most = if machine.target.starts_with("mips") { 16 } else { 64 };
     // It also crashes on `byval(i128)` for i686.
-    let memory = (!is_result && members[0].bits != 128 && rng.u8(..10) == 0).then(|| {
-        [4, 8, 16, most][rng.usize(..if is_popped { 1 } else { 4 })]
-            .max(16 * u32::from(members.iter().any(|each| each.lanes.is_some())))
-    });
+    // It overwrites `byval` memory before a tail call has copied it.
+    let memory =
+        (!is_result && members[0].bits != 128 && !convention.ends_with("tailcc") && rng.u8(..10) == 0).then(|| {
+            [4, 8, 16, most][rng.usize(..if is_popped { 1 } else { 4 })]
+                .max(16 * u32::from(members.iter().any(|each| each.lanes.is_some())))
+        });
     Argument { members, values, attribute, memory }
+}
+
+/// Starts the function `head`, which takes those of `arguments` that are `passed` and some `others`, and makes the tail
+/// call that `call` spells. Returns a call of that function.
+fn hop(
+    side: &mut Side,
+    head: &str,
+    passed: &[bool],
+    others: &[Argument],
+    arguments: &[Argument],
+    call: impl Fn(Vec<String>) -> String,
+) -> String {
+    let kept = arguments.iter().enumerate().rev().filter(|&(index, _)| passed[index]);
+    let params: Vec<(String, &Argument)> = (kept.map(|(index, each)| (format!("%a{index}"), each)))
+        .chain(others.iter().enumerate().map(|(index, each)| (format!("%b{index}"), each)))
+        .collect();
+    let list = |value: &dyn Fn(&str, &Argument) -> String| {
+        params
+            .iter()
+            .map(|(name, each)| format!("{} {}", each.formal(), value(name, each)))
+            .collect::<Vec<_>>()
+            .join(", ")
+    };
+    side.code += &format!("define {head}({}) #0 {{\n", list(&|name, _| name.into()));
+    let value = |(index, each)| if passed[index] { format!("%a{index}") } else { side.produce(each) };
+    let values = arguments.iter().enumerate().map(value).collect();
+    side.code += &format!("  %result = tail call {}\n", call(values));
+    format!("{head}({})", list(&|_, each| each.constant()))
 }
 
 pub fn program(mut rng: Rng, machine: Machine) -> Program {
@@ -196,6 +226,14 @@ pub fn program(mut rng: Rng, machine: Machine) -> Program {
         let value = callees.produce(&result);
         callees.code += &format!("  call void @scribble()\n  ret {} {value}\n}}\n", result.ty());
 
+        let detour = (convention.ends_with("tailcc") && rng.bool()).then(|| {
+            let others: Vec<_> = (0..rng.usize(..10)).map(|_| argument(&mut rng, machine, convention, false)).collect();
+            let passed: Vec<bool> = arguments.iter().map(|_| rng.bool()).collect();
+            let head = format!("{convention} {} {} @hop{number}", result.attribute, result.ty());
+            let detour = hop(&mut callers, &head, &passed, &others, &arguments, call);
+            callers.code += &format!("  ret {} %result\n}}\n", result.ty());
+            detour
+        });
         callers.code += &format!("declare {header}\ndefine void @call{number}() #0 {{\n");
         let held: Vec<Argument> = (0..2 * HELD * usize::from(convention != "ccc" || !marks.is_empty()))
             .map(|index| Type { bits: 32, format: (index >= HELD).then_some(FORMATS[0]), lanes: None })
@@ -208,7 +246,7 @@ pub fn program(mut rng: Rng, machine: Machine) -> Program {
             .collect();
         let kept: Vec<String> = held.iter().map(|each| callers.produce(each)).collect();
         let values = arguments.iter().map(|each| callers.produce(each)).collect();
-        let returned = callers.line(format!("call {}", call(values)));
+        let returned = callers.line(format!("call {}", detour.unwrap_or_else(|| call(values))));
         // The checks make calls of their own, so the held values are first put in memory.
         let places: Vec<String> = held.iter().map(|each| callers.global(&each.ty(), "zeroinitializer", 4)).collect();
         for ((each, value), place) in held.iter().zip(&kept).zip(&places) {

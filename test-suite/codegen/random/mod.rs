@@ -77,7 +77,12 @@ const I686: Machine = Machine {
     has_half_vectors: false,
     ..X86_64
 };
-const MACHINES: [(&str, Machine); 10] = [
+/// The conventions of other languages and systems.
+const FOREIGN: [&str; 5] = ["tailcc", "swifttailcc", "ghccc", "preserve_nonecc", "win64cc"];
+const MACHINES: [(&str, Machine); 13] = [
+    ("x86-64-foreign-avx", Machine { attributes: r#""target-cpu"="haswell""#, conventions: &FOREIGN, ..X86_64 }),
+    ("i686-foreign", Machine { conventions: FOREIGN.split_at(3).0, ..I686 }),
+    ("x86-64-foreign", Machine { conventions: &FOREIGN, ..X86_64 }),
     ("mips", MIPS),
     (
         "mipsel",

@@ -9,6 +9,8 @@ pub struct Unwind {
     /// The canonical frame address, once it has changed.
     frame_address: Option<(Reg, i64)>,
     describes_saves: bool,
+    /// How far the return address is below where the call put it.
+    lowered: i64,
 }
 
 impl Expander<'_, '_> {
@@ -30,8 +32,16 @@ impl Expander<'_, '_> {
             return;
         }
         for (reg, place) in self.layout.pushes().zip(2..) {
-            let (number, offset) = (dwarf_number(reg, self.x86.is_64_bit()), -place * self.layout.word as i32);
+            let (number, offset) =
+                (dwarf_number(reg, self.x86.is_64_bit()), -(place * self.layout.word + self.layout.growth) as i32);
             self.out.frame(if saved { FrameNote::Saved(number, offset) } else { FrameNote::Restored(number) });
+        }
+    }
+
+    fn describe_return_address(&mut self, lowered: i64) {
+        if std::mem::replace(&mut self.unwind.lowered, lowered) != lowered && self.out.unwinds() {
+            let number = dwarf_return_address(self.x86.is_64_bit());
+            self.out.frame(FrameNote::Saved(number, -(lowered + self.layout.word) as i32));
         }
     }
 
@@ -46,6 +56,7 @@ impl Expander<'_, '_> {
     pub(super) fn restate_frame(&mut self, framed: bool) {
         self.describe_frame_address(self.layout.frame_address(framed));
         self.describe_saves(framed);
+        self.describe_return_address(self.layout.growth);
     }
 
     fn push(&mut self, reg: Reg) {
@@ -60,6 +71,37 @@ impl Expander<'_, '_> {
         }
     }
 
+    fn grow_safely(&mut self, bytes: i64) {
+        match self.func.probe_step.map(i64::from) {
+            Some(step) if bytes > step => self.grow_by_pages(bytes, step),
+            _ => self.grow(bytes),
+        }
+    }
+
+    /// Makes room on entry for the arguments of the largest tail call. Below that room the frame is like any other.
+    pub(super) fn lower_return_address(&mut self) {
+        let Layout { growth, word, .. } = self.layout;
+        if growth > 0 {
+            self.unwind.frame_address = Some((SP, word));
+            self.grow_safely(growth - word);
+            self.out.push(Real::new(Opcode::Push, self.word).mem(Address::based(SP, growth - word)));
+            self.stack_moved(word);
+            self.describe_return_address(growth);
+        }
+    }
+
+    /// Removes `bytes` from under the return address, which is on top of the stack, and changes no other register.
+    pub(super) fn raise_return_address(&mut self, bytes: i64) {
+        let Layout { growth, word, .. } = self.layout;
+        if bytes > 0 {
+            // `pop` computes its address after it has moved the stack pointer.
+            self.out.push(Real::new(Opcode::Pop, self.word).mem(Address::based(SP, bytes - word)));
+            self.stack_moved(-word);
+            self.describe_return_address(growth - bytes);
+            self.grow(word - bytes);
+        }
+    }
+
     pub(super) fn prologue(&mut self) {
         if self.layout.frame_pointer {
             self.push(BP);
@@ -68,10 +110,7 @@ impl Expander<'_, '_> {
         }
         self.layout.saved.iter().for_each(|reg| self.push(reg));
         self.describe_saves(true);
-        match (self.layout.allocated, self.func.probe_step.map(i64::from)) {
-            (bytes, Some(step)) if bytes > step => self.grow_by_pages(bytes, step),
-            (bytes, _) => self.grow(bytes),
-        }
+        self.grow_safely(self.layout.allocated);
         self.realign();
         self.move_stored(true);
     }
@@ -142,7 +181,7 @@ impl Expander<'_, '_> {
         let Layout { word, stack_moves, pushed, allocated, .. } = self.layout;
         self.move_stored(false);
         if stack_moves {
-            self.load_address(Address::based(BP, 2 * word - pushed), SP);
+            self.load_address(Address::based(BP, self.layout.frame_address(true).1 - pushed), SP);
         } else {
             self.grow(-allocated);
         }

@@ -2,6 +2,7 @@
 
 mod data;
 mod frame;
+mod nonlocal;
 mod peephole;
 mod sequence;
 mod vectors;
@@ -110,6 +111,7 @@ impl Expander<'_, '_> {
         if self.x86.calls_fentry {
             self.out.push(Real::bare(Opcode::Call).target(Place::Builtin(Builtin::Fentry), Relocation::None));
         }
+        self.lower_return_address();
     }
 
     /// Lets an indirect jump or call arrive here.
@@ -193,19 +195,22 @@ impl Expander<'_, '_> {
             Instruction::StackPointer => self.copy(first(), SP),
             Instruction::SetStackPointer => self.copy(SP, first()),
             Instruction::FrameAddress => self.copy(first(), BP),
+            Instruction::SetJump => self.set_jump(),
+            Instruction::LongJump => self.long_jump(),
             Instruction::Branch(cond) => self.branch(cond, self.successor(0), self.successor(1)),
             Instruction::TableJump(target) if self.x86.tracks_branches => {
                 self.transfer(Opcode::UntrackedJmp, target, operands)
             }
             Instruction::Jump(target) | Instruction::TableJump(target) => self.transfer(Opcode::Jmp, target, operands),
             Instruction::Call(target, id) => self.call(target, &self.func.calls[id], inst, operands),
-            Instruction::TailCall(target) => {
+            Instruction::TailCall(target, id) => {
                 self.epilogue();
+                self.raise_return_address(self.layout.growth + i64::from(self.func.calls[id].shift));
                 self.transfer(Opcode::Jmp, target, operands);
             }
             Instruction::Return(id) => {
                 self.epilogue();
-                self.ret(self.func.calls[id].callee_pops);
+                self.ret(self.func.calls[id].callee_pops + self.func.argument_growth);
             }
         }
     }

@@ -51,11 +51,8 @@ impl Expander<'_, '_> {
             })),
             0 => self.out.push(Real::bare(Opcode::Ret)),
             1..=0xffff => self.out.push(Real::bare(Opcode::Ret).imm(pops.into())),
-            // `pop` computes its address after it has moved the stack pointer.
             _ => {
-                let distance = i64::from(pops) - i64::from(self.word.bytes());
-                self.out.push(Real::new(Opcode::Pop, self.word).mem(Address::based(SP, distance)));
-                self.with_immediate(Opcode::Add, self.word, distance, SP);
+                self.raise_return_address(pops.into());
                 self.ret(0);
             }
         }

@@ -41,12 +41,12 @@ impl Select<'_, '_> {
     pub(super) fn tail_call(&mut self, node: Value, id: CallId) {
         let callee = self.func.arg(node, 0);
         if let Some(target) = self.direct(callee) {
-            return self.cx.emit_call(self.x86, Instruction::TailCall(target), id, &[]);
+            return self.cx.emit_call(self.x86, Instruction::TailCall(target, id), id, &[]);
         }
         // The epilogue restores the other registers before the jump.
-        let free = (self.x86.caller_saved() - XMM) - RegSet::of(&self.func.calls[id].arg_regs);
+        let free = self.x86.classes()[0] - self.x86.kept_by(self.func) - RegSet::of(&self.func.calls[id].arg_regs);
         let callee = Operand::read(self.register(callee)).within(free);
-        self.cx.emit_call(self.x86, Instruction::TailCall(Target::Operand), id, &[callee]);
+        self.cx.emit_call(self.x86, Instruction::TailCall(Target::Operand, id), id, &[callee]);
     }
 
     pub(super) fn ret(&mut self, id: CallId) {
@@ -54,6 +54,19 @@ impl Select<'_, '_> {
             self.plain(Opcode::x87_load(format), Size::Bare, &[], &[Input::Memory(Address::at(Anchor::Slot(slot), 0))]);
         }
         self.cx.emit_call(self.x86, Instruction::Return(id), id, &[]);
+    }
+
+    /// It is like a call that keeps only the frame pointer.
+    pub(super) fn set_jump(&mut self, node: Value) {
+        let buffer = Operand::read(self.register(self.func.arg(node, 0))).within(DX);
+        let [integers, vectors] = self.x86.classes();
+        let inst = self.cx.emit(Instruction::SetJump, &[Operand::write(node).within(AX), buffer]);
+        (inst.clobbers, inst.is_call) = ((integers - BP) | vectors, true);
+    }
+
+    pub(super) fn long_jump(&mut self, buffer: Value) {
+        let buffer = Operand::read(self.register(buffer)).within(DX);
+        self.cx.emit(Instruction::LongJump, &[buffer]);
     }
 
     pub(super) fn indirect_jump(&mut self, address: Value) {

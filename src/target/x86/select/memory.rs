@@ -187,7 +187,8 @@ impl Select<'_, '_> {
     }
 
     pub(super) fn return_address(&mut self, node: Value) {
-        self.load_word(node.into(), Address::at(Anchor::Slot(Slot::INCOMING), -(self.x86.word.bytes() as i32)));
+        let depth = self.func.argument_growth + self.x86.word.bytes();
+        self.load_word(node.into(), Address::at(Anchor::Slot(Slot::INCOMING), -(depth as i32)));
     }
 
     pub(super) fn stack_guard(&mut self, node: Value) {

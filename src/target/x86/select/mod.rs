@@ -122,6 +122,8 @@ impl<'a, 'f> Select<'a, 'f> {
             }
             Op::FrameAddress => _ = self.cx.emit(Instruction::FrameAddress, &[Operand::write(node)]),
             Op::ReturnAddress => self.return_address(node),
+            Op::SetJump => self.set_jump(node),
+            Op::LongJump => self.long_jump(arg(0)),
             Op::StackGuard => self.stack_guard(node),
             Op::Trap => self.bare(Opcode::Ud2),
             Op::DebugTrap => self.bare(Opcode::Int3),
