@@ -58,6 +58,8 @@ struct Splicer<'s, 'f> {
     /// Where the call is, unless the caller has no debug information.
     call_site: Option<NodeId>,
     locations: HashMap<NodeId, NodeId>,
+    /// Whether the call is marked `tail`.
+    is_tail: bool,
     /// Whether every cycle has one way in, so that a block's forward edges show whether it runs.
     folds: bool,
     /// The copied `#dbg_assign`s, which are still tied to the stores of the callee.
@@ -78,7 +80,7 @@ impl Editor<'_> {
         is_reducible: bool,
         args: &[Value],
     ) -> Splice {
-        let call_site = self.inlined_at(call);
+        let (call_site, is_tail) = (self.inlined_at(call), self.site(call).tail == Some(TailKind::Tail));
         let (mut pool, mut ids) = (std::mem::take(&mut self.function.constants), Unchanged);
         let mut splicer = Splicer {
             editor: self,
@@ -91,6 +93,7 @@ impl Editor<'_> {
             taken: SecondaryMap::new(),
             call_site,
             locations: HashMap::new(),
+            is_tail,
             folds: is_reducible,
             assignments: Vec::new(),
             made: Splice::default(),
@@ -223,8 +226,10 @@ impl Splicer<'_, '_> {
         let mut op = *op;
         if let Op::Call(site) | Op::Invoke(site) = &mut op {
             *site = self.import.call_site(callee, *site, self.editor.function);
-            // It may now be given the address of one of the caller's slots.
-            self.editor.function.calls[*site].tail.take_if(|tail| *tail == TailKind::Tail);
+            // It may now be given the address of one of the caller's slots, unless the inlined call was `tail` too.
+            let site = &mut self.editor.function.calls[*site];
+            let stays = self.is_tail && site.conv.guarantees_tail_calls(true);
+            site.tail.take_if(|tail| *tail == TailKind::Tail && !stays);
         }
         let copy = self.append(inst, op, &operands, to);
         let is_as_it_was = |old: &Value| match old.kind() {

@@ -49,6 +49,13 @@ pub fn is_musttail(function: &Function, inst: Inst) -> bool {
     matches!(function[inst].op, Op::Call(site) if function.calls[site].tail == Some(TailKind::MustTail))
 }
 
+/// Whether the program may rely on `inst` being a jump, so that a `ret` of its result must go on returning that.
+pub fn must_jump(function: &Function, inst: Inst) -> bool {
+    let Op::Call(site) = function[inst].op else { return false };
+    let site = &function.calls[site];
+    site.tail == Some(TailKind::MustTail) || site.tail == Some(TailKind::Tail) && site.conv.guarantees_tail_calls(false)
+}
+
 /// Whether `block` ends the program, or cannot run at all.
 pub fn is_dead_end(function: &Function, block: Block) -> bool {
     function[function.terminator(block)].op == Op::Unreachable

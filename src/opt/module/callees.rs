@@ -140,7 +140,7 @@ impl<'a> Callees<'a> {
             editor.site_mut(call).inferred = callee.facts;
             editor.touch(call);
         }
-        if let Some((ty, result)) = callee.result.clone().filter(|_| !crate::opt::cfg::is_musttail(editor, call)) {
+        if let Some((ty, result)) = callee.result.clone().filter(|_| !crate::opt::cfg::must_jump(editor, call)) {
             let result = editor.pool().intern(ty, result);
             editor.replace_uses(call.into(), result.into());
         }
