@@ -38,6 +38,8 @@ pub struct Place {
     pub x87: bool,
     /// Whether the other side may have left a narrow integer unextended, whatever its marks say.
     pub unextended: bool,
+    /// Whether a sender extends an integer of up to 32 bits through the whole of a 64-bit register.
+    pub widened: bool,
     /// Which half of its register a `float` is in, if it shares one. The low half comes first, and both have the
     /// part type `F64`.
     pub half: Option<Half>,

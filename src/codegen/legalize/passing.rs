@@ -253,7 +253,8 @@ impl Legalizer<'_> {
         } else if item.place.high {
             val = Val::single(val.ty, self.b.binary_int(Op::Shl, val.one(), (32 - self.bits(val.ty)).into()));
         } else if item.marks.intersects(Marks::SIGN_EXT | Marks::ZERO_EXT) && item.part.is_int() {
-            val = self.extended(val, item.marks.contains(Marks::SIGN_EXT));
+            let signed = item.marks.contains(Marks::SIGN_EXT);
+            val = if item.place.widened { self.resize(val, Type::I64, signed) } else { self.extended(val, signed) };
         }
         let mut parts = self.parts(val);
         if self.big_endian {
@@ -351,7 +352,7 @@ impl Legalizer<'_> {
     #[inline]
     pub(super) fn send(&mut self, item: &Item, val: Val, area: Area, out: &mut Outgoing) {
         match *item.place.regs {
-            [reg] if self.is_word(val.ty) => out.push(reg, val.one()),
+            [reg] if self.is_word(val.ty) && !item.place.widened => out.push(reg, val.one()),
             [] if self.is_word(val.ty) => {
                 let to = self.argument_area(area).at(item.place.offset);
                 self.store_part(val.one(), item.part.bytes(), to);

@@ -81,7 +81,7 @@ pub struct Mips {
     has_madd: bool,
     /// Whether a division by zero traps.
     checks_division: bool,
-    /// Whether functions with a local entry return with `$gp` intact, which a `musttail` call cannot promise.
+    /// Whether functions with a local entry return with `$gp` intact, which a guaranteed tail call cannot promise.
     pub keeps_gp: bool,
     optimize: bool,
     stack_align: Align,

@@ -11,7 +11,7 @@ pub const FUNCTIONS: &[Row] = &[
     honoured("noimplicitfloat", "Block copies use no vector register"),
     honoured(r#"alignstack "stackrealign""#, "The prologue aligns the stack for the frame and for callees"),
     honoured("naked", "No prologue or epilogue. Code that needs a frame is refused"),
-    honoured(r#""frame-pointer""#, "`all` and `reserved` keep one, and the two `non-leaf` values do if the function calls"),
+    honoured(r#""frame-pointer""#, "`all` and `reserved` keep one, and the two `non-leaf` values do if the function calls. `ghccc` overrides it"),
     honoured("noredzone", "Nothing is kept below the stack pointer"),
     honoured(r#"ssp sspstrong sspreq "stack-protector-buffer-size""#, "Arrays lie just below a secret, which is checked before each return"),
     honoured(r#""probe-stack" "stack-probe-size""#, "Each new page is touched in order, by inline code whatever routine is named"),

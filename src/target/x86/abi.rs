@@ -33,6 +33,19 @@ const SIXTEEN: Align = Align::from_log2(4);
 const FP128: Type = Type::float(FloatType::Fp128);
 const FP80: Type = Type::float(FloatType::X86Fp80);
 
+/// Lists of registers to take an item's parts from in one run. Row `n` is `first`, then `rest` without its first `n`,
+/// then as many unused places.
+const fn orders<const LEN: usize, const ROWS: usize>(first: &[Reg], rest: &[Reg]) -> [[Reg; LEN]; ROWS] {
+    let (mut rows, mut taken) = ([[AX; LEN]; ROWS], 0);
+    while taken < ROWS {
+        let (head, tail) = rows[taken].split_at_mut(first.len());
+        head.copy_from_slice(first);
+        tail.split_at_mut(rest.len() - taken).0.copy_from_slice(rest.split_at(taken).1);
+        taken += 1;
+    }
+    rows
+}
+
 /// The System V ABI for one word size and processor.
 #[derive(Clone, Copy)]
 pub struct SystemV {

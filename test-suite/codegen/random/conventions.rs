@@ -144,11 +144,21 @@ fn member(rng: &mut Rng, machine: Machine) -> Type {
 fn argument(rng: &mut Rng, machine: Machine, convention: &str, is_result: bool) -> Argument {
     let mut members: Vec<Type> = (0..[1, 1, 1, 1, 1, 1, 2, 3][rng.usize(..8)]).map(|_| member(rng, machine)).collect();
     // Where the callee pops the arguments, llc disagrees with itself about any that is aligned to more than a word.
-    let is_popped = convention.starts_with("x86_") && !is_result;
-    if is_popped {
-        members
-            .iter_mut()
-            .for_each(|member| *member = if member.bits == 128 { member.scalar().int(16) } else { member.scalar() });
+    let is_popped = (convention.starts_with("x86_") || convention.ends_with("tailcc")) && !is_result;
+    let is_overaligned = |member: &Type| match (machine.target, member.format) {
+        ("i686", Some(_)) if member.bits == 64 => convention == "tailcc",
+        ("x86-64", Some(_)) if member.bits == 80 => true,
+        _ => member.bits == 128,
+    };
+    for member in members.iter_mut().filter(|_| is_popped) {
+        *member = if is_overaligned(member) { member.scalar().int(16) } else { member.scalar() };
+    }
+    for member in members.iter_mut().filter(|_| !is_result) {
+        // llc crashes where the registers end within 128 bits, and takes `<1 x half>` for a whole vector.
+        let is_split = member.bits == 128 && convention == "ghccc" && machine.target == "i686";
+        if is_split || convention == "win64cc" && member.lanes == Some(1) && member.bits == 16 {
+            *member = member.scalar().int(16);
+        }
     }
     let values = members.iter().map(|member| member.constant(rng)).collect();
     let is_int = matches!(members[..], [Type { format: None, lanes: None, .. }]);
@@ -156,12 +166,15 @@ fn argument(rng: &mut Rng, machine: Machine, convention: &str, is_result: bool) 
     if machine.target == "i686"
         && !is_result
         && members.len() == 1
+        && convention != "ghccc"
         && rng.u8(..if convention == "x86_fastcallcc" { 2 } else { 8 }) == 0
     {
         attribute += " inreg";
     }
     // On MIPS llc disagrees with itself about memory that starts in registers and is aligned to more than they are.
-    let most = if machine.target.starts_with("mips") { 16 } else { 64 };
+    // To align more than the stack is takes the registers that two conventions pass arguments in.
+    let most =
+        if machine.target.starts_with("mips") || matches!(convention, "ghccc" | "preserve_nonecc") { 16 } else { 64 };
     // It also crashes on `byval(i128)` for i686.
     // It overwrites `byval` memory before a tail call has copied it.
     let memory =
@@ -234,7 +247,9 @@ pub fn program(mut rng: Rng, machine: Machine) -> Program {
             callers.code += &format!("  ret {} %result\n}}\n", result.ty());
             detour
         });
-        callers.code += &format!("declare {header}\ndefine void @call{number}() #0 {{\n");
+        // For `ghccc`, llc would keep the base of a realigned stack in an argument's register.
+        let fixed = if convention == "ghccc" { r#""no-realign-stack""# } else { "" };
+        callers.code += &format!("declare {header}\ndefine void @call{number}() {fixed} #0 {{\n");
         let held: Vec<Argument> = (0..2 * HELD * usize::from(convention != "ccc" || !marks.is_empty()))
             .map(|index| Type { bits: 32, format: (index >= HELD).then_some(FORMATS[0]), lanes: None })
             .map(|ty| Argument {

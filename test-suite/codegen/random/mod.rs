@@ -120,9 +120,11 @@ fn mix_with_llc(folder: &Path, seed: u64, machine: Machine) {
         fs::write(folder.join(name), text).expect("the folder is writable");
     }
     let (target, report) = (machine.target, suite().join("codegen/random/Inputs/report.c"));
+    // On i686, llc's position-independent code puts the GOT's address over the first argument of `ghccc`.
+    let model = if machine.conventions.contains(&"ghccc") { "static" } else { "pic" };
     for (ours, theirs) in [("callers", "callees"), ("callees", "callers")] {
         let script = format!(
-            "llc-22 -mtriple={}-linux-gnu -O1 -relocation-model=pic -filetype=obj {theirs}.ll
+            "llc-22 -mtriple={}-linux-gnu -O1 -relocation-model={model} -filetype=obj {theirs}.ll
             run-on {target} -O{} {ours}.ll {theirs}.o \"$REPORT\" -- -Wl,--no-warn-mismatch",
             target.replace('-', "_"),
             (seed + u64::from(ours == "callers")) % 2 * 2,

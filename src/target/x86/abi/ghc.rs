@@ -11,12 +11,19 @@ const OWN_INTS_64: usize = 10;
 /// `Base`, `Sp`, `Hp` and `R1`.
 const INTS_32: &[Reg] = &[BX, BP, DI, SI];
 const FLOATS: &[Reg] = &[xmm(1), xmm(2), xmm(3), xmm(4), xmm(5), xmm(6), xmm(0), xmm(7)];
+/// The same in C's order, once some of the first six are taken.
+static C_FLOATS: [[Reg; 8]; 7] = orders(XMM.split_at(1).0, XMM.split_at(1).1);
+
+/// Whether the item is of a float format that GHC does not have, so that only C's rule covers it.
+fn is_other_float(item: &Item) -> bool {
+    item.ty.scalar().is_float() && !matches!(item.ty.scalar(), Type::FLOAT | Type::DOUBLE)
+}
 
 impl SystemV {
     pub(super) fn place_ghc(&self, items: &mut [Item]) -> Usage {
         let (usage, spoils) = if self.word == Ty::I64 {
             self.take_ghc_64(items);
-            (self.place_64([&[], &[]], items), RegSet::of(&[BX, BP, R12, R13, R14, R15]))
+            (self.place_64([&[], &[]], false, items), RegSet::of(&[BX, BP, R12, R13, R14, R15]))
         } else {
             let mut free = INTS_32;
             items.iter_mut().for_each(|item| self.take_if_word(item, &mut free));
@@ -38,10 +45,13 @@ impl SystemV {
                 let is_own = INTS_64.len() - ints.len() < OWN_INTS_64;
                 if is_own || !item.marks.intersects(Marks::BY_VAL | Marks::NEST) {
                     self.take_if_word(item, &mut ints);
+                    item.place.widened =
+                        is_own && item.part == Ty::I32 && item.marks.intersects(Marks::SIGN_EXT | Marks::ZERO_EXT);
                 }
-            } else if item.ty == FP128 && floats.len() >= 2 && floats.contains(&xmm(0)) {
-                // Only C's rule covers it, and that starts at `xmm0`.
-                (item.place.regs, floats) = (&XMM[..1], &XMM[XMM.len() + 1 - floats.len()..]);
+            } else if is_other_float(item) && floats.contains(&xmm(0)) {
+                let mut free = &C_FLOATS[FLOATS.len() - floats.len()][..floats.len()];
+                item.take(&mut free);
+                floats = free;
             } else {
                 item.take(&mut floats);
             }

@@ -8,19 +8,8 @@ use crate::codegen::abi::Saving;
 const KEPT_BY_C: [Reg; 4] = [R12, R13, R14, R15];
 const OTHERS: [Reg; 8] = [DI, SI, DX, CX, R8, R9, R11, AX];
 
-/// The order of the registers once integers of up to 16 bits have taken none, one or more of [`INT_ARGS`], which is
-/// where LLVM puts those. Each row ends in as many unused places.
-static ORDERS: [[Reg; 12]; INT_ARGS.len() + 1] = {
-    let mut orders = [[AX; 12]; INT_ARGS.len() + 1];
-    let mut taken = 0;
-    while taken < orders.len() {
-        let (first, rest) = orders[taken].split_at_mut(KEPT_BY_C.len());
-        first.copy_from_slice(&KEPT_BY_C);
-        rest.split_at_mut(OTHERS.len() - taken).0.copy_from_slice(OTHERS.split_at(taken).1);
-        taken += 1;
-    }
-    orders
-};
+/// The registers that are left once integers of up to 16 bits have taken some of [`INT_ARGS`], where LLVM puts those.
+static ORDERS: [[Reg; 12]; INT_ARGS.len() + 1] = orders(&KEPT_BY_C, &OTHERS);
 
 impl SystemV {
     pub(super) fn place_preserve_none(&self, items: &mut [Item]) -> Usage {
@@ -43,7 +32,7 @@ impl SystemV {
         Usage {
             saving: Saving { spoils: RegSet::of(&KEPT_BY_C) | BX, ..Saving::default() },
             has_addresses: items.iter().any(|item| item.place.by_address),
-            ..self.place_64([&[], XMM], items)
+            ..self.place_64([&[], XMM], false, items)
         }
     }
 }

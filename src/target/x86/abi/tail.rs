@@ -27,6 +27,6 @@ impl SystemV {
             address.place.regs = &[AX];
         }
         let saving = Saving { spoils: RegSet::of(&[R13, R14]), ..Saving::default() };
-        Usage { saving, ..self.place_64([INT_ARGS, XMM], items) }
+        Usage { saving, ..self.place_64([INT_ARGS, XMM], false, items) }
     }
 }
