@@ -12,7 +12,7 @@ use super::Arch;
 use super::wish::{Wish, signed};
 use crate::codegen::Options;
 use crate::diagnostic::{Diagnostic, Severity};
-use crate::ir::{AttrSet, Attribute, Function, Metadata, Module};
+use crate::ir::{AttrSet, Attribute, Constant, Function, Metadata, Module};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Verdict {
@@ -146,6 +146,10 @@ fn check_flags(arch: Arch, module: &Module) -> Result<(), Diagnostic> {
             let Some((value, span)) = module.flag(&name) else { continue };
             let asks = match *value {
                 Metadata::String(text) => row.unless.map(str::as_bytes) != Some(module.symbols.get(text)),
+                // Zig writes its text as an array.
+                Metadata::Const(value) if let Constant::Bytes(text) = module.constants.get(value) => {
+                    row.unless.map(str::as_bytes) != Some(text)
+                }
                 _ => module.flag_number(&name) != Some(0),
             };
             if asks {
