@@ -49,7 +49,6 @@ fn shape(intrinsic: Intrinsic, parameters: usize) -> Option<&'static str> {
         InitTrampoline => "void ptr ptr ptr",
         EhSjljLongjmp => "void ptr",
         EhSjljSetjmp => "i32 ptr",
-        EhUnwindInit => "void",
         X86Xgetbv => "i64 i32",
         EhTypeidFor => "i32 ptr",
         Assume | CondLoop => "void i1",

@@ -47,7 +47,6 @@ impl Legalizer<'_> {
             InitTrampoline => self.init_trampoline(operands[1], &args),
             EhSjljSetjmp => self.set_jump(args[0]),
             EhSjljLongjmp => self.long_jump(args[0]),
-            EhUnwindInit => Some(self.save_all_registers()),
             InvariantStart => Some(self.undef(ty)),
             IsConstant => {
                 let is_number = matches!(

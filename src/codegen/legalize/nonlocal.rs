@@ -1,4 +1,4 @@
-//! `__builtin_setjmp`, `__builtin_longjmp` and `__builtin_unwind_init`.
+//! `__builtin_setjmp` and `__builtin_longjmp`.
 //!
 //! The front end stores the frame pointer and the stack pointer in the first and third words of the buffer, and the
 //! second gets the address to resume at. No other register is restored, so the function that resumes saves them all.
@@ -20,12 +20,5 @@ impl Legalizer<'_> {
             self.b.append(Op::LongJump, Ty::None, &[buffer]);
             Val::VOID
         })
-    }
-
-    /// Makes the prologue save every callee-saved register, where a collector that scans the stack will find it.
-    pub(super) fn save_all_registers(&mut self) -> Val {
-        let [integers, floats] = self.cx.abi.available(self.b.func.reserves_frame_pointer).classes;
-        self.emit_statement(lir::Asm { clobbers: integers | floats, is_nop: true, ..lir::Asm::default() }, &[], &[]);
-        Val::VOID
     }
 }
