@@ -184,6 +184,7 @@ fn work(flags: &Flags, session: &mut Session) -> Result<(), Stop> {
         bisect_limit: flags.opt_bisect_limit.map(|limit| limit.try_into().unwrap_or(u64::MAX)),
         public_names: flags.internalize_public_api_list.clone(),
         threads: session.threads,
+        ..Options::default()
     };
     // Freeing a large module takes time, and the process is about to end.
     let mut program = ManuallyDrop::new(session.load(&flags.inputs)?);

@@ -112,15 +112,19 @@ pub fn level(line: &Line) -> Result<&'static str, String> {
 /// The passes for `module`, if it needs any. As in clang, even -O0 inlines what asks for it.
 pub fn passes(line: &Line, level: &str, module: &Module) -> Option<Pipeline> {
     let mut signatures = module.order.iter().filter_map(|&id| module.global(id).signature());
+    let vectorizes = line.switch("-fvectorize -ftree-vectorize", "-fno-vectorize -fno-tree-vectorize");
     let list = match level {
         _ if line.flags().any(|flag| flag == ("-Xclang", Some("-disable-llvm-passes"))) => return None,
         "0" if !signatures.any(|each| each.defined && module.has_attr(each.fn_attrs, AttrKind::AlwaysInline)) => {
             return None;
         }
         "0" => "always-inline,globaldce".to_owned(),
+        "1" if vectorizes == Some(true) => "default<O1>,loop-rotate,licm,indvars,loop-vectorize,simplifycfg".to_owned(),
         _ => format!("default<O{level}>"),
     };
-    Some(Pipeline::parse(&list).expect("the optimiser has these passes"))
+    let mut passes = Pipeline::parse(&list).expect("the optimiser has these passes");
+    passes.options.vectorizes_only_on_request = vectorizes == Some(false);
+    Some(passes)
 }
 
 /// Whether the last flag that sets a level of debug information asks for some.

@@ -9,13 +9,15 @@ use crate::ir::*;
 pub struct Emitter<'e, 'f> {
     pub editor: &'e mut Editor<'f>,
     anchor: Inst,
+    /// What lends them its place, which is the anchor unless [`Emitter::located_at`] names another.
+    model: Inst,
     /// Whether they go ahead of the debug records there, which may come to describe them.
     is_ahead: bool,
 }
 
 impl<'f> Editor<'f> {
     pub fn before(&mut self, anchor: Inst) -> Emitter<'_, 'f> {
-        Emitter { editor: self, anchor, is_ahead: false }
+        Emitter { editor: self, anchor, model: anchor, is_ahead: false }
     }
 
     /// Emits just ahead of the terminator of `block`.
@@ -28,7 +30,7 @@ impl<'f> Editor<'f> {
         let leader = self.leader(block);
         let anchor =
             if self[leader].op.is_pad() { self.next(leader).expect("a pad ends no such block") } else { leader };
-        Emitter { editor: self, anchor, is_ahead: true }
+        Emitter { editor: self, anchor, model: anchor, is_ahead: true }
     }
 
     pub fn int(&mut self, ty: Type, value: i128) -> Value {
@@ -50,8 +52,14 @@ impl<'f> Editor<'f> {
 }
 
 impl Emitter<'_, '_> {
+    /// Gives what follows the place in the source of `model`.
+    pub fn located_at(&mut self, model: Inst) -> &mut Self {
+        self.model = model;
+        self
+    }
+
     pub fn instruction(&mut self, op: Op, flags: Flags, ty: Type, operands: &[Value]) -> Inst {
-        let inst = self.editor.create_for(self.anchor, op, ty, operands);
+        let inst = self.editor.create_for(self.model, op, ty, operands);
         self.editor.set_flags(inst, flags);
         let position = match (self.editor.previous(self.anchor), self.editor.block_of(self.anchor)) {
             (Some(previous), _) if self.is_ahead => Position::After(previous),

@@ -85,6 +85,20 @@ impl Editor<'_> {
         }
     }
 
+    /// Gives the back edge `to` a `!llvm.loop` of its own, with the hints of `from` and the flag `name` among them.
+    pub fn add_loop_hint(&mut self, from: Inst, to: Inst, name: &[u8]) {
+        let old = self.attachment(self.module, from, "llvm.loop").and_then(Item::tuple);
+        // A constant that is written in place in one of the module's nodes is not in the function's pool.
+        let is_kept = |item: &Item| matches!(item.value, Metadata::Ref(_));
+        let old = old.into_iter().flatten().skip(1).filter(is_kept).map(|item| item.value.clone());
+        let itself = Metadata::Ref(NodeId::local(self.nodes.len()));
+        let mut fields: Vec<Metadata> = [itself.clone()].into_iter().chain(old).collect();
+        let (symbols, one) = (&self.module.symbols, Metadata::Const(self.function.constants.int(Type::I32, 1)));
+        fields.push(Metadata::Node(Box::new(MetadataNode::tuple([Metadata::String(symbols.intern(name)), one]))));
+        self.function.add_node(Node::Generic(Box::new(MetadataNode { distinct: true, ..MetadataNode::tuple(fields) })));
+        self.set_attachment(to, Attachment { kind: symbols.intern(b"llvm.loop"), node: itself });
+    }
+
     /// Says how often a branch goes each way.
     pub fn set_branch_weights(&mut self, branch: Inst, weights: [u32; 2]) {
         let symbols = &self.module.symbols;

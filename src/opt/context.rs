@@ -2,10 +2,10 @@
 
 use std::cell::OnceCell;
 
-use super::Report;
 use super::inline::Inheritance;
 use super::memory::ModuleMemory;
 use super::module::Callees;
+use super::{Report, VectorUnit};
 use crate::diagnostic::{Diagnostic, Severity, Span};
 use crate::edit::Editor;
 use crate::ir::*;
@@ -46,6 +46,8 @@ pub struct Options {
     pub bisect_limit: Option<u64>,
     /// What `internalize` leaves visible.
     pub public_names: Vec<String>,
+    /// Whether `loop-vectorize` takes only the loops whose metadata asks for it.
+    pub vectorizes_only_on_request: bool,
     /// At most this many; 0 for one per core.
     pub threads: usize,
 }
@@ -76,6 +78,9 @@ impl Log<'_> {
     }
 }
 
+/// The vector registers that a function with these attributes has. Only the targets know, and they lie above.
+pub type VectorProbe = fn(&Module, AttrSet) -> Option<VectorUnit>;
+
 pub struct Context<'a> {
     pub editor: Editor<'a>,
     pub log: Log<'a>,
@@ -83,6 +88,7 @@ pub struct Context<'a> {
     calls_setjmp: OnceCell<bool>,
     pub memory: &'a ModuleMemory,
     pub callees: Callees<'a>,
+    pub vector_unit: VectorProbe,
     /// How many more instructions copies of loops may add.
     pub growth: usize,
     /// The calls that did not name their callees when the inliner last ran.
@@ -121,6 +127,7 @@ impl<'a> Context<'a> {
             goal: goal.max(own),
             memory,
             callees,
+            vector_unit: |_, _| None,
             growth,
             indirect_calls,
             inheritance,

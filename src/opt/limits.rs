@@ -89,6 +89,16 @@ pub const UNSWITCHED_INSTRUCTIONS: usize = 40;
 /// The instructions that unrolling and unswitching may add to a function, besides half as many as it has.
 pub const LOOP_GROWTH: usize = 400;
 
+// Vectorising.
+
+pub const VECTORIZED_INSTRUCTIONS: usize = 200;
+/// The loads and stores of a loop, which are compared in pairs.
+pub const VECTORIZED_ACCESSES: usize = 64;
+/// What is checked before a vector loop.
+pub const VECTOR_CHECKS: usize = 12;
+/// The turns that are done at once.
+pub const LANES: u32 = 64;
+
 // Inlining. A cost is about a number of machine instructions, beyond those of the call. Every later pass pays for what
 // is inlined, and higher thresholds buy little speed for that.
 

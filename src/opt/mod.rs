@@ -30,6 +30,7 @@ pub use context::{Options, Printing};
 pub use fold::careless_folds;
 pub use fold::{Fact, Fold, Rule, rules};
 pub use forms::strip_debug::strip_debug;
+pub use loops::vectorize::VectorUnit;
 pub use passes::{PASSES, Pass};
 pub use pipeline::Pipeline;
 pub use preview::fold_value;

@@ -78,7 +78,8 @@ pub const PASSES: &[Pass] = &[
     pass("loop-deletion", "Delete loops that do nothing", Function(|cx| loops::run(cx, loops::Parts::DELETE))),
     pass("loop-unroll", "Unroll loops that run a few times", Function(|cx| loops::run(cx, loops::Parts::UNROLL))),
     pass("simple-loop-unswitch", "Move branches on invariants out of loops", Function(|cx| loops::run(cx, loops::Parts::UNSWITCH))),
-    pass("loops", "All the loop passes, but for widening", Function(loops::run_all)),
+    pass("loop-vectorize", "Do several turns of a loop at once, where the target has vectors", Function(loops::vectorize::run)),
+    pass("loops", "All the loop passes, but for widening and vectorising", Function(loops::run_all)),
     inliner("inline", "Inline the calls for which that pays", BottomUp(|cx| inline::run(cx, Mode::All))),
     inliner("always-inline", "Inline only what is alwaysinline", BottomUp(|cx| inline::run(cx, Mode::Always))),
     pass("refine", "sroa, simplify and flow, and again if that uncovers a call to inline", Function(refine)),
@@ -112,7 +113,7 @@ pub(super) const LEVELS: [&str; 2] = [
     "inferattrs,lower-expect,sroa,globaldce,ipsccp,globalopt,\
      inline,refine,tail-recursion,stores,function-attrs,\
      elim-avail-extern,globaldce,globalopt,deadargelim,\
-     lower-constant-intrinsics,loops,late-simplify,indvars,dce,late-flow,tailcallelim",
+     lower-constant-intrinsics,loops,late-simplify,indvars,dce,loop-vectorize,late-flow,tailcallelim",
 ];
 
 /// Cleans up after inlining. That may make a call direct or a slot promotable, and then it goes round again.

@@ -3,6 +3,7 @@
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering};
 
+use super::context::VectorProbe;
 use super::inline::Outline;
 use super::memory::ModuleMemory;
 use super::module::{Callees, Finished, References, Schedule, Usage, Whole};
@@ -27,6 +28,7 @@ pub struct Runner<'p> {
     steps: &'p [Step],
     pub report: Report,
     memory: ModuleMemory,
+    vector_unit: VectorProbe,
     references: Vec<References>,
     /// How many passes have been started, for bisecting.
     started: AtomicU64,
@@ -55,9 +57,9 @@ pub enum Next {
 }
 
 impl<'p> Runner<'p> {
-    pub fn new(pipeline: &'p Pipeline) -> Runner<'p> {
+    pub fn new(pipeline: &'p Pipeline, vector_unit: VectorProbe) -> Runner<'p> {
         let (report, memory, references, started) = Default::default();
-        Runner { pipeline, steps: &pipeline.steps, report, memory, references, started }
+        Runner { pipeline, steps: &pipeline.steps, report, memory, vector_unit, references, started }
     }
 
     pub fn next(&self) -> Next {
@@ -94,7 +96,9 @@ impl<'p> Runner<'p> {
         callees: Callees<'a>,
     ) -> Context<'a> {
         let log = Log { report, options: &self.pipeline.options, pass: "" };
-        Context::new(Editor::new(module, function), log, self.pipeline.goal, &self.memory, callees)
+        let mut cx = Context::new(Editor::new(module, function), log, self.pipeline.goal, &self.memory, callees);
+        cx.vector_unit = self.vector_unit;
+        cx
     }
 
     /// Numbers a pass for `-opt-bisect-limit`, and tells whether it is within that.

@@ -1,6 +1,6 @@
 //! What becomes of the records after a region that is copied. They make no phi, but use those that the code needs.
 
-use hashbrown::HashMap;
+use hashbrown::{HashMap, HashSet};
 use smallvec::SmallVec;
 
 use super::Part;
@@ -111,6 +111,22 @@ impl Editor<'_> {
             }
         }
         only
+    }
+
+    /// Says that later code can now be reached without running `blocks`. Its records take the second of each pair of
+    /// `merged` in place of the first, and poison in place of any other value of those blocks.
+    pub fn bypass_records(&mut self, blocks: &[Block], merged: &[(Inst, Inst)]) {
+        let inside: HashSet<RecordId> =
+            blocks.iter().flat_map(|&block| self.records_in(block)).map(|(id, _)| id).collect();
+        let insts = blocks.iter().flat_map(|&block| self.insts_of(block)).take_while(|_| self.has_records());
+        for inst in insts.collect::<Vec<_>>() {
+            let is_outside = |&(id, _): &(RecordId, u32)| !inside.contains(&id) && self.record(id).is_some();
+            for (id, slot) in self.mentions().of(inst.into()).filter(is_outside).collect::<Vec<_>>() {
+                let phi = merged.iter().find(|pair| pair.0 == inst).map(|pair| pair.1.into());
+                let value = phi.unwrap_or_else(|| self.filler(inst));
+                self.set_mention(id, slot, value);
+            }
+        }
     }
 
     /// Makes a record describe poison if its value is an instruction that passes `test`, and need not have run by then.

@@ -85,6 +85,7 @@ struct Flow<'a, 'f> {
     /// The blocks that a retreating edge led to at the start.
     headers: EntitySet<Block>,
     /// The blocks that were the only way into a loop at the start. The loop passes would only have to make them again.
+    /// After those passes only the ones that join several edges stay, since the back end wants a loop to have one entry.
     preheaders: EntitySet<Block>,
     waiting: VecDeque<Block>,
     is_waiting: EntitySet<Block>,
@@ -148,10 +149,11 @@ pub fn run(cx: &mut Context, parts: Parts) {
     };
     for (_, header) in graph.retreating_edges() {
         let mut entries = graph.predecessors(header).iter().filter(|&&from| graph.rank(from) < graph.rank(header));
-        if flow.headers.insert(Block::from_u32(header)) && !parts.contains(Parts::LATE) {
+        let is_kept = |only: u32| !parts.contains(Parts::LATE) || graph.predecessors(only).len() > 1;
+        if flow.headers.insert(Block::from_u32(header)) {
             entries
                 .next()
-                .filter(|_| entries.next().is_none())
+                .filter(|&&only| entries.next().is_none() && is_kept(only))
                 .map(|&only| flow.preheaders.insert(Block::from_u32(only)));
         }
     }

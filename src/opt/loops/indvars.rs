@@ -8,6 +8,9 @@ use crate::opt::{Context, limits};
 
 pub fn simplify(cx: &mut Context, nest: &Nest, shape: &Shape) {
     let editor = &mut cx.editor;
+    for phi in editor.phis(shape.header).take(limits::COUNTERS).collect::<Vec<_>>() {
+        cx.log.count("Number of equal counters joined", count_from_behind(editor, shape, phi).is_some().into());
+    }
     let mut counters = Counter::all(editor, shape);
     counters.truncate(limits::COUNTERS);
     for (index, own) in counters.iter().enumerate() {
@@ -23,6 +26,21 @@ pub fn simplify(cx: &mut Context, nest: &Nest, shape: &Shape) {
     counters.retain(|counter| editor.block_of(counter.phi).is_some());
     let replaced = replace_final_values(editor, nest, shape, &counters).unwrap_or(0);
     cx.log.count("Number of values after a loop worked out before it", replaced);
+}
+
+/// Rotating `while (n--)` leaves a phi that is always one step behind a counter. It becomes the only counter.
+fn count_from_behind(editor: &mut Editor, shape: &Shape, behind: Inst) -> Option<()> {
+    editor.block_of(behind)?;
+    let ahead = Counter::of(editor, shape, editor.incoming_from(behind, shape.latch?).as_inst()?)?;
+    let (first, add) = (ahead.start.as_inst()?, Op::Binary(BinaryOp::Add));
+    let &[start, step] = editor.operands_if(ahead.start, add)? else { return None };
+    (start == editor.incoming_from(behind, shape.preheader)
+        && editor.operands_if(ahead.next.into(), add)? == [ahead.phi.into(), step])
+    .then_some(())?;
+    let (flags, ty) = (editor[first].flags & editor[ahead.next].flags, editor[behind].ty);
+    let next = editor.at_start(shape.header).op(add, flags, ty, &[behind.into(), step]);
+    editor.replace(ahead.phi, next);
+    Some(())
 }
 
 /// That pays if the loop then has no need of the counter, or no work left at all.

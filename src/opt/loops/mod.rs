@@ -11,6 +11,7 @@ mod rotate;
 mod shape;
 mod unroll;
 mod unswitch;
+pub mod vectorize;
 mod widen;
 
 use bitflags::bitflags;

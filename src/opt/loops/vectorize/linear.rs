@@ -1,0 +1,211 @@
+//! An address as what it is on the first turn, and the constant by which each turn moves it.
+//!
+//! The form is right on every turn on which the address is not poison. An index that is narrower than an address moves
+//! evenly only while it does not wrap. Where no flag promises that, it becomes a term that has to be checked.
+
+use smallvec::SmallVec;
+
+use super::Candidate;
+use crate::edit::{Editor, Emitter};
+use crate::ir::{BinaryOp::*, *};
+use crate::opt::limits;
+use crate::opt::loops::counters::Counter;
+use crate::opt::memory::Address;
+
+/// Steps and offsets stay below these, so that no sum of a few wraps in 32 bits.
+const MAX_STEP: u64 = 1 << 16;
+const MAX_OFFSET: u64 = 1 << 28;
+
+/// `scale` times what `value` is on the first turn, extended to the width of an index.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Term {
+    pub value: Value,
+    pub is_signed: bool,
+    scale: i64,
+    /// How far each turn moves `value`. Unless that is zero, it must be checked not to wrap.
+    pub step: i64,
+}
+
+/// `root + terms + step * turn`
+#[derive(Clone)]
+pub struct Linear {
+    pub root: Value,
+    pub terms: SmallVec<[Term; 2]>,
+    pub step: i64,
+}
+
+impl PartialEq for Linear {
+    fn eq(&self, other: &Linear) -> bool {
+        (self.root, self.step, self.terms.len()) == (other.root, other.step, other.terms.len())
+            && self.terms.iter().all(|term| other.terms.contains(term))
+    }
+}
+
+struct Search<'a> {
+    editor: &'a Editor<'a>,
+    candidate: Candidate<'a>,
+    found: Linear,
+    offset: i64,
+}
+
+impl Linear {
+    /// The form of `pointer`, and a constant offset from that.
+    pub fn of(editor: &Editor, candidate: Candidate, pointer: Value) -> Option<(Linear, i64)> {
+        (editor.type_of(pointer) == Type::PTR).then_some(())?;
+        let found = Linear { root: pointer, terms: SmallVec::new(), step: 0 };
+        let mut search = Search { editor, candidate, found, offset: 0 };
+        for _ in 0..limits::ADDRESS_STEPS {
+            let root = search.found.root;
+            if let Some(counter) = search.counter(root) {
+                search.found.root = counter.start;
+                search.found.step = search.found.step.checked_add(counter.step)?;
+                continue;
+            }
+            let address = Address::of(editor.facts(), root);
+            for (index, scale) in address.terms.into_iter().flatten() {
+                search.add(index, true, scale.into(), limits::ADDRESS_STEPS)?;
+            }
+            (search.found.root, search.offset) = (address.root, search.offset.checked_add(address.offset)?);
+            if address.root == root {
+                break;
+            }
+        }
+        let Search { found, offset, .. } = search;
+        let is_near = found.step.unsigned_abs() < MAX_STEP && offset.unsigned_abs() < MAX_OFFSET;
+        (is_near && candidate.is_invariant(editor, found.root)).then_some((found, offset))
+    }
+
+    /// Emits the sum of the terms.
+    pub fn emit_terms(&self, emit: &mut Emitter, candidate: Candidate) -> Value {
+        let index = emit.editor.index_type(Type::PTR);
+        let mut sum = None;
+        for term in &self.terms {
+            let value = term.emit_first(emit, candidate, index);
+            let scaled = emit.binary_int(Mul, value, term.scale.into());
+            sum = Some(sum.map_or(scaled, |sum| emit.binary(Add, sum, scaled)));
+        }
+        sum.unwrap_or_else(|| emit.editor.int(index, 0))
+    }
+}
+
+impl Term {
+    pub fn extension(&self) -> CastOp {
+        if self.is_signed { CastOp::SExt } else { CastOp::ZExt }
+    }
+
+    /// Emits what the value is on the first turn, as a `ty`.
+    pub fn emit_first(&self, emit: &mut Emitter, candidate: Candidate, ty: Type) -> Value {
+        let first = on_first_turn(emit, candidate, self.value);
+        emit.resize(self.extension(), first, ty)
+    }
+}
+
+/// Computes again, with no flags, a value that [`Search::step_of`] understands.
+fn on_first_turn(emit: &mut Emitter, candidate: Candidate, value: Value) -> Value {
+    let Some(inst) = value.as_inst().filter(|_| !candidate.is_invariant(emit.editor, value)) else { return value };
+    let Instruction { op, ty, .. } = emit.editor[inst];
+    if op == Op::Phi {
+        return emit.editor.incoming_from(inst, candidate.shape.preheader);
+    }
+    let mut operands: SmallVec<[Value; 2]> = emit.editor.operands(inst).into();
+    operands.iter_mut().for_each(|operand| *operand = on_first_turn(emit, candidate, *operand));
+    emit.op(op, Flags::empty(), ty, &operands)
+}
+
+impl Search<'_> {
+    fn counter(&self, value: Value) -> Option<Counter> {
+        Counter::of(self.editor, self.candidate.shape, value.as_inst()?)
+    }
+
+    fn number(&self, value: Value, is_signed: bool) -> Option<i64> {
+        let number = self.editor.as_int(value)?;
+        if is_signed { number.to_i64() } else { number.to_u64()?.try_into().ok() }
+    }
+
+    /// What a product or a shift multiplies its first operand by.
+    fn factor(&self, inst: Inst, is_signed: bool) -> Option<i64> {
+        match (self.editor[inst].op, self.editor.operands(inst)) {
+            (Op::Binary(Mul), &[_, factor]) => self.number(factor, is_signed),
+            (Op::Binary(Shl), &[_, count]) => self.number(count, false).filter(|&own| own < 16).map(|own| 1 << own),
+            _ => None,
+        }
+    }
+
+    /// Adds `scale` times the extension of `value`.
+    fn add(&mut self, value: Value, is_signed: bool, scale: i64, depth: usize) -> Option<()> {
+        let editor = self.editor;
+        let is_wide = editor.type_of(value).int_bits() >= editor.index_type(Type::PTR).int_bits();
+        let is_signed = is_signed || is_wide;
+        if let Some(number) = self.number(value, is_signed) {
+            self.offset = self.offset.checked_add(number.checked_mul(scale)?)?;
+            return Some(());
+        }
+        let Some((inst, depth)) = value.as_inst().zip(depth.checked_sub(1)) else {
+            return self.add_term(value, is_signed, scale);
+        };
+        let (Instruction { op, flags, .. }, operands) = (&editor[inst], editor.operands(inst));
+        let exact = if is_signed { Flags::NSW } else { Flags::NUW };
+        let is_exact = is_wide || flags.contains(exact);
+        // Taking apart a sum of invariants would only have it computed again.
+        let is_worth_it =
+            || !self.candidate.is_invariant(editor, value) || operands.iter().any(|&own| editor.as_int(own).is_some());
+        match (*op, self.counter(value), self.factor(inst, is_signed)) {
+            (_, Some(counter), _)
+                if is_wide || editor[counter.next].flags.contains(exact) && (is_signed || counter.step > 0) =>
+            {
+                self.found.step = self.found.step.checked_add(counter.step.checked_mul(scale)?)?;
+                self.add(counter.start, is_signed, scale, depth)
+            }
+            (_, _, Some(factor)) if is_exact => self.add(operands[0], is_signed, scale.checked_mul(factor)?, depth),
+            (Op::Binary(op @ (Add | Sub | Or)), ..)
+                if if op == Or { flags.contains(Flags::DISJOINT) } else { is_exact } && is_worth_it() =>
+            {
+                self.add(operands[0], is_signed, scale, depth)?;
+                self.add(operands[1], is_signed, if op == Sub { scale.checked_neg()? } else { scale }, depth)
+            }
+            // ~x = -1 - x
+            (Op::Binary(Xor), ..) if is_signed && self.number(operands[1], true) == Some(-1) => {
+                self.offset = self.offset.checked_sub(scale)?;
+                self.add(operands[0], true, scale.checked_neg()?, depth)
+            }
+            (Op::Cast(CastOp::SExt), ..) if is_signed => self.add(operands[0], true, scale, depth),
+            (Op::Cast(CastOp::ZExt), ..) => {
+                let source = self.counter(operands[0]).map(|counter| counter.next).or(operands[0].as_inst());
+                let is_signed =
+                    flags.contains(Flags::NNEG) && source.is_none_or(|own| !editor[own].flags.contains(Flags::NUW));
+                self.add(operands[0], is_signed, scale, depth)
+            }
+            (Op::Cast(CastOp::Trunc), ..) if is_exact => self.add(operands[0], is_signed, scale, depth),
+            _ => self.add_term(value, is_signed, scale),
+        }
+    }
+
+    fn add_term(&mut self, value: Value, is_signed: bool, scale: i64) -> Option<()> {
+        let step = self.step_of(value, limits::ADDRESS_STEPS).filter(|step| step.unsigned_abs() < MAX_STEP)?;
+        (step == 0 || self.editor.type_of(value).int_bits() <= Some(32)).then_some(())?;
+        self.found.step = self.found.step.checked_add(step.checked_mul(scale)?)?;
+        match self.found.terms.iter_mut().find(|term| (term.value, term.is_signed) == (value, is_signed)) {
+            Some(term) => term.scale = term.scale.checked_add(scale)?,
+            None => self.found.terms.push(Term { value, is_signed, scale, step }),
+        }
+        Some(())
+    }
+
+    /// How far each turn moves `value`, in its own width and so modulo that.
+    fn step_of(&self, value: Value, depth: usize) -> Option<i64> {
+        let Some(inst) = value.as_inst().filter(|_| !self.candidate.is_invariant(self.editor, value)) else {
+            return Some(0);
+        };
+        let (depth, operands) = (depth.checked_sub(1)?, self.editor.operands(inst));
+        let of = |index: usize| self.step_of(operands[index], depth);
+        match self.editor[inst].op {
+            Op::Phi => Some(self.counter(value)?.step),
+            Op::Binary(Add) => of(0)?.checked_add(of(1)?),
+            Op::Binary(Sub) => of(0)?.checked_sub(of(1)?),
+            Op::Binary(Mul | Shl) => self.factor(inst, true)?.checked_mul(of(0)?),
+            Op::Binary(Xor) if self.number(operands[1], true) == Some(-1) => of(0)?.checked_neg(),
+            Op::Cast(CastOp::Trunc) => of(0),
+            _ => None,
+        }
+    }
+}

@@ -1,0 +1,191 @@
+//! Puts before a counted inner loop a copy that does several of its turns at once, one in each lane of a vector.
+//!
+//! The loop itself stays as it is, and does whatever turns are left: all of them if there are few, or if a check before
+//! it fails. So the copy need be right only for turns that are sure to run, under the conditions that were checked.
+//!
+//! The copy does each instruction for all its lanes before the next. That keeps the order within a turn, and
+//! [`dependence`] limits the lanes so that no two accesses of different turns that it exchanges touch the same bytes.
+//! Both arms of a branch run in every lane, so they must be harmless, and selects then drop what they should not have
+//! computed, poison included.
+
+mod body;
+mod checks;
+mod cost;
+mod dependence;
+mod hints;
+mod linear;
+mod narrow;
+mod phis;
+mod recipe;
+mod skeleton;
+mod turns;
+
+pub use cost::VectorUnit;
+use dependence::Memory;
+use hints::Hints;
+use phis::Phis;
+use recipe::Recipe;
+use turns::Turns;
+
+use super::{Exits, Nest, Parts, Shape};
+use crate::edit::Editor;
+use crate::ir::*;
+use crate::opt::{Context, Goal, cfg, dce, flow, limits, simplify, stores};
+
+/// Why a loop is left as it is.
+type Refusal = &'static str;
+
+/// A loop with one back edge and no other cycle.
+#[derive(Clone, Copy)]
+struct Candidate<'a> {
+    nest: &'a Nest,
+    shape: &'a Shape,
+    latch: Block,
+}
+
+impl Candidate<'_> {
+    fn is_invariant(self, function: &Function, value: Value) -> bool {
+        self.nest.is_invariant(function, self.shape, value)
+    }
+
+    /// Whether a turn can go round without running `inst`.
+    fn is_conditional(self, function: &Function, inst: Inst) -> bool {
+        function.block_of(inst).is_some_and(|block| !self.nest.dominates(block, self.latch))
+    }
+
+    fn is_header_phi(self, function: &Function, inst: Inst) -> bool {
+        function[inst].op == Op::Phi && function.block_of(inst) == Some(self.shape.header)
+    }
+}
+
+/// All that is decided before anything changes.
+struct Plan {
+    turns: Turns,
+    phis: Phis,
+    memory: Memory,
+    recipe: Recipe,
+    /// The lanes of each vector loop. A second one takes some of the turns that the first leaves.
+    stages: Vec<u32>,
+    /// With fewer turns than this, the vector loops do not repay what comes before and after them.
+    least_turns: u64,
+}
+
+pub fn run(cx: &mut Context) {
+    let Some(unit) = vector_unit(cx) else { return };
+    cfg::remove_unreachable(cx);
+    let mut nest = Nest::new(&mut cx.editor, Exits::AsTheyAre);
+    if nest.shapes.iter().any(|shape| shape.is_innermost && has_decided_branch(&cx.editor, shape)) {
+        flow::run(cx, flow::Parts::TIDY);
+        nest = Nest::new(&mut cx.editor, Exits::AsTheyAre);
+    }
+    let mut count = 0;
+    for shape in nest.shapes.iter().filter(|shape| shape.is_innermost) {
+        let span = cx.editor[cx.editor.terminator(shape.latch.unwrap_or(shape.header))].span;
+        match plan(cx, &nest, shape, unit) {
+            Ok((candidate, plan)) => {
+                skeleton::build(&mut cx.editor, candidate, &plan);
+                cx.log.remark(span, || ("vectorised a loop".into(), plan.describe()));
+                count += 1;
+            }
+            Err(why) => cx.log.remark(span, || ("left a loop scalar".into(), why.into())),
+        }
+    }
+    cx.log.count("Number of loops vectorised", count);
+    if count > 0 {
+        tidy(cx);
+    }
+}
+
+/// The vector registers, if the function has a loop and may use them unasked.
+fn vector_unit(cx: &Context) -> Option<VectorUnit> {
+    const FORBIDDING: Kinds = Kinds::of(&[AttrKind::NoImplicitFloat, AttrKind::StrictFp]);
+    cx.editor.graph().retreating_edges().next()?;
+    let (module, attrs) = (cx.editor.module, cx.editor.facts().signature().fn_attrs);
+    (cx.vector_unit)(module, attrs).filter(|_| !module.attr_kinds(attrs).intersects(FORBIDDING))
+}
+
+/// Unswitching leaves such branches.
+fn has_decided_branch(function: &Function, shape: &Shape) -> bool {
+    shape.blocks.iter().any(|&block| function.branch_of(block).is_some_and(|branch| branch.0.as_const().is_some()))
+}
+
+/// Folds the checks that have one answer, and unrolls what is left of a loop with few turns.
+fn tidy(cx: &mut Context) {
+    let parts = simplify::Parts::all() - simplify::Parts::MERGES;
+    cfg::remove_unreachable(cx);
+    cx.editor.arrange_blocks();
+    simplify::run(cx, parts);
+    flow::run(cx, flow::Parts::TIDY);
+    super::run(cx, Parts::UNROLL);
+    simplify::run(cx, parts);
+    stores::remove_dead(cx);
+    dce::run(cx);
+}
+
+/// Turns most loops away at a glance.
+fn scan(editor: &Editor, shape: &Shape) -> Result<(), Refusal> {
+    for (index, inst) in shape.insts(editor).enumerate() {
+        match editor[inst].op {
+            _ if index >= limits::VECTORIZED_INSTRUCTIONS => return Err("it is too long"),
+            Op::Binary(_) | Op::FNeg | Op::Cast(_) | Op::ICmp(_) | Op::FCmp(_) | Op::Select | Op::Freeze => {}
+            Op::Phi | Op::GetElementPtr { .. } | Op::Br | Op::CondBr => {}
+            Op::Load(_) | Op::Store(_) if editor.facts().is_plain_access(inst) => {}
+            Op::Load(_) | Op::Store(_) => return Err("it has a volatile or atomic access"),
+            Op::Call(_) | Op::Invoke(_) => match editor.intrinsic(editor.module, inst) {
+                Some(Intrinsic::Assume | Intrinsic::ExperimentalNoaliasScopeDecl) => {}
+                Some(own) if recipe::lane_operands(own).is_some() && editor.facts().is_removable(inst) => {}
+                _ => return Err("it calls a function that has no vector form"),
+            },
+            Op::Switch => return Err("it has a switch"),
+            _ => return Err("it has an instruction that has no vector form"),
+        }
+    }
+    Ok(())
+}
+
+fn plan<'a>(
+    cx: &mut Context,
+    nest: &'a Nest,
+    shape: &'a Shape,
+    unit: VectorUnit,
+) -> Result<(Candidate<'a>, Plan), Refusal> {
+    let editor = &mut cx.editor;
+    scan(editor, shape)?;
+    let latch = shape.latch.filter(|_| nest.is_simple(editor, shape)).ok_or("it has more than one way round")?;
+    let (candidate, hints) = (Candidate { nest, shape, latch }, Hints::of(editor, latch)?);
+    if cx.log.options.vectorizes_only_on_request && !hints.is_forced {
+        return Err("vectorising is off, and its metadata does not ask for it");
+    }
+    let mut turns = Turns::of(editor, candidate)?;
+    let phis = Phis::of(editor, candidate)?;
+    let memory = Memory::of(editor, cx.memory, candidate)?;
+    if memory.has_fixed_store() && !turns.ends_at_latch(candidate) {
+        return Err("it stores to one address on every turn, and may leave early");
+    }
+    if memory.has_fixed_store() || !skeleton::has_only_carried_results(editor, candidate) {
+        turns.leave_last();
+    }
+    let must_be_small = cx.goal != Goal::Speed && !hints.is_forced;
+    if must_be_small && (turns.constant().is_none() || !turns.is_whole || !memory.checks.is_empty()) {
+        return Err("the function is to be small, and the scalar loop would have to stay");
+    }
+    let mut recipes = Vec::new();
+    for widths in narrow::choices(editor, candidate, &phis) {
+        recipes.push(Recipe::of(editor, candidate, &phis, &memory, &widths)?);
+    }
+    let model = cost::Model { editor, unit, memory: &memory };
+    let choice = model.choose(candidate, &recipes, &hints, turns.constant(), must_be_small)?;
+    let (recipe, stages, least_turns) = (recipes.swap_remove(choice.recipe), choice.stages, choice.least_turns);
+    Ok((candidate, Plan { turns, phis, memory, recipe, stages, least_turns }))
+}
+
+impl Plan {
+    fn describe(&self) -> String {
+        let checks = match self.memory.checks.len() {
+            0 => String::new(),
+            1 => ", after a check of its addresses".into(),
+            count => format!(", after {count} checks of its addresses"),
+        };
+        format!("it does {} turns at once{checks}", self.stages[0])
+    }
+}
