@@ -42,7 +42,7 @@ fn run_to_last_step<'p>(
     program: &mut Program,
     passes: &'p Pipeline,
 ) -> Result<Runner<'p>, Refused> {
-    let mut runner = Runner::new(passes);
+    let mut runner = Runner::new(passes, crate::target::vector_unit);
     loop {
         match runner.next() {
             Next::LastFunctions => return Ok(runner),

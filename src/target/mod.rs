@@ -12,6 +12,7 @@ use std::sync::{Mutex, MutexGuard};
 
 pub use triple::Arch;
 use wish::Wish;
+pub use x86::vector_unit::vector_unit;
 
 use crate::codegen::lir::Ty;
 use crate::codegen::{

@@ -23,6 +23,7 @@ mod table;
 mod variant;
 mod families;
 mod intrinsics;
+pub mod vector_unit;
 
 use std::borrow::Cow;
 
