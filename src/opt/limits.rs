@@ -94,6 +94,9 @@ pub const LOOP_GROWTH: usize = 400;
 pub const VECTORIZED_INSTRUCTIONS: usize = 200;
 /// The loads and stores of a loop, which are compared in pairs.
 pub const VECTORIZED_ACCESSES: usize = 64;
+pub const VECTORIZED_CASES: usize = 6;
+/// A loop with this many turns is not unrolled if vectors can do them all.
+pub const TURNS_FOR_VECTORS: usize = 8;
 /// What is checked before a vector loop.
 pub const VECTOR_CHECKS: usize = 12;
 /// The turns that are done at once.

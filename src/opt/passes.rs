@@ -75,6 +75,7 @@ pub const PASSES: &[Pass] = &[
     pass("licm", "Hoist what a loop does not change, and keep its stores in registers", Function(|cx| loops::run(cx, loops::Parts::HOIST))),
     pass("indvars", "Join and widen counters, and work out their final values", Function(|cx| loops::run(cx, loops::Parts::COUNTERS | loops::Parts::FINISH))),
     pass("loop-idiom", "Turn loops that fill or copy into memset and memcpy", Function(|cx| loops::run(cx, loops::Parts::IDIOMS))),
+    pass("loop-load-elim", "Keep in a register what one turn stores and the next loads", Function(|cx| loops::run(cx, loops::Parts::FORWARD))),
     pass("loop-deletion", "Delete loops that do nothing", Function(|cx| loops::run(cx, loops::Parts::DELETE))),
     pass("loop-unroll", "Unroll loops that run a few times", Function(|cx| loops::run(cx, loops::Parts::UNROLL))),
     pass("simple-loop-unswitch", "Move branches on invariants out of loops", Function(|cx| loops::run(cx, loops::Parts::UNSWITCH))),

@@ -4,8 +4,8 @@ use smallvec::SmallVec;
 
 use crate::edit::Editor;
 use crate::ir::{AttrKind::*, *};
-use crate::opt::cfg;
 use crate::opt::module::Finished;
+use crate::opt::{Context, cfg};
 
 /// The attributes that say how a function is compiled.
 pub struct Traits {
@@ -56,8 +56,8 @@ impl Traits {
         traits
     }
 
-    /// A callee that names no processor runs on any.
-    fn admits(&self, module: &Module, callee: &Traits) -> Result<(), &'static str> {
+    /// A callee that names no processor runs on any. `implies` tells whether the caller's has a feature that is not listed.
+    fn admits(&self, module: &Module, callee: &Traits, implies: &dyn Fn(&[u8]) -> bool) -> Result<(), &'static str> {
         let list = |features: Option<Symbol>| {
             features
                 .map_or(&[][..], |list| module.symbols.get(list))
@@ -65,7 +65,7 @@ impl Traits {
                 .filter(|own| !own.is_empty())
         };
         let has_features = self.features == callee.features
-            || list(callee.features).all(|needed| list(self.features).any(|own| own == needed))
+            || list(callee.features).all(|needed| list(self.features).any(|own| own == needed) || implies(needed))
                 && list(self.features).all(|own| own[0] != b'-' || list(callee.features).any(|theirs| theirs == own));
         let is_cpu = |key: Symbol| module.symbols.get(key) == b"target-cpu";
         let agrees = self.denormals == callee.denormals
@@ -129,7 +129,8 @@ pub fn obstacle(editor: &Editor, order: &[Block]) -> Option<&'static str> {
     }
 }
 
-pub fn check(editor: &Editor, call: Inst, own: &Traits, callee: &Finished) -> Result<(), &'static str> {
+pub fn check(cx: &Context, call: Inst, own: &Traits, callee: &Finished) -> Result<(), &'static str> {
+    let editor = &cx.editor;
     let (module, facts, site) = (editor.module, editor.facts(), editor.site(call));
     let signature = facts
         .callee_signature(call)
@@ -142,6 +143,9 @@ pub fn check(editor: &Editor, call: Inst, own: &Traits, callee: &Finished) -> Re
     let passes_alike = |index: usize| {
         copies(editor.attrs_of_args(call), index).is_none_or(|ty| copies(&signature.param_attrs, index) == Some(ty))
     };
+    // rustc's SIMD functions list the features that they need, and their callers only a processor.
+    let implies =
+        |feature: &[u8]| (cx.vector_unit)(module, facts.signature().fn_attrs).is_some_and(|unit| unit.has(feature));
     let refusal = match () {
         _ if site_kinds.has(NoInline) || callee.outline.traits.kinds.has(NoInline) && !site_kinds.has(AlwaysInline) => {
             "it is `noinline`"
@@ -163,7 +167,7 @@ pub fn check(editor: &Editor, call: Inst, own: &Traits, callee: &Finished) -> Re
         _ if signature.gc.is_some() && signature.gc != facts.signature().gc => {
             "it has another garbage collector than its caller"
         }
-        _ => return own.admits(module, &callee.outline.traits),
+        _ => return own.admits(module, &callee.outline.traits, &implies),
     };
     Err(refusal)
 }

@@ -109,7 +109,7 @@ fn inline_all(cx: &mut Context, mode: Mode, mut pending: Vec<Candidate>) {
         }
         let (span, name) = (cx.editor[call].span, || crate::text::global_text(cx.editor.module, id));
         let decide = |callee: &Finished| {
-            legal::check(&cx.editor, call, &traits, callee)?;
+            legal::check(cx, call, &traits, callee)?;
             (depth < limits::INLINING_DEPTH).then_some(()).ok_or("it is too many inlined calls deep")?;
             (room > if is_forced { -limits::FORCED_INLINING } else { 0 })
                 .then_some(())

@@ -87,8 +87,8 @@ fn replace_final_values(editor: &mut Editor, nest: &Nest, shape: &Shape, counter
 pub fn finish(cx: &mut Context, nest: &Nest, shape: &Shape) {
     let is_equality = test_for_equality(&mut cx.editor, nest, shape).is_some();
     cx.log.count("Number of loop tests made tests of equality", is_equality.into());
-    for counter in Counter::all(&cx.editor, shape).into_iter().take(limits::COUNTERS) {
-        let is_widened = widen::widen(&mut cx.editor, nest, shape, counter).is_some();
+    for phi in cx.editor.phis(shape.header).take(limits::COUNTERS).collect::<Vec<_>>() {
+        let is_widened = widen::widen(&mut cx.editor, nest, shape, phi).is_some();
         cx.log.count("Number of counters widened", is_widened.into());
     }
 }

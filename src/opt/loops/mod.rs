@@ -2,9 +2,11 @@
 
 mod counters;
 mod deletion;
+mod forwarding;
 mod idiom;
 mod indvars;
 mod licm;
+mod linear;
 mod promotion;
 mod reassociate;
 mod rotate;
@@ -36,6 +38,9 @@ bitflags! {
         const UNROLL = 1 << 7;
         /// Widens counters, and tests them for equality. That suits the machine, and tells other passes less.
         const FINISH = 1 << 8;
+        const FORWARD = 1 << 9;
+        /// Leaves a loop that could be unrolled to the vectoriser, if that does better.
+        const SPARE = 1 << 10;
     }
 }
 
@@ -54,7 +59,7 @@ pub fn run(cx: &mut Context, parts: Parts) {
     round(cx, parts);
 }
 
-/// Runs every part but the last, and tidies up in between, while that uncovers more.
+/// Runs every part but [`Parts::FINISH`], and tidies up in between, while that uncovers more.
 pub fn run_all(cx: &mut Context) {
     for left in (0..limits::LOOP_ROUNDS).rev() {
         if !round(cx, Parts::all() - Parts::FINISH) || left == 0 {
@@ -91,10 +96,13 @@ fn round(cx: &mut Context, parts: Parts) -> bool {
     for shape in &nest.shapes {
         parts.contains(Parts::COUNTERS).then(|| indvars::simplify(cx, &nest, shape));
         parts.contains(Parts::IDIOMS).then(|| idiom::replace_stores(cx, &nest, shape));
+        parts.contains(Parts::FORWARD).then(|| forwarding::forward_stores(cx, &nest, shape));
         parts.contains(Parts::FINISH).then(|| indvars::finish(cx, &nest, shape));
     }
     for shape in &nest.shapes {
         let is_fresh = !is_stale[shape.id as usize];
+        let is_spared = is_fresh && parts.contains(Parts::SPARE) && vectorize::will_take_whole(cx, &nest, shape);
+        let parts = if is_spared { parts - Parts::UNROLL } else { parts };
         let mut steps = RESHAPING.iter().filter(|(part, ..)| parts.contains(*part) && is_fresh);
         let done = steps.find(|(_, step, _)| step(cx, &nest, shape).is_some());
         done.inspect(|(.., what)| cx.log.count(what, 1));

@@ -171,6 +171,33 @@ impl Shape {
     }
 }
 
+/// A loop with one back edge and no other cycle.
+#[derive(Clone, Copy)]
+pub struct Candidate<'a> {
+    pub nest: &'a Nest,
+    pub shape: &'a Shape,
+    pub latch: Block,
+}
+
+impl<'a> Candidate<'a> {
+    pub fn of(function: &Function, nest: &'a Nest, shape: &'a Shape) -> Option<Candidate<'a>> {
+        Some(Candidate { nest, shape, latch: shape.latch.filter(|_| nest.is_simple(function, shape))? })
+    }
+
+    pub fn is_invariant(self, function: &Function, value: Value) -> bool {
+        self.nest.is_invariant(function, self.shape, value)
+    }
+
+    /// Whether a turn can go round without running `inst`.
+    pub fn is_conditional(self, function: &Function, inst: Inst) -> bool {
+        function.block_of(inst).is_some_and(|block| !self.nest.dominates(block, self.latch))
+    }
+
+    pub fn is_header_phi(self, function: &Function, inst: Inst) -> bool {
+        function[inst].op == Op::Phi && function.block_of(inst) == Some(self.shape.header)
+    }
+}
+
 /// Whether the `!llvm.loop` of the back edge `end` has a hint whose name passes `test`.
 pub fn has_hint(editor: &Editor, end: Inst, test: impl Fn(&[u8]) -> bool) -> bool {
     let hints = editor.attachment(editor.module, end, "llvm.loop").and_then(Item::tuple);

@@ -1,5 +1,6 @@
 //! Moves a branch on what a loop does not change in front of the loop, and gives each way a copy of the loop.
 
+use super::counters::guards_of;
 use super::{Nest, Shape, may_grow};
 use crate::edit::Use;
 use crate::ir::*;
@@ -24,8 +25,13 @@ pub fn unswitch(cx: &mut Context, nest: &Nest, shape: &Shape) -> Option<()> {
         editor,
         if is_at_top { limits::UNROLLED_INSTRUCTIONS } else { limits::UNSWITCHED_INSTRUCTIONS },
     )?;
-    let is_sure_to_run = block == shape.header && !editor.insts_of(block).any(|inst| editor.facts().may_leave(inst));
-    let needs_freezing = !is_sure_to_run && !editor.facts().is_well_defined(condition);
+    let goes_on = |block: &Block| !editor.insts_of(*block).any(|inst| editor.facts().may_leave(inst));
+    let straight = std::iter::successors(Some(shape.header), |&block| editor.jump_target(block));
+    let is_sure_to_run = straight.take(shape.blocks.len()).take_while(goes_on).any(|own| own == block);
+    // A `freeze` would hide from later passes what the condition says.
+    let needs_freezing = !is_sure_to_run
+        && !editor.facts().is_well_defined(condition)
+        && guards_of(editor, nest, shape).truth(condition).is_none();
     may_grow(cx, size).then_some(())?;
 
     let (editor, head) = (&mut cx.editor, shape.preheader);

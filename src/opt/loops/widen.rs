@@ -3,9 +3,8 @@
 //! The wide counter is the extension of the narrow one wherever that is not poison, since its step cannot wrap. The
 //! same holds for each sum or product of it that cannot wrap.
 
-use super::counters::Counter;
 use super::{Nest, Shape};
-use crate::edit::{Editor, Use};
+use crate::edit::{Editor, Emitter, Use};
 use crate::ir::*;
 
 /// How many operations deep a use of a counter is followed.
@@ -57,6 +56,11 @@ impl Widening<'_> {
         editor.at_end(self.shape.preheader).cast(self.ext, invariant, self.wide)
     }
 
+    /// A wide value fails to fit only where the narrow one was poison.
+    fn narrowed(&self, emit: &mut Emitter, wide: Value, narrow: Type) -> Value {
+        emit.op(Op::Cast(CastOp::Trunc), self.exact, narrow, &[wide])
+    }
+
     /// Gives `wide` to the users of `narrow` that can take it.
     fn pass_on(&self, editor: &mut Editor, narrow: Inst, wide: Value, depth: u32) {
         for used @ Use { user, index } in editor.uses(narrow.into()).collect::<Vec<_>>() {
@@ -77,7 +81,7 @@ impl Widening<'_> {
                     let derived = editor.before(user).op(op, self.exact, self.wide, &operands);
                     self.pass_on(editor, user, derived, depth + 1);
                     let ty = editor[user].ty;
-                    let narrowed = editor.before(user).cast(CastOp::Trunc, derived, ty);
+                    let narrowed = self.narrowed(&mut editor.before(user), derived, ty);
                     editor.replace(user, narrowed);
                 }
             }
@@ -85,10 +89,19 @@ impl Widening<'_> {
     }
 }
 
-pub fn widen(editor: &mut Editor, nest: &Nest, shape: &Shape, counter: Counter) -> Option<()> {
-    let (layout, narrow, wide) = (editor.module.types.layout(), editor[counter.phi].ty, editor.index_type(Type::PTR));
-    (layout.specified && narrow.int_bits()? < wide.int_bits()? && layout.native_ints.contains(&wide.int_bits()?))
-        .then_some(())?;
+/// Widens a phi of the header that each turn adds an invariant to.
+pub fn widen(editor: &mut Editor, nest: &Nest, shape: &Shape, old_phi: Inst) -> Option<()> {
+    let (layout, narrow, wide) = (editor.module.types.layout(), editor[old_phi].ty, editor.index_type(Type::PTR));
+    (layout.specified
+        && narrow.is_int()
+        && narrow.int_bits()? < wide.int_bits()?
+        && layout.native_ints.contains(&wide.int_bits()?))
+    .then_some(())?;
+    let old_next = editor.incoming_from(old_phi, shape.latch?).as_inst()?;
+    let &[left, right] = editor.operands_if(old_next.into(), Op::Binary(BinaryOp::Add))? else { return None };
+    let (_, step) = [(left, right), (right, left)]
+        .into_iter()
+        .find(|&(own, step)| own == old_phi.into() && nest.is_invariant(editor, shape, step))?;
     let ways = [(CastOp::SExt, Flags::NSW), (CastOp::ZExt, Flags::NUW)].map(|(ext, exact)| Widening {
         nest,
         shape,
@@ -96,17 +109,17 @@ pub fn widen(editor: &mut Editor, nest: &Nest, shape: &Shape, counter: Counter) 
         ext,
         exact,
     });
-    let way = ways
-        .iter()
-        .find(|way| editor[counter.next].flags.contains(way.exact) && way.is_extended(editor, counter.phi, 0))?;
-    let (start, step) = (way.extended(editor, counter.start), way.extended(editor, editor.operands(counter.next)[1]));
-    let phi = editor.add_phi(shape.header, counter.phi, wide, &[start, shape.preheader.into()]);
-    let next = editor.before(counter.next).instruction(Op::Binary(BinaryOp::Add), way.exact, wide, &[phi.into(), step]);
+    let way =
+        ways.iter().find(|way| editor[old_next].flags.contains(way.exact) && way.is_extended(editor, old_phi, 0))?;
+    let (start, step) =
+        (way.extended(editor, editor.incoming_from(old_phi, shape.preheader)), way.extended(editor, step));
+    let phi = editor.add_phi(shape.header, old_phi, wide, &[start, shape.preheader.into()]);
+    let next = editor.before(old_next).instruction(Op::Binary(BinaryOp::Add), way.exact, wide, &[phi.into(), step]);
     editor.add_incoming(phi, next.into(), shape.latch?);
-    for (old, new) in [(counter.next, next), (counter.phi, phi)] {
+    for (old, new) in [(old_next, next), (old_phi, phi)] {
         way.pass_on(editor, old, new.into(), 0);
-        let mut emit = if old == counter.phi { editor.at_start(shape.header) } else { editor.before(old) };
-        let narrowed = emit.cast(CastOp::Trunc, new.into(), narrow);
+        let mut emit = if old == old_phi { editor.at_start(shape.header) } else { editor.before(old) };
+        let narrowed = way.narrowed(&mut emit, new.into(), narrow);
         editor.replace(old, narrowed);
     }
     Some(())

@@ -22,6 +22,6 @@ pub fn vector_unit(module: &Module, attrs: AttrSet) -> Option<VectorUnit> {
         bits: if has_avx2 && text("prefer-vector-width") != Some("128") { 256 } else { 128 },
         registers: if is_64_bit { 16 } else { 8 },
         has_sse41: lists_sse41 || features.level() >= Level::Avx,
-        has_lane_shifts: has_avx2,
+        has_avx2,
     })
 }

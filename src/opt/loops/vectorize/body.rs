@@ -200,19 +200,28 @@ impl Stage<'_> {
 
     /// The address of `touch`, `later` turns after the first of the vector.
     fn address(&mut self, emit: &mut Emitter, touch: &Touch, later: u32) -> Value {
-        let mut pointer = self.starts[touch.stream];
-        if touch.step != 0 {
-            let travel = self.travel(emit, touch.step);
-            pointer = emit.op(Op::GetElementPtr { source: Type::I8 }, Flags::empty(), Type::PTR, &[pointer, travel]);
-        }
-        emit.offset(pointer, touch.offset + touch.step * i64::from(later))
+        let past = |emit: &mut Emitter, pointer: Value, bytes: Value| {
+            emit.op(Op::GetElementPtr { source: Type::I8 }, Flags::empty(), Type::PTR, &[pointer, bytes])
+        };
+        let start = self.starts[touch.stream];
+        let Some(step) = touch.step else {
+            // Stepping from lane to lane needs no register for each multiple of the stride.
+            let stride = self.plan.memory.streams[touch.stream].linear.emit_step(&mut emit.editor.at_end(self.before));
+            let travel = emit.binary(BinaryOp::Mul, self.stepped[0].0.into(), stride);
+            let first = past(emit, start, travel);
+            let pointer = (0..later).fold(first, |pointer, _| past(emit, pointer, stride));
+            return emit.offset(pointer, touch.offset);
+        };
+        let travel = (step != 0).then(|| self.travel(emit, step));
+        let pointer = travel.map_or(start, |travel| past(emit, start, travel));
+        emit.offset(pointer, touch.offset + step * i64::from(later))
     }
 
     /// Loads a `ty`, or stores `value`. An access that may never run promises nothing of its address or its type.
     fn access(&mut self, emit: &mut Emitter, touch: &Touch, later: u32, ty: Type, value: Option<Value>) -> Value {
         let (Op::Load(own) | Op::Store(own)) = emit.editor[touch.inst].op else { unreachable!("a touch is an access") };
         let align = own.align.unwrap_or_else(|| emit.editor.module.types.most(|sizes| sizes.align(ty.scalar())));
-        let align = Some(if touch.is_conditional { Align::ONE } else { align.at_offset(touch.step.unsigned_abs()) });
+        let align = Some(if touch.is_conditional { Align::ONE } else { align });
         let pointer = self.address(emit, touch, later);
         let access = match value {
             Some(value) => emit.store(value, pointer, align),
@@ -228,17 +237,17 @@ impl Stage<'_> {
 
     /// Turns a vector in the order of memory into one in the order of the lanes, or back.
     fn reorder(&self, emit: &mut Emitter, touch: &Touch, vector: Value) -> Value {
-        let is_in_order = (touch.step < 0) == self.plan.recipe.is_mirrored;
+        let is_in_order = touch.goes_down() == self.plan.recipe.is_mirrored;
         if is_in_order { vector } else { shuffle(emit, vector, None, (0..self.lanes.into()).rev()) }
     }
 
     /// The turn that has the lowest address.
     fn lowest(&self, touch: &Touch) -> u32 {
-        if touch.step < 0 { self.lanes - 1 } else { 0 }
+        if touch.goes_down() { self.lanes - 1 } else { 0 }
     }
 
     fn load(&mut self, emit: &mut Emitter, touch: &Touch, ty: Type) -> Value {
-        if touch.step == 0 {
+        if touch.is_fixed() {
             let scalar = self.access(emit, touch, 0, ty.scalar(), None);
             return self.splat(emit, scalar);
         }

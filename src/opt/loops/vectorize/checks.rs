@@ -4,9 +4,9 @@
 
 use super::Candidate;
 use super::dependence::{Check, Memory, Stream};
-use super::linear::Term;
 use crate::edit::Emitter;
 use crate::ir::{BinaryOp::*, IntPredicate::*, *};
+use crate::opt::loops::linear::Term;
 
 pub struct Checks<'a> {
     candidate: Candidate<'a>,
@@ -29,12 +29,7 @@ impl<'a> Checks<'a> {
                 offset = emit.op(Op::Freeze, Flags::empty(), emit.editor.type_of(offset), &[offset]);
             }
             offsets.push(offset);
-            starts.push(match linear.terms.is_empty() {
-                true => linear.root,
-                false => {
-                    emit.op(Op::GetElementPtr { source: Type::I8 }, Flags::empty(), Type::PTR, &[linear.root, offset])
-                }
-            });
+            starts.push(linear.emit_at(emit, offset));
         }
         Checks { candidate, memory, back_edges, offsets, starts }
     }
@@ -67,8 +62,11 @@ impl<'a> Checks<'a> {
     /// The lowest address of a stream that starts at `origin`, and how many bytes it spans, over all turns.
     fn span(&self, emit: &mut Emitter, stream: usize, origin: Value) -> [Value; 2] {
         let Stream { linear, bytes } = &self.memory.streams[stream];
-        let travel = emit.binary_int(Mul, self.back_edges, linear.step.abs().into());
-        let lowest = if linear.step < 0 { emit.binary(Sub, origin, travel) } else { origin };
+        let step = linear.emit_step(emit);
+        let (goes_down, moved) = (compare(emit, Slt, step, 0), emit.binary(Mul, self.back_edges, step));
+        let last = emit.binary(Add, origin, moved);
+        let back = emit.binary_int(Mul, moved, -1);
+        let (lowest, travel) = (emit.select(goes_down, last, origin), emit.select(goes_down, back, moved));
         [(lowest, bytes.start), (travel, bytes.end - bytes.start)]
             .map(|(own, more)| emit.binary_int(Add, own, more.into()))
     }

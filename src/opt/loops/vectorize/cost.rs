@@ -3,7 +3,7 @@
 //! A cost is about a number of simple x86 instructions. Vectors that are wider than a register stand for interleaving:
 //! they share the loop's overhead, and give a reduction several totals that do not wait for each other.
 
-use super::dependence::{Memory, Touch};
+use super::dependence::{Memory, Stream, Touch};
 use super::hints::Hints;
 use super::recipe::{Make, Recipe, Row};
 use super::{Candidate, Refusal};
@@ -18,8 +18,20 @@ pub struct VectorUnit {
     pub registers: u32,
     /// SSE4.1's products, extremes, blends and rounding.
     pub has_sse41: bool,
-    /// AVX2's shifts by a count for each lane.
-    pub has_lane_shifts: bool,
+    /// With its shifts by a count for each lane.
+    pub has_avx2: bool,
+}
+
+impl VectorUnit {
+    /// Whether it is sure to have an entry of `"target-features"`.
+    pub fn has(self, feature: &[u8]) -> bool {
+        match feature {
+            b"+sse" | b"+sse2" => true,
+            b"+sse3" | b"+ssse3" | b"+sse4.1" => self.has_sse41,
+            b"+sse4.2" | b"+avx" | b"+avx2" => self.has_avx2,
+            _ => false,
+        }
+    }
 }
 
 /// Stepping, testing and branching.
@@ -57,9 +69,10 @@ fn scalar_cost(make: Make, is_by_constant: bool) -> u64 {
         Make::Op(Op::Cast(CastOp::ZExt | CastOp::SExt | CastOp::Trunc | CastOp::PtrToInt | CastOp::IntToPtr)) => 0,
         Make::Op(Op::Phi | Op::GetElementPtr { .. } | Op::Br | Op::Freeze) => 0,
         Make::Call(Intrinsic::Assume | Intrinsic::ExperimentalNoaliasScopeDecl) => 0,
-        Make::Op(Op::CondBr) => BRANCH,
+        Make::Op(Op::CondBr | Op::Switch) => BRANCH,
         Make::Call(Intrinsic::Fabs | Intrinsic::Bswap | Intrinsic::Fshl | Intrinsic::Fshr) => 1,
         Make::Call(Intrinsic::SaddSat | Intrinsic::SsubSat | Intrinsic::UaddSat | Intrinsic::UsubSat) => 3,
+        Make::Call(Intrinsic::Minnum | Intrinsic::Maxnum) => 5,
         Make::Call(_) | Make::Op(Op::Cast(CastOp::SiToFp | CastOp::UiToFp)) => 2,
         _ => 1,
     }
@@ -146,15 +159,16 @@ impl Model<'_> {
                 halves += cost * if candidate.is_conditional(editor, inst) { 1 } else { 2 };
             }
         }
-        halves / 2 + 1
+        // An address that x86 cannot scale needs a counter of its own.
+        let is_stepped = |stream: &&Stream| stream.linear.stride.is_some() || stream.linear.step.abs() > 8;
+        halves / 2 + 1 + self.memory.streams.iter().filter(is_stepped).count() as u64
     }
 
     /// What comes before and after the vector loop.
     fn setup(&self, recipe: &Recipe) -> u64 {
         let each = |row: &Row| match row.make {
             Make::Carried(_) => JOIN,
-            Make::Number(_) => 0,
-            Make::Splat(value) if value.as_const().is_some() => 0,
+            _ if row.is_constant() => 0,
             _ => u64::from(row.is_fixed) * LANE_MOVE,
         };
         TURN + CHECK * self.memory.checks.len() as u64 + recipe.rows.iter().map(each).sum::<u64>()
@@ -212,14 +226,17 @@ impl Model<'_> {
 
     fn access_cost(&self, touch: &Touch, is_mirrored: bool, lanes: u32) -> u64 {
         let reversal = match touch.size {
-            _ if (touch.step < 0) == is_mirrored => 0,
+            _ if touch.goes_down() == is_mirrored => 0,
             1 => 8,
             2 => 3,
             _ => 1,
         };
         match touch.is_consecutive() {
             true => (1 + reversal) * self.registers(8 * touch.size as u32, lanes),
-            false => u64::from(lanes) * (1 + LANE_MOVE / if touch.size == 8 { 2 } else { 1 }),
+            false => {
+                u64::from(lanes)
+                    * if touch.size == 1 || touch.is_store && touch.size < 8 { 1 + LANE_MOVE } else { LANE_MOVE }
+            }
         }
     }
 
@@ -233,7 +250,7 @@ impl Model<'_> {
         let fitting: u64 = masks.map(|&mask| self.resize_cost(self.bits(rows, mask), bits, lanes, 1)).sum();
         let is_from_mask = row.args.first().is_some_and(|&arg| rows[arg].ty == Type::I1);
         let last = row.args.last().map(|&arg| &rows[arg]);
-        let is_by_constant = last.is_some_and(|last| matches!(last.make, Make::Splat(own) if own.as_const().is_some()));
+        let is_by_constant = last.is_some_and(Row::is_constant);
         let packed = match row.make {
             Make::Load(touch) | Make::Store(touch) => {
                 Some(self.access_cost(&self.memory.touches[touch], recipe.is_mirrored, lanes))
@@ -251,6 +268,15 @@ impl Model<'_> {
                 Some(self.resize_cost(from, bits, lanes, 1))
             }
             Make::Op(Op::Cast(SExt | Trunc)) => Some(self.resize_cost(from, bits, lanes, 2)),
+            // One instruction multiplies halves into whole lanes.
+            Make::Op(Op::Binary(Mul))
+                if bits >= 32
+                    && row.flags == Flags::NUW
+                    && is_by_constant
+                    && rows[row.args[0]].make == Make::Op(Op::Cast(ZExt)) =>
+            {
+                Some(2 * registers)
+            }
             // The processor converts only signed lanes of 32 bits.
             Make::Op(Op::Cast(cast @ (SiToFp | UiToFp | FpToSi | FpToUi))) => {
                 let (integer, float) = if row.ty.is_int() { (bits, from) } else { (from, bits) };
@@ -280,7 +306,7 @@ impl Model<'_> {
             (Make::Op(Op::Binary(Shl | LShr)), 8) if is_constant => 2,
             (Make::Op(Op::Binary(AShr)), 8 | 64) => is_constant.then_some(4)?,
             (Make::Op(Op::Binary(Shl | LShr | AShr)), _) => {
-                (is_uniform && bits > 8 || self.unit.has_lane_shifts && bits >= 32).then_some(1)?
+                (is_uniform && bits > 8 || self.unit.has_avx2 && bits >= 32).then_some(1)?
             }
             (Make::Op(Op::Binary(UDiv | SDiv | URem | SRem | FRem)), _) => return None,
             (Make::Op(Op::Binary(FDiv)) | Make::Call(Sqrt), _) => 8,

@@ -6,11 +6,11 @@
 
 use std::ops::Range;
 
-use super::linear::Linear;
 use super::{Candidate, Refusal, recipe};
 use crate::edit::Editor;
 use crate::ir::*;
 use crate::opt::limits;
+use crate::opt::loops::linear::Linear;
 use crate::opt::memory::{Address, Aliasing, ModuleMemory, Place};
 
 /// A load waits for a store that is nearer than this, unless it takes just what that wrote.
@@ -29,7 +29,8 @@ pub struct Touch {
     pub stream: usize,
     pub offset: i64,
     pub size: i64,
-    pub step: i64,
+    /// `None` if it is no constant. Only a load that every turn makes can have such a step.
+    pub step: Option<i64>,
     pub is_store: bool,
     pub is_conditional: bool,
 }
@@ -59,7 +60,15 @@ pub struct Memory {
 impl Touch {
     /// Whether a vector's lanes lie side by side.
     pub fn is_consecutive(&self) -> bool {
-        self.step.abs() == self.size
+        self.step.is_some_and(|step| step.abs() == self.size)
+    }
+
+    pub fn is_fixed(&self) -> bool {
+        self.step == Some(0)
+    }
+
+    pub fn goes_down(&self) -> bool {
+        self.step.is_some_and(|step| step < 0)
     }
 }
 
@@ -93,7 +102,7 @@ impl Memory {
 
     /// Whether some store has one address. The vector loop skips that, since the last turn overwrites it.
     pub fn has_fixed_store(&self) -> bool {
-        self.touches.iter().any(|touch| touch.is_store && touch.step == 0)
+        self.touches.iter().any(|touch| touch.is_store && touch.is_fixed())
     }
 
     pub fn index_of(&self, access: Inst) -> usize {
@@ -109,9 +118,14 @@ impl Memory {
             return Err(recipe::NO_LANE);
         }
         let size = i64::from(editor.module.types.layout().scalar_bits(ty) / 8);
-        let (linear, offset) =
-            Linear::of(editor, candidate, pointer).ok_or("an address does not move by a constant on each turn")?;
-        let (step, stream) = (linear.step, self.streams.iter().position(|stream| stream.linear == linear));
+        let is_conditional = candidate.is_conditional(editor, inst);
+        let (linear, offset) = Linear::of(editor, candidate, pointer)
+            .filter(|(linear, _)| linear.stride.is_none() || !is_store && !is_conditional)
+            .ok_or("an address does not move by a constant on each turn")?;
+        let (step, stream) = (
+            linear.stride.is_none().then_some(linear.step),
+            self.streams.iter().position(|stream| stream.linear == linear),
+        );
         let stream = stream.unwrap_or(self.streams.len());
         if stream == self.streams.len() {
             for (index, _) in linear.terms.iter().enumerate().filter(|(_, term)| term.step != 0) {
@@ -121,7 +135,6 @@ impl Memory {
         }
         let bytes = &mut self.streams[stream].bytes;
         *bytes = bytes.start.min(offset)..bytes.end.max(offset + size);
-        let is_conditional = candidate.is_conditional(editor, inst);
         self.touches.push(Touch { inst, stream, offset, size, step, is_store, is_conditional });
         if self.touches.len() > limits::VECTORIZED_ACCESSES { Err("it has too many accesses") } else { Ok(()) }
     }
@@ -161,7 +174,9 @@ impl Memory {
         let root = Address { root: self.streams[own.stream].linear.root, terms: [None; 2], offset: 0 };
         let (size, _) = root
             .extent_of_root(facts)
-            .filter(|(size, _)| size.saturating_mul(own.step.unsigned_abs().max(1)) < 1 << 30)
+            .filter(|(size, _)| {
+                size.saturating_mul(self.streams[own.stream].linear.step.unsigned_abs().max(1)) < 1 << 30
+            })
             .filter(|_| !editor.module.attr_kinds(facts.signature().fn_attrs).intersects(CHECKED))
             .ok_or("it loads on only some turns, and that could fault on the others")?;
         self.require(Check::Inside(own.stream, size))
@@ -170,11 +185,11 @@ impl Memory {
     fn keep_in_order(&mut self, first: usize, second: usize) -> Result<(), Refusal> {
         const DEPENDENT: Refusal = "a turn depends on memory that another has just touched";
         let [one, other] = [&self.touches[first], &self.touches[second]];
-        let (first, second, step, ahead) = (one.stream, other.stream, one.step, one.offset - other.offset);
+        let (first, second, ahead) = (one.stream, other.stream, one.offset - other.offset);
         let (mut low, mut high) = (ahead - other.size, ahead + one.size);
-        if first != second && (step != other.step || step == 0) {
+        let Some(step) = one.step.filter(|_| first == second || one.step == other.step && !one.is_fixed()) else {
             return self.require(Check::Apart(first.min(second), first.max(second)));
-        }
+        };
         if first != second {
             self.checks.retain(|check| match *check {
                 Check::Distance { first: a, second: b, low: least, high: most } if (a, b) == (first, second) => {

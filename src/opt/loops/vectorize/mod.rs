@@ -12,8 +12,8 @@ mod body;
 mod checks;
 mod cost;
 mod dependence;
+mod expand;
 mod hints;
-mod linear;
 mod narrow;
 mod phis;
 mod recipe;
@@ -21,42 +21,22 @@ mod skeleton;
 mod turns;
 
 pub use cost::VectorUnit;
-use dependence::Memory;
+use dependence::{Memory, Touch};
 use hints::Hints;
 use phis::Phis;
 use recipe::Recipe;
 use turns::Turns;
 
+use super::counters::Test;
+use super::shape::Candidate;
 use super::{Exits, Nest, Parts, Shape};
 use crate::edit::Editor;
 use crate::ir::*;
+use crate::opt::memory::Aliasing;
 use crate::opt::{Context, Goal, cfg, dce, flow, limits, simplify, stores};
 
 /// Why a loop is left as it is.
 type Refusal = &'static str;
-
-/// A loop with one back edge and no other cycle.
-#[derive(Clone, Copy)]
-struct Candidate<'a> {
-    nest: &'a Nest,
-    shape: &'a Shape,
-    latch: Block,
-}
-
-impl Candidate<'_> {
-    fn is_invariant(self, function: &Function, value: Value) -> bool {
-        self.nest.is_invariant(function, self.shape, value)
-    }
-
-    /// Whether a turn can go round without running `inst`.
-    fn is_conditional(self, function: &Function, inst: Inst) -> bool {
-        function.block_of(inst).is_some_and(|block| !self.nest.dominates(block, self.latch))
-    }
-
-    fn is_header_phi(self, function: &Function, inst: Inst) -> bool {
-        function[inst].op == Op::Phi && function.block_of(inst) == Some(self.shape.header)
-    }
-}
 
 /// All that is decided before anything changes.
 struct Plan {
@@ -71,7 +51,8 @@ struct Plan {
 }
 
 pub fn run(cx: &mut Context) {
-    let Some(unit) = vector_unit(cx) else { return };
+    let has_loops = cx.editor.graph().retreating_edges().next().is_some();
+    let Some(unit) = has_loops.then(|| vector_unit(cx)).flatten() else { return };
     cfg::remove_unreachable(cx);
     let mut nest = Nest::new(&mut cx.editor, Exits::AsTheyAre);
     if nest.shapes.iter().any(|shape| shape.is_innermost && has_decided_branch(&cx.editor, shape)) {
@@ -96,10 +77,26 @@ pub fn run(cx: &mut Context) {
     }
 }
 
-/// The vector registers, if the function has a loop and may use them unasked.
+/// Whether vectors will do all of a loop that could be unrolled, with nothing to check. Unrolling is still better if it
+/// lets a slot be promoted or a table be read.
+pub fn will_take_whole(cx: &mut Context, nest: &Nest, shape: &Shape) -> bool {
+    let test = shape.is_innermost.then(|| Test::only(&cx.editor, nest, shape)).flatten();
+    let runs = test.and_then(|test| test.constant_runs(&cx.editor, limits::UNROLLED_TURNS));
+    let unit = runs.filter(|&runs| runs >= limits::TURNS_FOR_VECTORS).and_then(|_| vector_unit(cx));
+    let Some((_, plan)) = unit.and_then(|unit| plan(cx, nest, shape, unit).ok()) else { return false };
+    let (editor, mut aliasing) = (&cx.editor, Aliasing::new(cx.editor.module, cx.memory));
+    let folds = |touch: &Touch| {
+        let place = aliasing.place_of(editor, touch.inst);
+        Aliasing::dies_on_return(editor, place.object) || Aliasing::is_constant(editor, &place)
+    };
+    plan.memory.checks.is_empty()
+        && runs.is_some_and(|runs| plan.turns.is_whole && runs.is_multiple_of(plan.stages[0] as usize))
+        && !plan.memory.touches.iter().any(folds)
+}
+
+/// The vector registers, if the function may use them unasked.
 fn vector_unit(cx: &Context) -> Option<VectorUnit> {
     const FORBIDDING: Kinds = Kinds::of(&[AttrKind::NoImplicitFloat, AttrKind::StrictFp]);
-    cx.editor.graph().retreating_edges().next()?;
     let (module, attrs) = (cx.editor.module, cx.editor.facts().signature().fn_attrs);
     (cx.vector_unit)(module, attrs).filter(|_| !module.attr_kinds(attrs).intersects(FORBIDDING))
 }
@@ -136,7 +133,8 @@ fn scan(editor: &Editor, shape: &Shape) -> Result<(), Refusal> {
                 Some(own) if recipe::lane_operands(own).is_some() && editor.facts().is_removable(inst) => {}
                 _ => return Err("it calls a function that has no vector form"),
             },
-            Op::Switch => return Err("it has a switch"),
+            Op::Switch if editor.operands(inst).len() <= 2 + 2 * limits::VECTORIZED_CASES => {}
+            Op::Switch => return Err("it has a switch with many cases"),
             _ => return Err("it has an instruction that has no vector form"),
         }
     }
@@ -151,8 +149,8 @@ fn plan<'a>(
 ) -> Result<(Candidate<'a>, Plan), Refusal> {
     let editor = &mut cx.editor;
     scan(editor, shape)?;
-    let latch = shape.latch.filter(|_| nest.is_simple(editor, shape)).ok_or("it has more than one way round")?;
-    let (candidate, hints) = (Candidate { nest, shape, latch }, Hints::of(editor, latch)?);
+    let candidate = Candidate::of(editor, nest, shape).ok_or("it has more than one way round")?;
+    let hints = Hints::of(editor, candidate.latch)?;
     if cx.log.options.vectorizes_only_on_request && !hints.is_forced {
         return Err("vectorising is off, and its metadata does not ask for it");
     }

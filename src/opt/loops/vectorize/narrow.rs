@@ -54,7 +54,9 @@ impl Narrowing<'_> {
             let (op, operands) = (editor[inst].op, editor.operands(inst));
             let is_needed = match op {
                 Op::Store(_) => !self.candidate.is_invariant(editor, operands[1]),
-                Op::CondBr => editor.block_of(inst).is_some_and(|block| !nest.is_exiting(editor, shape, block)),
+                Op::CondBr | Op::Switch => {
+                    editor.block_of(inst).is_some_and(|block| !nest.is_exiting(editor, shape, block))
+                }
                 _ => false,
             };
             let Some(demand) = demanded.get(&Value::from(inst)).copied().or(is_needed.then_some(WHOLE)) else {
@@ -118,6 +120,10 @@ impl Narrowing<'_> {
             (Op::Binary(shift @ (LShr | AShr)), _) => count().map(|count| {
                 round((result + count).min(self.fit(operands[0], shift == AShr)).max(count + 1)).max(result)
             }),
+            // Dividing the least number by -1 would overflow in fewer bits.
+            (Op::Binary(op @ (UDiv | URem | SDiv | SRem)), _) if editor.facts().is_speculatable(inst) => {
+                fit_all(operands, matches!(op, SDiv | SRem))
+            }
             (_, Some(Intrinsic::Umin | Intrinsic::Umax)) => fit_all(&operands[1..], false),
             (_, Some(Intrinsic::Smin | Intrinsic::Smax)) => fit_all(&operands[1..], true),
             (_, Some(Intrinsic::Abs)) => fit_all(&operands[1..2], true),

@@ -43,6 +43,12 @@ pub struct Row {
     pub is_fixed: bool,
 }
 
+impl Row {
+    pub fn is_constant(&self) -> bool {
+        matches!(self.make, Make::Splat(value) if value.as_const().is_some()) || matches!(self.make, Make::Number(_))
+    }
+}
+
 pub struct Recipe {
     pub rows: Vec<Row>,
     /// The row of the next value of each of [`Phis::carried`].
@@ -70,13 +76,13 @@ pub fn lane_operands(intrinsic: Intrinsic) -> Option<usize> {
 /// The lanes that run a block or take an edge; `None` for all.
 type Mask = Option<usize>;
 
-struct Cook<'a> {
-    editor: &'a Editor<'a>,
+pub struct Cook<'a> {
+    pub editor: &'a Editor<'a>,
     candidate: Candidate<'a>,
     phis: &'a Phis,
     memory: &'a Memory,
     widths: &'a Widths,
-    rows: Vec<Row>,
+    pub rows: Vec<Row>,
     /// The row that holds each value, and whether its sign extends it. `None` while that is being made.
     made: HashMap<Inst, Option<(usize, bool)>>,
     masks: HashMap<Block, Mask>,
@@ -102,7 +108,7 @@ impl Recipe {
         }
         let nexts = phis.carried.iter().map(|own| cook.get(own.next, u32::MAX)).collect::<Result<_, _>>()?;
         let consecutive = || memory.touches.iter().filter(|touch| touch.is_consecutive());
-        let is_mirrored = consecutive().filter(|touch| touch.step < 0).count() * 2 > consecutive().count()
+        let is_mirrored = consecutive().filter(|touch| touch.goes_down()).count() * 2 > consecutive().count()
             && phis.carried.iter().all(|own| own.reduction.is_some());
         Ok(Recipe { rows: cook.rows, nexts, is_mirrored })
     }
@@ -114,7 +120,7 @@ fn at_most(ty: Type, bits: u32) -> Type {
 }
 
 impl Cook<'_> {
-    fn row(&mut self, make: Make, ty: Type, flags: Flags, args: &[usize]) -> usize {
+    pub fn row(&mut self, make: Make, ty: Type, flags: Flags, args: &[usize]) -> usize {
         let is_same = |row: &Row| (row.make, row.ty, row.flags) == (make, ty, flags) && row.args[..] == *args;
         let is_access = matches!(make, Make::Load(_) | Make::Store(_));
         if let Some(index) = self.rows.iter().position(is_same).filter(|_| !is_access) {
@@ -122,7 +128,7 @@ impl Cook<'_> {
         }
         let is_fixed = match make {
             Make::Splat(_) | Make::Number(_) => true,
-            Make::Load(touch) => self.memory.touches[touch].step == 0,
+            Make::Load(touch) => self.memory.touches[touch].is_fixed(),
             Make::Op(_) | Make::Call(_) => args.iter().all(|&arg| self.rows[arg].is_fixed),
             Make::Counter(_) | Make::Carried(_) | Make::Store(_) => false,
         };
@@ -130,15 +136,15 @@ impl Cook<'_> {
         self.rows.len() - 1
     }
 
-    fn op(&mut self, op: Op, ty: Type, args: &[usize]) -> usize {
+    pub fn op(&mut self, op: Op, ty: Type, args: &[usize]) -> usize {
         self.row(Make::Op(op), ty, Flags::empty(), args)
     }
 
-    fn number(&mut self, ty: Type, number: i64) -> usize {
+    pub fn number(&mut self, ty: Type, number: i64) -> usize {
         self.row(Make::Number(number), ty, Flags::empty(), &[])
     }
 
-    fn resize(&mut self, row: usize, to: Type, is_signed: bool) -> usize {
+    pub fn resize(&mut self, row: usize, to: Type, is_signed: bool) -> usize {
         let (from, extension) = (self.rows[row].ty, if is_signed { CastOp::SExt } else { CastOp::ZExt });
         match (self.rows[row].make, to.int_bits().cmp(&from.int_bits())) {
             (_, std::cmp::Ordering::Equal) => row,
@@ -179,10 +185,23 @@ impl Cook<'_> {
     fn edge_mask(&mut self, from: Block, to: Block) -> Result<Mask, Refusal> {
         let (mask, Candidate { nest, shape, .. }) = (self.block_mask(from)?, self.candidate);
         // No lane takes a way out.
-        let is_choice = |&(_, yes, no): &(Value, Block, Block)| yes != no && !nest.is_exiting(self.editor, shape, from);
-        let Some((condition, yes, _)) = self.editor.branch_of(from).filter(is_choice) else { return Ok(mask) };
-        let (mut taken, truths) = (self.get(condition, 1)?, [0, 1].map(|truth| self.number(Type::I1, truth)));
-        if yes != to {
+        if nest.is_exiting(self.editor, shape, from) || self.editor.successors(from).all(|own| own == to) {
+            return Ok(mask);
+        }
+        let (editor, end) = (self.editor, self.editor.terminator(from));
+        let (operands, truths) = (editor.operands(end), [0, 1].map(|truth| self.number(Type::I1, truth)));
+        let (mut taken, is_first) = (self.get(operands[0], u32::MAX)?, operands[1] == to.into());
+        if editor[end].op == Op::Switch {
+            // The default's lanes are those that no case leads elsewhere.
+            let (tested, mut any) = (taken, None);
+            for case in operands[2..].chunks_exact(2).filter(|case| (case[1] == to.into()) != is_first) {
+                let number = self.get(case[0], u32::MAX)?;
+                let hit = self.op(Op::ICmp(IntPredicate::Eq), Type::I1, &[tested, number]);
+                any = Some(any.map_or(hit, |any| self.op(Op::Binary(BinaryOp::Or), Type::I1, &[any, hit])));
+            }
+            taken = any.unwrap_or(truths[0]);
+        }
+        if is_first == (editor[end].op == Op::Switch) {
             taken = self.op(Op::Binary(BinaryOp::Xor), Type::I1, &[taken, truths[1]]);
         }
         // The condition may be poison in the lanes that do not get to it.
@@ -230,7 +249,7 @@ impl Cook<'_> {
 
     fn store(&mut self, store: Inst, block: Block) -> Result<(), Refusal> {
         let touch = self.memory.index_of(store);
-        if self.memory.touches[touch].step == 0 {
+        if self.memory.touches[touch].is_fixed() {
             return Err("it stores to one address on every turn");
         }
         let mut value = self.get(self.editor.operands(store)[0], u32::MAX)?;
@@ -279,7 +298,8 @@ impl Cook<'_> {
                 let inputs = intrinsic.and_then(lane_operands).map_or(operands, |count| &operands[1..=count]);
                 let args: SmallVec<[usize; 3]> =
                     inputs.iter().map(|&own| self.get(own, bits)).collect::<Result<_, _>>()?;
-                self.row(intrinsic.map_or(Make::Op(op), Make::Call), ty, flags, &args)
+                let make = intrinsic.map_or(Make::Op(op), Make::Call);
+                self.expand(make, flags, inputs, &args).unwrap_or_else(|| self.row(make, ty, flags, &args))
             }
         };
         let row = self.resize(row, at_most(whole, width.result), width.is_signed);

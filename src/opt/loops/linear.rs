@@ -1,15 +1,15 @@
-//! An address as what it is on the first turn, and the constant by which each turn moves it.
+//! An address as what it is on the first turn, and the amount by which each turn moves it.
 //!
 //! The form is right on every turn on which the address is not poison. An index that is narrower than an address moves
 //! evenly only while it does not wrap. Where no flag promises that, it becomes a term that has to be checked.
 
 use smallvec::SmallVec;
 
-use super::Candidate;
+use super::counters::Counter;
+use super::shape::Candidate;
 use crate::edit::{Editor, Emitter};
 use crate::ir::{BinaryOp::*, *};
 use crate::opt::limits;
-use crate::opt::loops::counters::Counter;
 use crate::opt::memory::Address;
 
 /// Steps and offsets stay below these, so that no sum of a few wraps in 32 bits.
@@ -22,21 +22,24 @@ pub struct Term {
     pub value: Value,
     pub is_signed: bool,
     scale: i64,
-    /// How far each turn moves `value`. Unless that is zero, it must be checked not to wrap.
+    /// How far each turn moves a narrow `value`. Unless that is zero, it must be checked not to wrap.
     pub step: i64,
 }
 
-/// `root + terms + step * turn`
+/// `root + terms + (step + stride) * turn`
 #[derive(Clone)]
 pub struct Linear {
     pub root: Value,
     pub terms: SmallVec<[Term; 2]>,
     pub step: i64,
+    /// An invariant that is as wide as an index, and what it is multiplied by.
+    pub stride: Option<(Value, i64)>,
 }
 
 impl PartialEq for Linear {
     fn eq(&self, other: &Linear) -> bool {
-        (self.root, self.step, self.terms.len()) == (other.root, other.step, other.terms.len())
+        (self.root, self.step, self.stride, self.terms.len())
+            == (other.root, other.step, other.stride, other.terms.len())
             && self.terms.iter().all(|term| other.terms.contains(term))
     }
 }
@@ -52,7 +55,7 @@ impl Linear {
     /// The form of `pointer`, and a constant offset from that.
     pub fn of(editor: &Editor, candidate: Candidate, pointer: Value) -> Option<(Linear, i64)> {
         (editor.type_of(pointer) == Type::PTR).then_some(())?;
-        let found = Linear { root: pointer, terms: SmallVec::new(), step: 0 };
+        let found = Linear { root: pointer, terms: SmallVec::new(), step: 0, stride: None };
         let mut search = Search { editor, candidate, found, offset: 0 };
         for _ in 0..limits::ADDRESS_STEPS {
             let root = search.found.root;
@@ -73,6 +76,21 @@ impl Linear {
         let Search { found, offset, .. } = search;
         let is_near = found.step.unsigned_abs() < MAX_STEP && offset.unsigned_abs() < MAX_OFFSET;
         (is_near && candidate.is_invariant(editor, found.root)).then_some((found, offset))
+    }
+
+    /// Emits how far each turn moves it.
+    pub fn emit_step(&self, emit: &mut Emitter) -> Value {
+        let index = emit.editor.index_type(Type::PTR);
+        let Some((stride, factor)) = self.stride else { return emit.editor.int(index, self.step.into()) };
+        let stride = emit.cast(CastOp::Trunc, stride, index);
+        let stride = emit.binary_int(Mul, stride, factor.into());
+        emit.binary_int(Add, stride, self.step.into())
+    }
+
+    /// Emits the address that is `offset` from the root.
+    pub fn emit_at(&self, emit: &mut Emitter, offset: Value) -> Value {
+        let op = Op::GetElementPtr { source: Type::I8 };
+        if self.terms.is_empty() { self.root } else { emit.op(op, Flags::empty(), Type::PTR, &[self.root, offset]) }
     }
 
     /// Emits the sum of the terms.
@@ -157,6 +175,12 @@ impl Search<'_> {
                 self.add(counter.start, is_signed, scale, depth)
             }
             (_, _, Some(factor)) if is_exact => self.add(operands[0], is_signed, scale.checked_mul(factor)?, depth),
+            (Op::Binary(Mul), ..) if is_wide && !self.candidate.is_invariant(editor, value) => {
+                let fixed = operands.iter().position(|&own| self.candidate.is_invariant(editor, own))?;
+                let factor = self.step_of(operands[1 - fixed], depth)?.checked_mul(scale)?;
+                self.found.terms.push(Term { value, is_signed, scale, step: 0 });
+                self.found.stride.replace((operands[fixed], factor)).is_none().then_some(())
+            }
             (Op::Binary(op @ (Add | Sub | Or)), ..)
                 if if op == Or { flags.contains(Flags::DISJOINT) } else { is_exact } && is_worth_it() =>
             {
