@@ -121,7 +121,7 @@ impl Emitter<'_, '_> {
         self.convert(value, Type::int(bits))
     }
 
-    /// `value` as a scalar of type `to`. Integers may differ in width; anything else keeps its size.
+    /// `value` as a scalar or a vector of type `to`. Integers may differ in width; anything else keeps its size.
     pub fn convert(&mut self, value: Value, to: Type) -> Value {
         let op = match (self.editor.type_of(value).kind(), to.kind()) {
             (from, to) if from == to => return value,
@@ -129,7 +129,8 @@ impl Emitter<'_, '_> {
             (TypeKind::Int(_), TypeKind::Ptr(_)) => CastOp::IntToPtr,
             (TypeKind::Ptr(_), TypeKind::Int(_)) => CastOp::PtrToInt,
             (TypeKind::Ptr(_), _) | (_, TypeKind::Ptr(_)) => {
-                let bits = self.as_integer(value);
+                let pointer = if to.is_ptr() { to } else { self.editor.type_of(value) };
+                let bits = self.convert(value, Type::int(self.editor.module.types.layout().scalar_bits(pointer)));
                 return self.convert(bits, to);
             }
             _ => CastOp::BitCast,

@@ -29,7 +29,8 @@ pub fn join_successor(flow: &mut Flow, block: Block) -> Option<()> {
     Some(())
 }
 
-/// Cuts off what follows a call that never returns. A branch need not lead to a block that is only `unreachable`.
+/// Cuts off what follows a call that never returns. A branch need not lead to a block that is only `unreachable`,
+/// or that assumes what is false on its way there.
 pub fn avoid_unreachable(flow: &mut Flow, block: Block) -> Option<()> {
     let editor = &mut *flow.editor;
     let (facts, end) = (editor.facts(), editor.terminator(block));
@@ -43,8 +44,11 @@ pub fn avoid_unreachable(flow: &mut Flow, block: Block) -> Option<()> {
         flow.editor.cut_off_from(end);
         return Some(());
     }
-    let is_harmless = |inst: Inst| facts.is_removable(inst) || facts.is_lifetime_marker(inst);
-    editor.insts_of(block).take_while(|&inst| inst != end).all(is_harmless).then_some(())?;
+    let is_assume = |inst: Inst| editor.intrinsic(editor.module, inst) == Some(Intrinsic::Assume);
+    let is_refuted =
+        |inst: Inst| is_assume(inst) && editor.as_int(editor.call_args(inst)[0]).is_some_and(ApInt::is_zero);
+    let is_harmless = |inst: Inst| facts.is_removable(inst) || facts.is_lifetime_marker(inst) || is_assume(inst);
+    editor.insts_of(block).take_while(|&inst| inst != end && !is_refuted(inst)).all(is_harmless).then_some(())?;
     let mut is_changed = false;
     for from in distinct(editor.predecessors(block).iter().copied()) {
         let end = flow.editor.terminator(from);

@@ -118,8 +118,40 @@ impl Term {
     }
 }
 
-/// Computes again, with no flags, a value that [`Search::step_of`] understands.
-fn on_first_turn(emit: &mut Emitter, candidate: Candidate, value: Value) -> Value {
+fn number(editor: &Editor, value: Value, is_signed: bool) -> Option<i64> {
+    let number = editor.as_int(value)?;
+    if is_signed { number.to_i64() } else { number.to_u64()?.try_into().ok() }
+}
+
+/// What a product or a shift multiplies its first operand by.
+fn factor(editor: &Editor, inst: Inst, is_signed: bool) -> Option<i64> {
+    match (editor[inst].op, editor.operands(inst)) {
+        (Op::Binary(Mul), &[_, factor]) => number(editor, factor, is_signed),
+        (Op::Binary(Shl), &[_, count]) => number(editor, count, false).filter(|&own| own < 16).map(|own| 1 << own),
+        _ => None,
+    }
+}
+
+/// How far each turn moves `value`, in its own width and so modulo that.
+pub fn step_of(editor: &Editor, candidate: Candidate, value: Value, depth: usize) -> Option<i64> {
+    let Some(inst) = value.as_inst().filter(|_| !candidate.is_invariant(editor, value)) else {
+        return Some(0);
+    };
+    let (depth, operands) = (depth.checked_sub(1)?, editor.operands(inst));
+    let of = |index: usize| step_of(editor, candidate, operands[index], depth);
+    match editor[inst].op {
+        Op::Phi => Some(Counter::of(editor, candidate.shape, inst)?.step),
+        Op::Binary(Add) => of(0)?.checked_add(of(1)?),
+        Op::Binary(Sub) => of(0)?.checked_sub(of(1)?),
+        Op::Binary(Mul | Shl) => factor(editor, inst, true)?.checked_mul(of(0)?),
+        Op::Binary(Xor) if number(editor, operands[1], true) == Some(-1) => of(0)?.checked_neg(),
+        Op::Cast(CastOp::Trunc) => of(0),
+        _ => None,
+    }
+}
+
+/// Computes again, with no flags, a value that [`step_of`] understands.
+pub fn on_first_turn(emit: &mut Emitter, candidate: Candidate, value: Value) -> Value {
     let Some(inst) = value.as_inst().filter(|_| !candidate.is_invariant(emit.editor, value)) else { return value };
     let Instruction { op, ty, .. } = emit.editor[inst];
     if op == Op::Phi {
@@ -135,27 +167,13 @@ impl Search<'_> {
         Counter::of(self.editor, self.candidate.shape, value.as_inst()?)
     }
 
-    fn number(&self, value: Value, is_signed: bool) -> Option<i64> {
-        let number = self.editor.as_int(value)?;
-        if is_signed { number.to_i64() } else { number.to_u64()?.try_into().ok() }
-    }
-
-    /// What a product or a shift multiplies its first operand by.
-    fn factor(&self, inst: Inst, is_signed: bool) -> Option<i64> {
-        match (self.editor[inst].op, self.editor.operands(inst)) {
-            (Op::Binary(Mul), &[_, factor]) => self.number(factor, is_signed),
-            (Op::Binary(Shl), &[_, count]) => self.number(count, false).filter(|&own| own < 16).map(|own| 1 << own),
-            _ => None,
-        }
-    }
-
     /// Adds `scale` times the extension of `value`.
     fn add(&mut self, value: Value, is_signed: bool, scale: i64, depth: usize) -> Option<()> {
         let editor = self.editor;
         let is_wide = editor.type_of(value).int_bits() >= editor.index_type(Type::PTR).int_bits();
         let is_signed = is_signed || is_wide;
-        if let Some(number) = self.number(value, is_signed) {
-            self.offset = self.offset.checked_add(number.checked_mul(scale)?)?;
+        if let Some(known) = number(self.editor, value, is_signed) {
+            self.offset = self.offset.checked_add(known.checked_mul(scale)?)?;
             return Some(());
         }
         let Some((inst, depth)) = value.as_inst().zip(depth.checked_sub(1)) else {
@@ -167,7 +185,7 @@ impl Search<'_> {
         // Taking apart a sum of invariants would only have it computed again.
         let is_worth_it =
             || !self.candidate.is_invariant(editor, value) || operands.iter().any(|&own| editor.as_int(own).is_some());
-        match (*op, self.counter(value), self.factor(inst, is_signed)) {
+        match (*op, self.counter(value), factor(editor, inst, is_signed)) {
             (_, Some(counter), _)
                 if is_wide || editor[counter.next].flags.contains(exact) && (is_signed || counter.step > 0) =>
             {
@@ -177,7 +195,7 @@ impl Search<'_> {
             (_, _, Some(factor)) if is_exact => self.add(operands[0], is_signed, scale.checked_mul(factor)?, depth),
             (Op::Binary(Mul), ..) if is_wide && !self.candidate.is_invariant(editor, value) => {
                 let fixed = operands.iter().position(|&own| self.candidate.is_invariant(editor, own))?;
-                let factor = self.step_of(operands[1 - fixed], depth)?.checked_mul(scale)?;
+                let factor = step_of(self.editor, self.candidate, operands[1 - fixed], depth)?.checked_mul(scale)?;
                 self.found.terms.push(Term { value, is_signed, scale, step: 0 });
                 self.found.stride.replace((operands[fixed], factor)).is_none().then_some(())
             }
@@ -188,7 +206,7 @@ impl Search<'_> {
                 self.add(operands[1], is_signed, if op == Sub { scale.checked_neg()? } else { scale }, depth)
             }
             // ~x = -1 - x
-            (Op::Binary(Xor), ..) if is_signed && self.number(operands[1], true) == Some(-1) => {
+            (Op::Binary(Xor), ..) if is_signed && number(self.editor, operands[1], true) == Some(-1) => {
                 self.offset = self.offset.checked_sub(scale)?;
                 self.add(operands[0], true, scale.checked_neg()?, depth)
             }
@@ -205,7 +223,8 @@ impl Search<'_> {
     }
 
     fn add_term(&mut self, value: Value, is_signed: bool, scale: i64) -> Option<()> {
-        let step = self.step_of(value, limits::ADDRESS_STEPS).filter(|step| step.unsigned_abs() < MAX_STEP)?;
+        let step = step_of(self.editor, self.candidate, value, limits::ADDRESS_STEPS)
+            .filter(|step| step.unsigned_abs() < MAX_STEP)?;
         (step == 0 || self.editor.type_of(value).int_bits() <= Some(32)).then_some(())?;
         self.found.step = self.found.step.checked_add(step.checked_mul(scale)?)?;
         match self.found.terms.iter_mut().find(|term| (term.value, term.is_signed) == (value, is_signed)) {
@@ -213,23 +232,5 @@ impl Search<'_> {
             None => self.found.terms.push(Term { value, is_signed, scale, step }),
         }
         Some(())
-    }
-
-    /// How far each turn moves `value`, in its own width and so modulo that.
-    fn step_of(&self, value: Value, depth: usize) -> Option<i64> {
-        let Some(inst) = value.as_inst().filter(|_| !self.candidate.is_invariant(self.editor, value)) else {
-            return Some(0);
-        };
-        let (depth, operands) = (depth.checked_sub(1)?, self.editor.operands(inst));
-        let of = |index: usize| self.step_of(operands[index], depth);
-        match self.editor[inst].op {
-            Op::Phi => Some(self.counter(value)?.step),
-            Op::Binary(Add) => of(0)?.checked_add(of(1)?),
-            Op::Binary(Sub) => of(0)?.checked_sub(of(1)?),
-            Op::Binary(Mul | Shl) => self.factor(inst, true)?.checked_mul(of(0)?),
-            Op::Binary(Xor) if self.number(operands[1], true) == Some(-1) => of(0)?.checked_neg(),
-            Op::Cast(CastOp::Trunc) => of(0),
-            _ => None,
-        }
     }
 }

@@ -60,6 +60,11 @@ pub fn constant_at(editor: &mut Editor, address: &Address, ty: Type) -> Option<V
         return Some(Importer::new(&mut Unchanged, &module.constants, editor.pool()).constant(part).into());
     }
     let size = types.most(|sizes| sizes.store_size(ty));
+    if *module.constants.get(part) == Constant::Undef
+        && types.agreed(|sizes| inside + size <= sizes.store_size(module.constants.type_of(part)))?
+    {
+        return Some(editor.pool().intern(ty, Constant::Undef).into());
+    }
     (size <= 16 && (ty.is_int() || ty.is_float() || ty.is_ptr())).then_some(())?;
     let read =
         |sizes: Sizes| (offset..offset + size).map(|at| byte_at(module, sizes, value, at)).collect::<Option<Vec<u8>>>();

@@ -59,8 +59,7 @@ impl Schedule {
                 || is_forced(whole.module, function.id)
         };
         let wanted: Vec<bool> = whole.functions.iter().zip(whole.references.iter()).map(may_be_inlined).collect();
-        let order = order::callees_first(whole, &|place| wanted[place]);
-        schedule.order = order::by_urgency(whole, order);
+        schedule.order = order::callees_first(whole, &|place| wanted[place]);
         for (turn, &place) in (0..).zip(&schedule.order) {
             let id = whole.functions[place].id;
             schedule.turns[id] = Some(turn);

@@ -53,23 +53,21 @@ pub fn callees_first(whole: &mut Whole, is_wanted: &dyn Fn(usize) -> bool) -> Ve
         let follows = |next: usize| places[next].is_some_and(is_wanted);
         component.drain(..).for_each(|member| postorder(member, &edges, follows, &mut is_placed, &mut order));
     }
+    let size = |node: usize| places[node].map_or(0, |place| whole.references[place].size + 1);
+    by_urgency(&mut order, &edges, &size);
     order.into_iter().filter_map(|node| places[node]).collect()
 }
 
-/// `order` again, with the functions first that the heaviest chain of callers waits for. Callees still come first, and
-/// neighbours seldom wait for each other.
-pub fn by_urgency(whole: &Whole, mut order: Vec<usize>) -> Vec<usize> {
-    let (places, mut waiting) = (whole.places(), vec![0; order.len()]);
-    let mut is_settled = vec![false; order.len()];
-    for &place in order.iter().rev() {
-        waiting[place] += whole.references[place].size + 1;
-        is_settled[place] = true;
-        for callee in whole.references[place].globals.iter().filter_map(|&(id, _)| places[id.as_u32() as usize]) {
-            if !is_settled[callee] {
-                waiting[callee] = waiting[callee].max(waiting[place]);
-            }
+/// Puts first the nodes that the heaviest chain of callers waits for. Callees still come first, also those that a caller
+/// finds in a table, and neighbours seldom wait for each other.
+fn by_urgency(order: &mut [usize], edges: &[Vec<usize>], size: &dyn Fn(usize) -> usize) {
+    let (mut waiting, mut is_settled) = (vec![0; edges.len()], vec![false; edges.len()]);
+    for &node in order.iter().rev() {
+        waiting[node] += size(node);
+        is_settled[node] = true;
+        for &callee in edges[node].iter().filter(|&&callee| !is_settled[callee]) {
+            waiting[callee] = waiting[callee].max(waiting[node]);
         }
     }
-    order.sort_by_key(|&place| std::cmp::Reverse(waiting[place]));
-    order
+    order.sort_by_key(|&node| std::cmp::Reverse(waiting[node]));
 }

@@ -69,10 +69,24 @@ impl Rewriter<'_, '_> {
         loaded.map(|value| self.emit.convert(value, ty))
     }
 
+    /// If `used` is of a vector, that as one lane for each piece, and the lane of `piece`.
+    fn as_lanes(&mut self, used: &Use, piece: &Piece) -> Option<(Type, Value)> {
+        let (UseKind::Access(ty), bits) = (used.kind, bits_in(&piece.bytes)) else { return None };
+        let lane = if ty.scalar_bits() == Some(bits) { ty.scalar() } else { Type::int(bits) };
+        let index = bits_in(&(used.bytes.start..piece.bytes.start)) / bits;
+        ty.is_vector()
+            .then(|| (Type::vector(lane, bits_in(&used.bytes) / bits), self.emit.editor.int(Type::I32, index.into())))
+    }
+
     fn load_part(&mut self, used: &Use, piece: &Piece, ty: Type, slot: Value, rest: Option<Value>) -> Value {
         let part = self.emit.load(ty, slot, None).into();
         if piece.bytes == used.bytes {
             return part;
+        }
+        if let Some((lanes, index)) = self.as_lanes(used, piece) {
+            let part = self.emit.convert(part, lanes.scalar());
+            let rest = rest.unwrap_or_else(|| self.emit.editor.pool().intern(lanes, Constant::Poison).into());
+            return self.emit.op(Op::InsertElement, Flags::empty(), lanes, &[rest, part, index]);
         }
         let part = self.emit.as_integer(part);
         let part = self.emit.convert(part, Type::int(bits_in(&used.bytes)));
@@ -82,7 +96,10 @@ impl Rewriter<'_, '_> {
 
     fn store_part(&mut self, used: &Use, piece: &Piece, ty: Type, slot: Value) {
         let mut part = self.emit.editor.operands(self.old)[0];
-        if piece.bytes != used.bytes {
+        if let Some((lanes, index)) = (piece.bytes != used.bytes).then(|| self.as_lanes(used, piece)).flatten() {
+            part = self.emit.convert(part, lanes);
+            part = self.emit.op(Op::ExtractElement, Flags::empty(), lanes.scalar(), &[part, index]);
+        } else if piece.bytes != used.bytes {
             part = self.emit.as_integer(part);
             part = self.shift(BinaryOp::LShr, part, used, piece);
             part = self.emit.convert(part, Type::int(bits_in(&piece.bytes)));

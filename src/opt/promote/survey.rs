@@ -123,6 +123,33 @@ pub fn is_plain_bytes(types: &Types, ty: Type) -> bool {
         && (fills_its_bytes || integral_bits(ty, types.layout()).is_some_and(|bits| bits % 8 == 0))
 }
 
+/// Whether a vector's lanes are just their bytes, so that a `bitcast` does what a store and a load would.
+fn is_plain_vector(types: &Types, ty: Type) -> bool {
+    ty.is_vector() && matches!(ty.scalar_bits(), Some(8 | 16 | 32 | 64)) && is_plain_bytes(types, ty.scalar())
+}
+
+/// More cuts, so that a vector access which is cut at all falls into equal parts. Only a pair is worth taking apart and
+/// rebuilding, and that cannot spread poison. A longer vector must be the slot's only one.
+fn lane_cuts(uses: &[Use], cuts: &[u64]) -> Option<Vec<u64>> {
+    let vectors = || {
+        uses.iter().filter_map(|used| match used.kind {
+            UseKind::Access(ty) => Some((&used.bytes, ty.vector_len()?)),
+            _ => None,
+        })
+    };
+    let is_short = |(bytes, lanes): (&Range<u64>, u32)| lanes <= 2 && bytes.end - bytes.start <= 8;
+    let (mut more, may_cut) = (Vec::new(), vectors().nth(1).is_none() || vectors().all(is_short));
+    for (bytes, _) in vectors() {
+        let inside = cuts.iter().filter(|&&cut| bytes.start < cut && cut < bytes.end);
+        let units = inside.map(|cut| 1 << (cut - bytes.start).trailing_zeros());
+        if let Some(unit) = units.min() {
+            (unit <= 8 && bytes.end - bytes.start <= 64 && may_cut).then_some(())?;
+            more.extend(bytes.clone().step_by(unit));
+        }
+    }
+    Some(more)
+}
+
 /// The pieces that overlap `bytes`, whose ends are ends of pieces.
 pub fn pieces_within(pieces: &[Piece], bytes: &Range<u64>) -> Range<usize> {
     let index = |offset| pieces.partition_point(|piece| piece.bytes.start < offset);
@@ -175,6 +202,10 @@ fn pieces(types: &Types, element: Type, uses: &[Use]) -> Option<Vec<Piece>> {
     cuts.sort_unstable();
     cuts.dedup();
     (cuts.len() <= limits::SLOT_PIECES).then_some(())?;
+    cuts.extend(lane_cuts(uses, &cuts)?);
+    cuts.sort_unstable();
+    cuts.dedup();
+    (cuts.len() <= limits::SLOT_PIECES).then_some(())?;
     let mut pieces: Vec<Piece> = cuts.windows(2).map(|pair| Piece { bytes: pair[0]..pair[1], ty: None }).collect();
     let accesses =
         || uses.iter().filter_map(|used| if let UseKind::Access(ty) = used.kind { Some((used, ty)) } else { None });
@@ -187,7 +218,9 @@ fn pieces(types: &Types, element: Type, uses: &[Use]) -> Option<Vec<Piece>> {
                 Type::int(8 * (piece.bytes.end - piece.bytes.start).min(1 << 16) as u32)
             };
             // A pointer keeps its provenance only in a piece that is a pointer.
-            piece.ty = if own.is_ptr() { Some(own) } else { piece.ty.or(Some(own)) };
+            // In the narrowest lanes, poison spreads no further than it would in memory.
+            let is_finer = own.is_vector() && piece.ty.is_some_and(|old| old.scalar_bits() > own.scalar_bits());
+            piece.ty = if own.is_ptr() || is_finer { Some(own) } else { piece.ty.or(Some(own)) };
         }
     }
     if types.layout().rivals.is_empty() && pieces.iter().any(|piece| piece.ty.is_none()) {
@@ -208,9 +241,16 @@ fn pieces(types: &Types, element: Type, uses: &[Use]) -> Option<Vec<Piece>> {
     let can_convert = |used: &Use| {
         let within = &pieces[pieces_within(&pieces, &used.bytes)];
         let own = if let UseKind::Access(ty) = used.kind { Some(ty) } else { None };
+        let (len, is_plain) = (|piece: &Piece| piece.bytes.end - piece.bytes.start, |ty| is_plain_bytes(types, ty));
+        // Only an access of one whole piece can convert a vector there, and only equal parts make up a vector.
+        let fits_piece = |ty: Type| is_plain(ty) || is_plain_vector(types, ty) && (within.len() == 1 || own.is_none());
+        let fits_use = |ty: Type| {
+            is_plain(ty) || is_plain_vector(types, ty) && within.iter().all(|piece| len(piece) == len(&within[0]))
+        };
         matches!(within, [only] if only.ty == own)
             || (within.len() == 1 || types.layout().specified)
-                && within.iter().filter_map(|piece| piece.ty).chain(own).all(|ty| is_plain_bytes(types, ty))
+                && within.iter().filter_map(|piece| piece.ty).all(fits_piece)
+                && own.is_none_or(fits_use)
     };
     let small = accesses().all(|(used, _)| used.bytes.end - used.bytes.start < 1 << 16);
     (small && (uses.is_empty() || pieces.iter().any(|piece| piece.ty.is_some())) && uses.iter().all(can_convert))

@@ -271,3 +271,20 @@ one:
 other:
   ret i8 9
 }
+
+; CHECK-LABEL: @compare_of_ordering(
+; CHECK-NEXT: %b = icmp uge i8 %x, %y
+; CHECK-NEXT: ret i1 %b
+define i1 @compare_of_ordering(i8 %x, i8 %y) {
+  %a = call i8 @llvm.ucmp.i8.i8(i8 %x, i8 %y)
+  %b = icmp ult i8 %a, 2
+  ret i1 %b
+}
+
+; CHECK-LABEL: @compare_of_ordering.not(
+; CHECK-NEXT: %a = call i8 @llvm.ucmp.i8.i8(i8 %x, i8 %y)
+define i1 @compare_of_ordering.not(i8 %x, i8 %y, i8 %z) {
+  %a = call i8 @llvm.ucmp.i8.i8(i8 %x, i8 %y)
+  %b = icmp ult i8 %a, %z
+  ret i1 %b
+}

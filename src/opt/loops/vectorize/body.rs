@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 use super::Plan;
 use super::dependence::Touch;
 use super::phis::Carried;
-use super::recipe::{Make, Row};
+use super::recipe::{Make, Row, held_as};
 use crate::edit::{Editor, Emitter};
 use crate::ir::*;
 
@@ -57,8 +57,10 @@ impl Stage<'_> {
     pub fn emit(mut self, editor: &mut Editor, carried: &[Value]) -> (Vec<Value>, Value) {
         let Plan { recipe, phis, .. } = self.plan;
         let turn = self.stepping(editor, self.done, 1);
-        let mut vectors = Vec::new();
-        for (own, &start) in phis.carried.iter().zip(carried) {
+        let (emit, mut vectors) = (&mut editor.at_end(self.before), Vec::new());
+        let carried: Vec<Value> =
+            carried.iter().map(|&own| emit.cast(CastOp::SExt, own, held_as(emit.editor.type_of(own)))).collect();
+        for (own, &start) in phis.carried.iter().zip(&carried) {
             let start = self.first_vector(&mut editor.at_end(self.before), own, start);
             vectors.push(editor.add_phi(self.body, own.phi, editor.type_of(start), &[start, self.before.into()]));
         }
@@ -76,10 +78,13 @@ impl Stage<'_> {
             );
             editor.add_incoming(phi, next, self.body);
         }
-        let ends = phis.carried.iter().zip(vectors).zip(&recipe.nexts).map(|((own, phi), &next)| {
-            editor.add_incoming(phi, values[next], self.body);
-            self.last_value(&mut editor.at_end(self.after), own, values[next])
-        });
+        let ends =
+            phis.carried.iter().zip(vectors).zip(&recipe.nexts).zip(carried).map(|(((own, phi), &next), start)| {
+                editor.add_incoming(phi, values[next], self.body);
+                let (ty, emit) = (editor[own.phi].ty, &mut editor.at_end(self.after));
+                let last = self.last_value(emit, own, start, values[next]);
+                emit.cast(CastOp::Trunc, last, ty)
+            });
         (ends.collect(), editor.incoming_from(turn, self.body))
     }
 
@@ -121,38 +126,37 @@ impl Stage<'_> {
         shuffle(emit, first, None, (0..self.lanes).map(|_| 0))
     }
 
-    /// What changes no total of a reduction, unless any value may be counted twice.
-    fn neutral(editor: &mut Editor, carried: &Carried) -> Option<Value> {
-        let ty = editor[carried.phi].ty;
-        let bits = ty.scalar_bits()?;
-        let number = match carried.reduction? {
-            Intrinsic::VectorReduceAdd | Intrinsic::VectorReduceXor => 0,
-            Intrinsic::VectorReduceMul => 1,
-            Intrinsic::VectorReduceFadd => 1 << (bits - 1),
-            Intrinsic::VectorReduceFmul if ty == Type::FLOAT => 1f32.to_bits().into(),
-            Intrinsic::VectorReduceFmul => 1f64.to_bits().into(),
-            _ => return None,
-        };
-        Some(editor.pool().number(ty, ApInt::new(bits, number)).into())
-    }
-
+    /// A minimum and its kin may count their start in every lane. Other reductions take it in at the end.
     fn first_vector(&self, emit: &mut Emitter, carried: &Carried, start: Value) -> Value {
-        let Some(neutral) = Self::neutral(emit.editor, carried) else { return self.splat(emit, start) };
-        let others = self.splat(emit, neutral);
-        if start == neutral { others } else { with_lane(emit, others, 0, start) }
+        let ty = emit.editor.type_of(start);
+        let neutral = match carried.reduction {
+            Some(Intrinsic::VectorReduceAdd | Intrinsic::VectorReduceXor) => 0,
+            Some(Intrinsic::VectorReduceMul) => 1,
+            Some(Intrinsic::VectorReduceFadd) if ty == Type::FLOAT => (-0f32).to_bits().into(),
+            Some(Intrinsic::VectorReduceFadd) => (-0f64).to_bits(),
+            Some(Intrinsic::VectorReduceFmul) if ty == Type::FLOAT => 1f32.to_bits().into(),
+            Some(Intrinsic::VectorReduceFmul) => 1f64.to_bits(),
+            _ => return self.splat(emit, start),
+        };
+        let bits = emit.editor.module.types.layout().scalar_bits(ty);
+        emit.editor.pool().number(Type::vector(ty, self.lanes), ApInt::new(bits, neutral.into())).into()
     }
 
-    fn last_value(&self, emit: &mut Emitter, carried: &Carried, vector: Value) -> Value {
+    fn last_value(&self, emit: &mut Emitter, carried: &Carried, start: Value, vector: Value) -> Value {
+        use Intrinsic::*;
         let Some(reduction) = carried.reduction else { return lane_of(emit, vector, self.lanes - 1) };
-        let ty = emit.editor.type_of(vector);
-        let has_start = matches!(reduction, Intrinsic::VectorReduceFadd | Intrinsic::VectorReduceFmul);
-        let start = Self::neutral(emit.editor, carried).filter(|_| has_start);
-        let args: SmallVec<[Value; 2]> = start.into_iter().chain([vector]).collect();
-        let call = emit.intrinsic(reduction, &[ty], ty.scalar(), &args);
-        // A total that no step has touched may be anything, even what the steps' flags rule out.
-        let kept = if has_start { Flags::REASSOC } else { Flags::NSZ };
-        emit.editor.set_flags(call, if ty.scalar().is_float() { carried.flags & kept } else { Flags::empty() });
-        call.into()
+        let (ty, has_start) = (emit.editor.type_of(vector), matches!(reduction, VectorReduceFadd | VectorReduceFmul));
+        let call = emit.intrinsic(reduction, &[ty], ty.scalar(), &[start, vector][usize::from(!has_start)..]);
+        // A total that no step has touched may be anything, even what the steps' other flags rule out.
+        if ty.scalar().is_float() {
+            emit.editor.set_flags(call, carried.flags & if has_start { Flags::REASSOC } else { Flags::NSZ });
+        }
+        match reduction {
+            VectorReduceAdd => emit.binary(BinaryOp::Add, call.into(), start),
+            VectorReduceXor => emit.binary(BinaryOp::Xor, call.into(), start),
+            VectorReduceMul => emit.binary(BinaryOp::Mul, call.into(), start),
+            _ => call.into(),
+        }
     }
 
     /// The lane of each turn of a vector, and equally the turn of each lane.

@@ -37,7 +37,7 @@ impl Phis {
                 phis.counters.push(counter);
                 continue;
             }
-            if editor[phi].ty == Type::I1 || !recipe::is_lane(editor[phi].ty) {
+            if !recipe::is_lane(editor[phi].ty) {
                 return Err(recipe::NO_LANE);
             }
             let (next, chain) = (editor.incoming_from(phi, candidate.latch), dependents(editor, candidate, phi));

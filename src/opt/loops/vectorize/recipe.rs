@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 
 use super::dependence::Memory;
 use super::narrow::{Width, Widths};
-use super::phis::Phis;
+use super::phis::{Carried, Phis};
 use super::{Candidate, Refusal};
 use crate::edit::{Editor, distinct};
 use crate::ir::*;
@@ -106,12 +106,17 @@ impl Recipe {
                 cook.instruction(inst, width)?;
             }
         }
-        let nexts = phis.carried.iter().map(|own| cook.get(own.next, u32::MAX)).collect::<Result<_, _>>()?;
+        let nexts = phis.carried.iter().map(|own| cook.next_of(own)).collect::<Result<_, _>>()?;
         let consecutive = || memory.touches.iter().filter(|touch| touch.is_consecutive());
         let is_mirrored = consecutive().filter(|touch| touch.goes_down()).count() * 2 > consecutive().count()
             && phis.carried.iter().all(|own| own.reduction.is_some());
         Ok(Recipe { rows: cook.rows, nexts, is_mirrored })
     }
+}
+
+/// The type in which a phi hands on a `ty`. A truth fills a byte.
+pub fn held_as(ty: Type) -> Type {
+    if ty == Type::I1 { Type::I8 } else { ty }
 }
 
 /// `ty`, or a narrower integer of `bits`.
@@ -178,8 +183,19 @@ impl Cook<'_> {
             return Ok(self.row(Make::Counter(index.ok_or(NO_LANE)?), ty, Flags::empty(), &[]));
         };
         let carried = &self.phis.carried[index];
-        let next = carried.reduction.is_none().then(|| self.get(carried.next, u32::MAX)).transpose()?;
-        Ok(self.row(Make::Carried(index), ty, Flags::empty(), next.as_slice()))
+        let next = carried.reduction.is_none().then(|| self.next_of(carried)).transpose()?;
+        let row = self.row(Make::Carried(index), held_as(ty), Flags::empty(), next.as_slice());
+        Ok(if ty == Type::I1 { self.is_not_zero(row) } else { row })
+    }
+
+    fn next_of(&mut self, carried: &Carried) -> Result<usize, Refusal> {
+        let row = self.get(carried.next, u32::MAX)?;
+        Ok(self.resize(row, held_as(self.rows[row].ty), true))
+    }
+
+    fn is_not_zero(&mut self, row: usize) -> usize {
+        let zero = self.number(self.rows[row].ty, 0);
+        self.op(Op::ICmp(IntPredicate::Ne), Type::I1, &[row, zero])
     }
 
     fn edge_mask(&mut self, from: Block, to: Block) -> Result<Mask, Refusal> {
@@ -285,9 +301,9 @@ impl Cook<'_> {
             // Only a compare makes a mask.
             Op::Cast(CastOp::Trunc) if whole == Type::I1 => {
                 let source = self.get(operands[0], bits)?;
-                let [zero, one] = [0, 1].map(|number| self.number(self.rows[source].ty, number));
+                let one = self.number(self.rows[source].ty, 1);
                 let bit = self.op(Op::Binary(BinaryOp::And), self.rows[source].ty, &[source, one]);
-                self.op(Op::ICmp(IntPredicate::Ne), Type::I1, &[bit, zero])
+                self.is_not_zero(bit)
             }
             Op::Cast(cast @ (CastOp::ZExt | CastOp::SExt | CastOp::Trunc)) => {
                 let source = self.get(operands[0], bits)?;

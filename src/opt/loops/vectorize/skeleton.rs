@@ -40,7 +40,7 @@ pub fn build(editor: &mut Editor, candidate: Candidate, plan: &Plan) {
     let mut builder = Builder { editor, candidate, plan, block: shape.preheader };
     let [checked, entered] = ["vector.check", "vector.entry"].map(|name| builder.new_block(name));
     let emit = &mut builder.editor.at_end(shape.preheader);
-    let back_edges = plan.turns.emit_back_edges(emit);
+    let back_edges = plan.turns.emit_back_edges(emit, candidate);
     // If this wraps, it is too few.
     let turns = emit.binary_int(BinaryOp::Add, back_edges, is_whole.into());
     let is_short = compare(emit, Ult, turns, plan.least_turns as i64);
@@ -136,12 +136,12 @@ impl Builder<'_, '_, '_> {
         let is_idle = if is_sure { editor.int(Type::I1, 0) } else { editor.at_end(guard).icmp(Eq, end, done) };
         editor.set_exit(guard, Op::CondBr, &[is_idle, join.into(), before.into()]);
         editor.jump_only(before, body);
-        editor.set_exit(body, Op::CondBr, &[is_idle, after.into(), body.into()]);
+        editor.set_exit(body, Op::CondBr, &[is_idle, body.into(), after.into()]);
         editor.jump_only(after, join);
         let (ends, next) =
             Stage { plan, lanes, starts, before, body, after, done, stepped: Vec::new() }.emit(editor, &values);
-        let is_last = editor.at_end(body).icmp(Eq, next, end);
-        editor.set_operand(Use { user: editor.terminator(body), index: 0 }, is_last);
+        let goes_on = editor.at_end(body).icmp(Ne, next, end);
+        editor.set_operand(Use { user: editor.terminator(body), index: 0 }, goes_on);
         editor.add_loop_hint(editor.terminator(self.candidate.latch), editor.terminator(body), hints::DONE);
         let merged = plan.phis.carried.iter().zip(values).zip(ends).map(|((own, start), end)| {
             editor.add_phi(join, own.phi, editor[own.phi].ty, &[start, guard.into(), end, after.into()]).into()

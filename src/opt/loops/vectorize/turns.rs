@@ -1,17 +1,15 @@
 //! How many turns of a loop are sure to run, so that a vector loop may do them without its tests.
 
-use smallvec::SmallVec;
-
 use super::{Candidate, Refusal};
 use crate::edit::{Editor, Emitter};
 use crate::ir::{IntPredicate::*, *};
-use crate::opt::conditions::Conditions;
+use crate::opt::conditions::{Conditions, as_compare};
 use crate::opt::limits;
 use crate::opt::loops::counters::{Test, guards_of};
+use crate::opt::loops::linear::{on_first_turn, step_of};
 
 pub struct Turns {
-    /// That of each way out.
-    tests: SmallVec<[Test; 2]>,
+    exits: Vec<Exit>,
     guards: Conditions,
     /// Whether the vector loop may do the last turn too. Otherwise it does only turns that go back to the header.
     pub is_whole: bool,
@@ -19,29 +17,69 @@ pub struct Turns {
     back_edges: Option<u64>,
 }
 
-/// Whether the counter moves towards the end of the range that its test allows.
-fn approaches_bound(test: &Test) -> bool {
-    match test.predicate {
-        Ult | Ule | Slt | Sle => test.counter.step > 0,
-        Ugt | Uge | Sgt | Sge => test.counter.step < 0,
-        other => other == Ne,
+/// A way out, which is not taken while a value that each turn moves by `step` passes `predicate` against `bound`.
+#[derive(Clone, Copy)]
+struct Exit {
+    block: Block,
+    tested: Value,
+    step: i64,
+    predicate: IntPredicate,
+    bound: Value,
+    /// The same, if it tests a counter and its turns can be counted exactly.
+    exact: Option<Test>,
+}
+
+impl Exit {
+    fn at(editor: &Editor, candidate: Candidate, guards: &Conditions, block: Block) -> Option<Exit> {
+        let Candidate { nest, shape, latch } = candidate;
+        let (condition, yes, _) = editor.branch_of(block).filter(|_| nest.dominates(block, latch))?;
+        let (predicate, left, right) = as_compare(editor, condition)?;
+        let predicate = if nest.contains(shape, yes) { predicate } else { predicate.inverse() };
+        let (predicate, tested, bound) = [(predicate, left, right), (predicate.swapped(), right, left)]
+            .into_iter()
+            .find(|&(.., bound)| candidate.is_invariant(editor, bound))?;
+        let (test, ty) = (Test::at(editor, nest, shape, block), editor.type_of(tested));
+        let step = test.map(|test| test.counter.step).or_else(|| {
+            let fits = |step: &i64| Some(65 - step.unsigned_abs().leading_zeros()) < ty.int_bits();
+            step_of(editor, candidate, tested, limits::ADDRESS_STEPS).filter(fits)
+        });
+        let step = step.filter(|&step| step != 0 && (ty == Type::PTR || ty.is_int()))?;
+        let ends = match predicate {
+            Slt | Sle => step > 0,
+            Ugt | Uge | Sgt | Sge => step < 0,
+            Ult | Ule | Ne => true,
+            Eq => false,
+        };
+        let exact = test.filter(|test| test.is_countable(editor, guards));
+        ends.then_some(Exit { block, tested, step, predicate, bound, exact })
+    }
+
+    /// How often the test passes before the value reaches or crosses its bound, or else counts down to zero.
+    /// Up to then it cannot have wrapped.
+    fn emit_sure_passes(&self, emit: &mut Emitter, candidate: Candidate) -> Value {
+        let first = on_first_turn(emit, candidate, self.tested);
+        let [first, bound] = [first, self.bound].map(|value| emit.as_integer(value));
+        let distance = match (self.step > 0, self.predicate) {
+            (true, _) => emit.binary(BinaryOp::Sub, bound, first),
+            (false, Ult | Ule) => first,
+            (false, _) => emit.binary(BinaryOp::Sub, first, bound),
+        };
+        let steps = emit.binary_int(BinaryOp::UDiv, distance, self.step.abs().into());
+        let (passes_first, ty) = (emit.icmp(self.predicate, first, bound), emit.editor.type_of(first));
+        let none = emit.editor.int(ty, 0);
+        emit.select(passes_first, steps, none)
     }
 }
 
 impl Turns {
     pub fn of(editor: &mut Editor, candidate: Candidate) -> Result<Turns, Refusal> {
-        let Candidate { nest, shape, latch } = candidate;
+        let (Candidate { nest, shape, latch }, guards) =
+            (candidate, guards_of(editor, candidate.nest, candidate.shape));
         let exiting = shape.blocks.iter().filter(|&&block| nest.is_exiting(editor, shape, block));
-        let has_integral_counter = |test: &Test| editor[test.counter.phi].ty.address_space().unwrap_or(0) == 0;
-        let tests = exiting.map(|&block| Test::at(editor, nest, shape, block).filter(approaches_bound));
-        let tests: SmallVec<[Test; 2]> = tests
-            .collect::<Option<SmallVec<_>>>()
-            .filter(|tests| !tests.is_empty() && tests.iter().all(has_integral_counter))
-            .ok_or("its turns cannot be counted beforehand")?;
-        let mut turns = Turns { tests, guards: guards_of(editor, nest, shape), is_whole: false, back_edges: None };
-        if let [test] = turns.tests[..]
-            && test.is_countable(editor, &turns.guards)
-        {
+        let exits: Option<Vec<Exit>> = exiting.map(|&block| Exit::at(editor, candidate, &guards, block)).collect();
+        let exits = exits.filter(|exits| !exits.is_empty()).ok_or("its turns cannot be counted beforehand")?;
+        let mut turns = Turns { exits, guards, is_whole: false, back_edges: None };
+        if let [Exit { exact: Some(test), .. }] = turns.exits[..] {
             let fits = editor[test.counter.phi].ty.int_bits() <= editor.index_type(Type::PTR).int_bits();
             turns.is_whole = test.block == latch && fits;
             turns.back_edges = if editor.as_int(test.counter.start).and(editor.as_int(test.bound)).is_some() {
@@ -61,7 +99,7 @@ impl Turns {
 
     /// Whether every turn that starts runs to its end.
     pub fn ends_at_latch(&self, candidate: Candidate) -> bool {
-        self.tests.iter().all(|test| test.block == candidate.latch)
+        self.exits.iter().all(|exit| exit.block == candidate.latch)
     }
 
     /// How many turns the vector loop may do, if that is a constant.
@@ -71,17 +109,17 @@ impl Turns {
 
     /// Emits, in the type of an index, a number of times that the loop is sure to go back. If the vector loop may do
     /// the last turn, that is all the times.
-    pub fn emit_back_edges(&self, emit: &mut Emitter) -> Value {
+    pub fn emit_back_edges(&self, emit: &mut Emitter, candidate: Candidate) -> Value {
         let index = emit.editor.index_type(Type::PTR);
         let mut least = None;
-        for test in &self.tests {
-            let mut count = match test.is_countable(emit.editor, &self.guards) {
-                true => test.back_edges(emit, &self.guards),
-                false => sure_passes(emit, test),
+        for exit in &self.exits {
+            let mut count = match exit.exact {
+                Some(test) => test.back_edges(emit, &self.guards),
+                None => exit.emit_sure_passes(emit, candidate),
             };
             let ty = emit.editor.type_of(count);
             // The bound of a test that is never reached may be poison.
-            if self.tests.len() > 1 {
+            if self.exits.len() > 1 {
                 count = emit.op(Op::Freeze, Flags::empty(), ty, &[count]);
             }
             if ty.int_bits() > index.int_bits() {
@@ -98,17 +136,4 @@ impl Turns {
 fn lesser(emit: &mut Emitter, one: Value, other: Value) -> Value {
     let is_less = emit.icmp(Ult, one, other);
     emit.select(is_less, one, other)
-}
-
-/// How often `test` passes before the counter reaches or crosses its bound. Up to then it cannot have wrapped.
-fn sure_passes(emit: &mut Emitter, test: &Test) -> Value {
-    let step = i128::from(test.counter.step);
-    let [start, bound] = [test.counter.start, test.bound].map(|value| emit.as_integer(value));
-    let first = emit.binary_int(BinaryOp::Add, start, if test.is_after_step { step } else { 0 });
-    let (ahead, behind) = if step > 0 { (bound, first) } else { (first, bound) };
-    let distance = emit.binary(BinaryOp::Sub, ahead, behind);
-    let steps = emit.binary_int(BinaryOp::UDiv, distance, step.abs());
-    let (passes_first, none) =
-        (emit.icmp(test.predicate, first, bound), emit.editor.int(emit.editor.type_of(first), 0));
-    emit.select(passes_first, steps, none)
 }

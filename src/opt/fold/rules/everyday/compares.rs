@@ -1,7 +1,7 @@
 //! Compares that can look past the arithmetic on their operands.
 
 use crate::analysis::Interval;
-use crate::ir::int_binary;
+use crate::ir::{int_binary, int_compare};
 use crate::opt::fold::rules::compares::{as_range_test, is_within};
 use crate::opt::fold::rules::identities::other_operand;
 use crate::opt::fold::rules::prelude::*;
@@ -15,6 +15,7 @@ pub const RULES: &[Rule] = &[
     rule!(test_of_one_bit, on::ICMP, Merge, "x & 2^n == 2^n = x & 2^n != 0"),
     rule!(divisible_by_power, on::ICMP, NoLonger, "x srem 2^n == 0 = x & (2^n - 1) == 0"),
     rule!(compare_of_select, on::ICMP, NoLonger, "(select c, C, x) < D = select c, (C < D), (x < D)"),
+    rule!(compare_of_ordering, on::ICMP, NoLonger, "scmp(x, y) < 0 = x < y; likewise any test of scmp or ucmp against a constant"),
     rule!(compare_of_constant_phi, on::ICMP, Shorter, "(phi C, D) < E = phi (C < E), (D < E)"),
     rule!(join_logical_compares, on::SELECT, Shorter, "x > C && x < D is one test of x for a range; likewise ||"),
     rule!(join_bit_tests, on::AND | on::OR | on::SELECT, Shorter, "x & C == 0 && x & D == 0 = x & (C | D) == 0; likewise != and ||"),
@@ -105,6 +106,22 @@ fn compare_of_select(cx: &mut Folder, compare: Node) -> Option<Value> {
     (compare.ty == Type::I1 && is_fixed(compare.args[1]) && (is_fixed(yes) || is_fixed(no))).then_some(())?;
     let [yes, no] = [yes, no].map(|arm| cx.icmp(predicate, arm, compare.args[1]));
     Some(cx.select(condition, yes, no))
+}
+
+fn compare_of_ordering(cx: &mut Folder, compare: Node) -> Option<Value> {
+    let call = matches!(cx.op(compare.args[0])?, Op::Call(_)).then(|| cx.node(compare.args[0]))??;
+    let intrinsic = call.intrinsic.filter(|own| matches!(own, Intrinsic::Scmp | Intrinsic::Ucmp))?;
+    let (predicate, bound) = (compare.predicate()?, cx.as_int(compare.args[1])?);
+    let signed = match [-1, 0, 1].map(|order| int_compare(predicate, &ApInt::signed(bound.width(), order), &bound)) {
+        [true, false, false] => Slt,
+        [true, true, false] => Sle,
+        [false, true, false] => Eq,
+        [true, false, true] => Ne,
+        [false, true, true] => Sge,
+        [false, false, true] => Sgt,
+        [always, ..] => return Some(cx.int(compare.ty, always.into())),
+    };
+    Some(cx.icmp(if intrinsic == Intrinsic::Scmp { signed } else { signed.unsigned() }, call.args[0], call.args[1]))
 }
 
 fn compare_of_constant_phi(cx: &mut Folder, compare: Node) -> Option<Value> {
