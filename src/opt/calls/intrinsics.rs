@@ -1,4 +1,4 @@
-//! The intrinsics that only advise the optimiser, and copies and fills of a few bytes.
+//! The intrinsics that only advise the optimiser, checks of overflow that nothing reads, and copies and fills of a few bytes.
 
 use crate::edit::Editor;
 use crate::ir::*;
@@ -93,9 +93,28 @@ pub fn simplify(editor: &mut Editor, call: Inst) -> Option<()> {
         Intrinsic::Assume => {
             (editor.as_int(editor.call_args(call)[0])?.is_one() && editor.site(call).bundles.is_empty()).then_some(())?
         }
+        Intrinsic::SaddWithOverflow | Intrinsic::UaddWithOverflow => drop_check(editor, call, BinaryOp::Add)?,
+        Intrinsic::SsubWithOverflow | Intrinsic::UsubWithOverflow => drop_check(editor, call, BinaryOp::Sub)?,
+        Intrinsic::SmulWithOverflow | Intrinsic::UmulWithOverflow => drop_check(editor, call, BinaryOp::Mul)?,
         _ => shorten_transfer(editor, call)?,
     }
     editor.erase_dead(call);
+    Some(())
+}
+
+/// Gives the users of a checked operation the plain one, if none looks at whether it overflows.
+fn drop_check(editor: &mut Editor, call: Inst, op: BinaryOp) -> Option<()> {
+    let (&[left, right], users) = (editor.call_args(call), editor.users(call.into()).collect::<Vec<_>>()) else {
+        return None;
+    };
+    let is_result = |editor: &Editor, user: Inst| editor.as_int(editor.operands(user)[1]).is_some_and(ApInt::is_zero);
+    let is_unchecked =
+        |&user: &Inst| editor[user].op == Op::ExtractValue && (is_result(editor, user) || editor.is_dead(user));
+    users.iter().all(is_unchecked).then_some(())?;
+    let result = editor.before(call).binary(op, left, right);
+    for user in users {
+        if is_result(editor, user) { editor.replace(user, result) } else { editor.erase_dead(user) }
+    }
     Some(())
 }
 

@@ -63,23 +63,3 @@ define i1 @checked_operation.not(i8 %x) {
   %b = extractvalue {i8, i1} %a, 1
   ret i1 %b
 }
-
-; CHECK-LABEL: @unchecked_operation(
-; CHECK-NEXT: %b = sub i8 %x, %y
-; CHECK-NEXT: ret i8 %b
-define i8 @unchecked_operation(i8 %x, i8 %y) {
-  %a = call {i8, i1} @llvm.ssub.with.overflow.i8(i8 %x, i8 %y)
-  %b = extractvalue {i8, i1} %a, 0
-  ret i8 %b
-}
-
-; CHECK-LABEL: @unchecked_operation.not(
-; CHECK-NEXT: %a = call { i8, i1 } @llvm.ssub.with.overflow.i8(i8 %x, i8 %y)
-; CHECK-NEXT: %b = extractvalue { i8, i1 } %a, 0
-define i8 @unchecked_operation.not(i8 %x, i8 %y) {
-  %a = call {i8, i1} @llvm.ssub.with.overflow.i8(i8 %x, i8 %y)
-  %b = extractvalue {i8, i1} %a, 0
-  %c = extractvalue {i8, i1} %a, 1
-  %d = select i1 %c, i8 %x, i8 %b
-  ret i8 %d
-}

@@ -13,6 +13,9 @@ use crate::ir::*;
 
 pub const NO_LANE: Refusal = "it computes with a type that no vector holds";
 
+/// How many operations on truths are done again in bytes.
+const MAX_TRUTH_DEPTH: usize = 3;
+
 /// What a row makes.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Make {
@@ -190,7 +193,21 @@ impl Cook<'_> {
 
     fn next_of(&mut self, carried: &Carried) -> Result<usize, Refusal> {
         let row = self.get(carried.next, u32::MAX)?;
-        Ok(self.resize(row, held_as(self.rows[row].ty), true))
+        Ok(if self.rows[row].ty == Type::I1 { self.as_byte(row, MAX_TRUTH_DEPTH) } else { row })
+    }
+
+    /// Computes a truth in bytes from the phi that holds it, so that the folds do not make that a phi of truths again.
+    fn as_byte(&mut self, row: usize, depth: usize) -> usize {
+        let is_truth =
+            |make: Make| matches!(make, Make::Carried(own) if self.editor[self.phis.carried[own].phi].ty == Type::I1);
+        match (self.rows[row].make, &self.rows[row].args[..]) {
+            (Make::Op(Op::ICmp(_)), &[byte, _]) if is_truth(self.rows[byte].make) => byte,
+            (Make::Op(op @ Op::Binary(BinaryOp::And | BinaryOp::Or | BinaryOp::Xor)), &[left, right]) if depth > 0 => {
+                let args = [left, right].map(|arg| self.as_byte(arg, depth - 1));
+                self.op(op, Type::I8, &args)
+            }
+            _ => self.resize(row, Type::I8, true),
+        }
     }
 
     fn is_not_zero(&mut self, row: usize) -> usize {

@@ -1,6 +1,5 @@
 //! Structs and arrays that are values.
 
-use crate::ir::BinaryOp;
 use crate::opt::fold::rules::identities::MAX_INSERTS;
 use crate::opt::fold::rules::prelude::*;
 
@@ -9,7 +8,6 @@ pub const RULES: &[Rule] = &[
     rule!(extract_past_insert, on::EXTRACT_VALUE, Merge, "extractvalue (insertvalue a, x, i), j = extractvalue a, j; or the rest of j, from x"),
     rule!(rebuilt_pair, on::INSERT_VALUE, Simplify, "a pair made of both fields of a, in order, is a"),
     rule!(checked_operation, on::EXTRACT_VALUE, NoLonger, "the fields of add.with.overflow(C, D) are constants; likewise - and *"),
-    rule!(unchecked_operation, on::EXTRACT_VALUE, NoLonger, "extractvalue add.with.overflow(x, y), 0 = x + y, if nothing else uses the call; likewise - and *"),
 ];
 
 fn extract_past_insert(cx: &mut Folder, extract: Node) -> Option<Value> {
@@ -39,8 +37,7 @@ fn rebuilt_pair(cx: &mut Folder, second: Node) -> Option<Value> {
     one.filter(|&whole| Some(whole) == other && cx.ty(whole) == second.ty)
 }
 
-/// The call that `extract` takes a field of, what it computes, and the flag that rules out its overflow.
-fn as_checked(cx: &Folder, extract: Node) -> Option<(Node, BinaryOp, Flags)> {
+fn checked_operation(cx: &mut Folder, extract: Node) -> Option<Value> {
     let call = matches!(cx.op(extract.args[0])?, Op::Call(_)).then(|| cx.node(extract.args[0]))??;
     let (op, flag) = match call.intrinsic? {
         Intrinsic::SaddWithOverflow => (Add, Flags::NSW),
@@ -51,16 +48,6 @@ fn as_checked(cx: &Folder, extract: Node) -> Option<(Node, BinaryOp, Flags)> {
         Intrinsic::UmulWithOverflow => (Mul, Flags::NUW),
         _ => return None,
     };
-    Some((call, op, flag))
-}
-
-fn unchecked_operation(cx: &mut Folder, extract: Node) -> Option<Value> {
-    let (call, op, _) = as_checked(cx, extract)?;
-    (cx.is_int(extract.args[1], 0) && cx.has_one_use(call.value)).then(|| cx.binary(op, call.args[0], call.args[1]))
-}
-
-fn checked_operation(cx: &mut Folder, extract: Node) -> Option<Value> {
-    let (call, op, flag) = as_checked(cx, extract)?;
     let (left, right) = (cx.as_int(call.args[0])?, cx.as_int(call.args[1])?);
     Some(match cx.is_int(extract.args[1], 0) {
         true => cx.number(extract.ty, crate::ir::int_binary(op, Flags::empty(), &left, &right)?),
