@@ -62,6 +62,9 @@ pub const VISITS_PER_BLOCK: usize = 24;
 pub const SELECT_ARM: usize = 2;
 /// The selects that replace one branch.
 pub const SELECTS: usize = 2;
+/// The same two, in a loop that searches or merges.
+pub const SEARCH_ARM: usize = 4;
+pub const SEARCH_SELECTS: usize = 4;
 pub const THREADED_INSTRUCTIONS: usize = 6;
 /// The edges before a block whose conditions may decide it.
 pub const THREADING_EDGES: usize = 4;

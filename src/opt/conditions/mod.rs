@@ -270,10 +270,15 @@ impl Conditions {
     /// facts speak of.
     fn phi_bounds(&self, facts: Facts, phi: Inst, full: Bounds, depth: u32) -> Option<Bounds> {
         let function = facts.function;
+        let unaided = Conditions::default();
+        let is_non_negative = |step: Value| unaided.bounds_at(facts, step, 1).is_non_negative();
         if let &[first, _, second, _] = function.operands(phi) {
             for (start, next) in [(first, second), (second, first)] {
-                let Some((_, step)) = as_offset(function, next).filter(|&(base, _)| base == phi.into()) else {
-                    continue;
+                // Only the sign of the step matters.
+                let step = match (as_offset(function, next), function.operands_if(next, Op::Binary(BinaryOp::Add))) {
+                    (Some((base, step)), _) if base == phi.into() => step,
+                    (_, Some(&[base, step])) if base == phi.into() && depth > 0 && is_non_negative(step) => 0,
+                    _ => continue,
                 };
                 let (flags, start) = (function[next.as_inst()?].flags, self.bounds_at(facts, start, depth));
                 let signed =
@@ -282,7 +287,6 @@ impl Conditions {
             }
         }
         (function.operands(phi).len() <= 8).then_some(())?;
-        let unaided = Conditions::default();
         function.incoming(phi).map(|(value, _)| unaided.bounds_at(facts, value, depth.min(1))).reduce(Bounds::either)
     }
 

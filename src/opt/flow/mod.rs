@@ -60,7 +60,7 @@ impl Ends {
 }
 
 #[rustfmt::skip]
-const STEPS: [(Parts, Ends, Step, &str); 15] = [
+const STEPS: [(Parts, Ends, Step, &str); 16] = [
     (Parts::all(), Ends::all(), blocks::remove_if_unreachable, "Number of unreachable blocks removed"),
     (Parts::all(), Ends::TEST, blocks::decide_branch, "Number of branches decided"),
     (Parts::all(), Ends::JUMP, blocks::join_successor, "Number of blocks joined to their predecessor"),
@@ -71,6 +71,7 @@ const STEPS: [(Parts, Ends, Step, &str); 15] = [
     (Parts::TIDY, Ends::BRANCH, common::hoist, "Number of branches whose arms began alike"),
     (Parts::TIDY, Ends::TEST, switches::join_tests, "Number of tests of one value joined"),
     (Parts::TIDY, Ends::SWITCH, switches::simplify, "Number of switches simplified"),
+    (Parts::LATE, Ends::BRANCH, selects::join_accesses, "Number of accesses joined ahead of a branch"),
     (Parts::TIDY, Ends::BRANCH, selects::form_selects, "Number of branches turned into selects"),
     (Parts::TIDY, Ends::BRANCH, selects::join_conditions, "Number of branches joined"),
     (Parts::LATE, Ends::SWITCH, tables::look_up, "Number of switches turned into tables"),

@@ -6,7 +6,7 @@ use super::{Flow, Parts};
 use crate::edit::{Editor, Use};
 use crate::ir::*;
 use crate::opt::conditions::as_compare;
-use crate::opt::limits;
+use crate::opt::{Goal, limits};
 
 /// Whether `inst` is cheap, and harmless where it was not meant to run. Poison from it stays in an unchosen arm.
 pub fn is_cheap(editor: &Editor, inst: Inst) -> bool {
@@ -46,13 +46,77 @@ fn is_predictable(editor: &Editor, branch: Inst) -> bool {
     editor.branch_weights(branch).is_some_and(|[taken, skipped]| taken.min(skipped) < taken.max(skipped) / 100)
 }
 
+/// Whether `head` begins a loop that is one choice by what it has loaded, as a search or a merge is. No predictor can
+/// learn that branch, so it is worth more to be rid of.
+fn is_search(flow: &Flow, head: Block) -> bool {
+    let editor = &*flow.editor;
+    let is_loaded = |&operand: &Value| {
+        editor.home_of(operand) == Some(head)
+            && operand.as_inst().is_some_and(|own| matches!(editor[own].op, Op::Load(_)))
+    };
+    let goes_round = |block: Block| editor.successors(block).any(|to| to == head);
+    flow.parts.contains(Parts::LATE)
+        && flow.goal == Goal::Speed
+        && flow.headers.contains(head)
+        && editor.branch_of(head).is_some_and(|(condition, yes, no)| {
+            let join = editor.jump_target(yes).unwrap_or(yes);
+            let compare = condition.as_inst().filter(|&own| matches!(editor[own].op, Op::ICmp(_) | Op::FCmp(_)));
+            (no == join || editor.jump_target(no) == Some(join))
+                && goes_round(join)
+                && compare.is_some_and(|compare| editor.operands(compare).iter().any(is_loaded))
+        })
+}
+
+/// Makes one access, before the branch of a search, of the one that each arm has. The rest can then become selects.
+pub fn join_accesses(flow: &mut Flow, head: Block) -> Option<()> {
+    let editor = &*flow.editor;
+    let (condition, yes, no) = editor.branch_of(head).filter(|_| is_search(flow, head))?;
+    let [kept, other] = [yes, no].map(|arm| {
+        let is_short =
+            editor.only_way_in(arm) == Some(head) && editor.insts_of(arm).nth(limits::SEARCH_ARM + 2).is_none();
+        let mut costly = editor.insts_of(arm).filter(|&inst| !is_cheap(editor, inst));
+        costly.next().filter(|&first| is_short && editor.facts().is_plain_access(first) && costly.count() == 1)
+    });
+    let (kept, other, join) = (kept?, other?, editor.jump_target(yes)?);
+    let types = |inst: Inst| editor.operands(inst).iter().map(|&operand| editor.type_of(operand));
+    let is_alike =
+        (editor[kept].op, editor[kept].ty) == (editor[other].op, editor[other].ty) && types(kept).eq(types(other));
+    let is_few = editor.phis(join).nth(limits::SEARCH_SELECTS).is_none();
+    (is_alike && is_few && !is_predictable(editor, editor.terminator(head))).then_some(())?;
+    let (position, editor) = (Position::Before(editor.terminator(head)), &mut *flow.editor);
+    for (arm, access) in [(yes, kept), (no, other)] {
+        while let Some(inst) = editor.first(arm).filter(|&inst| inst != access) {
+            editor.hoist(inst, position);
+        }
+    }
+    for index in 0..editor.operands(kept).len() {
+        let [one, another] = [kept, other].map(|access| editor.operands(access)[index]);
+        let chosen = if one == another { one } else { editor.at_end(head).select(condition, one, another) };
+        editor.set_operand(Use { user: kept, index }, chosen);
+    }
+    editor.keep_common(kept, other);
+    editor.move_to(kept, position);
+    if editor[other].ty == Type::VOID {
+        editor.erase_dead(other)
+    } else {
+        editor.replace(other, kept.into())
+    }
+    flow.revisit_around(head);
+    Some(())
+}
+
 /// Turns a diamond or a triangle into selects.
 pub fn form_selects(flow: &mut Flow, head: Block) -> Option<()> {
     let editor = &*flow.editor;
     let (condition, yes, no) = editor.branch_of(head)?;
+    let (most_arm, most_selects) = if is_search(flow, head) {
+        (limits::SEARCH_ARM, limits::SEARCH_SELECTS)
+    } else {
+        (limits::SELECT_ARM, limits::SELECTS)
+    };
     let follow = |arm: Block| match editor
         .jump_target(arm)
-        .and_then(|next| Some((next, cheap_arm(editor, head, arm, limits::SELECT_ARM)?)))
+        .and_then(|next| Some((next, cheap_arm(editor, head, arm, most_arm)?)))
     {
         Some((next, cost)) => (next, arm, cost),
         None => (arm, head, 0),
@@ -76,7 +140,7 @@ pub fn form_selects(flow: &mut Flow, head: Block) -> Option<()> {
     let is_scalar = |&(phi, ..): &(Inst, Value, Value)| {
         editor[phi].ty.is_int() || editor[phi].ty.is_ptr() || editor[phi].ty.is_float()
     };
-    (chosen.len() <= limits::SELECTS && chosen.iter().all(is_scalar)).then_some(())?;
+    (chosen.len() <= most_selects && chosen.iter().all(is_scalar)).then_some(())?;
     (chosen.is_empty() || !is_predictable(editor, editor.terminator(head))).then_some(())?;
     let editor = &mut *flow.editor;
     [taken.1, skipped.1].into_iter().filter(|&arm| arm != head).for_each(|arm| speculate(editor, head, arm));

@@ -183,6 +183,22 @@ impl<'a> Loads<'a> {
         is_new_life.then(|| Content::Whole(editor.pool().intern(ty, Constant::Undef).into()))
     }
 
+    /// A choice of values for a load through a choice of pointers, as `std::max` makes, if both have been accessed.
+    fn chosen(&mut self, editor: &mut Editor, flow: &Flow, load: Inst, place: &Place) -> Option<Value> {
+        let &[condition, yes, no] = editor.operands_if(editor.operands(load)[0], Op::Select)? else { return None };
+        let (block, ty) = (editor.block_of(load)?, editor[load].ty);
+        let [yes, no] = [yes, no].map(|pointer| {
+            let own = Place { tag: place.tag, ..self.aliasing.place_at(editor, pointer, place.size) };
+            let earlier = self.nearest(editor, flow, &Key::new(own.address, ty), block)?;
+            self.is_unchanged_since(editor, flow, earlier.state, &own).then_some(earlier.inst)
+        });
+        let [yes, no] = [yes?, no?].map(|access| {
+            (editor[access].ty == ty).then(|| editor.keep_loose_attachments(access, load));
+            accessed_value(editor, access)
+        });
+        Some(editor.before(load).select(condition, yes, no))
+    }
+
     /// What the nearest write to `place` left there, if it is on a straight line before the current instruction.
     fn nearest_content(&mut self, editor: &mut Editor, place: &Place, ty: Type) -> Option<Content> {
         let mut state = self.state;
@@ -249,6 +265,9 @@ impl Walk<'_, '_, '_> {
             .then(|| loads.nearest_content(editor, &place, ty))
             .flatten()
             .map(|content| content.value(editor, load, ty));
+        if value.is_none() {
+            value = loads.chosen(editor, &self.flow, load, &place);
+        }
         if value.is_none() && self.parts.contains(Parts::MERGES) {
             value = loads.merge_paths(editor, &mut self.flow, load, &place, self.is_certain);
         }

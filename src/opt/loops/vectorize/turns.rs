@@ -5,7 +5,7 @@ use crate::edit::{Editor, Emitter};
 use crate::ir::{IntPredicate::*, *};
 use crate::opt::conditions::{Conditions, as_compare};
 use crate::opt::limits;
-use crate::opt::loops::counters::{Test, guards_of};
+use crate::opt::loops::counters::{Counter, Test, guards_of};
 use crate::opt::loops::linear::{on_first_turn, step_of};
 
 pub struct Turns {
@@ -17,7 +17,8 @@ pub struct Turns {
     back_edges: Option<u64>,
 }
 
-/// A way out, which is not taken while a value that each turn moves by `step` passes `predicate` against `bound`.
+/// A way out, which is not taken while `tested` passes `predicate` against `bound`. Each turn moves the first by `step`
+/// more than the second.
 #[derive(Clone, Copy)]
 struct Exit {
     block: Block,
@@ -35,15 +36,23 @@ impl Exit {
         let (condition, yes, _) = editor.branch_of(block).filter(|_| nest.dominates(block, latch))?;
         let (predicate, left, right) = as_compare(editor, condition)?;
         let predicate = if nest.contains(shape, yes) { predicate } else { predicate.inverse() };
-        let (predicate, tested, bound) = [(predicate, left, right), (predicate.swapped(), right, left)]
-            .into_iter()
-            .find(|&(.., bound)| candidate.is_invariant(editor, bound))?;
+        let (predicate, tested, bound) = match candidate.is_invariant(editor, left) {
+            true => (predicate.swapped(), right, left),
+            false => (predicate, left, right),
+        };
         let (test, ty) = (Test::at(editor, nest, shape, block), editor.type_of(tested));
-        let step = test.map(|test| test.counter.step).or_else(|| {
-            let fits = |step: &i64| Some(65 - step.unsigned_abs().leading_zeros()) < ty.int_bits();
-            step_of(editor, candidate, tested, limits::ADDRESS_STEPS).filter(fits)
+        let [own, other] = [tested, bound].map(|value| {
+            let counter = Counter::behind(editor, shape, value).map(|(counter, _)| counter.step);
+            counter.or_else(|| step_of(editor, candidate, value, limits::ADDRESS_STEPS))
         });
-        let step = step.filter(|&step| step != 0 && (ty == Type::PTR || ty.is_int()))?;
+        // Two values that go towards each other stay between their starts until they meet.
+        let is_order = matches!(
+            (own?.signum(), other?.signum(), predicate),
+            (1, -1, Ult | Ule | Slt | Sle) | (-1, 1, Ugt | Uge | Sgt | Sge)
+        );
+        let bits = (ty == Type::PTR || ty.is_int()).then(|| editor.module.types.layout().scalar_bits(ty))?;
+        let fits = |step: &i64| *step != 0 && 64 - step.unsigned_abs().leading_zeros() < bits;
+        let step = own?.checked_sub(other?).filter(|step| fits(step) && (other == Some(0) || is_order))?;
         let ends = match predicate {
             Slt | Sle => step > 0,
             Ugt | Uge | Sgt | Sge => step < 0,
@@ -57,8 +66,10 @@ impl Exit {
     /// How often the test passes before the value reaches or crosses its bound, or else counts down to zero.
     /// Up to then it cannot have wrapped.
     fn emit_sure_passes(&self, emit: &mut Emitter, candidate: Candidate) -> Value {
-        let first = on_first_turn(emit, candidate, self.tested);
-        let [first, bound] = [first, self.bound].map(|value| emit.as_integer(value));
+        let [first, bound] = [self.tested, self.bound].map(|value| {
+            let first = on_first_turn(emit, candidate, value);
+            emit.as_integer(first)
+        });
         let distance = match (self.step > 0, self.predicate) {
             (true, _) => emit.binary(BinaryOp::Sub, bound, first),
             (false, Ult | Ule) => first,
