@@ -57,7 +57,8 @@ done:
 ; LICM: br i1 %more
 ; LICM: store i32 %new, ptr @total
 ; UNSWITCH-LABEL: @invariants(
-; UNSWITCH: freeze i1 %is_rare
+; UNSWITCH-NOT: freeze
+; UNSWITCH: br i1 %is_rare
 ; UNSWITCH-DAG: br i1 true
 ; UNSWITCH-DAG: br i1 false
 define void @invariants(ptr noalias %p, i32 %x, i1 %is_rare, i1 %enters) {

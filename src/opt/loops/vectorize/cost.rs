@@ -72,7 +72,7 @@ fn scalar_cost(make: Make, is_by_constant: bool) -> u64 {
         Make::Op(Op::CondBr | Op::Switch) => BRANCH,
         Make::Call(Intrinsic::Fabs | Intrinsic::Bswap | Intrinsic::Fshl | Intrinsic::Fshr) => 1,
         Make::Call(Intrinsic::SaddSat | Intrinsic::SsubSat | Intrinsic::UaddSat | Intrinsic::UsubSat) => 3,
-        Make::Call(Intrinsic::Minnum | Intrinsic::Maxnum) => 5,
+        Make::Call(Intrinsic::Minnum | Intrinsic::Maxnum | Intrinsic::Ctpop) => 5,
         Make::Call(_) | Make::Op(Op::Cast(CastOp::SiToFp | CastOp::UiToFp)) => 2,
         _ => 1,
     }
@@ -168,7 +168,7 @@ impl Model<'_> {
     fn setup(&self, recipe: &Recipe) -> u64 {
         let each = |row: &Row| match row.make {
             Make::Carried(_) => JOIN,
-            _ if row.is_constant() => 0,
+            _ if row.is_constant => 0,
             _ => u64::from(row.is_fixed) * LANE_MOVE,
         };
         TURN + CHECK * self.memory.checks.len() as u64 + recipe.rows.iter().map(each).sum::<u64>()
@@ -250,7 +250,7 @@ impl Model<'_> {
         let fitting: u64 = masks.map(|&mask| self.resize_cost(self.bits(rows, mask), bits, lanes, 1)).sum();
         let is_from_mask = row.args.first().is_some_and(|&arg| rows[arg].ty == Type::I1);
         let last = row.args.last().map(|&arg| &rows[arg]);
-        let is_by_constant = last.is_some_and(Row::is_constant);
+        let is_by_constant = last.is_some_and(|last| last.is_constant);
         let packed = match row.make {
             Make::Load(touch) | Make::Store(touch) => {
                 Some(self.access_cost(&self.memory.touches[touch], recipe.is_mirrored, lanes))
@@ -269,13 +269,11 @@ impl Model<'_> {
             }
             Make::Op(Op::Cast(SExt | Trunc)) => Some(self.resize_cost(from, bits, lanes, 2)),
             // One instruction multiplies halves into whole lanes.
-            Make::Op(Op::Binary(Mul))
-                if bits >= 32
-                    && row.flags == Flags::NUW
-                    && is_by_constant
-                    && rows[row.args[0]].make == Make::Op(Op::Cast(ZExt)) =>
-            {
+            Make::Op(Op::Binary(Mul)) if bits >= 32 && row.args.iter().all(|&arg| self.is_half(rows, arg)) => {
                 Some(2 * registers)
+            }
+            Make::Op(Op::Binary(UDiv | SDiv | URem | SRem)) => {
+                self.division_cost(rows, row).map(|each| each * registers)
             }
             // The processor converts only signed lanes of 32 bits.
             Make::Op(Op::Cast(cast @ (SiToFp | UiToFp | FpToSi | FpToUi))) => {
@@ -295,6 +293,36 @@ impl Model<'_> {
         fitting + packed.unwrap_or(u64::from(lanes) * (scalar_cost(row.make, is_by_constant) + moved * LANE_MOVE))
     }
 
+    /// The number in every lane of a row that is a constant of the loop, or its extension.
+    fn number(&self, rows: &[Row], index: usize) -> Option<i64> {
+        match rows[index].make {
+            Make::Splat(value) => self.editor.as_int(value)?.to_i64(),
+            Make::Op(Op::Cast(CastOp::ZExt | CastOp::SExt)) => self.number(rows, rows[index].args[0]),
+            _ => None,
+        }
+    }
+
+    /// Whether a factor fits the multiplier of half its width: signed words, or unsigned double words.
+    fn is_half(&self, rows: &[Row], index: usize) -> bool {
+        let widths = (self.bits(rows, index), rows[index].args.first().map(|&source| self.bits(rows, source)));
+        match (rows[index].make, widths) {
+            (Make::Op(Op::Cast(CastOp::SExt)), (32, _)) => true,
+            (Make::Op(Op::Cast(CastOp::ZExt)), (32, Some(8)) | (64, _)) => true,
+            _ => self.number(rows, index).is_some_and(|number| (0..1 << (widths.0 / 2 - 1)).contains(&number)),
+        }
+    }
+
+    /// For one register. Only a positive constant divides a whole one, by shifts or by the high half of a product.
+    fn division_cost(&self, rows: &[Row], row: &Row) -> Option<u64> {
+        let divisor = self.number(rows, row.args[1]).filter(|&divisor| divisor > 1)?;
+        let bits = row.ty.int_bits().filter(|&bits| bits <= 32)?;
+        let quotient = if divisor.count_ones() == 1 { 4 } else { 5 + if bits == 16 { 1 } else { 5 } };
+        let is_remainder = matches!(row.make, Make::Op(Op::Binary(URem | SRem)));
+        let product =
+            self.register_cost(Make::Op(Op::Binary(if quotient == 4 { Shl } else { Mul })), bits, true, true)?;
+        Some(quotient + if is_remainder { product + 1 } else { 0 })
+    }
+
     /// What an operation on one register costs, unless it is done lane by lane. The two truths are of its last operand.
     fn register_cost(&self, make: Make, bits: u32, is_uniform: bool, is_constant: bool) -> Option<u64> {
         use Intrinsic::*;
@@ -308,7 +336,7 @@ impl Model<'_> {
             (Make::Op(Op::Binary(Shl | LShr | AShr)), _) => {
                 (is_uniform && bits > 8 || self.unit.has_avx2 && bits >= 32).then_some(1)?
             }
-            (Make::Op(Op::Binary(UDiv | SDiv | URem | SRem | FRem)), _) => return None,
+            (Make::Op(Op::Binary(FRem)), _) => return None,
             (Make::Op(Op::Binary(FDiv)) | Make::Call(Sqrt), _) => 8,
             (Make::Op(Op::ICmp(predicate)), _) => {
                 let plain = if bits < 64 {
@@ -331,6 +359,10 @@ impl Model<'_> {
             (Make::Call(SaddSat | SsubSat | UaddSat | UsubSat), ..32) | (Make::Call(Fabs), _) => 1,
             (Make::Call(UaddSat | UsubSat), 32) => 5,
             (Make::Call(Fshl | Fshr), 16..) if is_constant => 4,
+            (Make::Call(Minnum | Maxnum), _) => 5,
+            (Make::Call(Copysign), _) => 3,
+            (Make::Call(Ctpop), _) => [12, 6][usize::from(has_sse41)] + 2 * u64::from(bits.ilog2() - 3),
+            (Make::Call(Bswap | Floor | Ceil | Trunc | Rint | Nearbyint | Roundeven), _) if has_sse41 => 1,
             (Make::Call(_), _) => return None,
             _ => 1,
         })

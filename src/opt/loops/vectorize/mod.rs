@@ -12,7 +12,6 @@ mod body;
 mod checks;
 mod cost;
 mod dependence;
-mod expand;
 mod hints;
 mod narrow;
 mod phis;

@@ -120,9 +120,9 @@ impl Narrowing<'_> {
             (Op::Binary(shift @ (LShr | AShr)), _) => count().map(|count| {
                 round((result + count).min(self.fit(operands[0], shift == AShr)).max(count + 1)).max(result)
             }),
-            // Dividing the least number by -1 would overflow in fewer bits.
+            // Dividing the least number by -1 would overflow in fewer bits. The back end wants a positive divisor.
             (Op::Binary(op @ (UDiv | URem | SDiv | SRem)), _) if editor.facts().is_speculatable(inst) => {
-                fit_all(operands, matches!(op, SDiv | SRem))
+                fit_all(&operands[..1], matches!(op, SDiv | SRem)).max(fit_all(&operands[1..], true))
             }
             (_, Some(Intrinsic::Umin | Intrinsic::Umax)) => fit_all(&operands[1..], false),
             (_, Some(Intrinsic::Smin | Intrinsic::Smax)) => fit_all(&operands[1..], true),

@@ -9,7 +9,7 @@ use super::narrow::{Width, Widths};
 use super::phis::{Carried, Phis};
 use super::{Candidate, Refusal};
 use crate::edit::{Editor, distinct};
-use crate::ir::*;
+use crate::ir::{BinaryOp::*, *};
 
 pub const NO_LANE: Refusal = "it computes with a type that no vector holds";
 
@@ -44,12 +44,8 @@ pub struct Row {
     pub model: Inst,
     /// Whether it is the same in every lane of every turn, and so is made before the loop.
     pub is_fixed: bool,
-}
-
-impl Row {
-    pub fn is_constant(&self) -> bool {
-        matches!(self.make, Make::Splat(value) if value.as_const().is_some()) || matches!(self.make, Make::Number(_))
-    }
+    /// Whether it is a constant too, once the folds have seen it.
+    pub is_constant: bool,
 }
 
 pub struct Recipe {
@@ -79,13 +75,13 @@ pub fn lane_operands(intrinsic: Intrinsic) -> Option<usize> {
 /// The lanes that run a block or take an edge; `None` for all.
 type Mask = Option<usize>;
 
-pub struct Cook<'a> {
-    pub editor: &'a Editor<'a>,
+struct Cook<'a> {
+    editor: &'a Editor<'a>,
     candidate: Candidate<'a>,
     phis: &'a Phis,
     memory: &'a Memory,
     widths: &'a Widths,
-    pub rows: Vec<Row>,
+    rows: Vec<Row>,
     /// The row that holds each value, and whether its sign extends it. `None` while that is being made.
     made: HashMap<Inst, Option<(usize, bool)>>,
     masks: HashMap<Block, Mask>,
@@ -128,7 +124,7 @@ fn at_most(ty: Type, bits: u32) -> Type {
 }
 
 impl Cook<'_> {
-    pub fn row(&mut self, make: Make, ty: Type, flags: Flags, args: &[usize]) -> usize {
+    fn row(&mut self, make: Make, ty: Type, flags: Flags, args: &[usize]) -> usize {
         let is_same = |row: &Row| (row.make, row.ty, row.flags) == (make, ty, flags) && row.args[..] == *args;
         let is_access = matches!(make, Make::Load(_) | Make::Store(_));
         if let Some(index) = self.rows.iter().position(is_same).filter(|_| !is_access) {
@@ -140,19 +136,24 @@ impl Cook<'_> {
             Make::Op(_) | Make::Call(_) => args.iter().all(|&arg| self.rows[arg].is_fixed),
             Make::Counter(_) | Make::Carried(_) | Make::Store(_) => false,
         };
-        self.rows.push(Row { make, ty, flags, args: args.into(), model: self.model, is_fixed });
+        let is_constant = match make {
+            Make::Splat(value) => value.as_const().is_some(),
+            Make::Load(_) => false,
+            _ => is_fixed && args.iter().all(|&arg| self.rows[arg].is_constant),
+        };
+        self.rows.push(Row { make, ty, flags, args: args.into(), model: self.model, is_fixed, is_constant });
         self.rows.len() - 1
     }
 
-    pub fn op(&mut self, op: Op, ty: Type, args: &[usize]) -> usize {
+    fn op(&mut self, op: Op, ty: Type, args: &[usize]) -> usize {
         self.row(Make::Op(op), ty, Flags::empty(), args)
     }
 
-    pub fn number(&mut self, ty: Type, number: i64) -> usize {
+    fn number(&mut self, ty: Type, number: i64) -> usize {
         self.row(Make::Number(number), ty, Flags::empty(), &[])
     }
 
-    pub fn resize(&mut self, row: usize, to: Type, is_signed: bool) -> usize {
+    fn resize(&mut self, row: usize, to: Type, is_signed: bool) -> usize {
         let (from, extension) = (self.rows[row].ty, if is_signed { CastOp::SExt } else { CastOp::ZExt });
         match (self.rows[row].make, to.int_bits().cmp(&from.int_bits())) {
             (_, std::cmp::Ordering::Equal) => row,
@@ -202,7 +203,7 @@ impl Cook<'_> {
             |make: Make| matches!(make, Make::Carried(own) if self.editor[self.phis.carried[own].phi].ty == Type::I1);
         match (self.rows[row].make, &self.rows[row].args[..]) {
             (Make::Op(Op::ICmp(_)), &[byte, _]) if is_truth(self.rows[byte].make) => byte,
-            (Make::Op(op @ Op::Binary(BinaryOp::And | BinaryOp::Or | BinaryOp::Xor)), &[left, right]) if depth > 0 => {
+            (Make::Op(op @ Op::Binary(And | Or | Xor)), &[left, right]) if depth > 0 => {
                 let args = [left, right].map(|arg| self.as_byte(arg, depth - 1));
                 self.op(op, Type::I8, &args)
             }
@@ -230,12 +231,12 @@ impl Cook<'_> {
             for case in operands[2..].chunks_exact(2).filter(|case| (case[1] == to.into()) != is_first) {
                 let number = self.get(case[0], u32::MAX)?;
                 let hit = self.op(Op::ICmp(IntPredicate::Eq), Type::I1, &[tested, number]);
-                any = Some(any.map_or(hit, |any| self.op(Op::Binary(BinaryOp::Or), Type::I1, &[any, hit])));
+                any = Some(any.map_or(hit, |any| self.op(Op::Binary(Or), Type::I1, &[any, hit])));
             }
             taken = any.unwrap_or(truths[0]);
         }
         if is_first == (editor[end].op == Op::Switch) {
-            taken = self.op(Op::Binary(BinaryOp::Xor), Type::I1, &[taken, truths[1]]);
+            taken = self.op(Op::Binary(Xor), Type::I1, &[taken, truths[1]]);
         }
         // The condition may be poison in the lanes that do not get to it.
         Ok(Some(mask.map_or(taken, |mask| self.op(Op::Select, Type::I1, &[mask, taken, truths[0]]))))
@@ -249,7 +250,7 @@ impl Cook<'_> {
         if !self.candidate.nest.dominates(block, self.candidate.latch) {
             for from in distinct(self.editor.predecessors(block).iter().copied()) {
                 let edge = self.edge_mask(from, block)?.unwrap_or_else(|| self.number(Type::I1, 1));
-                mask = Some(mask.map_or(edge, |mask| self.op(Op::Binary(BinaryOp::Or), Type::I1, &[mask, edge])));
+                mask = Some(mask.map_or(edge, |mask| self.op(Op::Binary(Or), Type::I1, &[mask, edge])));
             }
         }
         self.masks.insert(block, mask);
@@ -259,9 +260,7 @@ impl Cook<'_> {
     fn select(&mut self, mask: Mask, yes: usize, no: usize) -> usize {
         let Some(mask) = mask.filter(|_| yes != no) else { return yes };
         let args = match (self.rows[mask].make, &self.rows[mask].args[..]) {
-            (Make::Op(Op::Binary(BinaryOp::Xor)), &[inner, ones]) if self.rows[ones].make == Make::Number(1) => {
-                [inner, no, yes]
-            }
+            (Make::Op(Op::Binary(Xor)), &[inner, ones]) if self.rows[ones].make == Make::Number(1) => [inner, no, yes],
             _ => [mask, yes, no],
         };
         self.op(Op::Select, self.rows[yes].ty, &args)
@@ -315,11 +314,18 @@ impl Cook<'_> {
             Op::Binary(_) if self.candidate.is_conditional(editor, inst) && !editor.facts().is_speculatable(inst) => {
                 return Err("it divides on only some turns, and that could trap on the others");
             }
+            // The back end divides nothing narrower than a word.
+            Op::Binary(division @ (UDiv | URem | SDiv | SRem)) if ty == Type::I8 => {
+                let [left, right] = [self.get(operands[0], bits)?, self.get(operands[1], bits)?];
+                let args = [left, right].map(|row| self.resize(row, Type::I16, matches!(division, SDiv | SRem)));
+                let wide = self.op(op, Type::I16, &args);
+                self.resize(wide, ty, false)
+            }
             // Only a compare makes a mask.
             Op::Cast(CastOp::Trunc) if whole == Type::I1 => {
                 let source = self.get(operands[0], bits)?;
                 let one = self.number(self.rows[source].ty, 1);
-                let bit = self.op(Op::Binary(BinaryOp::And), self.rows[source].ty, &[source, one]);
+                let bit = self.op(Op::Binary(And), self.rows[source].ty, &[source, one]);
                 self.is_not_zero(bit)
             }
             Op::Cast(cast @ (CastOp::ZExt | CastOp::SExt | CastOp::Trunc)) => {
@@ -331,8 +337,7 @@ impl Cook<'_> {
                 let inputs = intrinsic.and_then(lane_operands).map_or(operands, |count| &operands[1..=count]);
                 let args: SmallVec<[usize; 3]> =
                     inputs.iter().map(|&own| self.get(own, bits)).collect::<Result<_, _>>()?;
-                let make = intrinsic.map_or(Make::Op(op), Make::Call);
-                self.expand(make, flags, inputs, &args).unwrap_or_else(|| self.row(make, ty, flags, &args))
+                self.row(intrinsic.map_or(Make::Op(op), Make::Call), ty, flags, &args)
             }
         };
         let row = self.resize(row, at_most(whole, width.result), width.is_signed);

@@ -58,6 +58,20 @@ LOOP(looks_up_some, u32, u32) { u32 s = 0; for (int i = 0; i < n; i++) if (a[i] 
 LOOP(stores_either_way, u32, u32) { for (int i = 0; i < n; i++) { u32 v = b[i]; if (v & 1) a[i] = v + k + i; else a[i] = v >> 3; } return 0; }
 // WHY-NEXT: it does {{.*}} turns at once, after a check
 LOOP(strides, int, int) { for (int i = 0; i < n; i++) a[2 * i] = 1e9f / (b[3 * i] | 1) / (k + 1) / 3; return 0; }
+// WHY-NEXT: it does 8 turns at once, after a check
+LOOP(takes_a_column, u32, u32) { for (long i = 0; i < n; i++) a[i] ^= (b[i * (k % 3 - 1) + 70] + k) >> 3; return 0; }
+// WHY-NEXT: it does 8 turns at once, after a check
+LOOP(meets_in_the_middle, u32, u32) { for (u32 *p = a, *q = a + n; p < q; p++, q--) { u32 t = *p; *p = *q, *q = t; } return 0; }
+// WHY-NEXT: it does 8 turns at once{{$}}
+LOOP(checks_a_sum, u32, u32) { for (long i = 0; i < n; i++) { if (i + k >= 60ul) return i; a[i] ^= 1; } return 0; }
+// WHY-NEXT: it does 32 turns at once{{$}}
+LOOP(holds_a_truth, u8, u8) { _Bool any = 0; for (int i = 0; i < n; i++) any |= a[i] == 7; return any; }
+// WHY-NEXT: it does 32 turns at once{{$}}
+LOOP(switches, u8, u8) { for (int i = 0; i < n; i++) { u8 c = a[i]; switch (c & 7) { case 1: case 5: c ^= 64; break; case 2: c += 9; } a[i] = c; } return 0; }
+// WHY-NEXT: it does 16 turns at once{{$}}
+LOOP(takes_digits, u8, u8) { for (int i = 0; i < n; i++) a[i] %= 10; return 0; }
+// WHY-NEXT: it does 16 turns at once{{$}}
+LOOP(is_not_unrolled, u8, u8) { for (int i = 0; i < 16; i++) a[i] += k; return 0; }
 
 // WHY-NEXT: a turn depends on memory
 LOOP(reaches_back_three, u32, u32) { for (int i = 0; i < n; i++) a[i + 3] = a[i] + 1; return 0; }
@@ -84,7 +98,8 @@ static void *const loops[] = {
     adds, goes_down, reverses, steps_pointers, averages, capitalises, clamps, distances, extremes, sums_some, flags,
     differences, keeps_last, leaves_early, reads_one_place, writes_one_place, reaches_back_four, wraps_its_index,
     looks_up_some, stores_either_way, strides, reaches_back_three, hashes, prefix_sums, sums_floats, stores_some,
-    loads_some, divides_some, divides, searches, gathers, 0,
+    loads_some, divides_some, divides, searches, gathers, takes_a_column, meets_in_the_middle, checks_a_sum, holds_a_truth,
+    switches, takes_digits, is_not_unrolled, 0,
 };
 
 int main(void) {
