@@ -95,7 +95,8 @@ impl Item {
 
 /// The alignment that the `byval` memory and the wide vectors among some placed arguments need of the stack.
 pub fn strictest(items: &[Item]) -> Align {
-    let is_demanding = |item: &&Item| item.marks.contains(Marks::BY_VAL) || item.part.is_wide() && !item.is_in_registers();
+    let is_demanding =
+        |item: &&Item| item.marks.contains(Marks::BY_VAL) || item.part.is_wide() && !item.is_in_registers();
     items.iter().filter(is_demanding).map(|item| item.align).max().unwrap_or_default()
 }
 

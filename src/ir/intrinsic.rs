@@ -67,6 +67,7 @@ intrinsics! {
     EhSjljLongjmp = "eh.sjlj.longjmp": ANY,
     EhSjljSetjmp = "eh.sjlj.setjmp": ANY,
     EhTypeidFor = "eh.typeid.for": PURE,
+    EhUnwindInit = "eh.unwind.init": ANY,
     Exp = "exp": PURE,
     Exp10 = "exp10": PURE,
     Exp2 = "exp2": PURE,

@@ -219,9 +219,7 @@ impl Backend {
                             .all_insts()
                             .any(|inst| function.intrinsic(module, inst) == Some(Intrinsic::WriteRegister))
                 };
-                if subtargets.common.machine.keeps_gp
-                    && (function.calls.values().any(must_jump) || writes_register())
-                {
+                if subtargets.common.machine.keeps_gp && (function.calls.values().any(must_jump) || writes_register()) {
                     self.findings().loses_gp = true;
                 }
             }

@@ -54,7 +54,9 @@ struct Flags {
 }
 
 pub fn main(words: impl Iterator<Item = OsString>) -> ExitCode {
-    common::run_on(words, |flags: Flags| Session::run(flags.threads, flags.time_passes, |session| work(&flags, session)))
+    common::run_on(words, |flags: Flags| {
+        Session::run(flags.threads, flags.time_passes, |session| work(&flags, session))
+    })
 }
 
 fn work(flags: &Flags, session: &mut Session) -> Result<(), Stop> {

@@ -141,7 +141,9 @@ impl<'a> Legalizer<'a> {
         }
         let ir::Name::Text(name) = global.name else { return None };
         match (self.module.symbols.get(name), function.call_args(inst)) {
-            (name, _) if let Some(name) = name.strip_prefix(b"llvm.") => Some(self.native(inst, &String::from_utf8_lossy(name))),
+            (name, _) if let Some(name) = name.strip_prefix(b"llvm.") => {
+                Some(self.native(inst, &String::from_utf8_lossy(name)))
+            }
             (b"bcmp", &[left, right, size])
                 if global.is_declaration() && ty == Type::I32 && self.allows_builtins(inst) =>
             {

@@ -1,14 +1,14 @@
 //! The target's own intrinsics, and the float intrinsics that some processors have an instruction for.
 
 use super::*;
-use crate::codegen::lir::{Rounding, VectorOp};
+use crate::codegen::lir::{NativeKind, Rounding, VectorOp};
 use crate::codegen::{Held, Native};
 use crate::ir::Intrinsic;
 
 impl Legalizer<'_> {
     /// A call of `llvm.NAME`, which is of no other kind. The verifier has not checked its signature.
     pub(super) fn native(&mut self, inst: Inst, name: &str) -> Val {
-        let reason = match self.cx.isa.native(name).map(|native| self.native_call(inst, &native)) {
+        let reason = match self.cx.isa.native(name).map(|native| self.native_call(inst, native)) {
             Ok(Some(result)) => return result,
             Ok(None) => " with these arguments and this result".to_owned(),
             Err(reason) => reason,
@@ -16,7 +16,14 @@ impl Legalizer<'_> {
         self.refuse_value(format_args!("the intrinsic `llvm.{name}`{reason}"), self.function[inst].ty)
     }
 
-    fn native_call(&mut self, inst: Inst, native: &Native) -> Option<Val> {
+    fn native_call(&mut self, inst: Inst, mut native: Native) -> Option<Val> {
+        // Such a call may read the rounding mode and raise exceptions.
+        if let Op::Native(_, kind @ NativeKind::Pure) = &mut native.op
+            && self.module.has_attr(self.site(inst).fn_attrs, AttrKind::StrictFp)
+        {
+            *kind = NativeKind::Effect;
+        }
+        let native = &native;
         let (ty, operands) = (self.function[inst].ty, self.function.call_args(inst));
         let args: Vec<Val> = operands.iter().map(|&operand| self.get(operand)).collect();
         if !native.is_doubled {
@@ -29,7 +36,11 @@ impl Legalizer<'_> {
         let mut halves = Vec::new();
         for index in 0..2 {
             let half = |&arg: &Val| {
-                if arg.ty.is_vector() { Some(Val::single(halved(self, arg.ty)?, self.part(arg, index))) } else { Some(arg) }
+                if arg.ty.is_vector() {
+                    Some(Val::single(halved(self, arg.ty)?, self.part(arg, index)))
+                } else {
+                    Some(arg)
+                }
             };
             let args: Vec<Val> = args.iter().map(half).collect::<Option<_>>()?;
             halves.push(self.native_node(native, halved(self, ty)?, &args)?);
@@ -39,7 +50,8 @@ impl Legalizer<'_> {
 
     fn native_node(&mut self, native: &Native, ty: Type, args: &[Val]) -> Option<Val> {
         (args.len() == native.params.len()).then_some(())?;
-        let args: Parts = args.iter().zip(&native.params).map(|(&arg, &held)| self.hold(arg, held)).collect::<Option<_>>()?;
+        let args: Parts =
+            args.iter().zip(&native.params).map(|(&arg, &held)| self.hold(arg, held)).collect::<Option<_>>()?;
         // A gather's last argument is the scale of an address.
         if let ([.., Held::Address, _, _, Held::Immediate], Some(&scale)) = (&native.params[..], args.last()) {
             matches!(self.b.func.as_int(scale), Some(1 | 2 | 4 | 8)).then_some(())?;
@@ -109,7 +121,9 @@ impl Legalizer<'_> {
             Intrinsic::Floor => Op::FRound(Rounding::Down),
             Intrinsic::Ceil => Op::FRound(Rounding::Up),
             Intrinsic::Trunc => Op::FRound(Rounding::TowardZero),
-            Intrinsic::Rint | Intrinsic::Nearbyint => Op::FRound(Rounding::Current { signals: intrinsic == Intrinsic::Rint }),
+            Intrinsic::Rint | Intrinsic::Nearbyint => {
+                Op::FRound(Rounding::Current { signals: intrinsic == Intrinsic::Rint })
+            }
             _ => return None,
         };
         let (part, count) = self.shape(ty);

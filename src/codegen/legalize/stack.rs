@@ -306,7 +306,9 @@ impl Legalizer<'_> {
     pub(super) fn end_frame(&mut self) {
         let func = &mut self.b.func;
         let if_calling = matches!(self.cx.requests.frame_pointer, FramePointer::NonLeaf { .. }) && !func.naked;
-        func.frame_pointer |= (if_calling || self.frame.sets_stack_pointer && !func.naked) && self.frame.has_calls && !self.frame.shuns_pointer;
+        func.frame_pointer |= (if_calling || self.frame.sets_stack_pointer && !func.naked)
+            && self.frame.has_calls
+            && !self.frame.shuns_pointer;
         if let Some(span) = self.frame.lends_pointer.filter(|_| func.frame_pointer && self.frame.shuns_pointer) {
             let error = Diagnostic::error(span, "cannot compile `ghccc` in a function that needs a frame pointer");
             self.error.get_or_insert(error.note("the convention takes the frame pointer's register for itself"));

@@ -148,7 +148,9 @@ pub enum Rounding {
     Up,
     TowardZero,
     /// As the rounding mode says. Only this may raise the inexact exception, and only if `signals`.
-    Current { signals: bool },
+    Current {
+        signals: bool,
+    },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

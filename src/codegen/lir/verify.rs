@@ -67,7 +67,14 @@ impl Checker<'_> {
             "has a type that the target lacks",
         )?;
         require(self.is_well_typed(op, &args, &results), "has the wrong arguments or results")?;
-        let legal_for = if matches!(op, Op::Store(_) | Op::MaskedStore | Op::CmpWide(_) | Op::Vector(VectorOp::Signs | VectorOp::Extract(_))) { args[0] } else { ty };
+        let legal_for = if matches!(
+            op,
+            Op::Store(_) | Op::MaskedStore | Op::CmpWide(_) | Op::Vector(VectorOp::Signs | VectorOp::Extract(_))
+        ) {
+            args[0]
+        } else {
+            ty
+        };
         require(!is_optional(op) || self.isa.is_legal(op, legal_for), "is not legal on this target")?;
         let edges = data.edges.len();
         let has_its_edges = match op {

@@ -88,7 +88,9 @@ impl Numbering<'_> {
         let entry = self.available.entry(hash(node), |&(other, _)| key(other) == key(node), |&(other, _)| hash(other));
         let (earlier, calls) = entry.or_insert((node, self.calls)).into_mut();
         let is_worth_sharing = match func[node].op {
-            Op::Cmp(_) | Op::FCmp(_) | Op::CmpWide(_) | Op::Native(_, NativeKind::Condition) => func[*earlier].block == block && *calls == self.calls,
+            Op::Cmp(_) | Op::FCmp(_) | Op::CmpWide(_) | Op::Native(_, NativeKind::Condition) => {
+                func[*earlier].block == block && *calls == self.calls
+            }
             op => *calls == self.calls || is_costly(op),
         };
         if *earlier != node && is_worth_sharing && self.flow.dominates(func[*earlier].block, block) {

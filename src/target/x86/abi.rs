@@ -203,7 +203,9 @@ impl Abi for SystemV {
         let bits = ty.vector_len().map(|len| u64::from(len) * u64::from(layout.scalar_bits(ty).max(8)));
         let is_single_or_double = matches!(ty, Type::FLOAT | Type::DOUBLE);
         match self.features.level() {
-            Level::Avx512 if bits > Some(256) => Some("a vector argument or result of more than 256 bits under AVX-512"),
+            Level::Avx512 if bits > Some(256) => {
+                Some("a vector argument or result of more than 256 bits under AVX-512")
+            }
             level
                 if level >= Level::Sse2
                     && is_single_or_double

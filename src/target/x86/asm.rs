@@ -240,7 +240,9 @@ impl<'w> Printer<'_, 'w> {
             _ => bits.max(8).next_power_of_two(),
         };
         match (reg.index().checked_sub(xmm(0).index()), self.modifier) {
-            (Some(number), _) if self.modifier == b't' || self.modifier == 0 && bits > 128 => self.out.text("ymm").int(number as i64),
+            (Some(number), _) if self.modifier == b't' || self.modifier == 0 && bits > 128 => {
+                self.out.text("ymm").int(number as i64)
+            }
             (Some(number), b'g') => self.out.text("zmm").int(number as i64),
             (Some(number), _) => self.out.text("xmm").int(number as i64),
             (None, b'h') => self.out.text(HIGH_BYTES[reg.index()]),

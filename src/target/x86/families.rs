@@ -89,8 +89,7 @@ pub const fn from_bytes(opcode: u32) -> [Variant; 3] {
 }
 
 pub const fn from_words(opcode: u32) -> [Variant; 2] {
-    let [dwords, qwords] =
-        [op(P66 | opcode, const { &[V, part(8)] }), op(P66 | (opcode + 1), const { &[V, part(4)] })];
+    let [dwords, qwords] = [op(P66 | opcode, const { &[V, part(8)] }), op(P66 | (opcode + 1), const { &[V, part(4)] })];
     [dwords.sized(Dword), qwords.sized(Quad)]
 }
 
@@ -126,7 +125,6 @@ pub const fn narrowing(code: u32) -> [Variant; 2] {
 pub const fn blend_by_signs(size: Size, legacy: u32, vex: u32) -> [Variant; 2] {
     [op(P66 | legacy, &[V, H, W, XMM0]).sized(size).only(LEGACY), op(P66 | vex, &[V, H, W, L]).sized(size).only(VEX)]
 }
-
 
 pub const G_B_E: [&[Operand]; 2] = [&[g(Long), b(Long), e(Long, 4)], &[g(Quad), b(Quad), e(Quad, 8)]];
 pub const G_E_B: [&[Operand]; 2] = [&[g(Long), e(Long, 4), b(Long)], &[g(Quad), e(Quad, 8), b(Quad)]];

@@ -206,7 +206,9 @@ impl Features {
         match (level, EXTENSIONS.iter().find(|each| each.0 == name)) {
             _ if name == "soft-float" => self.has.set(Has::HARD_FLOAT, !on),
             (Some(index), _) if on => self.raise(LEVELS[index].1),
-            (Some(index), _) => self.level = self.level.min(index.checked_sub(1).map_or(Level::None, |at| LEVELS[at].1)),
+            (Some(index), _) => {
+                self.level = self.level.min(index.checked_sub(1).map_or(Level::None, |at| LEVELS[at].1))
+            }
             (_, Some(&(_, own, level, base))) if on => {
                 self.raise(level);
                 self.has |= own | base;
@@ -242,9 +244,12 @@ impl Features {
     /// Whether the feature `name`, which changes the code, is on.
     pub fn is_on(self, name: &str) -> bool {
         let is_level = |&(own, level): &(&str, Level)| own == name && self.level() >= level;
-        let is_extension = |&(own, bit, level, _): &(&str, Has, Level, Has)| own == name && self.has(bit) && self.level() >= level;
+        let is_extension =
+            |&(own, bit, level, _): &(&str, Has, Level, Has)| own == name && self.has(bit) && self.level() >= level;
         // Before LLVM 14, `crc32` was part of SSE4.2.
-        LEVELS.iter().any(is_level) || EXTENSIONS.iter().any(is_extension) || name == "crc32" && self.level >= Level::Sse42
+        LEVELS.iter().any(is_level)
+            || EXTENSIONS.iter().any(is_extension)
+            || name == "crc32" && self.level >= Level::Sse42
     }
 
     /// What both have.

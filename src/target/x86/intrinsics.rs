@@ -3,9 +3,9 @@
 use super::config::X86;
 use super::real::Vex;
 use super::registers::{AX, CX, DX};
+use super::table::Cond;
 use super::table::Opcode::{self, *};
 use super::table::Size::{self, Bare, Byte, Double, Doubles, Dword, Long, Quad, Single, Singles, Word};
-use super::table::Cond;
 use super::variant::{Class, Field, Operand, Variant};
 use crate::codegen::lir::{NativeKind, Op, Ty, VectorOp};
 use crate::codegen::{Held, Native, Reg};
@@ -40,7 +40,10 @@ pub enum Usage {
     Test(Cond),
     Compare(FloatPredicate),
     /// A comparison of strings, each maybe followed by its length.
-    Text { has_lengths: bool, gives: Text },
+    Text {
+        has_lengths: bool,
+        gives: Text,
+    },
     Carry,
     /// It gives a number and whether that is valid.
     Random,
@@ -327,9 +330,11 @@ const FEATURES: [(&str, &str); 22] = [
 fn refused_extension(name: &str) -> Option<&'static str> {
     let starts = |prefixes: &[&str]| prefixes.iter().any(|prefix| name.starts_with(prefix));
     // These of SSE and SSSE3 take or give an MMX register.
-    let is_on_mmx = starts(&["sse.cvtpi", "sse.pshuf.w"]) || name.ends_with("2pi") || name.starts_with("ssse3.") && !name.ends_with(".128");
+    let is_on_mmx = starts(&["sse.cvtpi", "sse.pshuf.w"])
+        || name.ends_with("2pi")
+        || name.starts_with("ssse3.") && !name.ends_with(".128");
     match () {
-        () if starts(&["avx512", "avx10"])=> Some("AVX-512"),
+        () if starts(&["avx512", "avx10"]) => Some("AVX-512"),
         () if starts(&["mmx.", "3dnow"]) || is_on_mmx => Some("MMX"),
         () if starts(&["tile", "tdp", "tcmm", "ldtile", "sttile", "cast."]) => Some("AMX"),
         () => None,
@@ -352,7 +357,10 @@ impl Entry {
     }
 
     pub fn ends_in_immediate(&self) -> bool {
-        self.variants().next().and_then(|variant| variant.operands.last()).is_some_and(|last| last.field == Field::Immediate)
+        self.variants()
+            .next()
+            .and_then(|variant| variant.operands.last())
+            .is_some_and(|last| last.field == Field::Immediate)
     }
 
     /// Its parameters and its results. `vex` tells which of its names it goes by.
@@ -408,7 +416,10 @@ impl X86 {
     pub(super) fn intrinsic(&self, name: &str) -> Result<Native, String> {
         let name = name.strip_prefix("x86.").ok_or_else(String::new)?;
         // These do the same to each 128 bits, and libraries have them beside their narrower forms.
-        if let Some(stem) = name.strip_suffix(".512").filter(|_| ["pclmul", "aesni", "vgf2p8"].iter().any(|start| name.starts_with(start))) {
+        if let Some(stem) = name
+            .strip_suffix(".512")
+            .filter(|_| ["pclmul", "aesni", "vgf2p8"].iter().any(|start| name.starts_with(start)))
+        {
             return self.intrinsic(&format!("x86.{stem}.256")).map(|half| Native { is_doubled: true, ..half });
         }
         let found = ENTRIES.iter().enumerate().find_map(|(index, entry)| {

@@ -1,9 +1,9 @@
 //! The operands that each row of the table takes, in AT&T's order.
 
 use super::real::{Real, Vex};
-use super::variant::{Class, Field, Operand, Variant};
 use super::registers::{AX, CX, xmm};
 use super::table::{Form, LOCK, Opcode, Size};
+use super::variant::{Class, Field, Operand, Variant};
 use crate::codegen::Reg;
 
 /// What may stand as one operand.

@@ -8,9 +8,9 @@
 use super::inst::Relocation;
 use super::operands::{Slot, shapes};
 use super::real::{Address, Real, Vex};
-use super::variant::Traits;
 use super::registers::{NAMES, SP, xmm};
 use super::table::{Cond, Form, Opcode, Size};
+use super::variant::Traits;
 use crate::codegen::Reg;
 use crate::ir::Align;
 use crate::machine::{Label, Line, Place, Tag};
@@ -40,9 +40,15 @@ struct Parser {
 
 /// The lines of `text`, which starts in AT&T's syntax, for a processor whose addresses have the size `word`.
 /// `function` gives the place of a function by its symbol. `labels` is the last number that a [`Tag::Inner`] label has.
-pub fn parse(text: &[u8], word: Size, labels: &mut u32, function: impl Fn(&str) -> Option<Place>) -> Option<Vec<Line<Real>>> {
+pub fn parse(
+    text: &[u8],
+    word: Size,
+    labels: &mut u32,
+    function: impl Fn(&str) -> Option<Place>,
+) -> Option<Vec<Line<Real>>> {
     let code = str::from_utf8(text).ok()?.lines().map(|line| line.split('#').next().unwrap_or_default());
-    let statements: Vec<&str> = code.flat_map(|line| line.split(';')).flat_map(|text| text.split_inclusive(':')).collect();
+    let statements: Vec<&str> =
+        code.flat_map(|line| line.split(';')).flat_map(|text| text.split_inclusive(':')).collect();
     let names: Vec<&str> = statements.iter().filter_map(|text| text.trim().strip_suffix(':')).collect();
     let mut locals = Locals { names, first: *labels + 1, passed: 0 };
     *labels += locals.names.len() as u32;
@@ -65,15 +71,19 @@ pub fn parse(text: &[u8], word: Size, labels: &mut u32, function: impl Fn(&str) 
             ["rep", "nop"] => Line::Inst(Real::bare(Opcode::Pause)),
             ["fstp", "%st(0)"] => Line::Inst(Real::bare(Opcode::FstpTop)),
             [mnemonic] if let Some(opcode) = parser.flags_transfer(mnemonic) => Line::Inst(Real::bare(opcode)),
-            ["jmp", name] if !parser.is_intel => {
-                Line::Inst(Real::bare(Opcode::Jmp).target(locals.find(name).or_else(|| function(name))?, Relocation::None))
-            }
-            [mnemonic, name] if !parser.is_intel && let Some(rest) = mnemonic.strip_prefix('j') => {
+            ["jmp", name] if !parser.is_intel => Line::Inst(
+                Real::bare(Opcode::Jmp).target(locals.find(name).or_else(|| function(name))?, Relocation::None),
+            ),
+            [mnemonic, name]
+                if !parser.is_intel
+                    && let Some(rest) = mnemonic.strip_prefix('j') =>
+            {
                 let (cond, _) = conditions(rest).find(|(_, suffix)| suffix.is_empty())?;
                 Line::Inst(Real::conditional(Opcode::J, cond).target(locals.find(name)?, Relocation::None))
             }
             [first, ..] => {
-                let operands = words.split_off((1 + usize::from(matches!(first, "lock" | "rep"))).min(words.len())).join(" ");
+                let operands =
+                    words.split_off((1 + usize::from(matches!(first, "lock" | "rep"))).min(words.len())).join(" ");
                 Line::Inst(parser.instruction(&words.join(" "), &operands)?)
             }
         };
@@ -204,7 +214,9 @@ impl Parser {
             let rest = mnemonic.strip_prefix(str::from_utf8(opcode.row().name.as_bytes()).ok()?)?;
             let mut forms = shapes(opcode, self.word).filter(|(inst, _)| (inst.vex != Vex::None) == has_vex);
             forms.find_map(|(inst, slots)| match opcode.is_conditional() {
-                true => conditions(rest).find_map(|(cond, rest)| self.fit(Real { cond, ..inst }, &slots, rest, &operands)),
+                true => {
+                    conditions(rest).find_map(|(cond, rest)| self.fit(Real { cond, ..inst }, &slots, rest, &operands))
+                }
                 false => self.fit(inst, &slots, rest, &operands),
             })
         })
@@ -239,7 +251,9 @@ fn add(inst: Real, (&slot, &operand): (&Slot, &Operand)) -> Option<Real> {
         {
             inst.sized(reg, size)
         }
-        (Slot::Vector(own) | Slot::VectorOrMemory(own), Operand::Register(reg, size)) if size == own => inst.sized(reg, size),
+        (Slot::Vector(own) | Slot::VectorOrMemory(own), Operand::Register(reg, size)) if size == own => {
+            inst.sized(reg, size)
+        }
         (Slot::Only(only, its_size), Operand::Register(reg, size)) if (reg, size) == (only, its_size) => {
             inst.sized(reg, size)
         }
@@ -274,7 +288,8 @@ mod tests {
                 let Line::Inst(inst) = line else { continue };
                 let is_jump = matches!(inst.opcode.row().form, Form::Transfer(..) | Form::JumpIf);
                 let is_absolute = inst.parts.contains(&Part::Memory) && !inst.address.has_registers();
-                let is_odd = inst.opcode == Opcode::PaddedLea || inst.index_size(word) != word || inst.immediate >> 32 > 0;
+                let is_odd =
+                    inst.opcode == Opcode::PaddedLea || inst.index_size(word) != word || inst.immediate >> 32 > 0;
                 if !(is_jump || is_absolute || is_odd || inst.address.place.is_some()) {
                     let lines = parse(text(&inst).as_bytes(), word, &mut 0, |_| None).unwrap_or_default();
                     let [Line::Inst(read)] = lines[..] else { panic!("{} is not read", text(&inst)) };

@@ -100,7 +100,15 @@ impl Real {
     /// An instruction with no operands yet. Each of the methods below adds one.
     #[inline]
     pub fn new(opcode: Opcode, size: Size) -> Real {
-        Real { opcode, size, cond: Cond::O, parts: [Part::None; 4], vex: Vex::None, immediate: 0, address: Address::ZERO }
+        Real {
+            opcode,
+            size,
+            cond: Cond::O,
+            parts: [Part::None; 4],
+            vex: Vex::None,
+            immediate: 0,
+            address: Address::ZERO,
+        }
     }
 
     /// One with no suffix.

@@ -14,9 +14,13 @@ use conventions::Machine;
 
 pub fn tests() -> Vec<Trial> {
     let operations = |name: &str, targets: &'static str, flags: &'static [&str], features: operations::Features| {
-        test(format!("codegen/random/operations/{name}"), &["all-targets", "opt-22", "llc-22", processor(name)], move |folder| {
-            seeds(2).for_each(|seed| compare_operations(folder, seed, targets, flags, features));
-        })
+        test(
+            format!("codegen/random/operations/{name}"),
+            &["all-targets", "opt-22", "llc-22", processor(name)],
+            move |folder| {
+                seeds(2).for_each(|seed| compare_operations(folder, seed, targets, flags, features));
+            },
+        )
     };
     let mut trials = vec![
         operations("portable", "all", &[], operations::Features { x87: false, libm: true }),
@@ -29,7 +33,12 @@ pub fn tests() -> Vec<Trial> {
             &["-mattr=+soft-float"],
             operations::Features { x87: false, libm: false },
         ),
-        operations("avx2", "i686,x86-64", &["-mcpu=haswell", "-mattr=-fma"], operations::Features { x87: true, libm: true }),
+        operations(
+            "avx2",
+            "i686,x86-64",
+            &["-mcpu=haswell", "-mattr=-fma"],
+            operations::Features { x87: true, libm: true },
+        ),
         operations("mips1", "mipsel", &["-mcpu=mips1"], operations::Features { x87: false, libm: false }),
     ];
     trials.push(test("run/random/operations", &["x86-64", "opt-22", "llc-22"], |folder| {
@@ -44,9 +53,13 @@ pub fn tests() -> Vec<Trial> {
         })
     }));
     trials.extend(MACHINES.map(|(name, machine)| {
-        test(format!("codegen/random/conventions/{name}"), &[machine.target, "llc-22", processor(name)], move |folder| {
-            seeds(1).for_each(|seed| mix_with_llc(folder, seed, machine));
-        })
+        test(
+            format!("codegen/random/conventions/{name}"),
+            &[machine.target, "llc-22", processor(name)],
+            move |folder| {
+                seeds(1).for_each(|seed| mix_with_llc(folder, seed, machine));
+            },
+        )
     }));
     trials
 }

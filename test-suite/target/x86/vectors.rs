@@ -19,7 +19,8 @@ pub fn tests() -> Vec<Trial> {
                 assert_eq!(expected.lines().count(), count, "seed {seed}");
                 for flags in runs {
                     let printed = run(flags);
-                    let wrong: Vec<_> = expected.lines().zip(printed.lines()).filter(|(a, b)| a != b).take(20).collect();
+                    let wrong: Vec<_> =
+                        expected.lines().zip(printed.lines()).filter(|(a, b)| a != b).take(20).collect();
                     assert!(printed == expected, "seed {seed}, {flags}: {wrong:#?}");
                 }
             }
@@ -143,15 +144,22 @@ fn shuffles(lane: &str, len: usize, rng: &mut Rng) -> Vec<String> {
         (0..len).map(|lane| lane + coarse[lane] % 2 * len).collect(),
         (0..len).map(|lane| (coarse[lane / step] / step * step + lane % step) % (2 * len)).collect(),
         (0..len).map(|lane| (coarse[lane / step] / step * step + lane % step) % len).collect(),
-        (0..len).map(|lane| (lane / per_half * per_half + coarse[lane] % per_half) % len + coarse[0] % 2 * len).collect(),
-        (0..len).map(|lane| (lane / per_half * per_half + coarse[lane % per_half] % per_half) % len + lane % 2 * len).collect(),
+        (0..len)
+            .map(|lane| (lane / per_half * per_half + coarse[lane] % per_half) % len + coarse[0] % 2 * len)
+            .collect(),
+        (0..len)
+            .map(|lane| (lane / per_half * per_half + coarse[lane % per_half] % per_half) % len + lane % 2 * len)
+            .collect(),
         (0..len).map(|lane| if lane % per_half + step < per_half { lane + step } else { len + lane }).collect(),
         (0..len).map(|lane| if lane % (2 * step) == 0 { len } else { lane - 1 }).collect(),
         (0..2 * len).collect(),
     ];
     let case = |mask: Vec<usize>| {
         let (count, entries) = (mask.len(), mask.iter().map(|lane| format!("i32 {lane}")).collect::<Vec<_>>());
-        format!("<{count} x E>: %r = shufflevector T %a, T {{%b|zeroinitializer}}, <{count} x i32> <{}>", entries.join(", "))
+        format!(
+            "<{count} x E>: %r = shufflevector T %a, T {{%b|zeroinitializer}}, <{count} x i32> <{}>",
+            entries.join(", ")
+        )
     };
     let insertion = format!("T: %c = extractelement T %b, i32 1; %r = insertelement T %a, E %c, i32 {{0|{start}}}");
     masks.into_iter().map(case).chain([insertion]).collect()
@@ -243,7 +251,8 @@ fn program(lane: &str, is_wide: bool, rng: &mut Rng) -> (String, usize) {
     let data: Vec<String> = (0..200).map(|_| format!("{lane} {}", number(lane, rng))).collect();
     let mut module = format!("@data = global [200 x {lane}] [{}]{DRIVER}", data.join(", "));
     let (mut calls, full) = (Vec::new(), 128 / bits(lane));
-    let lengths = if is_wide { [full, 3 * full / 2, 2 * full, 4 * full] } else { [3, (full / 2).max(2), full, 2 * full] };
+    let lengths =
+        if is_wide { [full, 3 * full / 2, 2 * full, 4 * full] } else { [3, (full / 2).max(2), full, 2 * full] };
     for len in lengths {
         for case in cases(lane, len, rng) {
             let ((result, body), number) = (case.split_once(':').expect("a case has a type"), calls.len());

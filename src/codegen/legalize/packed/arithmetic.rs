@@ -131,7 +131,11 @@ impl Legalizer<'_> {
         }
         if ty.lane_bytes() == 2 {
             let excess = self.pairwise(V::SubSaturating { signed: false }, left, right);
-            return if predicate == Ult { self.pairwise(V::Sub, left, excess) } else { self.pairwise(V::Add, excess, right) };
+            return if predicate == Ult {
+                self.pairwise(V::Sub, left, excess)
+            } else {
+                self.pairwise(V::Add, excess, right)
+            };
         }
         let mask = self.compare_lanes(predicate, left, right);
         self.blend(mask, left, right)
@@ -188,7 +192,13 @@ impl Legalizer<'_> {
         Some(self.extreme_lanes(predicate, left, right))
     }
 
-    pub(super) fn packed_intrinsic(&mut self, intrinsic: Intrinsic, flags: Flags, ty: Type, args: &[Val]) -> Option<Val> {
+    pub(super) fn packed_intrinsic(
+        &mut self,
+        intrinsic: Intrinsic,
+        flags: Flags,
+        ty: Type,
+        args: &[Val],
+    ) -> Option<Val> {
         let packed = self.packed_type(args.first()?.ty)?;
         match (intrinsic, args) {
             (_, &[vector]) if ty.is_int() && !ty.is_vector() => self.reduce_registers(intrinsic, vector),

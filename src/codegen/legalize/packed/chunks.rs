@@ -22,7 +22,9 @@ impl Legalizer<'_> {
     pub(super) fn join(&mut self, low: Value, high: Value) -> Value {
         let (func, ty) = (&self.b.func, self.b.ty(low).with_width(true));
         let whole = match (func.as_half(low), func.vector_bytes(low), func.vector_bytes(high)) {
-            (Some((whole, false)), ..) if func[high].op == Op::Undef || func.as_half(high) == Some((whole, true)) => whole,
+            (Some((whole, false)), ..) if func[high].op == Op::Undef || func.as_half(high) == Some((whole, true)) => {
+                whole
+            }
             (_, Some(low), Some(high)) => self.byte_constant(true, |at| if at < 16 { low[at] } else { high[at - 16] }),
             _ => self.across(V::Join, ty, &[low, high]),
         };

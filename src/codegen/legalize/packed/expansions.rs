@@ -94,7 +94,8 @@ impl Legalizer<'_> {
         };
         if self.has(V::ShuffleBytes, Ty::I8x16) {
             let table = self.byte_constant(is_wide, |place| (place % 16).count_ones() as u8);
-            let counts = fields(self, value, 4, 0x0f).map(|nibbles| self.packed(V::ShuffleBytes, Ty::I8x16, &[table, nibbles]));
+            let counts =
+                fields(self, value, 4, 0x0f).map(|nibbles| self.packed(V::ShuffleBytes, Ty::I8x16, &[table, nibbles]));
             return self.packed(V::Add, Ty::I8x16, &counts);
         }
         [(1, 0x55), (2, 0x33), (4, 0x0f)].into_iter().fold(value, |counts, (bits, mask)| {

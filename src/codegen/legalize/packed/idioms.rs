@@ -135,7 +135,8 @@ impl Legalizer<'_> {
     /// A product of numbers that fit 16 signed bits is a sum of two products, if one factor's high half is zero.
     fn product_of_words(&mut self, ty: Type, factors: [ir::Value; 2]) -> Option<Val> {
         let is_small = |value: ir::Value| {
-            self.extension_of(value, false, 8).is_some() || self.splat_of(value).is_some_and(|n| (0..0x8000).contains(&n))
+            self.extension_of(value, false, 8).is_some()
+                || self.splat_of(value).is_some_and(|n| (0..0x8000).contains(&n))
         };
         let fits = |value: ir::Value| is_small(value) || self.extension_of(value, true, 16).is_some();
         let [a, b] = if is_small(factors[1]) { [factors[1], factors[0]] } else { factors };

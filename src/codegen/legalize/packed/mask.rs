@@ -114,7 +114,12 @@ impl Legalizer<'_> {
         }
     }
 
-    pub(super) fn compare_float_lanes(&mut self, predicate: FloatPredicate, left: Value, right: Value) -> Option<Value> {
+    pub(super) fn compare_float_lanes(
+        &mut self,
+        predicate: FloatPredicate,
+        left: Value,
+        right: Value,
+    ) -> Option<Value> {
         use FloatPredicate::*;
         let (op, predicates) = match predicate {
             False | True => return None,
@@ -202,7 +207,8 @@ impl Legalizer<'_> {
         let mut ty = self.shape(mask.ty).0;
         let mut registers = self.parts(mask);
         if !self.is_legal(Op::Vector(V::Signs), ty) {
-            (ty, registers) = (ty.narrow(), (0..self.chunk_count(mask.ty)).map(|index| self.chunk(mask, index)).collect());
+            (ty, registers) =
+                (ty.narrow(), (0..self.chunk_count(mask.ty)).map(|index| self.chunk(mask, index)).collect());
         }
         let signs = registers.into_iter().map(|register| {
             let source = self.recast(self.with_signs_of(register, ty), ty);
@@ -257,10 +263,17 @@ impl Legalizer<'_> {
     }
 
     /// An `llvm.masked.load` or `llvm.masked.store` of whole registers, if the processor has those.
-    pub(in crate::codegen::legalize) fn packed_masked_access(&mut self, inst: Inst, data: Val, pointer: Val, stores: bool) -> Option<Val> {
+    pub(in crate::codegen::legalize) fn packed_masked_access(
+        &mut self,
+        inst: Inst,
+        data: Val,
+        pointer: Val,
+        stores: bool,
+    ) -> Option<Val> {
         let (ty, op) = (self.packed_type(data.ty)?, if stores { Op::MaskedStore } else { Op::MaskedLoad });
         // The mask's lanes past the end of the vector are unspecified.
-        (self.is_legal(op, ty) && len_of(data.ty).is_multiple_of(ty.lane_count()) && pointer.ty == Type::PTR).then_some(())?;
+        (self.is_legal(op, ty) && len_of(data.ty).is_multiple_of(ty.lane_count()) && pointer.ty == Type::PTR)
+            .then_some(())?;
         let operands = self.function.call_args(inst);
         let mask = self.mask(operands[operands.len() - 2 + usize::from(stores)], self.bits(data.ty));
         let (base, mut loaded) = (self.address_in(pointer), Parts::new());

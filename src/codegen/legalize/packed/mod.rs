@@ -6,13 +6,13 @@
 
 mod arithmetic;
 mod chunks;
-mod idioms;
 mod expansions;
-mod zeros;
+mod idioms;
 mod mask;
 mod resize;
 mod shuffle;
 mod wide_shuffle;
+mod zeros;
 
 use self::resize::Extension;
 use super::vector::len_of;
@@ -190,7 +190,8 @@ impl Legalizer<'_> {
     fn byte_constant(&mut self, is_wide: bool, byte: impl Fn(usize) -> u8) -> Value {
         let ty = Ty::I32x4.with_width(is_wide);
         let dword = |index: usize| i32::from_le_bytes(std::array::from_fn(|within| byte(4 * index + within)));
-        let dwords: Vec<Value> = (0..ty.lane_count() as usize).map(|index| self.b.int(Ty::I32, dword(index).into())).collect();
+        let dwords: Vec<Value> =
+            (0..ty.lane_count() as usize).map(|index| self.b.int(Ty::I32, dword(index).into())).collect();
         self.across(V::Build, ty, &dwords)
     }
 
@@ -209,11 +210,7 @@ impl Legalizer<'_> {
     /// The register of type `ty` that starts with `lanes`.
     pub(super) fn pack(&mut self, ty: Ty, lanes: &[Val]) -> Value {
         let scalars: Parts = lanes.iter().flat_map(|&lane| self.parts(lane)).collect();
-        if lanes[0].count > 1 {
-            self.pack_words(ty, &scalars)
-        } else {
-            self.build_register(ty, &scalars)
-        }
+        if lanes[0].count > 1 { self.pack_words(ty, &scalars) } else { self.build_register(ty, &scalars) }
     }
 
     pub(super) fn with_packed_lane(&mut self, vector: Val, index: u32, element: Val) -> Val {

@@ -35,7 +35,8 @@ impl Legalizer<'_> {
 
     fn extended_lanes(&mut self, vector: Val, bits: u32, extension: Extension) -> Option<Val> {
         let (ty, from) = (vector.ty.with_scalar(Type::int(bits)), self.bits(vector.ty) / 8);
-        let (op, (part, count)) = (V::Extend { signed: extension != Extension::Zero, from: from as u8 }, self.shape(ty));
+        let (op, (part, count)) =
+            (V::Extend { signed: extension != Extension::Zero, from: from as u8 }, self.shape(ty));
         let extend = |this: &mut Self, to: Ty, index: u32| {
             let source = this.bytes_from(vector, index * to.lane_count() * from);
             this.across(op, to, &[source])
@@ -122,7 +123,8 @@ impl Legalizer<'_> {
     /// `high * 2^16 + low`, where only the sum rounds.
     fn unsigned_to_floats(&mut self, vector: Val, ty: Type) -> Option<Val> {
         let high = self.each_register([vector], |this, [lanes]| Some(this.shifted(V::LShr, Ty::I32x4, lanes, 16)))?;
-        let [high, low] = [high, self.fitted(vector, 16, false)].map(|half| self.convert_lanes(V::IntToFloat, half, ty));
+        let [high, low] =
+            [high, self.fitted(vector, 16, false)].map(|half| self.convert_lanes(V::IntToFloat, half, ty));
         let scale = vec![self.float(ty.scalar(), 65536.0); len_of(ty) as usize];
         let scale = self.vector(ty, &scale);
         let high = self.packed_binary(BinaryOp::FMul, high, scale)?;

@@ -35,7 +35,9 @@ pub(super) fn sources(bytes: &[Option<(Value, u8)>]) -> impl Iterator<Item = Val
 /// A bit for each piece that comes from `second`, if all stay in their places within each `period` of them.
 pub(super) fn blend_bits(pieces: &[Option<(Value, u8)>], period: u8, second: Value) -> Option<u8> {
     (0..).zip(pieces).try_fold(0, |bits, (position, from): (u8, _)| match *from {
-        Some((register, piece)) => (piece == position % period).then_some(bits | u8::from(register == second) << position),
+        Some((register, piece)) => {
+            (piece == position % period).then_some(bits | u8::from(register == second) << position)
+        }
         None => Some(bits),
     })
 }
@@ -58,7 +60,8 @@ impl Legalizer<'_> {
         let (func, inner) = (&self.b.func, self.b.func.uncast(register));
         // On a 32-bit target, 64-bit lanes are built of words.
         let has_own_lanes = inner == register || func[register].ty.lane_bytes() > self.b.word.bytes();
-        matches!(func[inner].op, Op::Vector(V::Build) | Op::Undef) && has_own_lanes || func.vector_bytes(register).is_some()
+        matches!(func[inner].op, Op::Vector(V::Build) | Op::Undef) && has_own_lanes
+            || func.vector_bytes(register).is_some()
     }
 
     pub(super) fn packed_shuffle(&mut self, ty: Type, sources: [Val; 2], mask: ir::Value) -> Option<Val> {
@@ -132,7 +135,9 @@ impl Legalizer<'_> {
         if first == second {
             return match dwords {
                 _ if follows(bytes, |byte| (first, byte)) => Some(first),
-                Some(dwords) => Some(self.packed(V::Shuffle(order(dwords.map(|from| Some(from?.1)))), Ty::I32x4, &[first])),
+                Some(dwords) => {
+                    Some(self.packed(V::Shuffle(order(dwords.map(|from| Some(from?.1)))), Ty::I32x4, &[first]))
+                }
                 None => self.interleave(bytes, [first, first]).or_else(|| self.arrange_within(bytes, first)),
             };
         }
@@ -151,11 +156,16 @@ impl Legalizer<'_> {
     }
 
     fn arrange_with_zeros(&mut self, bytes: &Plan<16>, source: Value, zero: Value) -> Option<Value> {
-        let (place, from) = (0..).zip(bytes).find_map(|(place, &from): (i8, _)| Some((place, from.filter(|from| from.0 == source)?.1)))?;
+        let (place, from) = (0..)
+            .zip(bytes)
+            .find_map(|(place, &from): (i8, _)| Some((place, from.filter(|from| from.0 == source)?.1)))?;
         let count = place - from as i8;
         let is_shifted = |lane: u8| {
             let stays_in_lane = |byte: u8| (0..lane as i8).contains(&((byte % lane) as i8 - count));
-            follows(bytes, |byte| if stays_in_lane(byte) { (source, byte.wrapping_sub(count as u8)) } else { (zero, byte) })
+            follows(
+                bytes,
+                |byte| if stays_in_lane(byte) { (source, byte.wrapping_sub(count as u8)) } else { (zero, byte) },
+            )
         };
         match [8, 4, 2, 16].into_iter().find(|&lane| is_shifted(lane)) {
             Some(16) => return Some(self.packed(V::ShiftBytes(count), Ty::I8x16, &[source])),
@@ -193,7 +203,8 @@ impl Legalizer<'_> {
         let mut ways = [8, 4, 2, 1].into_iter().flat_map(|size| [(size, false), (size, true)]);
         let (size, high) = ways.find(|&(size, high): &(u8, bool)| {
             follows(bytes, |byte| {
-                let (side, from) = (usize::from(byte / size % 2), 8 * u8::from(high) + byte / size / 2 * size + byte % size);
+                let (side, from) =
+                    (usize::from(byte / size % 2), 8 * u8::from(high) + byte / size / 2 * size + byte % size);
                 (pair[side], if is_zero[side] { byte } else { from })
             })
         })?;
@@ -218,7 +229,9 @@ impl Legalizer<'_> {
     fn every_other(&mut self, bytes: &Plan<16>, pair: [Value; 2]) -> Option<Value> {
         let mut ways = [1, 2].into_iter().flat_map(|size| [(size, false), (size, true)]);
         let (size, odd) = ways.find(|&(size, odd): &(u8, bool)| {
-            follows(bytes, |byte| (pair[usize::from(byte / 8)], (byte % 8 / size * 2 + u8::from(odd)) * size + byte % size))
+            follows(bytes, |byte| {
+                (pair[usize::from(byte / 8)], (byte % 8 / size * 2 + u8::from(odd)) * size + byte % size)
+            })
         })?;
         let (lanes, bits, signed) = (Ty::of_lanes(2 * u32::from(size)), 8 * u32::from(size), size == 2);
         let fitted = pair.map(|source| {
@@ -235,7 +248,8 @@ impl Legalizer<'_> {
         for source in sources(bytes) {
             if !seen.contains(&source) && !self.b.func.is_filled_with(source, 0) {
                 let own = |place: usize| bytes[place % bytes.len()].filter(|&(register, _)| register == source);
-                let table = self.byte_constant(self.b.ty(source).is_wide(), |place| own(place).map_or(0x80, |from| from.1));
+                let table =
+                    self.byte_constant(self.b.ty(source).is_wide(), |place| own(place).map_or(0x80, |from| from.1));
                 let share = self.packed(V::ShuffleBytes, Ty::I8x16, &[source, table]);
                 total = Some(total.map_or(share, |total| self.pairwise(V::Or, total, share)));
                 seen.push(source);
@@ -263,7 +277,10 @@ impl Legalizer<'_> {
     fn merge(&mut self, bytes: &Plan<16>, pair: [Value; 2]) -> Option<Value> {
         let share = |source: Value| bytes.map(|from| from.filter(|&(register, _)| register == source));
         let moves = |source: Value| !follows(&share(source), |byte| (source, byte));
-        if moves(pair[0]) && moves(pair[1]) && let Some(merged) = self.look_up_bytes(bytes) {
+        if moves(pair[0])
+            && moves(pair[1])
+            && let Some(merged) = self.look_up_bytes(bytes)
+        {
             return Some(merged);
         }
         let arranged = [self.arrange(&share(pair[0]))?, self.arrange(&share(pair[1]))?];

@@ -50,7 +50,8 @@ impl Legalizer<'_> {
     /// A plan in which no byte leaves its half.
     fn within_halves(&mut self, bytes: &Plan<32>) -> Option<Value> {
         let (zero, mut local) = (self.splat(Ty::I32x8, 0), *bytes);
-        for (place, (register, byte)) in (0..).zip(&mut local).filter_map(|(place, from)| Some((place, from.as_mut()?))) {
+        for (place, (register, byte)) in (0..).zip(&mut local).filter_map(|(place, from)| Some((place, from.as_mut()?)))
+        {
             if self.b.func.is_filled_with(*register, 0) {
                 *register = zero;
             } else if !self.b.ty(*register).is_wide() || *byte / 16 != place / 16 {
@@ -84,14 +85,16 @@ impl Legalizer<'_> {
         if let Some(qwords) = coarser::<4>(bytes) {
             return Some(self.across(V::PermuteQwords(order(qwords.map(|from| Some(from?.1)))), Ty::I64x4, &[whole]));
         }
-        let indices = self.byte_constant(true, |place| dwords[place / 4].filter(|_| place % 4 == 0).map_or(0, |from| from.1));
+        let indices =
+            self.byte_constant(true, |place| dwords[place / 4].filter(|_| place % 4 == 0).map_or(0, |from| from.1));
         Some(self.across(V::PermuteDwords, Ty::I32x8, &[indices, whole]))
     }
 
     /// Two halves that do the same to different chunks, which are first joined into wide registers.
     fn after_pairing(&mut self, halves: &[Plan<16>; 2]) -> Option<Value> {
         let (low, high) = (at_most_two(sources(&halves[0]))?, at_most_two(sources(&halves[1]))?);
-        let as_low = halves[1].map(|from| from.map(|(chunk, byte)| (if chunk == high.0 { low.0 } else { low.1 }, byte)));
+        let as_low =
+            halves[1].map(|from| from.map(|(chunk, byte)| (if chunk == high.0 { low.0 } else { low.1 }, byte)));
         let both = agreed(&halves[0], &as_low).filter(|_| (low.0 == low.1) == (high.0 == high.1) && low != high)?;
         let first = self.join(low.0, high.0);
         let second = if low.0 == low.1 { first } else { self.join(low.1, high.1) };

@@ -32,7 +32,8 @@ impl Legalizer<'_> {
     fn zero_lanes(&self, register: Value, depth: u32) -> u8 {
         let (func, node) = (&self.b.func, self.b.func.uncast(register));
         let (Op::Vector(op), 1..) = (func[node].op, depth) else { return 0 };
-        let (of, has_qwords) = (|index| self.zero_lanes(func.arg(node, index), depth - 1), func[node].ty.lane_bytes() == 8);
+        let (of, has_qwords) =
+            (|index| self.zero_lanes(func.arg(node, index), depth - 1), func[node].ty.lane_bytes() == 8);
         let lanes = match op {
             V::Build => func.vector_bytes(node).map_or(0, |bytes| filled_lanes(&bytes, 0)),
             V::And => of(0) | of(1),
@@ -41,7 +42,9 @@ impl Legalizer<'_> {
             V::Half { high } => of(0) >> (4 * u8::from(high)),
             V::Extend { signed: false, .. } if has_qwords => HIGH_HALVES,
             V::LShr if has_qwords && func.as_int(func.arg(node, 1)).is_some_and(|count| count >= 32) => HIGH_HALVES,
-            V::Interleave { .. } if func[node].ty.lane_bytes() == 4 && func.is_filled_with(func.arg(node, 1), 0) => HIGH_HALVES,
+            V::Interleave { .. } if func[node].ty.lane_bytes() == 4 && func.is_filled_with(func.arg(node, 1), 0) => {
+                HIGH_HALVES
+            }
             V::Shuffle(order) => {
                 let zeros = of(0);
                 (0..8).map(|lane| (zeros >> source_of(order, lane) & 1) << lane).sum()
@@ -54,7 +57,8 @@ impl Legalizer<'_> {
     /// A register that agrees with `register` in the lanes that are `read`, made without the masks of the others.
     pub(super) fn unmasked(&mut self, register: Value, read: u8) -> Value {
         let (func, read) = (&self.b.func, read & self.all_lanes(register));
-        let keeps_all = |mask: Value| func.vector_bytes(mask).is_some_and(|bytes| read & !filled_lanes(&bytes, 0xff) == 0);
+        let keeps_all =
+            |mask: Value| func.vector_bytes(mask).is_some_and(|bytes| read & !filled_lanes(&bytes, 0xff) == 0);
         let node = func.uncast(register);
         match (func[node].op, func.args(node)) {
             (Op::Vector(V::And), &[value, mask]) if keeps_all(mask) => value,

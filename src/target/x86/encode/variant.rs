@@ -63,7 +63,8 @@ impl Encoding<'_, '_> {
         let code = |bytes: [u8; 3], byte: u8| bytes.iter().position(|&each| each == byte).map_or(0, |at| at as u8 + 1);
         let (map, is_wide) = (code([0x0f, 0x38, 0x3a], map), variant.traits.contains(Traits::W));
         let extensions = fields.extensions(&inst.address);
-        let tail = (!fields.vvvv & 15) << 3 | u8::from(inst.vex == Vex::Ymm) << 2 | code([0x66, 0xf3, 0xf2], variant.prefix);
+        let tail =
+            (!fields.vvvv & 15) << 3 | u8::from(inst.vex == Vex::Ymm) << 2 | code([0x66, 0xf3, 0xf2], variant.prefix);
         let out = self.out.bytes();
         out.extend(Some(segment_prefix(inst)).filter(|&prefix| prefix != 0));
         if map == 1 && !is_wide && extensions & 3 == 0 {

@@ -169,7 +169,9 @@ impl Expander<'_, '_> {
 
     fn machine(&mut self, op: &Instruction, inst: &Inst<Instruction>, operands: &[Operand], hint: Hint) {
         let first = || operands[0].reg;
-        if self.widest == Vex::Ymm && matches!(op, Instruction::Call(..) | Instruction::TailCall(_) | Instruction::Return(_)) {
+        if self.widest == Vex::Ymm
+            && matches!(op, Instruction::Call(..) | Instruction::TailCall(..) | Instruction::Return(_))
+        {
             self.clear_upper_halves(operands);
         }
         match *op {

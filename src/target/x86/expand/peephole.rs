@@ -51,7 +51,10 @@ fn is_comparison(inst: &Inst<Instruction>) -> bool {
     use Opcode::*;
     matches!(
         inst.kind,
-        Kind::Machine(Instruction::TestZero(_) | Instruction::Plain(Plain { opcode: Cmp | Test | Bt | Ucomi | Comi | Ptest | TestSigns, .. }))
+        Kind::Machine(
+            Instruction::TestZero(_)
+                | Instruction::Plain(Plain { opcode: Cmp | Test | Bt | Ucomi | Comi | Ptest | TestSigns, .. })
+        )
     )
 }
 
@@ -107,7 +110,8 @@ impl Expander<'_, '_> {
             }
             // These keep the rest of their destination, and so would wait for whatever wrote it last.
             (Cvtsi2ss | Cvtsi2sd | Cvtss2sd | Cvtsd2ss | Sqrt, [source, _, Arg::None, _])
-                if operands[0].role == Role::Def && !matches!(plain.size, Size::Singles | Size::Doubles)
+                if operands[0].role == Role::Def
+                    && !matches!(plain.size, Size::Singles | Size::Doubles)
                     && (matches!(source, Arg::Memory(_)) || register_of(&operands[1]) != Some(operands[0].reg)) =>
             {
                 self.clear(operands[0].reg);

@@ -76,7 +76,8 @@ pub fn print(inst: &Real, word: Size, out: &mut Writer) {
         None => out.text(if inst.vex == Vex::None { "\t" } else { "\tv" }).word(&row.name),
     };
     out.text(if inst.opcode.is_conditional() { inst.cond.name() } else { "" });
-    let keeps_suffix = !inst.size.is_int() || inst.variant().is_some_and(|variant| !variant.traits.contains(Traits::INT_SUFFIX));
+    let keeps_suffix =
+        !inst.size.is_int() || inst.variant().is_some_and(|variant| !variant.traits.contains(Traits::INT_SUFFIX));
     out.text(if keeps_suffix { inst.size.name() } else { "" });
     for (position, part) in inst.operands().rev().enumerate() {
         out.text(if position == 0 { "\t" } else { ", " });

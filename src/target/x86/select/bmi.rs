@@ -81,7 +81,8 @@ impl Select<'_, '_> {
         let size = self.size(node);
         let (left, right) = self.memory_last(self.pair(node), size);
         let (left, right) = if self.func.as_int(right).is_some() { (right, left) } else { (left, right) };
-        let operands = [Operand::write(node), Operand::write(node.result(1)), Operand::read(self.register(left)).within(DX)];
+        let operands =
+            [Operand::write(node), Operand::write(node.result(1)), Operand::read(self.register(left)).within(DX)];
         let inputs = [self.source(right, size), Input::Leading(0, size), Input::Leading(1, size)];
         self.plain(Opcode::Mulx, size, &operands, &inputs);
     }

@@ -125,7 +125,13 @@ impl Select<'_, '_> {
             Rounding::Down => 9,
             Rounding::Up => 10,
             Rounding::TowardZero => 11,
-            Rounding::Current { signals } => if signals { 4 } else { 12 },
+            Rounding::Current { signals } => {
+                if signals {
+                    4
+                } else {
+                    12
+                }
+            }
         });
         let (row, value) = ((Opcode::Round, self.size(node)), self.func.arg(node, 0));
         if self.ty(node).is_vector() {
@@ -151,11 +157,12 @@ impl Select<'_, '_> {
             (a, b) = (b, a);
         }
         let accumulates = is_spare(c) && self.cx.flow.loop_of(self.cx.block) != Loops::ROOT;
-        let (opcodes, sources) = if accumulates || !is_spare(a) && (is_spare(c) || self.memory_holding(b, bytes).is_some()) {
-            ([Fmadd231, Fmsub231, Fnmadd231, Fnmsub231], [c, a, b])
-        } else {
-            ([Fmadd213, Fmsub213, Fnmadd213, Fnmsub213], [a, b, c])
-        };
+        let (opcodes, sources) =
+            if accumulates || !is_spare(a) && (is_spare(c) || self.memory_holding(b, bytes).is_some()) {
+                ([Fmadd231, Fmsub231, Fnmadd231, Fnmsub231], [c, a, b])
+            } else {
+                ([Fmadd213, Fmsub213, Fnmadd213, Fnmsub213], [a, b, c])
+            };
         let opcode = opcodes[2 * usize::from(negates_a != negates_b) + usize::from(subtracts)];
         self.simd((opcode, self.size(node)), node.into(), &sources.map(Source::Value));
     }

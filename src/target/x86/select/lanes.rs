@@ -36,7 +36,9 @@ impl Select<'_, '_> {
     pub(super) fn build(&mut self, node: Value) {
         let (lanes, ty) = (self.func.args(node), self.ty(node));
         let vector = match self.func.vector_bytes(node) {
-            Some(_) if self.func.is_filled_with(node, 0) => self.cx.constant(Instruction::Zeros, Ty::I32x4.with_width(ty.is_wide()), 1),
+            Some(_) if self.func.is_filled_with(node, 0) => {
+                self.cx.constant(Instruction::Zeros, Ty::I32x4.with_width(ty.is_wide()), 1)
+            }
             Some(_) if self.func.is_filled_with(node, 0xff) => self.ones(Size::Dword, 0, ty.is_wide()),
             Some(_) => self.number(node),
             None => {
@@ -85,9 +87,8 @@ impl Select<'_, '_> {
     fn assemble(&mut self, lanes: &[Value], ty: Ty) -> VReg {
         if ty.is_wide() {
             let (low, high) = lanes.split_at(lanes.len() / 2);
-            let [low, high] = [low, high].map(|half| {
-                half.iter().any(|&lane| self.is_defined(lane)).then(|| self.assemble(half, ty.narrow()))
-            });
+            let [low, high] = [low, high]
+                .map(|half| half.iter().any(|&lane| self.is_defined(lane)).then(|| self.assemble(half, ty.narrow())));
             let Some(high) = high else { return low.expect("some lane is defined") };
             return self.joined(ty, low.unwrap_or(high), Source::Register(high));
         }
@@ -189,7 +190,9 @@ impl Select<'_, '_> {
                 self.update(opcode, Size::Long, node.into(), word, Input::Immediate(operand));
             }
             Size::Byte | Size::Word => self.simd((Opcode::Pextr, size), node.into(), &at(lane)),
-            Size::Dword | Size::Quad if has_extracts && lane > 0 => self.simd((Opcode::Pextr, size), node.into(), &at(lane)),
+            Size::Dword | Size::Quad if has_extracts && lane > 0 => {
+                self.simd((Opcode::Pextr, size), node.into(), &at(lane))
+            }
             _ => {
                 let source = self.starting_at(vector, lane * ty.bytes() as u8 / 4);
                 if ty.is_int() { self.cross(node.into(), source, ty.bytes()) } else { self.copy(node, source) }

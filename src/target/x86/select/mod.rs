@@ -3,17 +3,17 @@
 //! The flags never live from one node to another: each user of a comparison makes it afresh.
 
 mod address;
+mod bmi;
 mod call;
 mod compare;
 mod float;
 mod integer;
-mod memory;
-mod state;
-mod vector;
-mod bmi;
 mod lanes;
+mod memory;
 mod native;
+mod state;
 mod variant;
+mod vector;
 
 use smallvec::SmallVec;
 

@@ -60,7 +60,8 @@ impl Select<'_, '_> {
             Usage::Fixed(inputs, outputs) => {
                 let mut operands: Vec<Operand> =
                     outputs.iter().enumerate().map(|(at, &reg)| Operand::write(node.result(at)).within(reg)).collect();
-                operands.extend(args.iter().zip(inputs).map(|(&arg, &reg)| Operand::read(self.register(arg)).within(reg)));
+                operands
+                    .extend(args.iter().zip(inputs).map(|(&arg, &reg)| Operand::read(self.register(arg)).within(reg)));
                 self.plain(entry.opcode, Size::Bare, &operands, &[]);
             }
             Usage::Zeroing(vex) => {
@@ -99,7 +100,8 @@ impl Select<'_, '_> {
                 };
                 implicit.push(output);
                 if has_lengths {
-                    implicit.extend([(1, AX), (3, DX)].map(|(at, reg)| Operand::read(self.register(args[at])).within(reg)));
+                    implicit
+                        .extend([(1, AX), (3, DX)].map(|(at, reg)| Operand::read(self.register(args[at])).within(reg)));
                     sources = [0, 2, 4].into_iter().map(|at| sources[at]).collect();
                 }
                 cond
@@ -112,7 +114,9 @@ impl Select<'_, '_> {
 
     /// The instruction overwrites its mask, and its three vectors must be in three registers.
     fn gather_lanes(&mut self, node: Value, (opcode, size): (Opcode, Size)) {
-        let &[kept, base, indices, mask, scale] = self.func.args(node) else { unreachable!("a gather has five arguments") };
+        let &[kept, base, indices, mask, scale] = self.func.args(node) else {
+            unreachable!("a gather has five arguments")
+        };
         let vex = if self.ty(indices).is_wide() { Vex::Ymm } else { self.vex_for(self.ty(node)) };
         let scratch = self.cx.temp(self.ty(mask));
         let mut operands = vec![Operand::new(Role::EarlyDef, node), Operand::new(Role::EarlyDef, scratch)];

@@ -104,7 +104,10 @@ impl Select<'_, '_> {
         let found = [widest, Vex::None].into_iter().find_map(|vex| {
             let fits = |variant: &&Variant| {
                 let operands = variant.operands;
-                variant.size == size && variant.has(vex) && operands.len() == all.len() && operands.iter().zip(all).all(suits)
+                variant.size == size
+                    && variant.has(vex)
+                    && operands.len() == all.len()
+                    && operands.iter().zip(all).all(suits)
             };
             Some((opcode.row().variants.iter().find(fits)?, vex))
         });
@@ -135,13 +138,16 @@ impl Select<'_, '_> {
             Some((load, Op::Load(mem))) if is_aligned(mem.align.bytes()) => {
                 Input::Memory(self.address(self.func.arg(load, 0), mem.offset))
             }
-            Some((constant, Op::Float(_) | Op::Vector(_))) => Input::Memory(self.local(Anchor::Number(constant), false)),
+            Some((constant, Op::Float(_) | Op::Vector(_))) => {
+                Input::Memory(self.local(Anchor::Number(constant), false))
+            }
             _ => {
                 let vreg = self.in_register(source);
                 if operand.field == Field::Xmm0 {
                     return Input::Register(Operand::read(vreg).within(xmm(0)), size);
                 }
-                let fills = matches!(source, Source::Value(_)) && (1..=self.cx.type_of(vreg).bytes()).contains(&bytes.into());
+                let fills =
+                    matches!(source, Source::Value(_)) && (1..=self.cx.type_of(vreg).bytes()).contains(&bytes.into());
                 let role = if fills && is_aligned(self.x86.stack_align.bytes()) { Role::UseOrSlot } else { Role::Use };
                 self.input(role, vreg, size)
             }
@@ -161,7 +167,9 @@ impl Select<'_, '_> {
                 (!is_trivial && self.cx.flow.loop_of(self.cx.block) == Loops::ROOT).then_some(inner)
             }
             _ if inner != value && self.cx.use_count(value) != 1 => None,
-            Op::Vector(VectorOp::Build) if self.cx.use_count(inner) == 1 && func[inner].ty.lane_bytes() >= bytes.into() => {
+            Op::Vector(VectorOp::Build)
+                if self.cx.use_count(inner) == 1 && func[inner].ty.lane_bytes() >= bytes.into() =>
+            {
                 self.memory_holding(func.arg(inner, 0), bytes)
             }
             _ => self.foldable_load(inner).filter(|mem| mem.bytes >= bytes).map(|_| inner),

@@ -119,7 +119,9 @@ impl Select<'_, '_> {
             V::Broadcast if as_floats && lane == 4 => (Broadcast, Size::Single),
             V::Broadcast if as_floats && lane == 8 && ty.is_wide() => (Broadcast, Size::Double),
             V::Broadcast => (Pbroadcast, LANES[lane.ilog2() as usize]),
-            V::PermuteQwords(order) => return ((Perm, if as_floats { Size::Doubles } else { Size::Quad }), Some(order)),
+            V::PermuteQwords(order) => {
+                return ((Perm, if as_floats { Size::Doubles } else { Size::Quad }), Some(order));
+            }
             V::PermuteDwords => {
                 (Perm, if self.is_among_floats(self.func.arg(node, 1)) { Size::Singles } else { Size::Dword })
             }
@@ -158,7 +160,9 @@ impl Select<'_, '_> {
 
             V::BlendBySign if lane == 1 => (Pblendv, lanes),
             V::BlendBySign => (Blendv, floats),
-            V::Blend(bits) if !self.has_level(Level::Sse41) => (Movs, if bits == 1 { Size::Single } else { Size::Double }),
+            V::Blend(bits) if !self.has_level(Level::Sse41) => {
+                (Movs, if bits == 1 { Size::Single } else { Size::Double })
+            }
             V::Blend(bits) if lane == 2 || !as_floats && self.has_level(Level::Avx2) => {
                 return ((Pblend, lanes), Some(bits));
             }
@@ -197,7 +201,9 @@ impl Select<'_, '_> {
     }
 
     pub(super) fn masked_access(&mut self, node: Value) {
-        let &[ref stored @ .., address, mask] = self.func.args(node) else { unreachable!("it has an address and a mask") };
+        let &[ref stored @ .., address, mask] = self.func.args(node) else {
+            unreachable!("it has an address and a mask")
+        };
         let size = if self.ty(mask).lane_bytes() == 8 { Size::Doubles } else { Size::Singles };
         let memory = Source::Memory(self.address(address, 0));
         match *stored {
