@@ -123,6 +123,8 @@ pub enum VectorOp {
     },
     /// Like `Shuffle`, with the upper two lanes from a second argument.
     ShuffleTwo(u8),
+    /// 64-bit lanes from the two arguments in turn. Each has a bit that chooses between the two in its half.
+    ShuffleQwords(u8),
     /// Vector, indices: the bytes that those choose, or zero for a negative one.
     ShuffleBytes,
 }

@@ -19,6 +19,7 @@ mod parse;
 mod print;
 mod real;
 mod registers;
+mod row;
 mod select;
 pub mod style;
 mod table;

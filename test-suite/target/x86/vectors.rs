@@ -130,7 +130,7 @@ fn shuffles(lane: &str, len: usize, rng: &mut Rng) -> Vec<String> {
     let mut random = |limit: usize| (0..len).map(|_| rng.usize(..limit)).collect();
     let coarse: Vec<usize> = random(2 * len);
     let per_half = (128 / bits(lane)).min(len);
-    let masks: [Vec<usize>; 18] = [
+    let masks: [Vec<usize>; 19] = [
         random(len),
         random(2 * len),
         (0..len).rev().collect(),
@@ -153,6 +153,7 @@ fn shuffles(lane: &str, len: usize, rng: &mut Rng) -> Vec<String> {
         (0..len).map(|lane| if lane % per_half + step < per_half { lane + step } else { len + lane }).collect(),
         (0..len).map(|lane| if lane % (2 * step) == 0 { len } else { lane - 1 }).collect(),
         (0..2 * len).collect(),
+        (0..len).map(|lane| (lane / 2 * 2 + coarse[lane] % 2) % len + lane % 2 * len).collect(),
     ];
     let case = |mask: Vec<usize>| {
         let (count, entries) = (mask.len(), mask.iter().map(|lane| format!("i32 {lane}")).collect::<Vec<_>>());
@@ -161,8 +162,11 @@ fn shuffles(lane: &str, len: usize, rng: &mut Rng) -> Vec<String> {
             entries.join(", ")
         )
     };
-    let insertion = format!("T: %c = extractelement T %b, i32 1; %r = insertelement T %a, E %c, i32 {{0|{start}}}");
-    masks.into_iter().map(case).chain([insertion]).collect()
+    let insertion = format!(
+        "T: %c = extractelement T %b, i32 1; %r = insertelement T {{%a|zeroinitializer}}, E %c, i32 {{0|{start}}}"
+    );
+    let loaded = "T: %c = load E, ptr %q; %r = insertelement T zeroinitializer, E %c, i32 0".into();
+    masks.into_iter().map(case).chain([insertion, loaded]).collect()
 }
 
 fn cases(lane: &str, len: usize, rng: &mut Rng) -> Vec<String> {

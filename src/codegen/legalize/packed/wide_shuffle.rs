@@ -67,7 +67,18 @@ impl Legalizer<'_> {
         {
             return Some(self.packed(V::Blend(bits), Ty::I32x8, &[first, second]));
         }
-        self.look_up_bytes(&local)
+        self.alternate_qwords(&local).or_else(|| self.look_up_bytes(&local))
+    }
+
+    /// A plan within halves whose even 64-bit lanes have one source, and whose odd ones have one too.
+    fn alternate_qwords(&mut self, bytes: &Plan<32>) -> Option<Value> {
+        let qwords = coarser::<4>(bytes)?;
+        let source = |first: usize| {
+            let own = [qwords[first], qwords[first + 2]];
+            at_most_two(sources(&own)).filter(|(one, other)| one == other).map(|(one, _)| one)
+        };
+        let bits = (0..).zip(qwords).map(|(lane, from): (u8, _)| from.map_or(0, |(_, qword)| qword << lane)).sum();
+        Some(self.packed(V::ShuffleQwords(bits), Ty::I64x4, &[source(0)?, source(1)?]))
     }
 
     /// A plan with one source that one instruction of AVX2 carries out.

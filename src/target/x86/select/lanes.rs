@@ -92,9 +92,13 @@ impl Select<'_, '_> {
             let Some(high) = high else { return low.expect("some lane is defined") };
             return self.joined(ty, low.unwrap_or(high), Source::Register(high));
         }
+        if let Some(vector) = self.float_then_zeros(lanes) {
+            return vector;
+        }
         let inserts = ty == Ty::I16x8 || !ty.has_float_lanes() && self.has_level(Level::Sse41);
-        let is_zeroed = |this: &Self, lane: Value| ty.lane_bytes() >= 4 && this.func.as_int(lane) == Some(0);
-        let needs_code = |this: &Self, lane: Value| this.is_defined(lane) && !is_zeroed(this, lane);
+        let is_clean = self.func[lanes[0]].known.active_bits() <= 8 * ty.lane_bytes();
+        let needs_code =
+            |this: &Self, lane: Value| this.is_defined(lane) && !(is_clean && this.func.as_int(lane) == Some(0));
         if !inserts && (ty.has_float_lanes() || lanes[1..].iter().any(|&lane| needs_code(self, lane))) {
             return self.gather(lanes, ty.lane_bytes()).expect("some lane is defined");
         }
@@ -106,6 +110,24 @@ impl Select<'_, '_> {
             }
         }
         vector
+    }
+
+    /// A register with one float and then zeros, if that is what `lanes` are.
+    fn float_then_zeros(&mut self, lanes: &[Value]) -> Option<VReg> {
+        lanes[1..].iter().all(|&lane| self.func[lane].op == Op::Float(0)).then_some(())?;
+        let size = self.size(lanes[0]);
+        if let Some(address) = self.memory_operand(lanes[0], size) {
+            return Some(self.simd_temp((Opcode::Movs, size), Ty::F32x4, &[Source::Memory(address)]));
+        }
+        let [zeros, scalar] =
+            [self.cx.constant(Instruction::Zeros, Ty::I32x4, 1), self.register(lanes[0])].map(Source::Register);
+        Some(match self.vex {
+            Vex::None => self.simd_temp((Opcode::Movs, size), Ty::F32x4, &[zeros, scalar]),
+            _ => {
+                let first = Source::Immediate(if size == Size::Single { 0b01 } else { 0b11 });
+                self.simd_temp((Opcode::Blend, Size::Singles), Ty::F32x4, &[zeros, scalar, first])
+            }
+        })
     }
 
     /// A register that starts with `lanes`, of `bytes` each, unless all are undefined.

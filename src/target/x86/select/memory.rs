@@ -57,6 +57,14 @@ impl Select<'_, '_> {
                 (Opcode::Mov, size, self.input(Role::Use, bits, size))
             }
             _ => {
+                match self.func.as_half(value) {
+                    Some((whole, false)) => value = whole,
+                    Some((whole, true)) if mem.bytes == 16 && self.cx.use_count(value) == 1 => {
+                        let sources = [Source::Memory(address), whole.into(), Source::Immediate(1)];
+                        return self.emit_variant((Opcode::Extractf128, Size::Bare), None, &sources, &[]);
+                    }
+                    _ => {}
+                }
                 let (opcode, size) = sse_move(mem);
                 let (source, vex) = (self.read(value, size), if mem.bytes == 32 { Vex::Ymm } else { self.vex });
                 return self.encoded(vex, |this| this.plain(opcode, size, &[], &[source, Input::Memory(address)]));

@@ -47,6 +47,7 @@ pub fn least_level(op: VectorOp, ty: Ty) -> Option<Level> {
     // AVX has wide forms of the instructions on floats, which can move and mask integers too.
     let is_in_avx = match op {
         V::Build | V::Join | V::And | V::Or | V::Xor | V::AndNot | V::Shuffle(_) | V::ShuffleTwo(_) => true,
+        V::ShuffleQwords(_) => true,
         V::IntToFloat | V::FloatToInt | V::FConvert | V::HalfToFloat | V::FCmp(_) => true,
         V::Signs | V::Interleave { .. } | V::Blend(_) | V::BlendBySign => lane >= 4,
         V::Min { .. } | V::Max { .. } => is_float,
@@ -179,6 +180,7 @@ impl Select<'_, '_> {
             V::Shuffle(order) => return (bare(Pshufd), Some(order)),
             V::ShuffleHalf { high, order } => return (bare(either(high, Pshufhw, Pshuflw)), Some(order)),
             V::ShuffleTwo(order) => return ((Shuf, Size::Singles), Some(order)),
+            V::ShuffleQwords(bits) => return ((Shuf, Size::Doubles), Some(bits)),
             V::ShuffleBytes => bare(Pshufb),
             V::Build | V::Extract(_) | V::Half { .. } | V::Join | V::Shl | V::LShr | V::AShr | V::FCmp(_) => {
                 unreachable!("{op:?} is more than a row")
