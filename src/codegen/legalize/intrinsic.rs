@@ -186,9 +186,7 @@ impl Legalizer<'_> {
             Stacksave | Stackaddress => self.b.append(Op::StackPointer, self.b.word, &[]),
             GetDynamicAreaOffset => self.dynamic_area_offset(),
             ThreadPointer => self.state(StateOp::ThreadPointer, &[self.b.word], &[])?,
-            Addressofreturnaddress if self.cx.abi.has_frame_chain() => {
-                self.b.slot_address(Slot::INCOMING, -(self.b.word.bytes() as i32))
-            }
+            Addressofreturnaddress if self.cx.abi.has_frame_chain() => self.b.append(Op::ReturnSlot, self.b.word, &[]),
             Frameaddress | Returnaddress => self.caller_frame(self.as_u64(args[0])?, intrinsic == Returnaddress),
             EhDwarfCfa => self.b.slot_address(Slot::INCOMING, self.as_u64(args[0])? as i16 as i32),
             LoadRelative => {

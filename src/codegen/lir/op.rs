@@ -321,6 +321,8 @@ pub enum Op {
     FrameAddress,
     /// Where this function returns to.
     ReturnAddress,
+    /// The address at which the stack holds that, on a target whose calls push it.
+    ReturnSlot,
     /// Buffer: notes there where to resume. Gives an `I32` 0, and then 1 after each `LongJump`. Optional, like the next.
     SetJump,
     /// Buffer. It never returns.

@@ -154,7 +154,9 @@ impl Checker<'_> {
             Op::SetJump => func.frame_pointer && is(&[word], &[I32]),
             Op::LongJump => is(&[word], &[]),
             Op::FrameAddress => func.frame_pointer && is(&[], &[word]),
-            Op::ThreadAddress(..) | Op::StackPointer | Op::ReturnAddress | Op::StackGuard => is(&[], &[word]),
+            Op::ThreadAddress(..) | Op::StackPointer | Op::ReturnAddress | Op::ReturnSlot | Op::StackGuard => {
+                is(&[], &[word])
+            }
             Op::Prefetch { .. } | Op::SetStackPointer => is(&[word], &[]),
             Op::Fence(_) | Op::Trap | Op::DebugTrap => is(&[], &[]),
             Op::Native(_, kind) => kind != NativeKind::Condition || results == [I32],

@@ -16,7 +16,7 @@ pub fn tests() -> Vec<Trial> {
     let operations = |name: &str, targets: &'static str, flags: &'static [&str], features: operations::Features| {
         test(
             format!("codegen/random/operations/{name}"),
-            &["all-targets", "opt-22", "llc-22", processor(name)],
+            &needs(name, &["all-targets", "opt-22", "llc-22"]),
             move |folder| {
                 seeds(2).for_each(|seed| compare_operations(folder, seed, targets, flags, features));
             },
@@ -53,20 +53,16 @@ pub fn tests() -> Vec<Trial> {
         })
     }));
     trials.extend(MACHINES.map(|(name, machine)| {
-        test(
-            format!("codegen/random/conventions/{name}"),
-            &[machine.target, "llc-22", processor(name)],
-            move |folder| {
-                seeds(1).for_each(|seed| mix_with_llc(folder, seed, machine));
-            },
-        )
+        test(format!("codegen/random/conventions/{name}"), &needs(name, &[machine.target, "llc-22"]), move |folder| {
+            seeds(1).for_each(|seed| mix_with_llc(folder, seed, machine));
+        })
     }));
     trials
 }
 
-/// What the test with this name needs of this machine's processor. Any has what `llc-22` needs.
-fn processor(name: &str) -> &'static str {
-    if name.contains("avx") { "avx2" } else { "llc-22" }
+/// `tools`, and the processor that the test with this name needs.
+fn needs(name: &str, tools: &[&'static str]) -> Vec<&'static str> {
+    tools.iter().copied().chain(name.contains("avx").then_some("avx2")).collect()
 }
 
 const MIPS: Machine = Machine {

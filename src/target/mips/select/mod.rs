@@ -66,6 +66,7 @@ impl Select<'_, '_> {
                 self.effect(Move, &[Operand::physical(Role::Def, SP), value]);
             }
             L::FrameAddress => self.define(node, Move, &[Operand::physical(Role::Use, FP)], Imm::None),
+            L::ReturnSlot => unreachable!("no call pushes its return address"),
             L::ReturnAddress => _ = self.cx.emit(Op::ReturnAddress, &[Operand::write(node)]),
             L::Trap | L::DebugTrap => self.effect(Break, &[]),
             L::Call(id) => {

@@ -196,7 +196,9 @@ impl Select<'_, '_> {
 
     pub(super) fn return_address(&mut self, node: Value) {
         let depth = self.func.argument_growth + self.x86.word.bytes();
-        self.load_word(node.into(), Address::at(Anchor::Slot(Slot::INCOMING), -(depth as i32)));
+        let place = Input::Memory(Address::at(Anchor::Slot(Slot::INCOMING), -(depth as i32)));
+        let opcode = if self.func[node].op == Op::ReturnSlot { Opcode::Lea } else { Opcode::Mov };
+        self.define(opcode, Size::of(self.x86.word), node.into(), place);
     }
 
     pub(super) fn stack_guard(&mut self, node: Value) {

@@ -121,7 +121,7 @@ impl<'a, 'f> Select<'a, 'f> {
                 self.cx.emit(Instruction::SetStackPointer, &[value]);
             }
             Op::FrameAddress => _ = self.cx.emit(Instruction::FrameAddress, &[Operand::write(node)]),
-            Op::ReturnAddress => self.return_address(node),
+            Op::ReturnAddress | Op::ReturnSlot => self.return_address(node),
             Op::SetJump => self.set_jump(node),
             Op::LongJump => self.long_jump(arg(0)),
             Op::StackGuard => self.stack_guard(node),
