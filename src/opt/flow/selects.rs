@@ -82,6 +82,11 @@ pub fn join_accesses(flow: &mut Flow, head: Block) -> Option<()> {
     let is_alike =
         (editor[kept].op, editor[kept].ty) == (editor[other].op, editor[other].ty) && types(kept).eq(types(other));
     let is_few = editor.phis(join).nth(limits::SEARCH_SELECTS).is_none();
+    // No `select` may take a `swifterror` slot, and an offset is never one.
+    let pointers = [kept, other].map(|access| editor.operands(access)[editor.operands(access).len() - 1]);
+    let is_offset =
+        |pointer: Value| pointer.as_inst().is_some_and(|own| matches!(editor[own].op, Op::GetElementPtr { .. }));
+    (pointers[0] == pointers[1] || pointers.into_iter().all(is_offset)).then_some(())?;
     (is_alike && is_few && !is_predictable(editor, editor.terminator(head))).then_some(())?;
     let (position, editor) = (Position::Before(editor.terminator(head)), &mut *flow.editor);
     for (arm, access) in [(yes, kept), (no, other)] {

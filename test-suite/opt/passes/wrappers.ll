@@ -100,7 +100,7 @@ define i32 @wraps(i32 %x, i32 %y) #1 {
 ; IR-LABEL: @unchecked(
 ; IR-NOT: {{br|load}}
 ; IR: ret i32 %x
-define i32 @unchecked(i32 %x, i1 %is_none, i1 %is_impossible) #1 {
+define i32 @unchecked(i32 noundef %x, i1 %is_none, i1 %is_impossible) #1 {
   br i1 %is_impossible, label %never, label %go
 never:
   call void @llvm.assume(i1 false)

@@ -123,7 +123,8 @@ fn same_code(seed: u64) {
         let lines = text.lines().filter(|line| !line.is_empty() && !line.starts_with('!') && !line.contains("#dbg_"));
         lines
             .map(|line| {
-                line.split(", !dbg").next().unwrap().split(" !dbg").next().unwrap().trim_end_matches(" {").to_owned()
+                let end = [", !dbg", " !dbg", ", !llvm.loop"].iter().filter_map(|start| line.find(start)).min();
+                line[..end.unwrap_or(line.len())].trim_end_matches(" {").to_owned()
             })
             .collect()
     };

@@ -22,6 +22,8 @@ pub struct Stage<'a> {
     pub done: Value,
     /// The phis that each turn moves on, and by how much.
     pub stepped: Vec<(Inst, i64)>,
+    /// Each stream's address on the vector's first turn, and on the others if its step is no constant.
+    pub pointers: Vec<Vec<Value>>,
 }
 
 fn constant_vector(editor: &mut Editor, element: Type, lanes: impl Iterator<Item = i64>) -> Value {
@@ -204,21 +206,31 @@ impl Stage<'_> {
 
     /// The address of `touch`, `later` turns after the first of the vector.
     fn address(&mut self, emit: &mut Emitter, touch: &Touch, later: u32) -> Value {
+        if self.pointers[touch.stream].is_empty() {
+            self.pointers[touch.stream] = self.pointers_of(emit, touch);
+        }
+        let pointers = &self.pointers[touch.stream];
+        match touch.step {
+            Some(step) => emit.offset(pointers[0], touch.offset + step * i64::from(later)),
+            None => emit.offset(pointers[later as usize], touch.offset),
+        }
+    }
+
+    fn pointers_of(&mut self, emit: &mut Emitter, touch: &Touch) -> Vec<Value> {
         let past = |emit: &mut Emitter, pointer: Value, bytes: Value| {
             emit.op(Op::GetElementPtr { source: Type::I8 }, Flags::empty(), Type::PTR, &[pointer, bytes])
         };
         let start = self.starts[touch.stream];
-        let Some(step) = touch.step else {
-            // Stepping from lane to lane needs no register for each multiple of the stride.
-            let stride = self.plan.memory.streams[touch.stream].linear.emit_step(&mut emit.editor.at_end(self.before));
-            let travel = emit.binary(BinaryOp::Mul, self.stepped[0].0.into(), stride);
-            let first = past(emit, start, travel);
-            let pointer = (0..later).fold(first, |pointer, _| past(emit, pointer, stride));
-            return emit.offset(pointer, touch.offset);
-        };
-        let travel = (step != 0).then(|| self.travel(emit, step));
-        let pointer = travel.map_or(start, |travel| past(emit, start, travel));
-        emit.offset(pointer, touch.offset + step * i64::from(later))
+        if let Some(step) = touch.step {
+            let travel = (step != 0).then(|| self.travel(emit, step));
+            return vec![travel.map_or(start, |travel| past(emit, start, travel))];
+        }
+        // Stepping from lane to lane needs no register for each multiple of the stride.
+        let stride = self.plan.memory.streams[touch.stream].linear.emit_step(&mut emit.editor.at_end(self.before));
+        let travel = emit.binary(BinaryOp::Mul, self.stepped[0].0.into(), stride);
+        let mut pointers = vec![past(emit, start, travel)];
+        (1..self.lanes as usize).for_each(|turn| pointers.push(past(emit, pointers[turn - 1], stride)));
+        pointers
     }
 
     /// Loads a `ty`, or stores `value`. An access that may never run promises nothing of its address or its type.

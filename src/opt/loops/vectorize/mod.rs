@@ -32,7 +32,7 @@ use super::{Exits, Nest, Parts, Shape};
 use crate::edit::Editor;
 use crate::ir::*;
 use crate::opt::memory::Aliasing;
-use crate::opt::{Context, Goal, cfg, dce, flow, limits, simplify, stores};
+use crate::opt::{Context, Goal, cfg, dce, limits, simplify, stores};
 
 /// Why a loop is left as it is.
 type Refusal = &'static str;
@@ -53,18 +53,15 @@ pub fn run(cx: &mut Context) {
     let has_loops = cx.editor.graph().retreating_edges().next().is_some();
     let Some(unit) = has_loops.then(|| vector_unit(cx)).flatten() else { return };
     cfg::remove_unreachable(cx);
-    let mut nest = Nest::new(&mut cx.editor, Exits::AsTheyAre);
-    if nest.shapes.iter().any(|shape| shape.is_innermost && has_decided_branch(&cx.editor, shape)) {
-        flow::run(cx, flow::Parts::TIDY);
-        nest = Nest::new(&mut cx.editor, Exits::AsTheyAre);
-    }
-    let mut count = 0;
+    let nest = Nest::new(&mut cx.editor, Exits::AsTheyAre);
+    let (mut count, mut leftovers) = (0, Leftovers::default());
     for shape in nest.shapes.iter().filter(|shape| shape.is_innermost) {
         let span = cx.editor[cx.editor.terminator(shape.latch.unwrap_or(shape.header))].span;
         match plan(cx, &nest, shape, unit) {
             Ok((candidate, plan)) => {
                 skeleton::build(&mut cx.editor, candidate, &plan);
                 cx.log.remark(span, || ("vectorised a loop".into(), plan.describe()));
+                leftovers.note(&plan);
                 count += 1;
             }
             Err(why) => cx.log.remark(span, || ("left a loop scalar".into(), why.into())),
@@ -72,7 +69,7 @@ pub fn run(cx: &mut Context) {
     }
     cx.log.count("Number of loops vectorised", count);
     if count > 0 {
-        tidy(cx);
+        leftovers.tidy(cx);
     }
 }
 
@@ -100,22 +97,37 @@ fn vector_unit(cx: &Context) -> Option<VectorUnit> {
     (cx.vector_unit)(module, attrs).filter(|_| !module.attr_kinds(attrs).intersects(FORBIDDING))
 }
 
-/// Unswitching leaves such branches.
-fn has_decided_branch(function: &Function, shape: &Shape) -> bool {
-    shape.blocks.iter().any(|&block| function.branch_of(block).is_some_and(|branch| branch.0.as_const().is_some()))
+/// What the vector loops of a function need besides the folds. Each takes a walk over all of it.
+#[derive(Default)]
+struct Leftovers {
+    /// A vector loop or a remainder has a few turns, and a constant number.
+    has_short_loops: bool,
+    /// Both arms of a branch have stored to one place.
+    has_repeated_stores: bool,
 }
 
-/// Folds the checks that have one answer, and unrolls what is left of a loop with few turns.
-fn tidy(cx: &mut Context) {
-    let parts = simplify::Parts::all() - simplify::Parts::MERGES;
-    cfg::remove_unreachable(cx);
-    cx.editor.arrange_blocks();
-    simplify::run(cx, parts);
-    flow::run(cx, flow::Parts::TIDY);
-    super::run(cx, Parts::UNROLL);
-    simplify::run(cx, parts);
-    stores::remove_dead(cx);
-    dce::run(cx);
+impl Leftovers {
+    fn note(&mut self, plan: &Plan) {
+        let lanes = u64::from(plan.stages[0]);
+        let is_short = |turns: u64| !turns.is_multiple_of(lanes) || turns / lanes <= limits::UNROLLED_TURNS as u64;
+        self.has_short_loops |= plan.turns.constant().is_some_and(is_short);
+        self.has_repeated_stores |= plan.memory.touches.iter().any(|touch| touch.is_store && touch.is_conditional);
+    }
+
+    fn tidy(self, cx: &mut Context) {
+        let mut parts = simplify::Parts::RULES;
+        parts.set(simplify::Parts::NUMBERS, self.has_repeated_stores);
+        cx.editor.arrange_blocks();
+        simplify::run(cx, parts);
+        if self.has_short_loops {
+            super::run(cx, Parts::UNROLL);
+            simplify::run(cx, parts);
+        }
+        if self.has_repeated_stores {
+            stores::remove_dead(cx);
+        }
+        dce::run(cx);
+    }
 }
 
 /// Turns most loops away at a glance.

@@ -138,8 +138,9 @@ impl Builder<'_, '_, '_> {
         editor.jump_only(before, body);
         editor.set_exit(body, Op::CondBr, &[is_idle, body.into(), after.into()]);
         editor.jump_only(after, join);
-        let (ends, next) =
-            Stage { plan, lanes, starts, before, body, after, done, stepped: Vec::new() }.emit(editor, &values);
+        let pointers = vec![Vec::new(); starts.len()];
+        let (ends, next) = Stage { plan, lanes, starts, before, body, after, done, stepped: Vec::new(), pointers }
+            .emit(editor, &values);
         let goes_on = editor.at_end(body).icmp(Ne, next, end);
         editor.set_operand(Use { user: editor.terminator(body), index: 0 }, goes_on);
         editor.add_loop_hint(editor.terminator(self.candidate.latch), editor.terminator(body), hints::DONE);
