@@ -18,6 +18,14 @@ const GENERAL: [(&str, Intrinsic); 8] = [
 
 impl Rewriter<'_, '_> {
     pub(super) fn old_x86(&mut self, name: &str, args: &[Value]) -> Option<Value> {
+        if let ("rdtscp", &[place]) = (name, args) {
+            let both =
+                self.call_named("x86.rdtscp", self.out.editor.module.types.structure(&[Type::I64, Type::I32]), &[]);
+            let [first, second] = [self.int(Type::I32, 0)?, self.int(Type::I32, 1)?];
+            let processor = self.op(Op::ExtractValue, Type::I32, &[both, second]);
+            self.out.store(processor, place, Some(Align::ONE));
+            return Some(self.op(Op::ExtractValue, Type::I64, &[both, first]));
+        }
         match (name.split_once('.')?, args) {
             (("atomic", test), &[pointer, bit]) => self.atomic_bit(test, pointer, bit),
             (("addcarry" | "addcarryx", "u32" | "u64"), _) => self.with_carry(BinaryOp::Add, args),
