@@ -15,7 +15,7 @@ fn careless_sext(cx: &mut Folder, cast: Node) -> Option<Value> {
 /// The records of the folds that the wrong rule would apply to `function`.
 pub fn careless_folds(module: &Module, function: &mut Function) -> Vec<Fold> {
     let mut editor = crate::edit::Editor::new(module, function);
-    let mut queue = super::Queue::new(&editor);
+    let mut queue = super::Queue::new(&editor, 0);
     let mut folder = Folder::new(&mut editor, super::Tier::Casts, true);
     let mut folds = Vec::new();
     while let Some(root) = queue.next_to_visit(folder.function) {

@@ -36,7 +36,7 @@ pub(super) fn run(cx: &mut Context, tier: Tier) {
     cfg::prune(cx);
     dce::run(cx);
     for _ in 0..limits::FOLD_ROUNDS {
-        if !sweep(cx, tier) {
+        if !sweep(cx, tier, 0) {
             break;
         }
         let decided = cfg::prune(cx);
@@ -46,9 +46,16 @@ pub(super) fn run(cx: &mut Context, tier: Tier) {
     }
 }
 
-/// Visits each instruction, definitions before uses, and again whenever a fold affects it. Tells whether any fired.
-fn sweep(cx: &mut Context, tier: Tier) -> bool {
-    let (graph, mut queue) = (cx.editor.graph(), Queue::new(&cx.editor));
+/// Folds what a pass has added to a function that had `old` instructions, at far less cost than a walk over them all.
+pub(super) fn run_on_new(cx: &mut Context, old: usize) {
+    sweep(cx, Tier::Everyday, old);
+    cfg::prune(cx);
+}
+
+/// Visits each instruction past the `old` ones, definitions before uses, and any again whenever a fold affects it. Tells
+/// whether any fired.
+fn sweep(cx: &mut Context, tier: Tier, old: usize) -> bool {
+    let (graph, mut queue) = (cx.editor.graph(), Queue::new(&cx.editor, old));
     let mut folder = Folder::new(&mut cx.editor, tier, cx.log.options.record_folds);
     let budget = limits::FOLDS_PER_INSTRUCTION * queue.len();
     let (mut applied, mut paths) = (0, None::<Paths>);

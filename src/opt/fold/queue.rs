@@ -25,14 +25,15 @@ pub struct Queue {
 }
 
 impl Queue {
-    /// The instructions of the reachable blocks, definitions before uses.
-    pub fn new(editor: &Editor) -> Queue {
+    /// The instructions of the reachable blocks, definitions before uses, but for the `old` first that were made.
+    pub fn new(editor: &Editor, old: usize) -> Queue {
         let mut entries = SecondaryMap::new();
         entries.resize(editor.insts.len());
         let mut queue =
             Queue { entries, waiting: VecDeque::with_capacity(editor.insts.len()), clock: 0, changed: Vec::new() };
         for &node in editor.graph().order() {
-            editor.insts_of(Block::from_u32(node)).for_each(|inst| queue.visit_later(editor, inst));
+            let insts = editor.insts_of(Block::from_u32(node));
+            insts.filter(|inst| inst.as_u32() as usize >= old).for_each(|inst| queue.visit_later(editor, inst));
         }
         queue
     }

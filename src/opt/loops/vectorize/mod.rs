@@ -32,7 +32,7 @@ use super::{Exits, Nest, Parts, Shape};
 use crate::edit::Editor;
 use crate::ir::*;
 use crate::opt::memory::Aliasing;
-use crate::opt::{Context, Goal, cfg, dce, limits, simplify, stores};
+use crate::opt::{Context, Goal, cfg, dce, fold, limits, simplify, stores};
 
 /// Why a loop is left as it is.
 type Refusal = &'static str;
@@ -54,7 +54,7 @@ pub fn run(cx: &mut Context) {
     let Some(unit) = has_loops.then(|| vector_unit(cx)).flatten() else { return };
     cfg::remove_unreachable(cx);
     let nest = Nest::new(&mut cx.editor, Exits::AsTheyAre);
-    let (mut count, mut leftovers) = (0, Leftovers::default());
+    let (mut count, mut leftovers, old) = (0, Leftovers::default(), cx.editor.insts.len());
     for shape in nest.shapes.iter().filter(|shape| shape.is_innermost) {
         let span = cx.editor[cx.editor.terminator(shape.latch.unwrap_or(shape.header))].span;
         match plan(cx, &nest, shape, unit) {
@@ -69,6 +69,8 @@ pub fn run(cx: &mut Context) {
     }
     cx.log.count("Number of loops vectorised", count);
     if count > 0 {
+        cx.editor.arrange_blocks();
+        fold::run_on_new(cx, old);
         leftovers.tidy(cx);
     }
 }
@@ -115,13 +117,11 @@ impl Leftovers {
     }
 
     fn tidy(self, cx: &mut Context) {
-        let mut parts = simplify::Parts::RULES;
-        parts.set(simplify::Parts::NUMBERS, self.has_repeated_stores);
-        cx.editor.arrange_blocks();
-        simplify::run(cx, parts);
         if self.has_short_loops {
             super::run(cx, Parts::UNROLL);
-            simplify::run(cx, parts);
+        }
+        if self.has_short_loops || self.has_repeated_stores {
+            simplify::run(cx, simplify::Parts::RULES | simplify::Parts::NUMBERS);
         }
         if self.has_repeated_stores {
             stores::remove_dead(cx);
