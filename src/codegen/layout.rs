@@ -208,7 +208,10 @@ impl<O: MachineOp> Layout<'_, O> {
             let is_jump = self.mir.insts_of(from).last().is_some_and(|inst| inst.kind == Kind::Jump);
             let successors = &self.mir.blocks[from].successors;
             for edge in &successors[..if is_jump { 1 } else { successors.len() }] {
-                let is_backward = self.rank[edge.block] <= self.rank[from] && !self.mir.blocks[edge.block].opens_frame;
+                // The copies on a back edge go above the loop, which then takes one branch in each turn and not two.
+                let is_split = !is_jump && !self.func.blocks.is_valid(edge.block);
+                let to = self.jump_target(edge.block).filter(|_| is_split).unwrap_or(edge.block);
+                let is_backward = self.rank[to] <= self.rank[from] && !self.mir.blocks[edge.block].opens_frame;
                 let saving = match (is_jump, is_backward) {
                     (true, false) => 1.0,
                     (true, true) => 0.99 * taken_cost,
