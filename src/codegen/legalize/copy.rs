@@ -34,7 +34,7 @@ impl Legalizer<'_> {
             } else if bytes <= self.b.word.bytes() {
                 Ty::I64
             } else {
-                Ty::I32x4
+                Ty::I32x4.with_width(bytes == 32)
             };
             let suits = |place: &Pointer| {
                 [Op::Load, Op::Store].iter().all(|&op| self.can_access(op, part, bytes, place.at(offset)))
@@ -45,7 +45,8 @@ impl Legalizer<'_> {
                 part,
             })
         };
-        [16, 8, 4, 2, 1].into_iter().find_map(chunk).expect("any byte can be accessed")
+        let mut sizes = [32, 16, 8, 4, 2, 1].into_iter().skip(usize::from(!self.has_wide_vectors));
+        sizes.find_map(chunk).expect("any byte can be accessed")
     }
 
     /// The accesses that cover `size` bytes, if that is a constant and `limit` of them are enough.
@@ -116,10 +117,13 @@ impl Legalizer<'_> {
         let word = self.b.binary_int(Op::Mul, byte, 0x0101_0101_0101_0101);
         let short = self.b.resize(word, Ty::I32, false);
         let vector = if self.implicit_vectors { self.splat_bits(Ty::I32x4, short) } else { word };
+        let is_wide = chunks.iter().flatten().any(|chunk| chunk.part.is_wide());
+        let wide = if is_wide { self.splat_bits(Ty::I32x8, short) } else { vector };
         let set = |this: &mut Self, chunk: Chunk, places: &[Pointer]| {
             let value = match chunk.part {
                 Ty::I32 => short,
                 Ty::I64 => word,
+                Ty::I32x8 => wide,
                 _ => vector,
             };
             this.store_part(value, chunk.bytes, places[0].at(chunk.offset));

@@ -56,6 +56,10 @@ impl Traits {
         traits
     }
 
+    fn has_processor_of(&self, other: &Traits) -> bool {
+        self.features == other.features && self.shared.len() == other.shared.len()
+    }
+
     /// A callee that names no processor runs on any. `implies` tells whether the caller's has a feature that is not listed.
     fn admits(&self, module: &Module, callee: &Traits, implies: &dyn Fn(&[u8]) -> bool) -> Result<(), &'static str> {
         let list = |features: Option<Symbol>| {
@@ -77,6 +81,26 @@ impl Traits {
         has_features.then_some(()).ok_or("it needs other target features than its caller has")?;
         agrees.then_some(()).ok_or("it is compiled with other attributes than its caller")
     }
+}
+
+/// Whether the function, whose reachable blocks are `order`, makes a call whose convention depends on its own features.
+pub fn has_feature_bound_call(editor: &Editor, order: &[Block]) -> bool {
+    let module = editor.module;
+    let is_bound = |call: Inst| {
+        let is_usual = editor.site(call).conv == CallingConv::C;
+        let depends = |ty: Type| ty.is_vector() || ty.is_float() && (!is_usual || ty.scalar_bits() == Some(16));
+        let mut types = editor.call_args(call).iter().map(|&arg| editor.type_of(arg)).chain([editor[call].ty]);
+        let is_built_in = || {
+            let name = editor.callee(call).and_then(|callee| module.name_of(module.global(callee)));
+            name.is_some_and(|name| name.starts_with(b"llvm."))
+                || matches!(editor.constant(editor.operands(call)[0]), Some(Constant::InlineAsm(_)))
+        };
+        types.any(|ty| depends(ty) || ty.is_aggregate() && module.types.contains(ty, &depends)) && !is_built_in()
+    };
+    order
+        .iter()
+        .flat_map(|&block| editor.insts_of(block))
+        .any(|inst| editor[inst].op.call().is_some() && is_bound(inst))
 }
 
 /// Why the function, whose reachable blocks are `order`, can be inlined nowhere.
@@ -166,6 +190,9 @@ pub fn check(cx: &Context, call: Inst, own: &Traits, callee: &Finished) -> Resul
         }
         _ if signature.gc.is_some() && signature.gc != facts.signature().gc => {
             "it has another garbage collector than its caller"
+        }
+        _ if callee.outline.has_feature_bound_call && !own.has_processor_of(&callee.outline.traits) => {
+            "it passes vectors or floats in the registers of other target features than its caller has"
         }
         _ => return own.admits(module, &callee.outline.traits, &implies),
     };

@@ -24,6 +24,7 @@ pub struct Outline {
     /// Why it can be inlined nowhere.
     obstacle: Option<&'static str>,
     has_pads: bool,
+    has_feature_bound_call: bool,
     traits: legal::Traits,
 }
 
@@ -38,6 +39,7 @@ impl Outline {
             has_pads: order.iter().any(|&block| {
                 editor[editor.leader(block)].op.is_pad() || editor[editor.terminator(block)].op == Op::Resume
             }),
+            has_feature_bound_call: legal::has_feature_bound_call(editor, &order),
             traits: legal::Traits::of(editor.module, editor.facts().signature()),
             order,
         }

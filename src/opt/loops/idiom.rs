@@ -5,9 +5,9 @@ use super::licm::Accesses;
 use super::{Nest, Shape};
 use crate::edit::Editor;
 use crate::ir::*;
-use crate::opt::Context;
 use crate::opt::calls::may_call_library;
 use crate::opt::memory::{Aliasing, Place};
+use crate::opt::{Context, limits};
 
 /// How many operations deep an address is computed again before the loop.
 const MAX_DEPTH: u32 = 5;
@@ -69,6 +69,10 @@ pub fn replace_stores(cx: &mut Context, nest: &Nest, shape: &Shape) -> Option<()
         accesses.plain.iter().copied().filter(|&(inst, _)| is_simple_store(inst)).collect();
     for (store, place) in stores {
         let &[value, pointer] = editor.operands(store) else { continue };
+        // A short array of vectors is meant for registers, and unrolling gets it there.
+        if editor.type_of(value).is_vector() && test.constant_runs(editor, limits::UNROLLED_TURNS).is_some() {
+            continue;
+        }
         let source = accesses.plain.iter().find(|access| value == access.0.into());
         let is_usable = |inst: Inst, place: &Place| {
             let pointer = editor.operands(inst)[editor.operands(inst).len() - 1];

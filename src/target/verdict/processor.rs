@@ -52,10 +52,10 @@ pub const X86_FEATURES: &[Row] = &[
          avxneconvert avxvnni avxvnniint16 avxvnniint8 fma4 kl sha512 sm3 sm4 sse4a widekl xop",
         "They turn on what they build on, as in LLVM, and their own instructions are not used",
     ),
-    harmless("adx fxsr", "Their intrinsics compile without them"),
+    harmless("adx clflushopt clwb fxsr", "Their intrinsics compile without them"),
     harmless(
         "amx-avx512 amx-bf16 amx-complex amx-fp16 amx-fp8 amx-int8 amx-movrs amx-tf32 amx-tile ccmp cf \
-         cldemote clflushopt clwb clzero cmpccxadd cx8 egpr enqcmd fsgsbase hreset invpcid lwp mmx \
+         cldemote clzero cmpccxadd cx8 egpr enqcmd fsgsbase hreset invpcid lwp mmx \
          movbe movdir64b movdiri movrs mwaitx ndd nf nopl pconfig pku ppx prefetchi prfchw ptwrite push2pop2 \
          raoint rdpid rdpru rtm sahf serialize sgx shstk tbm tsxldtrk uintr usermsr waitpkg wbnoinvd \
          xsave xsavec xsaveopt xsaves zu",

@@ -124,6 +124,8 @@ pub enum Instruction {
     Gather(Opcode, Size, Vex, u8),
     /// Use: sets the carry flag to this condition, and the others to anything.
     LoadCarry,
+    /// Def: like `Set(B)`, for a carry that only one instruction reads.
+    SaveCarry,
     /// Def, left, right: `add` or `lea`.
     Sum(Size),
     /// Use: sets the zero and sign flags from it, and the others to anything.
@@ -171,7 +173,7 @@ impl Instruction {
     pub fn reads_flags(&self) -> bool {
         match self {
             Instruction::Plain(plain) => matches!(plain.opcode, Opcode::Adc | Opcode::Sbb),
-            Instruction::Set(_) | Instruction::MoveIf(..) | Instruction::Branch(_) => true,
+            Instruction::Set(_) | Instruction::SaveCarry | Instruction::MoveIf(..) | Instruction::Branch(_) => true,
             _ => false,
         }
     }
@@ -184,7 +186,7 @@ impl Instruction {
                 let row = plain.opcode.row();
                 !row.changes_flags || row.form_at(plain.size) != row.form
             }
-            Int(_) | Far(..) | Zeros | Ones(..) | Gather(..) | Set(_) | MoveIf(..) | Branch(_) => true,
+            Int(_) | Far(..) | Zeros | Ones(..) | Gather(..) | Set(_) | SaveCarry | MoveIf(..) | Branch(_) => true,
             _ => false,
         }
     }

@@ -96,6 +96,8 @@ pub static ENTRIES: &[Entry] = &[
     fixed("sse3.monitor", Monitor, &[AX, CX, DX], &[]),
     fixed("sse3.mwait", Mwait, &[CX, AX], &[]),
     used("sse2.clflush", Clflush, Bare, Store),
+    used("clflushopt", Clflushopt, Bare, Store),
+    used("clwb", Clwb, Bare, Store),
     used("fxsave", Fxsave, Bare, Store),
     used("fxrstor", Fxrstor, Bare, Store),
     used("sse.ldmxcsr", Ldmxcsr, Bare, Store),
@@ -334,6 +336,7 @@ fn refused_extension(name: &str) -> Option<&'static str> {
         || name.ends_with("2pi")
         || name.starts_with("ssse3.") && !name.ends_with(".128");
     match () {
+        () if name.starts_with("avx512.vpdp") => Some("AVX-512 and AVX-VNNI"),
         () if starts(&["avx512", "avx10"]) => Some("AVX-512"),
         () if starts(&["mmx.", "3dnow"]) || is_on_mmx => Some("MMX"),
         () if starts(&["tile", "tdp", "tcmm", "ldtile", "sttile", "cast."]) => Some("AMX"),

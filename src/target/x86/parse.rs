@@ -207,7 +207,7 @@ impl Parser {
         // A jump needs a label or a mark, and the two syntaxes give some x87 mnemonics opposite meanings.
         let is_plain = |opcode: &&Opcode| {
             let is_x87 = opcode.row().name.as_bytes().starts_with(b"f") && opcode.row().variants.is_empty();
-            !matches!(opcode.row().form, Form::Transfer(..)) && !(self.is_intel && is_x87)
+            !(matches!(opcode.row().form, Form::Transfer(..)) || self.is_intel && is_x87)
         };
         let (mnemonic, has_vex) = mnemonic.strip_prefix('v').map_or((mnemonic, false), |rest| (rest, true));
         Opcode::ALL.iter().filter(is_plain).find_map(|&opcode| {

@@ -117,6 +117,8 @@ opcodes! {
     Sfence "sfence" keeps(Fixed(&[0x0f, 0xae, 0xf8]));
     Emms "emms" keeps(Fixed(&[0x0f, 0x77]));
     Clflush "clflush" keeps(Memory(0x0fae, 7, 1));
+    Clflushopt "clflushopt" keeps(Memory(0x0fae, 7, 1)).after(OPERAND_SIZE);
+    Clwb "clwb" keeps(Memory(0x0fae, 6, 1)).after(OPERAND_SIZE);
     Monitor "monitor" keeps(Fixed(&[0x0f, 0x01, 0xc8]));
     Mwait "mwait" keeps(Fixed(&[0x0f, 0x01, 0xc9]));
     Rdpmc "rdpmc" keeps(Fixed(&[0x0f, 0x33]));

@@ -151,7 +151,7 @@ declare i32 @llvm.x86.sse41.ptestz(<2 x i64>, <2 x i64>)
 
 ; CHECK-LABEL: carries:
 ; CHECK:     addq
-; CHECK-NOT: bt
+; CHECK-NOT: {{bt|set}}
 ; CHECK:     adcq
 define i64 @carries(i64 %a, i64 %b, i64 %c) {
   %low = call {i8, i64} @llvm.x86.addcarry.64(i8 0, i64 %a, i64 %b)

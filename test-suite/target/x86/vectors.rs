@@ -48,6 +48,7 @@ T: %c = icmp slt T %a, {%b|zeroinitializer}; %r = call T @llvm.masked.load(ptr %
 T: %c = icmp slt T %a, %b; %d = alloca T; store T %a, ptr %d; call void @llvm.masked.store(T %b, ptr %d, B %c); %r = load T, ptr %d
 T: %r = {udiv|sdiv|urem|srem} T %a, splat (E {3|7|16|100})
 T: %r = call T @llvm.ctpop(T %a)
+T: %r = call T @llvm.{ctlz|cttz}(T %a, i1 false)
 T: %c = xor T %a, splat (E -1); %r = and T {%c, %b|%b, %c}
 T: %c = trunc T %a to B; %r = select B %c, T {%a|splat (E -1)}, T %b
 T: %c = icmp slt T %a, %b; %d = icmp eq T %a, zeroinitializer; %e = trunc i32 %i to i1; br i1 %e, label %x, label %y; \
@@ -92,6 +93,9 @@ i32 <2 x i64>: %c = shufflevector T %a, T %b, <4 x i32> <i32 0, i32 1, i32 2, i3
     %e = and <4 x i32> %c, <i32 0, i32 {-1|255}, i32 7, i32 -1>; \
     %f = shufflevector <4 x i32> %e, <4 x i32> %e, <4 x i32> <i32 1, i32 0, i32 3, i32 {0|2}>; \
     %g = bitcast <4 x i32> %f to <2 x i64>; %r = mul <2 x i64> %g, %d
+float <N x i32>: %c = call T @llvm.fabs(T %a); %d = fmul T %c, splat (E 1048576.0); %e = fcmp olt T %d, splat (E 4294967296.0); \
+    %f = select B %e, T %d, T splat (E 4026531840.0); %g = fmul T %f, splat (E 3.0); %h = fcmp olt T %g, splat (E 4294967296.0); \
+    %k = select B %h, T %g, T %f; %r = fptoui T %k to <N x i32>
 i16 T: %r = call T @llvm.bswap(T %a)
 i32 T: %r = call T @llvm.bswap(T %a)
 i64 T: %r = call T @llvm.bswap(T %a)
@@ -102,7 +106,7 @@ half <N x float>: %n = fcmp ord T %a, %a; %c = select B %n, T %a, T zeroinitiali
 const FLOAT_CASES: &str = "\
 T: %c = {fadd|fsub|fmul|fdiv} T %a, %b; %n = fcmp uno T %c, %c; %r = select B %n, T zeroinitializer, T %c
 T: %c = call T @llvm.{fabs|sqrt}(T %a); %d = fneg T %c; %n = fcmp ord T %d, %d; %r = select B %n, T %d, T zeroinitializer
-T: %c = call T @llvm.{floor|ceil|trunc|rint|nearbyint}(T %a); %n = fcmp ord T %c, %c; %r = select B %n, T %c, T %b
+T: %c = call T @llvm.{floor|ceil|trunc|rint|nearbyint|round}(T %a); %n = fcmp ord T %c, %c; %r = select B %n, T %c, T %b
 T: %c = call T @llvm.{minnum|maxnum}(T %a, T %b); %d = fadd T %c, zeroinitializer; %n = fcmp ord T %d, %d; \
    %r = select B %n, T %d, T zeroinitializer
 T: %r = call T @llvm.copysign(T %a, T %b)
@@ -204,7 +208,7 @@ fn number(lane: &str, rng: &mut Rng) -> String {
             if lane == "half" { ["0xH7E00", "0xH7C00"] } else { ["0x7FF8000000000000", "0x7FF0000000000000"] };
         return rng
             .choice(
-                ["0.0", "-0.0", "1.0", "2.75", "-3.5", "1000.5", "-4096.0"].iter().chain(&special).collect::<Vec<_>>(),
+                ["0.0", "-0.0", "1.0", "2.5", "-3.5", "1000.5", "-4096.0"].iter().chain(&special).collect::<Vec<_>>(),
             )
             .unwrap()
             .to_string();

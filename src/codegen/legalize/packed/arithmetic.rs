@@ -46,6 +46,9 @@ impl Legalizer<'_> {
         if self.has(each, self.shape(left.ty).0) {
             return self.each_register([left, right], |this, [value, counts]| Some(this.pairwise(each, value, counts)));
         }
+        if let Some(shifted) = self.shift_narrow_lanes(op, left, right) {
+            return Some(shifted);
+        }
         // x << c = x * 2^c
         let counts: Vec<u64> = counts.into_iter().map(|count| self.as_u64(count)).collect::<Option<_>>()?;
         let power = |count: u64| self.int(right.ty.scalar(), 1 << (count % 64));
@@ -63,7 +66,7 @@ impl Legalizer<'_> {
         self.packed(op, ty, &[value, count])
     }
 
-    fn shift_lanes(&mut self, op: V, value: Value, count: Value) -> Option<Value> {
+    pub(super) fn shift_lanes(&mut self, op: V, value: Value, count: Value) -> Option<Value> {
         let ty = self.b.ty(value);
         let bits = 8 * ty.lane_bytes();
         if self.has(op, ty) {
@@ -151,8 +154,8 @@ impl Legalizer<'_> {
         Some(self.blend(is_nan, right, extreme))
     }
 
-    fn saturate_lanes(&mut self, op: V, left: Value, right: Value) -> Option<Value> {
-        Some(match op {
+    fn saturate_lanes(&mut self, op: V, left: Value, right: Value) -> Value {
+        match op {
             _ if self.b.ty(left).lane_bytes() <= 2 => self.pairwise(op, left, right),
             V::AddSaturating { signed: false } => {
                 let sum = self.pairwise(V::Add, left, right);
@@ -164,8 +167,8 @@ impl Legalizer<'_> {
                     (self.pairwise(V::Sub, left, right), self.compare_lanes(IntPredicate::Ugt, left, right));
                 self.pairwise(V::And, difference, fits)
             }
-            _ => return None,
-        })
+            _ => self.saturate_signed(op == V::AddSaturating { signed: true }, left, right),
+        }
     }
 
     /// An intrinsic of two registers that gives a third.
@@ -177,10 +180,10 @@ impl Legalizer<'_> {
             Umax | VectorReduceUmax => IntPredicate::Ugt,
             Umin | VectorReduceUmin => IntPredicate::Ult,
             SaddSat | UaddSat => {
-                return self.saturate_lanes(V::AddSaturating { signed: intrinsic == SaddSat }, left, right);
+                return Some(self.saturate_lanes(V::AddSaturating { signed: intrinsic == SaddSat }, left, right));
             }
             SsubSat | UsubSat => {
-                return self.saturate_lanes(V::SubSaturating { signed: intrinsic == SsubSat }, left, right);
+                return Some(self.saturate_lanes(V::SubSaturating { signed: intrinsic == SsubSat }, left, right));
             }
             VectorReduceAdd => return self.register_binary(BinaryOp::Add, left, right),
             VectorReduceMul => return self.register_binary(BinaryOp::Mul, left, right),
@@ -214,6 +217,10 @@ impl Legalizer<'_> {
                 Some(this.packed(V::Or, packed, &sides))
             }),
             (Intrinsic::Ctpop, &[value]) => self.each_register([value], |this, [x]| Some(this.count_lane_ones(x))),
+            (Intrinsic::Ctlz | Intrinsic::Cttz, &[value, _]) if packed.lane_bytes() < 8 => {
+                self.each_register([value], |this, [x]| Some(this.count_lane_zeros(x, intrinsic == Intrinsic::Ctlz)))
+            }
+            (Intrinsic::Round, &[value]) => self.round_away(value),
             (Intrinsic::Bswap, &[value]) => self.permute_within_lanes(value, |byte| packed.lane_bytes() - 1 - byte),
             (Intrinsic::Abs, &[value, _]) if self.has(V::Abs, packed) => {
                 self.each_register([value], |this, [x]| Some(this.packed(V::Abs, packed, &[x])))

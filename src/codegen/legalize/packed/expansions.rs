@@ -1,7 +1,7 @@
-//! Lane-wise operations that no instruction comes near: division by a constant, and counting ones.
+//! Lane-wise operations that no instruction comes near: division by a constant, bit counts and the like.
 
 use super::*;
-use crate::codegen::lir::reciprocal;
+use crate::codegen::lir::{Rounding, reciprocal};
 
 impl Legalizer<'_> {
     /// A quotient or a remainder of 16- or 32-bit lanes, by a `divisor` above 1 that is positive as a signed number.
@@ -71,6 +71,61 @@ impl Legalizer<'_> {
         let high = self.pairwise(V::Sub, high, excess);
         let floor = self.shifted(V::AShr, ty, high, shift);
         self.pairwise(V::Sub, floor, signs)
+    }
+
+    /// A shift of 8- or 16-bit lanes by a count for each, as one of 32-bit lanes if the processor has that.
+    pub(super) fn shift_narrow_lanes(&mut self, op: BinaryOp, value: Val, counts: Val) -> Option<Val> {
+        let bits = self.bits(value.ty);
+        let is_product = op == BinaryOp::Shl && self.b.func.vector_bytes(self.part(counts, 0)).is_some();
+        (bits < 32 && self.has(V::ShlEach, Ty::I32x4) && !is_product).then_some(())?;
+        let value = self.resize_lanes(value, 32, if op == BinaryOp::AShr { Extension::Sign } else { Extension::Zero });
+        let counts = self.resize_lanes(counts, 32, Extension::Zero);
+        let shifted = self.packed_binary(op, value, counts)?;
+        Some(self.resize_lanes(shifted, bits, Extension::Zero))
+    }
+
+    /// A sum or a difference of signed lanes. One that overflows gets the wrong sign, and so tells which limit it passed.
+    pub(super) fn saturate_signed(&mut self, adds: bool, left: Value, right: Value) -> Value {
+        let (ty, wrapped) = (self.b.ty(left), self.pairwise(if adds { V::Add } else { V::Sub }, left, right));
+        let [differ, changed] = [right, wrapped].map(|other| self.pairwise(V::Xor, left, other));
+        let overflowed = self.pairwise(if adds { V::AndNot } else { V::And }, differ, changed);
+        let [overflowed, negative] = [overflowed, wrapped].map(|each| self.sign_lanes(each));
+        let sign = self.splat(ty, 1 << (8 * ty.lane_bytes() - 1));
+        let limit = self.pairwise(V::Xor, negative, sign);
+        self.blend(overflowed, limit, wrapped)
+    }
+
+    /// `round`: adds just under a half, away from zero, and truncates.
+    pub(super) fn round_away(&mut self, vector: Val) -> Option<Val> {
+        let (ty, op) = (self.shape(vector.ty).0, Op::FRound(Rounding::TowardZero));
+        self.is_legal(op, ty).then_some(())?;
+        let half =
+            if ty.lane_bytes() == 4 { 0.5f32.next_down().to_bits().into() } else { 0.5f64.next_down().to_bits() };
+        let [half, sign] = [half, 1 << (8 * ty.lane_bytes() - 1)].map(|bits| self.splat(ty, bits as i64));
+        self.each_register([vector], |this, [value]| {
+            let sign = this.pairwise(V::And, value, sign);
+            let bias = this.pairwise(V::Or, sign, half);
+            let biased = this.b.binary(Op::FAdd, value, bias);
+            Some(this.b.unary(op, biased))
+        })
+    }
+
+    /// `ctlz` or `cttz`, by turning just those zeros into ones.
+    pub(super) fn count_lane_zeros(&mut self, value: Value, leading: bool) -> Value {
+        let ty = self.b.ty(value);
+        let ones = self.splat(ty, -1);
+        let marks = if leading {
+            let smeared = (0..(8 * ty.lane_bytes()).ilog2()).fold(value, |smeared, step| {
+                let count = self.b.int(Ty::I32, 1 << step);
+                let lower = self.shift_lanes(V::LShr, smeared, count).expect("any lane shifts by a constant");
+                self.pairwise(V::Or, smeared, lower)
+            });
+            self.pairwise(V::Xor, smeared, ones)
+        } else {
+            let below = self.pairwise(V::Add, value, ones);
+            self.pairwise(V::AndNot, value, below)
+        };
+        self.count_lane_ones(marks)
     }
 
     /// `ctpop`: of each byte, and then sums of neighbours up to the size of a lane.

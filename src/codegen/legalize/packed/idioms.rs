@@ -151,11 +151,23 @@ impl Legalizer<'_> {
         Some(self.paired(V::MulAdd, ty, [first, second]))
     }
 
+    /// Whether `value` is a constant whose lanes all fit 32 signed bits.
+    fn is_of_signed_dwords(&self, value: ir::Value) -> bool {
+        let fits = |&lane: &ir::Const| {
+            self.function.constants.as_int(lane).is_some_and(|bits| i32::try_from(bits.word(0) as i64).is_ok())
+        };
+        match self.function.constant(value) {
+            Some(ir::Constant::Splat(lane)) => fits(lane),
+            Some(ir::Constant::Aggregate(lanes)) => lanes.iter().all(fits),
+            _ => false,
+        }
+    }
+
     /// A product of 64-bit lanes that are the signed extensions of their low halves.
     fn product_of_dwords(&mut self, ty: Type, factors: [ir::Value; 2]) -> Option<Val> {
         let with_same_low_halves = |value: ir::Value| {
             let count = self.sides_of(value, BinaryOp::AShr).and_then(|[_, count]| self.splat_of(count));
-            let fits = count >= Some(32) || self.splat_of(value).is_some_and(|n| i32::try_from(n).is_ok());
+            let fits = count >= Some(32) || self.is_of_signed_dwords(value);
             (self.left_of(value, BinaryOp::AShr, 32).and_then(|raised| self.left_of(raised, BinaryOp::Shl, 32)))
                 .or((fits || self.extension_of(value, true, 32).is_some()).then_some(value))
         };

@@ -113,6 +113,7 @@ impl Legalizer<'_> {
                 let integers = self.convert_lanes(V::FloatToInt, vector, ty.with_scalar(Type::I32));
                 Some(self.resize_lanes(integers, self.bits(ty), extension))
             }
+            CastOp::FpToUi if from.narrow() == Ty::F32x4 && to.lane_bytes() == 4 => self.floats_to_unsigned(vector, ty),
             CastOp::FpExt | CastOp::FpTrunc if from.has_float_lanes() && to.has_float_lanes() => {
                 Some(self.convert_lanes(V::FConvert, vector, ty))
             }
@@ -129,6 +130,20 @@ impl Legalizer<'_> {
         let scale = self.vector(ty, &scale);
         let high = self.packed_binary(BinaryOp::FMul, high, scale)?;
         self.packed_binary(BinaryOp::FAdd, high, low)
+    }
+
+    /// From 2^31 up, the signed conversion gives just the top bit, and that of the excess gives the rest.
+    fn floats_to_unsigned(&mut self, vector: Val, ty: Type) -> Option<Val> {
+        let part = self.shape(ty).0;
+        let limit = self.splat(Ty::F32x4.with_width(part.is_wide()), 2f32.powi(31).to_bits().into());
+        let integers = self.each_register([vector], |this, [floats]| {
+            let excess = this.b.binary(Op::FSub, floats, limit);
+            let [small, large] = [floats, excess].map(|each| this.across(V::FloatToInt, part, &[each]));
+            let is_large = this.shifted(V::AShr, part, small, 31);
+            let rest = this.pairwise(V::And, large, is_large);
+            Some(this.pairwise(V::Or, small, rest))
+        });
+        integers.map(|integers| integers.retyped(ty))
     }
 
     /// `half` to `float` or back, for a scalar or a vector, if the processor does that.

@@ -153,7 +153,6 @@ impl Expander<'_, '_> {
         match &inst.kind {
             Kind::Machine(Instruction::Plain(plain)) if plain.opcode == Opcode::Mov => self.mov(plain, operands),
             Kind::Machine(Instruction::TestZero(size)) => self.test_zero(*size, &operands[0], described),
-            Kind::Machine(Instruction::LoadCarry) => self.load_carry(operands[0].reg, described),
             Kind::Machine(op) => self.machine(op, inst, operands, hint),
             Kind::Move => self.copy(operands[0].reg, operands[1].reg),
             &Kind::Spill(slot) => self.slot_move(slot, operands[0].reg, true),
@@ -180,7 +179,9 @@ impl Expander<'_, '_> {
             Instruction::Zeros => self.clear(first()),
             Instruction::Ones(lane, shift, vex) => self.ones(first(), lane, shift, vex),
             Instruction::Gather(opcode, size, vex, scale) => self.gather(Real::new(opcode, size), vex, scale, operands),
-            Instruction::LoadCarry => self.load_carry(first(), None),
+            Instruction::LoadCarry | Instruction::SaveCarry if hint.is_needless => {}
+            Instruction::LoadCarry => self.with_immediate(Opcode::Bt, Size::Long, 0, first()),
+            Instruction::SaveCarry => self.set(Cond::B, first(), hint),
             Instruction::Sum(size) => self.sum(size, operands),
             Instruction::TestZero(size) => self.test_zero(size, &operands[0], None),
             Instruction::Set(cond) => self.set(cond, first(), hint),

@@ -14,19 +14,13 @@ pub struct Hint {
     pub clear_first: Option<Reg>,
     /// For that `set`.
     is_cleared: bool,
+    /// For a carry on its way between two additions: it stays in the flags.
+    pub is_needless: bool,
 }
 
-/// What the flags say of a register.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Fact {
-    /// The zero and sign flags describe its value at this size.
-    Value(Size),
-    /// It is 1 if the carry flag is set, and otherwise 0.
-    Carry,
-}
-
+/// The register whose value the zero and sign flags describe, at some size.
 #[derive(Clone, Copy, Default)]
-pub struct Flags(Option<(Reg, Fact)>);
+pub struct Flags(Option<(Reg, Size)>);
 
 fn keeps_flags(inst: &Inst<Instruction>) -> bool {
     match &inst.kind {
@@ -39,7 +33,7 @@ fn keeps_flags(inst: &Inst<Instruction>) -> bool {
 impl Flags {
     /// Steps over `inst`, and returns what the flags described before it.
     #[inline]
-    pub fn pass(&mut self, inst: &Inst<Instruction>, operands: &[Operand]) -> Option<(Reg, Fact)> {
+    pub fn pass(&mut self, inst: &Inst<Instruction>, operands: &[Operand]) -> Option<(Reg, Size)> {
         let overwrites = |reg: Reg| operands.iter().any(|operand| !operand.role.is_use() && operand.reg == reg);
         let before = self.0;
         self.0 = before.filter(|&(reg, _)| keeps_flags(inst) && !overwrites(reg));
@@ -67,6 +61,14 @@ impl Expander<'_, '_> {
         let mut live = false;
         for (position, inst) in insts.iter().enumerate().rev() {
             hints[position].keep_flags = live;
+            if matches!(inst.kind, Kind::Machine(Instruction::LoadCarry))
+                && let Some(saved) = self.saving_carry(&insts[..position], self.mir.operands_of(inst)[0].reg)
+            {
+                hints[position].is_needless = true;
+                hints[saved].is_needless = insts[saved].kind == Kind::Machine(Instruction::SaveCarry);
+                live = true;
+                continue;
+            }
             live = live && keeps_flags(inst) || matches!(&inst.kind, Kind::Machine(op) if op.reads_flags());
             if let Kind::Machine(Instruction::Set(_)) = inst.kind
                 && let Some(before) = insts[..position].last().filter(|before| is_comparison(before))
@@ -77,6 +79,14 @@ impl Expander<'_, '_> {
                 hints[position].is_cleared = true;
             }
         }
+    }
+
+    /// The instruction among `earlier` that copied the carry flag to `reg`, if none since has touched either.
+    fn saving_carry(&self, earlier: &[Inst<Instruction>], reg: Reg) -> Option<usize> {
+        let touches =
+            |inst: &Inst<Instruction>| self.mir.operands_of(inst).iter().any(|each| register_of(each) == Some(reg));
+        let last = earlier.iter().rposition(|inst| !keeps_flags(inst) || touches(inst))?;
+        matches!(earlier[last].kind, Kind::Machine(Instruction::SaveCarry | Instruction::Set(Cond::B))).then_some(last)
     }
 
     /// Zeroes a register in the way that processors know depends on nothing.
@@ -106,7 +116,7 @@ impl Expander<'_, '_> {
             | (Neg, [Arg::Operand(0, size), ..])
                 if size.is_int() =>
             {
-                self.flags = Flags(Some((operands[0].reg, Fact::Value(size))));
+                self.flags = Flags(Some((operands[0].reg, size)));
             }
             // These keep the rest of their destination, and so would wait for whatever wrote it last.
             (Cvtsi2ss | Cvtsi2sd | Cvtss2sd | Cvtsd2ss | Sqrt, [source, _, Arg::None, _])
@@ -136,7 +146,7 @@ impl Expander<'_, '_> {
             (0, false, 2..) => self.with_immediate(Opcode::Shl, size, scale.ilog2().into(), result),
             _ => return false,
         }
-        self.flags = Flags(Some((result, Fact::Value(size))));
+        self.flags = Flags(Some((result, size)));
         true
     }
 
@@ -154,33 +164,23 @@ impl Expander<'_, '_> {
                 self.registers(Opcode::Add, size, left, result);
             }
         }
-        self.flags = Flags(Some((result, Fact::Value(size))));
+        self.flags = Flags(Some((result, size)));
     }
 
-    pub(super) fn test_zero(&mut self, size: Size, value: &Operand, described: Option<(Reg, Fact)>) {
+    pub(super) fn test_zero(&mut self, size: Size, value: &Operand, described: Option<(Reg, Size)>) {
         let Some(reg) = register_of(value) else {
             return self.out.push(self.with_operand(Real::new(Opcode::Cmp, size).imm(0), value, size));
         };
-        if described != Some((reg, Fact::Value(size))) {
+        if described != Some((reg, size)) {
             self.registers(Opcode::Test, size, reg, reg);
         }
-        self.flags = Flags(Some((reg, Fact::Value(size))));
+        self.flags = Flags(Some((reg, size)));
     }
 
     pub(super) fn set(&mut self, cond: Cond, reg: Reg, hint: Hint) {
         self.out.push(Real::conditional(Opcode::Set, cond).sized(reg, Size::Byte));
         if !hint.is_cleared {
             self.out.push(Real::new(Opcode::Movzb, Size::Long).sized(reg, Size::Byte).reg(reg));
-        }
-        if cond == Cond::B {
-            self.flags = Flags(Some((reg, Fact::Carry)));
-        }
-    }
-
-    /// In a chain of additions, the flag is still there from the one before.
-    pub(super) fn load_carry(&mut self, reg: Reg, described: Option<(Reg, Fact)>) {
-        if described != Some((reg, Fact::Carry)) {
-            self.with_immediate(Opcode::Bt, Size::Long, 0, reg);
         }
     }
 

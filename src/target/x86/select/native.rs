@@ -137,8 +137,10 @@ impl Select<'_, '_> {
             self.cx.emit(Instruction::LoadCarry, &[carry]);
             self.update(opcode, size, sum, left, right);
         }
-        if self.cx.use_count(node) > 0 {
-            self.set(node.into(), Cond::B);
+        match self.cx.use_count(node) {
+            0 => {}
+            1 => _ = self.cx.emit(Instruction::SaveCarry, &[Operand::write(node).within(self.sized(Size::Byte))]),
+            _ => self.set(node.into(), Cond::B),
         }
     }
 }
