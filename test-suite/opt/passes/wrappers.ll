@@ -1,6 +1,7 @@
 ; What the libraries of Rust and C++ wrap simple operations in is all taken off.
 ; REQUIRES: x86-64
-; RUN: irc-opt -O2 -verify-each %s -o %t.ll; irc-filecheck %s --check-prefix=IR < %t.ll
+; RUN: irc-opt -O2 -verify-each %s -o %t.ll
+; RUN: irc-filecheck %s --check-prefix=IR < %t.ll
 ; RUN: run-on x86-64 %t.ll | irc-filecheck %s
 ; CHECK: 5 3 7.0 9 9 12 4 8
 target triple = "x86_64-linux-gnu"

@@ -1,6 +1,7 @@
 ; The vector loops make no poison that the scalar ones did not. irc-run stops if they do.
 ; REQUIRES: x86-64
-; RUN: irc-opt -loop-vectorize -verify-each %s -o %t.ll; irc-filecheck %s --check-prefix=IR < %t.ll
+; RUN: irc-opt -loop-vectorize -verify-each %s -o %t.ll
+; RUN: irc-filecheck %s --check-prefix=IR < %t.ll
 ; RUN: irc-run %t.ll | irc-filecheck %s
 ; RUN: run-on x86-64 %t.ll | irc-filecheck %s
 ; CHECK: 0 8 2048 1.0

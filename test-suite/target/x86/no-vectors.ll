@@ -15,8 +15,8 @@
 ; Where the convention needs such a register, the function is refused.
 ; RUN: echo 'define float @f() "target-features"="-sse" { ret float 1.0 }' | exits 1 irc-llc -march=x86-64 2>&1 | irc-filecheck %s --check-prefix=RESULT
 ; RESULT: cannot compile a float result, which goes in a vector register, without SSE
-; RUN: echo 'define void @f(<8 x i32>) "target-cpu"="haswell" { ret void }' | exits 1 irc-llc -march=x86-64 2>&1 | irc-filecheck %s --check-prefix=AVX
-; AVX: cannot compile a vector argument or result of more than 128 bits under AVX
+; RUN: echo 'define void @f(<16 x i32>) "target-cpu"="skylake-avx512" { ret void }' | exits 1 irc-llc -march=x86-64 2>&1 | irc-filecheck %s --check-prefix=AVX
+; AVX: cannot compile a vector argument or result of more than 256 bits under AVX-512
 
 @from = global [6 x i64] [i64 1, i64 2, i64 3, i64 4, i64 5, i64 7]
 @to = global [6 x i64] zeroinitializer
