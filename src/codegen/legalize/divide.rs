@@ -31,11 +31,6 @@ impl Legalizer<'_> {
             let multiple = self.arith(BinaryOp::Mul, quotient, right);
             return if remainder { self.arith(BinaryOp::Sub, left, multiple) } else { quotient };
         }
-        if active > self.b.word.bits()
-            && let Some(result) = self.divide_by_word(signed, remainder, left, right)
-        {
-            return result;
-        }
         let (signed, bits) = if active <= sign_bit { (false, active) } else { (signed, sign_bit + 1) };
         let work = Type::int(if bits <= 128 { bits.next_power_of_two().max(32) } else { bits });
         let (a, b) = (self.resize(left, work, signed), self.resize(right, work, signed));
@@ -77,49 +72,6 @@ impl Legalizer<'_> {
         let rest = self.resize(rest, dividend.ty, false);
         let multiple = self.arith(BinaryOp::Sub, shifted, rest);
         Some(self.divide_multiple(multiple, odd))
-    }
-
-    /// Two limbs by a positive constant that fits one, if speed matters more than size.
-    fn divide_by_word(&mut self, signed: bool, remainder: bool, dividend: Val, divisor: Val) -> Option<Val> {
-        let (ty, has) = (dividend.ty, |kind| self.module.has_attr(self.signature.fn_attrs, kind));
-        let is_wanted = self.cx.options.optimize && !has(AttrKind::OptSize) && !has(AttrKind::MinSize);
-        let fits = |divisor: &u64| (2..=self.b.word.mask()).contains(divisor) && dividend.count == 2;
-        let divisor =
-            self.as_u64(divisor).filter(fits).filter(|_| is_wanted && self.bits(ty) == 2 * self.b.word.bits())?;
-        let sign = if signed { self.sign_mask(dividend) } else { self.zero(ty) };
-        let magnitude = self.negate_if(sign, dividend);
-        let word = self.b.int(self.b.word, divisor as i64);
-        let (upper, carried) = self.b.pair(Op::DivRem { signed: false }, &[self.part(magnitude, 1), word]);
-        let (lower, rest) = self.divide_pair([self.part(magnitude, 0), carried], divisor);
-        let result = if remainder { self.unsigned(ty, rest) } else { self.val(ty, &[lower, upper]) };
-        Some(self.negate_if(sign, result))
-    }
-
-    /// The quotient and the remainder of two limbs, the higher of which is below `divisor`. This is Möller and
-    /// Granlund's method: a product with the reciprocal gives an estimate that is off by at most one either way.
-    fn divide_pair(&mut self, limbs: [Value; 2], divisor: u64) -> (Value, Value) {
-        let (word, bits) = (self.b.word, self.b.word.bits());
-        let shift = bits - 1 - divisor.ilog2();
-        let (normal, pair) = (divisor << shift, Type::int(2 * bits));
-        let reciprocal = self.b.int(word, ((u128::MAX >> (128 - 2 * bits)) / u128::from(normal)) as i64);
-        let (dividend, normal) = (self.val(pair, &limbs), self.b.int(word, normal as i64));
-        let dividend = self.shift_by(Op::Shl, dividend, shift);
-        let (low, high) = self.b.pair(Op::MulWide { signed: false }, &[self.top(dividend), reciprocal]);
-        let product = self.val(pair, &[low, high]);
-        let estimate = self.arith(BinaryOp::Add, product, dividend);
-        let mut quotient = self.b.binary_int(Op::Add, self.top(estimate), 1);
-        let multiple = self.b.binary(Op::Mul, quotient, normal);
-        let mut rest = self.b.binary(Op::Sub, self.part(dividend, 0), multiple);
-        let steps = [
-            (IntPredicate::Ugt, self.part(estimate, 0), Op::Add, Op::Sub),
-            (IntPredicate::Uge, normal, Op::Sub, Op::Add),
-        ];
-        for (predicate, bound, on_rest, on_quotient) in steps {
-            let (is_off, corrected) = (self.b.cmp(predicate, rest, bound), self.b.binary(on_rest, rest, normal));
-            let step = self.b.resize(is_off, word, false);
-            (quotient, rest) = (self.b.binary(on_quotient, quotient, step), self.b.select(is_off, corrected, rest));
-        }
-        (quotient, self.b.binary_int(Op::LShr, rest, shift.into()))
     }
 
     /// Divides a multiple of `odd`, of up to 128 bits, by multiplying it by the inverse.

@@ -104,11 +104,14 @@ pub fn run(cx: &mut Context, nest: &Nest, parts: Parts) {
                                 .as_ref())
                             .is_some_and(|writes| !writes.may_write(editor, &mut aliasing, &place)))
                 }
-                (Effect::Reads, Op::Call(_)) if moves_memory && is_certain => {
+                // If such a call never returns, nothing can tell what the first turn stored before it.
+                (Effect::Reads | Effect::Control, Op::Call(_)) if moves_memory && is_certain => {
                     let known = facts.call_facts(inst);
+                    let is_quiet = known.memory == MemoryEffects::NONE && known.promises.contains(Promises::NO_UNWIND);
                     let copies = (0..editor.call_args(inst).len())
                         .any(|arg| facts.argument_kinds(inst, arg).has(AttrKind::ByVal));
                     !known.promises.contains(Promises::FRESH_RESULT)
+                        && (is_quiet || known.promises.contains(Promises::GOES_ON))
                         && (known.memory == MemoryEffects::NONE && !copies
                             || (writes
                                 .get_or_insert_with(|| Accesses::of(editor, &mut aliasing, shape, true))
