@@ -1,7 +1,9 @@
-//! irc-cc: compiles IR, C and C++ to objects and programs, with clang's flags.
+//! irc-cc: compiles IR, C, C++ and WebAssembly to objects and programs, with clang's flags.
 
 #[expect(dead_code, reason = "most of this tool's flags are clang's, and are set apart first")]
 mod common;
+#[path = "hosted/wasm.rs"]
+mod wasm;
 
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
@@ -10,6 +12,7 @@ use clap::Parser;
 use irc::internal::cc::{Line, Request, Stage, build, print_clang_version};
 use irc::internal::codegen::Dialect;
 use irc::internal::driver::{Session, write_output};
+use irc::internal::wasm::MAIN;
 
 const USAGE: &str = "irc-cc [OPTIONS] [CLANG-FLAGS] FILE...";
 
@@ -21,11 +24,12 @@ Examples:
   irc-cc -O2 main.ll runtime.c -o app             Build a program
   irc-cc -O2 --target=mips-linux-gnu -c file.ll   Write file.o, with no other program installed
   irc-cc -O2 -dialect=spim main.ll runtime.ll     Then: spim -file main.s
+  irc-cc -O2 app.wasm -o app                      Build a WASI program, with its runtime
   make CC=irc-cc CXX=irc-cxx
 
 Exit status: 0 on success, 1 if the input is wrong, 2 if the flags are, or that of a program that failed.";
 
-/// Optimise and compile LLVM IR, C and C++, and link a program
+/// Optimise and compile LLVM IR, C, C++ and WebAssembly, and link a program
 #[derive(Parser)]
 #[command(name = "irc-cc", override_usage = USAGE, after_help = EXAMPLES)]
 struct Flags {
@@ -47,6 +51,9 @@ struct Flags {
     /// What makes the object of a module that has inline assembly [default: the target's GNU as]
     #[arg(long, value_name = "PROGRAM")]
     assembler: Option<PathBuf>,
+    /// The name of the WebAssembly module, in the symbols of its exports
+    #[arg(long, value_name = "NAME", default_value = MAIN)]
+    module_name: String,
     /// Show where the time went
     #[arg(long)]
     time_passes: bool,
@@ -54,6 +61,9 @@ struct Flags {
 
 fn main() -> ExitCode {
     let mut words = match common::command_line() {
+        Ok(words) if words.get(1).is_some_and(|mode| mode == "--driver-mode=wasm") => {
+            return wasm::main(["irc-wasm".into()].into_iter().chain(words.into_iter().skip(2)));
+        }
         Ok(words) => words.into_iter(),
         Err(status) => return status,
     };
@@ -81,6 +91,7 @@ fn main() -> ExitCode {
             output: flags.output,
             dialect: Dialect::from_name(&flags.dialect).expect("the flag takes only the names of dialects"),
             assembler: flags.assembler,
+            module_name: flags.module_name,
             is_cxx,
         };
         Session::run(0, flags.time_passes, |session| build(session, &line, request))

@@ -3,7 +3,7 @@
 use super::builder::{Builder, MAKE_NO_CODE, Passed, Request, Stage};
 use super::line::{Input, Language, Line};
 use super::programs::Failed;
-use super::settings;
+use super::{settings, wasm};
 use crate::codegen::Dialect;
 use crate::diagnostic::{Diagnostic, Severity};
 use crate::driver::{Session, Stop, fail, is_standard_stream, reason};
@@ -14,13 +14,15 @@ pub fn build(session: &mut Session, line: &Line, mut request: Request) -> Result
     }
     session.checks.warnings = settings::warnings(line, false);
     let level = settings::level(line).map_err(Failed::wrong_flags)?;
-    let mut builder = Builder { session, line, request: &request, level, arch: None, is_last: false };
+    let mut builder =
+        Builder { session, line, request: &request, level, arch: None, is_last: false, libraries: Vec::new() };
     let ours: Vec<&Input> = line.inputs().filter(|input| input.language.is_ours()).collect();
     if line.words.is_empty() {
         return Err(Failed::wrong_flags("no input files; --help has examples"));
     } else if line.has(MAKE_NO_CODE) || ours.is_empty() && request.dialect == Dialect::Gnu {
         return builder.forward(true, |_| Some(Passed::Itself));
     }
+    wasm::check(line, &request)?;
     let checked = builder.session.log.check(settings::check(line));
     builder.session.report(checked).map_err(|Stop| Failed::WRONG_FLAGS)?;
     let is_whole = line.switch("-flto -flto=*", "-fno-lto") == Some(true)
@@ -110,6 +112,7 @@ impl Builder<'_> {
             outcome = outcome.and(self.compile(unit, &object(index)));
         }
         outcome?;
+        self.add_wasm_runtime(scratch.path())?;
         let mut linked = vec![false; units.len()];
         let replace = |input: &Input| match units.iter().position(|unit| is_in(unit, input)) {
             Some(index) => (!std::mem::replace(&mut linked[index], true)).then(|| Passed::Object(object(index))),

@@ -31,6 +31,8 @@ pub struct Request {
     pub output: Option<PathBuf>,
     pub dialect: Dialect,
     pub assembler: Option<PathBuf>,
+    /// The name of the WebAssembly module among the inputs.
+    pub module_name: String,
     /// Whether it was called as a C++ compiler.
     pub is_cxx: bool,
 }
@@ -44,6 +46,8 @@ pub struct Builder<'a> {
     pub arch: Option<Arch>,
     /// Whether no other module follows the current one.
     pub is_last: bool,
+    /// What the linker is given after the line.
+    pub libraries: Vec<PathBuf>,
 }
 
 /// What another program is given in place of an input.
@@ -96,19 +100,26 @@ impl Builder<'_> {
         Arch::of_this_host().ok().map(|host| settings::adjust(self.line, host)) != Some(arch)
     }
 
+    /// The system's driver for the target.
+    pub fn driver(&self, is_cxx: bool) -> Result<Program, Failed> {
+        let named = settings::target(self.line).and_then(Arch::of_triple).map(|arch| settings::adjust(self.line, arch));
+        Ok(Program::driver(named.or(self.arch).filter(|&arch| self.is_foreign(arch)), is_cxx)?)
+    }
+
     /// Runs the system's driver on the line, which `is_whole` if irc has compiled none of it.
     pub fn forward(&self, is_whole: bool, replace: impl FnMut(&Input) -> Option<Passed>) -> Result<(), Failed> {
         let (line, request) = (self.line, self.request);
         // C++ in this command needs its library, although the driver now sees only objects.
         let is_cxx = request.is_cxx
             || !is_whole && request.stage == Stage::Link && line.inputs().any(|input| input.language == Language::Cxx);
-        let named = settings::target(line).and_then(Arch::of_triple).map(|arch| settings::adjust(line, arch));
-        let foreign = named.or(self.arch).filter(|&arch| self.is_foreign(arch));
-        let mut driver = Program::driver(foreign, is_cxx || line.value("--driver-mode=") == Some("g++"))?;
+        let mut driver = self.driver(is_cxx || line.value("--driver-mode=") == Some("g++"))?;
         if !is_whole {
             driver.flag("-Qunused-arguments");
         }
         self.pass_on(&mut driver, is_cxx, |_| false, replace);
+        if !self.libraries.is_empty() {
+            driver.words(["-x", "none"]).words(&self.libraries);
+        }
         match request.stage {
             Stage::Assembly => driver.flag("-S"),
             Stage::Object => driver.flag("-c"),

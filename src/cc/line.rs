@@ -13,14 +13,14 @@ const WITH_VALUE: &str = "-o -x -D -U -I -L -l -F -B -G -T -u -e -z -A -MF -MT -
     -imultilib -iframework -ivfsoverlay -cxx-isystem -stdlib++-isystem -Xclang -Xlinker -Xassembler -Xpreprocessor \
     -Xanalyzer -Xopenmp-target -mllvm -mthread-model -meabi -target -arch -rpath -framework -dumpdir -dumpbase \
     -dependency-file -dependency-dot -resource-dir -working-directory -serialize-diagnostics -fdebug-compilation-dir \
-    -ftrapv-handler -specs -dialect -assembler --dialect --assembler --completions --message-format -message-format \
+    -ftrapv-handler -specs -dialect -assembler --dialect --assembler -module-name --module-name --completions --message-format -message-format \
     --output --language --param \
     --sysroot --config --std --stdlib --rtlib --prefix --include --imacros --include-directory --library-directory \
     --define-macro --undefine-macro --for-linker --force-link --serialize-diagnostics --print-file-name \
     --print-prog-name";
 
 /// The flags that irc-cc takes for itself, which no other program sees as they are.
-const OWN: &str = "c S o emit-llvm dialect assembler message-format time-passes help h completions";
+const OWN: &str = "c S o emit-llvm dialect assembler module-name message-format time-passes help h completions";
 
 /// The extensions of what clang would compile, but for IR. The second list is of C++.
 const SOURCES: [&str; 2] =
@@ -41,6 +41,8 @@ pub enum Language {
     Ir,
     /// clang reads it as a front end does a source.
     Bitcode,
+    /// A binary or textual module.
+    Wasm,
     C,
     Cxx,
     /// Assembly or a header.
@@ -75,6 +77,8 @@ impl Input {
         let extension = path.extension().and_then(OsStr::to_str).unwrap_or_default();
         let language = match named.as_deref() {
             Some(name) if name.starts_with("assembler") || name.contains("-header") => Language::Other,
+            Some("wasm") => Language::Wasm,
+            None if matches!(extension, "wasm" | "wat") => Language::Wasm,
             Some(name) if name != "ir" => {
                 if name.contains("c++") {
                     Language::Cxx

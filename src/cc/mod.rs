@@ -10,6 +10,7 @@ mod line;
 mod programs;
 mod settings;
 mod unit;
+mod wasm;
 
 pub use build::build;
 pub use builder::{Request, Stage};

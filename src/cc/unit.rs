@@ -20,6 +20,9 @@ impl Builder<'_> {
     fn read(&mut self, input: &Input) -> Result<(Program, bool), Failed> {
         let (line, name) = (self.line, input.path.display());
         self.session.print_messages()?;
+        if input.language == Language::Wasm {
+            return Ok((self.translate_wasm(input)?, false));
+        }
         self.session.checks.warnings = settings::warnings(line, input.language == Language::Ir);
         let (mut is_optimized, name_of_ir) = (front_end::needs_passes(line), format!("the IR of {name}"));
         let from_clang = |text: Vec<u8>| decode_source(&name_of_ir, &text).map_err(fail);
@@ -56,7 +59,7 @@ impl Builder<'_> {
     }
 
     /// The target that `options` and `module` name together.
-    fn choose(&mut self, module: &Module, options: &Options) -> Result<Arch, Failed> {
+    pub fn choose(&mut self, module: &Module, options: &Options) -> Result<Arch, Failed> {
         Arch::choose(module, options).map_err(|error| {
             let status = if error.span().is_some() { Stop.into() } else { Failed::WRONG_FLAGS };
             fail_in(&self.session.sources, &[error]);
@@ -65,7 +68,7 @@ impl Builder<'_> {
     }
 
     /// The options that name the target. What clang has made of a source has the right triple already.
-    fn target_options(&self, is_from_source: bool) -> Options {
+    pub fn target_options(&self, is_from_source: bool) -> Options {
         let triple = settings::target(self.line).filter(|_| !is_from_source).map(String::from);
         Options { triple, dialect: self.request.dialect, ..Options::default() }
     }

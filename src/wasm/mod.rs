@@ -1,4 +1,4 @@
-//! Translates a WebAssembly 2.0 module, without SIMD, to IR.
+//! Translates a WebAssembly module to IR: version 2.0, with tail calls, several memories and extended constants.
 //!
 //! [`decode`] validates the sections, and [`survey`] validates the bodies and notes what each assigns and calls.
 //! [`skeleton`] declares every global of the output. [`body`] then builds each function straight in SSA form.
@@ -14,7 +14,7 @@ mod target;
 
 use std::borrow::Cow;
 
-pub use runtime::runtime_source;
+pub use runtime::{MAIN, runtime_source};
 pub use target::Target;
 
 use crate::diagnostic::{Diagnostic, Severity, Source, Sources, Span};

@@ -12,6 +12,23 @@ use crate::workers::run_jobs;
 /// The same as the validator's limit on locals.
 const MAX_OPERANDS: u32 = 50_000;
 
+/// A function, or an element of a table that must have a type.
+#[derive(Clone, Copy)]
+pub enum Callee {
+    Direct(u32),
+    Indirect { ty: u32, table: u32 },
+}
+
+impl Callee {
+    /// Its index in [`Program::types`].
+    pub fn type_index(self, program: &Program) -> u32 {
+        match self {
+            Callee::Direct(function) => program.functions[function as usize],
+            Callee::Indirect { ty, .. } => ty,
+        }
+    }
+}
+
 /// Facts about one body. Places are offsets in the module.
 #[derive(Default)]
 pub struct Survey {
@@ -19,6 +36,8 @@ pub struct Survey {
     pub assignments: Vec<(u32, u32)>,
     /// The callee and place of each call. There is no callee for `call_indirect` and `memory.grow`.
     pub calls: Vec<(Option<u32>, u32)>,
+    /// What each tail call names. They are among `calls` too.
+    pub tail_calls: Vec<Callee>,
     /// The extent of each loop, in the order of their starts.
     pub loops: Vec<Range<u32>>,
     /// The functions that `ref.func` names.
@@ -68,6 +87,14 @@ impl Survey {
             }
             Operator::Call { function_index } => self.calls.push((Some(function_index), place)),
             Operator::CallIndirect { .. } | Operator::MemoryGrow { .. } => self.calls.push((None, place)),
+            Operator::ReturnCall { function_index } => {
+                self.calls.push((Some(function_index), place));
+                self.tail_calls.push(Callee::Direct(function_index));
+            }
+            Operator::ReturnCallIndirect { type_index, table_index } => {
+                self.calls.push((None, place));
+                self.tail_calls.push(Callee::Indirect { ty: type_index, table: table_index });
+            }
             Operator::RefFunc { function_index } => self.references.push(function_index),
             Operator::Block { .. } | Operator::If { .. } => open.push(None),
             Operator::Loop { .. } => {
@@ -84,7 +111,7 @@ impl Survey {
     }
 }
 
-/// For each function, whether the memory may grow, and so move, during a call to it.
+/// For each function, whether a memory may grow, and so move, during a call to it.
 pub fn growing_functions(program: &Program, surveys: &[Survey]) -> Vec<bool> {
     let imports = program.imports.iter().filter(|(_, import)| matches!(import.ty, TypeRef::Func(_)));
     let mut grows: Vec<bool> = imports.map(|(_, import)| import.module != WASI).collect();

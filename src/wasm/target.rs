@@ -16,6 +16,10 @@ pub struct Target {
     pub(super) legacy_nans: bool,
     /// A float result passes through x87, which quiets a signalling NaN.
     pub(super) returns_in_x87: bool,
+    /// The `"target-features"` of each function. x87 arithmetic would round twice.
+    pub(super) features: Option<&'static str>,
+    /// LLVM compiles `musttail`.
+    pub(super) has_tail_calls: bool,
 }
 
 impl FromStr for Target {
@@ -28,6 +32,15 @@ impl FromStr for Target {
         let size_type = Type::int(layout.pointer_bits(0));
         let mips = triple.starts_with("mips");
         let returns_in_x87 = !mips && size_type == Type::I32;
-        Ok(Target { triple: triple.to_owned(), layout_text, layout, size_type, legacy_nans: mips, returns_in_x87 })
+        Ok(Target {
+            triple: triple.to_owned(),
+            layout_text,
+            layout,
+            size_type,
+            legacy_nans: mips,
+            returns_in_x87,
+            features: returns_in_x87.then_some("+sse2"),
+            has_tail_calls: !mips,
+        })
     }
 }

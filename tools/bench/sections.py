@@ -181,22 +181,6 @@ def linker(flags: Namespace, scratch: Path) -> None:
             speed(one.seconds, llvm.seconds), speed(every.seconds, llvm.seconds), share(every.mebibytes, llvm.mebibytes))
 
 
-def wasm(flags: Namespace, scratch: Path) -> None:
-    heading("zlib through WebAssembly", "The run cost is the translated program's / that of irc's native -O2 build.",
-            ["Target", "irc-wasm, seconds", "irc-opt, seconds", "irc-llc -O2, seconds", "Run cost"])
-    run(flags.bin / "irc-wasm", "-emit-runtime", "-o", scratch / "wasi.c")
-    for target in map(TARGETS.get, flags.targets):
-        llc = [flags.bin / "irc-llc", *llc_flags(target, 2)]
-        steps = [[flags.bin / "irc-wasm", f"-mtriple={target.triple}", programs.wasm_module("zlib"), "-o", scratch / "raw.ll"],
-                 [flags.bin / "irc-opt", scratch / "raw.ll", "-o", scratch / "folded.ll"],
-                 [*llc, scratch / "folded.ll", "-o", scratch / "wasm.s"]]
-        times = [number(usage(step, flags.runs).seconds) for step in steps]
-        run(*llc, programs.module("zlib", target, 2), "-o", scratch / "native.s")
-        built = link(target, scratch / "wasm", scratch / "wasm.s", scratch / "wasi.c"), link(target, scratch / "native", scratch / "native.s")
-        expect(target, built[0], printed_by(target, programs.llc_program("zlib", target, 2)), "zlib through WebAssembly")
-        row(target.name, *times, share(*(run_cost(target, program, flags.runs) for program in built)))
-
-
 def interpreter(flags: Namespace, scratch: Path) -> None:
     """LLVM's interpreter lacks most of what the real programs call, so it gets a program of its own."""
     irc, lli = [flags.bin / "irc-run"], ["lli-22", "-force-interpreter"]

@@ -48,7 +48,9 @@ impl Traits {
                 b"target-cpu" | b"use-soft-float" | b"mips16" | b"micromips" => {
                     traits.shared.push((key, value));
                 }
-                b"no-jump-tables" | b"probe-stack" | b"stackrealign" => traits.binding.push((key, value)),
+                b"irc-signaling-nans" | b"no-jump-tables" | b"probe-stack" | b"stackrealign" => {
+                    traits.binding.push((key, value))
+                }
                 name if name.starts_with(b"no-builtin") => traits.binding.push((key, value)),
                 _ => {}
             }

@@ -15,6 +15,7 @@ pub const FUNCTIONS: &[Row] = &[
     honoured("noredzone", "Nothing is kept below the stack pointer"),
     honoured(r#"ssp sspstrong sspreq "stack-protector-buffer-size""#, "Arrays lie just below a secret, which is checked before each return"),
     honoured(r#""probe-stack" "stack-probe-size""#, "Each new page is touched in order, by inline code whatever routine is named"),
+    honoured(r#""irc-signaling-nans""#, "`x * 1.0` and its kin stay, since they quiet a signalling NaN"),
     honoured(r#""no-jump-tables""#, "A `switch` becomes comparisons"),
     honoured(r#""disable-tail-calls""#, "Only `musttail` calls become jumps"),
     honoured(r#"nobuiltin "no-builtins" "no-builtin-bcmp""#, "`bcmp`, the one library function that is ever expanded, is called"),

@@ -5,6 +5,7 @@
 use hashbrown::HashMap;
 use smallvec::SmallVec;
 
+use super::memory::Extent;
 use super::variables::RegionId;
 use super::*;
 
@@ -12,15 +13,15 @@ const PAGE_BYTES: u64 = 1 << 16;
 /// How many instructions deep to look for a bound on an address.
 const BOUND_DEPTH: u32 = 4;
 
-/// For each address, how many bytes from it on have been checked in which regions. Later checks reach further.
+/// For each memory and address, how many bytes from it on have been checked in which regions. Later checks reach further.
 #[derive(Default)]
-pub struct CheckedAddresses(HashMap<Value, SmallVec<[(RegionId, u64); 1]>>);
+pub struct CheckedAddresses(HashMap<(u32, Value), SmallVec<[(RegionId, u64); 1]>>);
 
 impl Translator<'_> {
     /// Traps unless the memory holds `reach` bytes from `address` on, where `reach` is at least 1.
-    pub(super) fn check_access(&mut self, address: Value, reach: u64) {
-        let minimum = self.skeleton.program.memory.expect(VALID).initial * PAGE_BYTES;
-        if self.upper_bound(address, BOUND_DEPTH) + reach <= minimum || !self.record_check(address, reach) {
+    pub(super) fn check_access(&mut self, memory: u32, address: Value, reach: u64) {
+        let minimum = self.skeleton.program.memories[memory as usize].initial * PAGE_BYTES;
+        if self.upper_bound(address, BOUND_DEPTH) + reach <= minimum || !self.record_check(memory, address, reach) {
             return;
         }
         if reach > minimum {
@@ -28,10 +29,10 @@ impl Translator<'_> {
             let size_type = self.skeleton.target.size_type;
             let count = if size_type == Type::I32 { reach.min(u32::MAX.into()) } else { reach };
             let count = self.ir.int(size_type, count.into());
-            return self.check_ranges(&[address], count);
+            return self.check_range(memory, address, count);
         }
         // address + reach <= last + 1, where the minimum keeps last - (reach - 1) from wrapping.
-        let mut limit = self.variables.get(&mut self.ir, self.memory_variable + 1);
+        let mut limit = self.memory_extent(memory, Extent::Last);
         if reach > 1 {
             let slack = self.int32(reach - 1);
             limit = self.ir.binary(BinaryOp::Sub, limit, slack);
@@ -39,20 +40,18 @@ impl Translator<'_> {
         self.trap_if_compare(IntPredicate::Ugt, address, limit, Trap::MemoryBounds);
     }
 
-    /// Traps unless the memory holds `count` bytes from each of `starts` on. `count` is as wide as a pointer.
-    pub(super) fn check_ranges(&mut self, starts: &[Value], count: Value) {
-        let size = self.load_memory_size();
+    /// Traps unless the memory holds `count` bytes from `start` on. `count` is as wide as a pointer.
+    pub(super) fn check_range(&mut self, memory: u32, start: Value, count: Value) {
+        let size = self.load_memory_size(memory);
         self.trap_if_compare(IntPredicate::Ugt, count, size, Trap::MemoryBounds);
         let limit = self.ir.binary(BinaryOp::Sub, size, count);
-        for &start in starts {
-            let start = self.resize(start, self.skeleton.target.size_type);
-            self.trap_if_compare(IntPredicate::Ugt, start, limit, Trap::MemoryBounds);
-        }
+        let start = self.resize(start, self.skeleton.target.size_type);
+        self.trap_if_compare(IntPredicate::Ugt, start, limit, Trap::MemoryBounds);
     }
 
     /// Notes a check, unless one that dominates it reaches as far. Returns whether it is needed.
-    fn record_check(&mut self, address: Value, reach: u64) -> bool {
-        let checks = self.checked.0.entry(address).or_default();
+    fn record_check(&mut self, memory: u32, address: Value, reach: u64) -> bool {
+        let checks = self.checked.0.entry((memory, address)).or_default();
         while checks.last().is_some_and(|&(region, _)| !self.variables.dominates(region)) {
             checks.pop();
         }

@@ -1,4 +1,4 @@
-//! Float operators and conversions.
+//! Float operators and conversions, of numbers and of vectors.
 //!
 //! An arithmetic result that is a NaN must be quiet, and canonical if the operands are. SSE does that by itself. Where
 //! the hardware, the C library or a fold that IR allows might not, a `select` puts the canonical NaN in its place.
@@ -15,7 +15,7 @@ impl Translator<'_> {
     /// `value`, or the canonical NaN if either of `tested` is a NaN.
     fn unless_nan(&mut self, value: Value, tested: [Value; 2]) -> Value {
         let ty = self.ir.type_of(value);
-        let nan = self.ir.number(ty, if ty == Type::FLOAT { 0x7fc << 20 } else { 0x7ff8 << 48 });
+        let nan = self.ir.number(ty, if ty.scalar() == Type::FLOAT { 0x7fc << 20 } else { 0x7ff8 << 48 });
         let is_nan = self.ir.fcmp(FloatPredicate::Uno, tested[0], tested[1]);
         self.ir.select(is_nan, nan, value)
     }
@@ -39,15 +39,13 @@ impl Translator<'_> {
 
     /// Whether `value` may be a zero or a one, by which a compiler folds away an operation and so its quieting.
     fn may_be_identity(&self, value: Value) -> bool {
-        match (self.ir.function.constant(value), self.definition(value)) {
-            (Some(Constant::Float(bits)), _) => {
-                let number = if bits.width() == 32 {
-                    f32::from_bits(bits.word(0) as u32).into()
-                } else {
-                    f64::from_bits(bits.word(0))
-                };
-                number == 0.0 || number.abs() == 1.0
-            }
+        let is_identity = |bits: u128| {
+            let is_single = width(self.ir.type_of(value)) == 32;
+            let number = if is_single { f32::from_bits(bits as u32).into() } else { f64::from_bits(bits as u64) };
+            number == 0.0 || number.abs() == 1.0
+        };
+        match (self.constant_lanes(value), self.definition(value)) {
+            (Some(lanes), _) => lanes.into_iter().any(is_identity),
             (_, Some((Op::Cast(_), &[source]))) => source.as_const().is_some(),
             _ => false,
         }
@@ -80,7 +78,7 @@ impl Translator<'_> {
         let ty = self.ir.type_of(left);
         let left_wins = self.ir.fcmp(prefer, left, right);
         let winner = self.ir.select(left_wins, left, right);
-        let bits = [left, right].map(|operand| self.reinterpret(operand, Type::int(width(ty))));
+        let bits = [left, right].map(|operand| self.reinterpret(operand, ty.with_scalar(Type::int(width(ty)))));
         let merged = self.ir.binary(merge, bits[0], bits[1]);
         let (merged, equal) = (self.reinterpret(merged, ty), self.ir.fcmp(FloatPredicate::Oeq, left, right));
         let result = self.ir.select(equal, merged, winner);
@@ -102,7 +100,14 @@ impl Translator<'_> {
     pub(super) fn compare_floats(&mut self, predicate: FloatPredicate) -> Value {
         let [left, right] = self.pop_raw();
         let holds = self.ir.fcmp(predicate, left, right);
-        self.ir.cast(CastOp::ZExt, holds, Type::I32)
+        self.widen_truth(holds)
+    }
+
+    /// `pmin` or `pmax`: the right operand if it is `preferred` to the left one, which is kept bit for bit otherwise.
+    pub(super) fn pseudo_extreme(&mut self, preferred: FloatPredicate) -> Value {
+        let [left, right] = self.pop();
+        let right_wins = self.ir.fcmp(preferred, right, left);
+        self.ir.select(right_wins, right, left)
     }
 
     pub(super) fn saturate(&mut self, intrinsic: Intrinsic, to: Type) -> Value {

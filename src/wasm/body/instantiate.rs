@@ -1,4 +1,7 @@
-//! The function that makes the instance: it allocates, copies the active segments in order, and calls `start`.
+//! The function that makes the instance: it allocates, copies the active segments in order, and calls `start`
+//! and a reactor's `_initialize`.
+
+use wasmparser::ExternalKind;
 
 use super::*;
 use crate::wasm::decode::Initializer;
@@ -11,24 +14,28 @@ impl Translator<'_> {
     pub(super) fn instantiate(&mut self) {
         self.call_runtime("irc_wasm_find_stack_limit", Type::VOID, &[], 0);
         self.allocate();
-        self.copy_imported_values();
+        self.set_late_values();
         self.copy_active_segments();
-        if let Some(start) = self.skeleton.program.start {
+        for start in self.skeleton.program.start.into_iter().chain(self.skeleton.program.reactor_initializer()) {
             self.call_global(start, self.skeleton.functions[start as usize], Convention::Wasm);
         }
         self.ir.ret(None);
     }
 
     fn allocate(&mut self) {
-        let Skeleton { program, tables, memory, .. } = self.skeleton;
+        let Skeleton { program, tables, memories, .. } = self.skeleton;
         for (&place, ty) in tables.iter().zip(&program.tables) {
             self.apply_limits("table", place, ty.initial, ty.maximum.unwrap_or(u32::MAX.into()));
         }
-        if let Some((place, ty)) = memory.zip(program.memory) {
+        for (&place, ty) in memories.iter().zip(&program.memories) {
             self.apply_limits("memory", place, ty.initial, ty.maximum.unwrap_or(MAX_PAGES));
-            if program.imports.iter().any(|(_, import)| import.module == WASI) {
-                self.call_runtime("irc_wasm_attach_wasi", Type::VOID, &[place], 0);
-            }
+        }
+        if program.imports.iter().any(|(_, import)| import.module == WASI) {
+            let memory = match memories.get(program.export(ExternalKind::Memory, "memory").unwrap_or(0) as usize) {
+                Some(&place) => self.address(place),
+                None => self.ir.zero(Type::PTR),
+            };
+            self.ir.call_named("irc_wasm_attach_wasi", Type::VOID, &[memory]);
         }
     }
 
@@ -39,20 +46,20 @@ impl Translator<'_> {
         self.call_runtime(&format!("irc_wasm_{kind}_{verb}"), Type::VOID, &[place], 2);
     }
 
-    fn copy_imported_values(&mut self) {
+    fn set_late_values(&mut self) {
         let Skeleton { program, elements, forwarded, .. } = self.skeleton;
         for &(export, import) in forwarded {
             let (address, export) = (self.address(Place::Imported(import)), self.ir.global(export));
             self.ir.store(address, export, None);
         }
         for (index, global) in (0..).zip(&program.globals) {
-            if let Some(import @ Initializer::Global(_)) = global.initializer {
-                let value = self.evaluate(import);
+            if let Some(late) = global.initializer.filter(|initializer| initializer.is_late()) {
+                let value = self.evaluate(late);
                 self.set_global(index, value);
             }
         }
         for (segment, globals) in program.elements.iter().zip(elements) {
-            for (index, &item) in (0..).zip(&segment.items).filter(|(_, item)| matches!(item, Initializer::Global(_))) {
+            for (index, &item) in (0..).zip(&segment.items).filter(|(_, item)| item.is_late()) {
                 let (value, items, index) = (self.evaluate(item), self.ir.global(globals.items), self.int32(index));
                 let slot = self.ir.element_pointer(Type::PTR, items, &[index]);
                 self.ir.store(value, slot, None);
@@ -70,9 +77,9 @@ impl Translator<'_> {
             }
         }
         for (segment, &globals) in program.data.iter().zip(data) {
-            if let Some((_, offset)) = segment.active {
+            if let Some((memory, offset)) = segment.active {
                 self.push_whole_segment(offset, segment.items.len());
-                self.memory_init(globals);
+                self.memory_init(memory, globals);
                 self.drop_segment(globals);
             }
         }

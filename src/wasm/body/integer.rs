@@ -36,7 +36,15 @@ impl Translator<'_> {
     pub(super) fn compare(&mut self, predicate: IntPredicate) -> Value {
         let [left, right] = self.pop();
         let holds = self.ir.icmp(predicate, left, right);
-        self.ir.cast(CastOp::ZExt, holds, Type::I32)
+        self.widen_truth(holds)
+    }
+
+    /// The result of a comparison: 1 for a number, and a lane of ones for a vector.
+    pub(super) fn widen_truth(&mut self, holds: Value) -> Value {
+        match self.ir.type_of(holds).vector_len() {
+            Some(lanes) => self.ir.cast(CastOp::SExt, holds, shape(Type::int(128 / lanes))),
+            None => self.ir.cast(CastOp::ZExt, holds, Type::I32),
+        }
     }
 
     /// `eqz` and `ref.is_null`. Of a comparison, it is the opposite comparison.
@@ -61,8 +69,9 @@ impl Translator<'_> {
         let count = match self.as_constant(count) {
             Some(count) => self.ir.int(ty, (count & mask).into()),
             None => {
-                let mask = self.ir.int(ty, mask.into());
-                self.ir.binary(BinaryOp::And, count, mask)
+                let mask = self.ir.int(self.ir.type_of(count), mask.into());
+                let count = self.ir.binary(BinaryOp::And, count, mask);
+                if ty.is_vector() { self.splat(count, ty.scalar()) } else { count }
             }
         };
         self.ir.binary(op, value, count)
@@ -74,10 +83,10 @@ impl Translator<'_> {
         self.overloaded(funnel, &[value, value, count])
     }
 
-    /// `clz` or `ctz`, which are defined for zero.
-    pub(super) fn count_zeros(&mut self, intrinsic: Intrinsic) -> Value {
-        let ([value], zero_is_poison) = (self.pop(), self.ir.zero(Type::I1));
-        self.overloaded(intrinsic, &[value, zero_is_poison])
+    /// `clz`, `ctz` or `abs`, whose intrinsics can leave one input undefined and here must not.
+    pub(super) fn apply_to_any(&mut self, intrinsic: Intrinsic) -> Value {
+        let ([value], may_be_poison) = (self.pop(), self.ir.zero(Type::I1));
+        self.overloaded(intrinsic, &[value, may_be_poison])
     }
 
     /// Applies an intrinsic to the top `N` operands.

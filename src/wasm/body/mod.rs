@@ -9,19 +9,23 @@ mod control;
 mod float;
 mod instantiate;
 mod integer;
+mod lanes;
 mod memory;
 mod operator;
+mod simd;
 mod state;
+mod tail;
 mod trap;
 mod variables;
+mod vector;
 
 pub use trap::Trap;
 use wasmparser::FuncType;
 
-use super::decode::value_type;
+use super::decode::{shape, value_type};
 use super::names::NameTable;
 use super::skeleton::{Convention, Job, Skeleton};
-use super::survey::Survey;
+use super::survey::{Callee, Survey};
 use crate::ir::*;
 use bounds::CheckedAddresses;
 use control::Frame;
@@ -35,6 +39,10 @@ pub fn build(skeleton: &Skeleton, id: GlobalId, job: Job) -> Function {
     match job {
         Job::Body(index) => translator.translate_body(index).expect(VALID),
         Job::Adapter { function, callee, convention } => translator.adapt(function, callee, convention),
+        Job::Drive(step) => translator.drive(step),
+        Job::Relay { preferred, callee } => translator.relay(preferred, callee),
+        Job::Resume(ty) => translator.resume_call(ty),
+        Job::Nothing => translator.ir.ret(None),
         Job::Instantiate => translator.instantiate(),
     }
     translator.finish()
@@ -49,7 +57,7 @@ struct Translator<'a> {
     /// How many constructs have opened since the code became unreachable; `None` while it is reachable.
     skipped: Option<u32>,
     variables: Variables<'a>,
-    /// The variable for the memory's base. The next one is the address of its last byte.
+    /// The variable for the first memory's base. The next one is the address of its last byte.
     memory_variable: u32,
     checked: CheckedAddresses,
     /// The block that all checks for a [`Trap`] share.
@@ -84,7 +92,7 @@ impl<'a> Translator<'a> {
         let (code, survey) = (&program.bodies[index].code, &self.skeleton.surveys[index]);
         let function = (program.imported_functions() + index) as u32;
         let ty = program.type_of_function(function);
-        let mut locals = self.receive_params(ty);
+        let mut locals = self.receive_params(ty, Convention::Wasm);
         for group in code.get_locals_reader()? {
             let (count, ty) = group?;
             locals.extend(std::iter::repeat_n(self.ir.zero(value_type(ty)), count as usize));
@@ -104,13 +112,13 @@ impl<'a> Translator<'a> {
         Ok(())
     }
 
-    /// Makes variables of the locals, and of the memory's base and limit, which change only where it may grow.
+    /// Makes variables of the locals, and of the first memory's base and limit, which change only where it may grow.
     fn declare_variables(&mut self, mut initial: Vec<Value>, survey: &Survey, names: Option<&'a NameTable>) {
         let mut assignments = survey.assignments.clone();
-        if self.skeleton.memory.is_some() {
+        if !self.skeleton.memories.is_empty() {
             let base = initial.len() as u32;
             self.memory_variable = base;
-            initial.extend(self.load_memory_extent());
+            initial.extend(self.load_memory_extent(0));
             let may_grow = |callee: Option<u32>| callee.is_none_or(|callee| self.skeleton.grows[callee as usize]);
             let places = survey.calls.iter().filter(|&&(callee, _)| may_grow(callee));
             assignments.extend(places.flat_map(|&(_, place)| [(base, place), (base + 1, place)]));
@@ -167,6 +175,13 @@ impl<'a> Translator<'a> {
 
     /// The same bits as a value of type `to`.
     fn reinterpret(&mut self, value: Value, to: Type) -> Value {
-        if self.ir.type_of(value) == to { value } else { self.ir.cast(CastOp::BitCast, value, to) }
+        if self.ir.type_of(value) == to {
+            return value;
+        }
+        match (self.definition(value), self.vector_bits(value)) {
+            (Some((Op::Cast(CastOp::BitCast), &[source])), _) => self.reinterpret(source, to),
+            (_, Some(bits)) if to.is_vector() => self.vector_constant(to, bits),
+            _ => self.ir.cast(CastOp::BitCast, value, to),
+        }
     }
 }

@@ -2,7 +2,7 @@
 
 use wasmparser::Operator::{self, *};
 
-use super::{Translator, VALID};
+use super::{Callee, Translator, VALID, shape};
 use crate::ir::{BinaryOp, CastOp, FloatPredicate, IntPredicate, Intrinsic, Type, Value};
 use crate::wasm::decode::Initializer;
 
@@ -25,6 +25,10 @@ impl Translator<'_> {
             Return => self.leave_function(),
             Call { function_index } => self.call(function_index),
             CallIndirect { type_index, table_index } => self.call_indirect(type_index, table_index),
+            ReturnCall { function_index } => self.tail_call(Callee::Direct(function_index)),
+            ReturnCallIndirect { type_index, table_index } => {
+                self.tail_call(Callee::Indirect { ty: type_index, table: table_index });
+            }
             Drop => {
                 self.pop::<1>();
             }
@@ -43,9 +47,14 @@ impl Translator<'_> {
             I64Store { memarg } => self.store(memarg, Type::I64),
             F32Store { memarg } => self.store(memarg, Type::FLOAT),
             F64Store { memarg } => self.store(memarg, Type::DOUBLE),
-            MemoryCopy { .. } => self.memory_copy(),
-            MemoryFill { .. } => self.memory_fill(),
-            MemoryInit { data_index, .. } => self.memory_init(self.skeleton.data[data_index as usize]),
+            V128Store { memarg } => self.store(memarg, shape(Type::I32)),
+            V128Store8Lane { memarg, lane } => self.store_lane(memarg, Type::I8, lane),
+            V128Store16Lane { memarg, lane } => self.store_lane(memarg, Type::I16, lane),
+            V128Store32Lane { memarg, lane } => self.store_lane(memarg, Type::I32, lane),
+            V128Store64Lane { memarg, lane } => self.store_lane(memarg, Type::I64, lane),
+            MemoryCopy { dst_mem, src_mem } => self.memory_copy(dst_mem, src_mem),
+            MemoryFill { mem } => self.memory_fill(mem),
+            MemoryInit { data_index, mem } => self.memory_init(mem, self.skeleton.data[data_index as usize]),
             DataDrop { data_index } => self.drop_segment(self.skeleton.data[data_index as usize]),
             TableSet { table } => self.table_set(table),
             TableFill { table } => self.table_fill(table),
@@ -77,8 +86,8 @@ impl Translator<'_> {
             I64Load16U { memarg } => self.load_extended(memarg, Type::I16, CastOp::ZExt, Type::I64),
             I64Load32S { memarg } => self.load_extended(memarg, Type::I32, CastOp::SExt, Type::I64),
             I64Load32U { memarg } => self.load_extended(memarg, Type::I32, CastOp::ZExt, Type::I64),
-            MemorySize { .. } => self.memory_size(),
-            MemoryGrow { .. } => self.memory_grow(),
+            MemorySize { mem } => self.memory_size(mem),
+            MemoryGrow { mem } => self.memory_grow(mem),
             TableGet { table } => self.table_get(table),
             TableSize { table } => self.table_size(table),
             TableGrow { table } => self.table_grow(table),
@@ -107,8 +116,8 @@ impl Translator<'_> {
             I32ShrU | I64ShrU => self.shift(BinaryOp::LShr),
             I32Rotl | I64Rotl => self.rotate(Intrinsic::Fshl),
             I32Rotr | I64Rotr => self.rotate(Intrinsic::Fshr),
-            I32Clz | I64Clz => self.count_zeros(Intrinsic::Ctlz),
-            I32Ctz | I64Ctz => self.count_zeros(Intrinsic::Cttz),
+            I32Clz | I64Clz => self.apply_to_any(Intrinsic::Ctlz),
+            I32Ctz | I64Ctz => self.apply_to_any(Intrinsic::Cttz),
             I32Popcnt | I64Popcnt => self.apply::<1>(Intrinsic::Ctpop),
             I32Eqz | I64Eqz | RefIsNull => self.is_zero(),
             I32Eq | I64Eq => self.compare(IntPredicate::Eq),
@@ -171,7 +180,7 @@ impl Translator<'_> {
             I64ReinterpretF64 => self.cast(CastOp::BitCast, Type::I64),
             F32ReinterpretI32 => self.cast(CastOp::BitCast, Type::FLOAT),
             F64ReinterpretI64 => self.cast(CastOp::BitCast, Type::DOUBLE),
-            _ => unreachable!("validation refuses the operators of later proposals"),
+            _ => self.simd(operator),
         }
     }
 }

@@ -15,7 +15,7 @@ impl Translator<'_> {
         }
     }
 
-    fn field(&mut self, record: Type, address: Value, index: u64) -> Value {
+    pub(super) fn field(&mut self, record: Type, address: Value, index: u64) -> Value {
         if index == 0 {
             return address;
         }
@@ -31,24 +31,44 @@ impl Translator<'_> {
     pub(super) fn evaluate(&mut self, initializer: Initializer) -> Value {
         match initializer {
             Initializer::Number(ty, bits) => self.ir.number(ty, bits.into()),
+            Initializer::Vector(bytes) => self.vector_constant(shape(Type::I32), u128::from_le_bytes(bytes)),
+            Initializer::Computed(index) => {
+                self.skeleton.program.expressions[index].iter().for_each(|operator| self.operator(operator));
+                self.pop::<1>()[0]
+            }
             Initializer::Null => self.ir.zero(Type::PTR),
             Initializer::Function(index) => {
                 self.ir.global(self.skeleton.references[index as usize].expect("the survey finds every ref.func"))
             }
             Initializer::Global(index) => {
                 let global = &self.skeleton.program.globals[index as usize];
-                if let Some(fixed) = global.initializer.filter(|_| !global.mutable) {
+                if let Some(fixed) =
+                    global.initializer.filter(|fixed| !global.mutable && !matches!(fixed, Initializer::Computed(_)))
+                {
                     return self.evaluate(fixed);
                 }
                 let address = self.address(self.skeleton.globals[index as usize]);
-                self.ir.load(value_type(global.ty), address, None)
+                self.load_shared(value_type(global.ty), address)
             }
         }
     }
 
     pub(super) fn set_global(&mut self, index: u32, value: Value) {
         let address = self.address(self.skeleton.globals[index as usize]);
-        self.ir.store(value, address, None);
+        self.store_shared(value, address);
+    }
+
+    /// Loads a value that C may see too. A `v128` has the bytes that it would have in a memory.
+    pub(super) fn load_shared(&mut self, ty: Type, pointer: Value) -> Value {
+        if ty.is_vector() { self.load_little_endian(ty, pointer) } else { self.ir.load(ty, pointer, None) }
+    }
+
+    pub(super) fn store_shared(&mut self, value: Value, pointer: Value) {
+        if self.ir.type_of(value).is_vector() {
+            self.store_little_endian(value, pointer)
+        } else {
+            self.ir.store(value, pointer, None)
+        }
     }
 
     pub(super) fn table(&mut self, table: u32) -> Value {

@@ -7,30 +7,21 @@ use wasmparser::{FuncType, ValType};
 /// The module that WASI's functions are imported from.
 pub const WASI: &str = "wasi_snapshot_preview1";
 /// The module that the runtime's `main` runs.
-const MAIN: &str = "main";
+pub const MAIN: &str = "main";
 
-/// The functions of `wasi.c`, with their parameters: `i` for `i32` and `I` for `i64`.
-const IMPLEMENTED: &[(&str, &str)] = &[
+/// The functions of WASI preview 1, with their parameters: `i` for `i32` and `I` for `i64`.
+const CALLS: &[(&str, &str)] = &[
     ("args_get", "ii"),
     ("args_sizes_get", "ii"),
     ("clock_res_get", "ii"),
     ("clock_time_get", "iIi"),
     ("environ_get", "ii"),
     ("environ_sizes_get", "ii"),
-    ("fd_close", "i"),
-    ("fd_fdstat_get", "ii"),
-    ("fd_prestat_get", "ii"),
-    ("fd_read", "iiii"),
-    ("fd_write", "iiii"),
-    ("proc_exit", "i"),
-    ("random_get", "ii"),
-];
-
-/// The rest of WASI preview 1.
-const UNSUPPORTED: &[(&str, &str)] = &[
     ("fd_advise", "iIIi"),
     ("fd_allocate", "iII"),
+    ("fd_close", "i"),
     ("fd_datasync", "i"),
+    ("fd_fdstat_get", "ii"),
     ("fd_fdstat_set_flags", "ii"),
     ("fd_fdstat_set_rights", "iII"),
     ("fd_filestat_get", "ii"),
@@ -38,12 +29,15 @@ const UNSUPPORTED: &[(&str, &str)] = &[
     ("fd_filestat_set_times", "iIIi"),
     ("fd_pread", "iiiIi"),
     ("fd_prestat_dir_name", "iii"),
+    ("fd_prestat_get", "ii"),
     ("fd_pwrite", "iiiIi"),
+    ("fd_read", "iiii"),
     ("fd_readdir", "iiiIi"),
     ("fd_renumber", "ii"),
     ("fd_seek", "iIii"),
     ("fd_sync", "i"),
     ("fd_tell", "ii"),
+    ("fd_write", "iiii"),
     ("path_create_directory", "iii"),
     ("path_filestat_get", "iiiii"),
     ("path_filestat_set_times", "iiiiIIi"),
@@ -55,7 +49,9 @@ const UNSUPPORTED: &[(&str, &str)] = &[
     ("path_symlink", "iiiii"),
     ("path_unlink_file", "iii"),
     ("poll_oneoff", "iiii"),
+    ("proc_exit", "i"),
     ("proc_raise", "i"),
+    ("random_get", "ii"),
     ("sched_yield", ""),
     ("sock_accept", "iii"),
     ("sock_recv", "iiiiii"),
@@ -63,22 +59,27 @@ const UNSUPPORTED: &[(&str, &str)] = &[
     ("sock_shutdown", "ii"),
 ];
 
-/// The text of the runtime: one C file that serves every module and target.
+/// The text of the runtime: one C file that serves every module and target. Each part uses those before it.
 pub fn runtime_source() -> String {
-    let stubs: String = UNSUPPORTED.iter().map(|&(name, params)| stub(name, params)).collect();
-    [include_str!("support.c"), include_str!("wasi.c"), &stubs].join("\n")
-}
-
-fn stub(name: &str, params: &str) -> String {
-    let declare = |(index, code)| format!("uint{}_t p{index} UNUSED", if code == 'I' { 64 } else { 32 });
-    let params: Vec<String> = params.chars().enumerate().map(declare).collect();
-    let params = if params.is_empty() { "void".into() } else { params.join(", ") };
-    format!("uint32_t WASI({name})({params}) {{ return WASI_ENOSYS; }}\n")
+    [
+        include_str!("prelude.c"),
+        include_str!("traps.c"),
+        include_str!("state.c"),
+        include_str!("wasi/guest.c"),
+        include_str!("wasi/process.c"),
+        include_str!("wasi/descriptors.c"),
+        include_str!("wasi/files.c"),
+        include_str!("wasi/resolve.c"),
+        include_str!("wasi/paths.c"),
+        include_str!("wasi/poll.c"),
+        include_str!("main.c"),
+    ]
+    .join("\n")
 }
 
 /// Checks an import from [`WASI`]. It has no `ty` unless it is a function.
 pub fn check_wasi_import(name: &str, ty: Option<&FuncType>) -> Result<(), String> {
-    let Some((_, params)) = IMPLEMENTED.iter().chain(UNSUPPORTED).find(|(known, _)| *known == name) else {
+    let Some((_, params)) = CALLS.iter().find(|(known, _)| *known == name) else {
         return Err(format!("{WASI} has no {name:?}"));
     };
     let params = params.chars().map(|code| if code == 'I' { ValType::I64 } else { ValType::I32 });

@@ -9,6 +9,7 @@
 use wasmparser::{Export, ExternalKind, Import, TypeRef};
 
 use super::*;
+use crate::wasm::decode::INITIALIZE;
 use crate::wasm::names::{external_symbol, type_suffix};
 use crate::wasm::runtime::{WASI, check_start, check_wasi_import};
 
@@ -21,7 +22,7 @@ impl Skeleton<'_> {
             }
             let (kind, index) = match import.ty {
                 TypeRef::Func(_) => (ExternalKind::Func, self.functions.len()),
-                TypeRef::Memory(_) => (ExternalKind::Memory, 0),
+                TypeRef::Memory(_) => (ExternalKind::Memory, self.memories.len()),
                 TypeRef::Table(_) => (ExternalKind::Table, self.tables.len()),
                 _ => (ExternalKind::Global, self.globals.len()),
             };
@@ -31,7 +32,10 @@ impl Skeleton<'_> {
             }
             match import.ty {
                 TypeRef::Func(_) => self.import_function(import),
-                TypeRef::Memory(_) => self.memory = Some(self.import_place("memory", import)),
+                TypeRef::Memory(_) => {
+                    let memory = self.import_place("memory", import);
+                    self.memories.push(memory);
+                }
                 TypeRef::Table(_) => {
                     let table = self.import_place("table", import);
                     self.tables.push(table);
@@ -73,6 +77,9 @@ impl Skeleton<'_> {
 
     fn import_function(&mut self, import: Import) {
         let function = self.functions.len() as u32;
+        if import.module != WASI {
+            self.tails.imports.insert(function, external_symbol("step", import.module, import.name));
+        }
         let signature = self.program.type_of_function(function);
         let ty = self.function_type(signature, Convention::C);
         let name = external_symbol("func", import.module, import.name);
@@ -106,10 +113,10 @@ impl Skeleton<'_> {
                 ExternalKind::Func => {
                     let signature = self.program.type_of_function(index);
                     check_start(module_name, name, signature).map_err(|message| Fault { message, offset })?;
-                    self.export_function(&external_symbol("func", module_name, name), index);
+                    self.export_function(module_name, name, index);
                     continue;
                 }
-                ExternalKind::Memory => ("memory", self.memory.expect("validation checks an export's index")),
+                ExternalKind::Memory => ("memory", self.memories[index as usize]),
                 ExternalKind::Table => ("table", self.tables[index as usize]),
                 _ => ("global", self.globals[index as usize]),
             };
@@ -118,10 +125,15 @@ impl Skeleton<'_> {
         Ok(())
     }
 
-    fn export_function(&mut self, name: &str, function: u32) {
+    fn export_function(&mut self, module_name: &str, name: &str, function: u32) {
         let ty = self.function_type(self.program.type_of_function(function), Convention::C);
-        let job = Job::Adapter { function, callee: self.functions[function as usize], convention: Convention::C };
-        self.define(name, ty, Linkage::External, job);
+        let job = if name == INITIALIZE && self.program.reactor_initializer().is_some() {
+            Job::Nothing
+        } else {
+            self.export_step(&external_symbol("step", module_name, name), function);
+            Job::Adapter { function, callee: self.functions[function as usize], convention: Convention::C }
+        };
+        self.define(&external_symbol("func", module_name, name), ty, Linkage::External, job);
     }
 
     fn export_place(&mut self, name: &str, place: Place) {

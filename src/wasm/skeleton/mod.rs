@@ -5,8 +5,10 @@
 
 mod linking;
 mod state;
+mod tails;
 
-use wasmparser::FuncType;
+pub use tails::{Resumption, Tails};
+use wasmparser::{FuncType, ValType};
 
 use super::Options;
 use super::body::Trap;
@@ -16,16 +18,24 @@ use super::survey::{Survey, growing_functions};
 use super::target::Target;
 use crate::ir::*;
 
-/// The attribute group that has a large frame touch each of its pages, so that it cannot step over the stack's guard.
-const PROBING: u32 = 0;
+/// The attribute group of every definition.
+const ATTRIBUTES: u32 = 0;
 
 /// How a function takes and returns values.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Convention {
     /// Between translated functions: several results are a struct, and floats are integers if x87 would touch them.
     Wasm,
-    /// At imports and exports: several results are stored through one more pointer parameter each.
+    /// At imports and exports: several results are stored through one more pointer parameter each. A `v128` is
+    /// passed and returned through a pointer too, since C compilers do not agree on vectors.
     C,
+}
+
+impl Convention {
+    /// Whether `results` are stored through pointers.
+    pub fn stores(self, results: &[ValType]) -> bool {
+        self == Convention::C && (results.len() > 1 || results.contains(&ValType::V128))
+    }
 }
 
 /// A function of the output.
@@ -39,6 +49,17 @@ pub enum Job {
         callee: GlobalId,
         convention: Convention,
     },
+    /// Calls this function's step, and then each call that is left pending.
+    Drive(GlobalId),
+    /// Goes on to `preferred` if that is linked in, and otherwise to `callee`.
+    Relay {
+        preferred: Option<GlobalId>,
+        callee: GlobalId,
+    },
+    /// Makes a pending call of this entry of [`Program::types`].
+    Resume(u32),
+    /// The export `_initialize`, whose work instantiation has done.
+    Nothing,
     Instantiate,
 }
 
@@ -69,17 +90,18 @@ pub struct Skeleton<'a> {
     pub functions: Vec<GlobalId>,
     /// Whether each function may grow the memory.
     pub grows: Vec<bool>,
-    /// What a reference to each function points at: its code, then its signature.
+    /// What a reference to each function points at: its code, its signature and its step.
     pub references: Vec<Option<GlobalId>>,
     /// For each type, a byte whose address stands for it in every module of the program.
     pub signatures: Vec<GlobalId>,
     pub tables: Vec<Place>,
-    pub memory: Option<Place>,
+    pub memories: Vec<Place>,
     pub globals: Vec<Place>,
     pub elements: Vec<SegmentGlobals>,
     pub data: Vec<SegmentGlobals>,
     /// Each export of an imported place, and that import. Instantiation copies the address.
     pub forwarded: Vec<(GlobalId, GlobalId)>,
+    pub tails: Tails,
     pub records: Records,
     pub traps: Traps,
 }
@@ -92,7 +114,7 @@ pub struct Records {
     pub table: Type,
     /// Items, size.
     pub segment: Type,
-    /// Code, signature.
+    /// Code, signature, step.
     pub function: Type,
 }
 
@@ -111,8 +133,7 @@ impl<'a> Skeleton<'a> {
         module.triple = Some((module.symbols.intern(target.triple.as_bytes()), Default::default()));
         module.layout_text = Some((module.symbols.intern(target.layout_text.as_bytes()), Default::default()));
         module.types.set_layout(target.layout.clone());
-        let [key, value] = ["probe-stack", "inline-asm"].map(|text| module.symbols.intern(text.as_bytes()));
-        module.attribute_groups.define(PROBING, module.attr_sets.intern(&[Attribute::String(key, Some(value))]));
+        define_attributes(&mut module, target);
         let mut skeleton = Skeleton {
             program,
             surveys,
@@ -126,7 +147,8 @@ impl<'a> Skeleton<'a> {
             references: vec![None; program.functions.len()],
             signatures: Vec::new(),
             tables: Vec::new(),
-            memory: None,
+            memories: Vec::new(),
+            tails: Tails::default(),
             globals: Vec::new(),
             elements: Vec::new(),
             data: Vec::new(),
@@ -134,6 +156,7 @@ impl<'a> Skeleton<'a> {
         };
         skeleton.declare_imports()?;
         skeleton.declare_functions();
+        skeleton.declare_tail_calls();
         skeleton.declare_state();
         skeleton.declare_exports(options.module_name)?;
         let ty = skeleton.module.types.function(Type::VOID, &[], false);
@@ -148,6 +171,7 @@ impl<'a> Skeleton<'a> {
     pub fn passed_type(&self, ty: Type, convention: Convention) -> Type {
         match ty.float_type() {
             Some(format) if convention == Convention::Wasm && self.target.returns_in_x87 => Type::int(format.bits()),
+            _ if convention == Convention::C && ty.is_vector() => Type::PTR,
             _ => ty,
         }
     }
@@ -156,22 +180,25 @@ impl<'a> Skeleton<'a> {
         let passed = |&ty| self.passed_type(value_type(ty), convention);
         let mut params: Vec<Type> = ty.params().iter().map(passed).collect();
         let result = match ty.results() {
-            [] => Type::VOID,
-            [only] => passed(only),
-            several if convention == Convention::Wasm => {
-                self.module.types.structure(&several.iter().map(passed).collect::<Vec<_>>())
-            }
-            several => {
-                params.extend(several.iter().map(|_| Type::PTR));
+            stored if convention.stores(stored) => {
+                params.extend(stored.iter().map(|_| Type::PTR));
                 Type::VOID
             }
+            [] => Type::VOID,
+            [only] => passed(only),
+            several => self.module.types.structure(&several.iter().map(passed).collect::<Vec<_>>()),
         };
         self.module.types.function(result, &params, false)
     }
 
     fn declare_functions(&mut self) {
         for body in 0..self.program.bodies.len() {
-            self.define_function(Job::Body(body));
+            let job = if self.surveys[body].tail_calls.is_empty() {
+                Job::Body(body)
+            } else {
+                Job::Drive(self.define_step(self.functions.len() as u32, Job::Body(body)))
+            };
+            self.define_function(job);
         }
     }
 
@@ -185,7 +212,7 @@ impl<'a> Skeleton<'a> {
     }
 
     fn define(&mut self, name: &str, ty: Type, linkage: Linkage, job: Job) -> GlobalId {
-        let fn_attrs = self.module.attribute_groups.get(PROBING);
+        let fn_attrs = self.module.attribute_groups.get(ATTRIBUTES);
         let signature = Signature { defined: true, fn_attrs, ..Signature::default() };
         let id = add_function(&mut self.module, name, ty, linkage, signature);
         self.jobs.push((id, job));
@@ -215,7 +242,7 @@ impl Records {
             memory: record("memory", &[Type::PTR, target.size_type, Type::I32]),
             table: record("table", &[Type::PTR, Type::I32, Type::I32]),
             segment: record("segment", &[Type::PTR, Type::I32]),
-            function: record("function", &[Type::PTR, Type::PTR]),
+            function: record("function", &[Type::PTR; 3]),
         }
     }
 }
@@ -235,6 +262,17 @@ impl Traps {
         };
         Traps { handler, stack_limit, reasons: Trap::ALL.iter().map(reason).collect() }
     }
+}
+
+/// A large frame touches each of its pages, so that it cannot step over the stack's guard, and `x * 1.0` stays, since it
+/// quiets a signalling NaN.
+fn define_attributes(module: &mut Module, target: &Target) {
+    let pairs = [("irc-signaling-nans", "true"), ("probe-stack", "inline-asm")];
+    let pairs = pairs.into_iter().chain(target.features.map(|features| ("target-features", features)));
+    let intern = |text: &str| module.symbols.intern(text.as_bytes());
+    let attributes: Vec<Attribute> =
+        pairs.map(|(key, value)| Attribute::String(intern(key), Some(intern(value)))).collect();
+    module.attribute_groups.define(ATTRIBUTES, module.attr_sets.intern(&attributes));
 }
 
 fn add_global(module: &mut Module, name: &str, ty: Type, linkage: Linkage, kind: GlobalKind) -> GlobalId {

@@ -1,6 +1,6 @@
-//! The variables of an instance: its memory, tables, globals, segments and function references.
+//! The variables of an instance: its memories, tables, globals, segments and function references.
 //!
-//! What depends on an import is left zero here, for instantiation to fill in.
+//! What depends on an import or on arithmetic is left zero here, for instantiation to fill in.
 
 use super::*;
 use crate::wasm::decode::Initializer;
@@ -13,8 +13,9 @@ impl Skeleton<'_> {
         for &function in self.surveys.iter().flat_map(|survey| &survey.references) {
             self.reference(function);
         }
-        if program.memory.is_some() && self.memory.is_none() {
-            self.memory = Some(self.declare_empty("memory", &program.names.memories, 0, self.records.memory));
+        for index in self.memories.len()..program.memories.len() {
+            let memory = self.declare_empty("memory", &program.names.memories, index, self.records.memory);
+            self.memories.push(memory);
         }
         for index in self.tables.len()..program.tables.len() {
             let table = self.declare_empty("table", &program.names.tables, index, self.records.table);
@@ -44,7 +45,8 @@ impl Skeleton<'_> {
         if let Some(id) = self.references[index] {
             return id;
         }
-        let fields = [self.functions[index], self.signatures[self.program.functions[index] as usize]];
+        let fields =
+            [self.functions[index], self.signatures[self.program.functions[index] as usize], self.step(function)];
         let fields = fields.map(|id| address_constant(&mut self.module, id));
         let record = self.module.constants.aggregate(self.records.function, &fields);
         let name = self.internal_name("ref", &self.program.names.functions, index);
@@ -66,7 +68,8 @@ impl Skeleton<'_> {
                 let id = self.reference(function);
                 address_constant(&mut self.module, id)
             }
-            Initializer::Null | Initializer::Global(_) => self.module.constants.zero(ty),
+            Initializer::Vector(bytes) => bytes_constant(&mut self.module, &bytes),
+            Initializer::Null | Initializer::Global(_) | Initializer::Computed(_) => self.module.constants.zero(ty),
         }
     }
 
@@ -74,7 +77,7 @@ impl Skeleton<'_> {
         let global = &self.program.globals[index];
         let initializer = global.initializer.expect("imports come first");
         let value = self.initial_value(initializer, value_type(global.ty));
-        let constant = !global.mutable && !matches!(initializer, Initializer::Global(_));
+        let constant = !global.mutable && !initializer.is_late();
         let name = self.internal_name("global", &self.program.names.globals, index);
         self.globals.push(Place::Own(add_variable(&mut self.module, &name, Linkage::Internal, value, constant)));
     }
@@ -83,7 +86,7 @@ impl Skeleton<'_> {
         let items = &self.program.elements[index].items;
         let values: Vec<Const> = items.iter().map(|&item| self.initial_value(item, Type::PTR)).collect();
         let array = self.module.constants.aggregate(self.module.types.array(Type::PTR, items.len() as u64), &values);
-        let constant = !items.iter().any(|item| matches!(item, Initializer::Global(_)));
+        let constant = !items.iter().any(|item| item.is_late());
         let name = self.internal_name("elem", &self.program.names.elements, index);
         self.declare_segment(&name, array, items.len(), constant)
     }

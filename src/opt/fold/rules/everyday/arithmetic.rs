@@ -139,7 +139,9 @@ fn neutral_float(cx: &mut Folder, node: Node) -> Option<Value> {
         op @ (FAdd | FSub) => right.is_zero() && right.is_negative() == (op == FAdd),
         _ => false,
     };
-    is_neutral.then_some(node.args[0])
+    // The operation quiets a signalling NaN, which IR lets a compiler forget and WebAssembly does not.
+    let attributes = cx.module.global(cx.function.id).signature()?.fn_attrs;
+    (is_neutral && cx.module.attr_string(attributes, "irc-signaling-nans") != Some(b"true")).then_some(node.args[0])
 }
 
 fn exact_reciprocal(cx: &mut Folder, division: Node) -> Option<Value> {

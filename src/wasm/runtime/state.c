@@ -1,84 +1,45 @@
-/* The runtime for modules that irc-wasm translates: traps, memories and tables, then WASI preview 1 and main.
- * It assumes POSIX, a stack that grows down, and that one thread at a time runs WebAssembly. */
-#define _DEFAULT_SOURCE
-#include <errno.h>
-#include <signal.h>
-#include <stdint.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-#include <sys/resource.h>
-#include <time.h>
-#include <unistd.h>
-
+/* Memories and tables: making them, growing them, and the bulk operators. */
 #define PAGE_BYTES 65536u
 #define MAX_TABLE_SIZE 10000000u
-#define USUAL_STACK_BYTES (8u << 20)
-#define MAX_STACK_BYTES (256u << 20)
-#define GUARD_BYTES (1u << 20)
-#define SIGNAL_STACK_BYTES (128u << 10)
-#define FAILURE_STATUS 134
 #define GROWTH_FAILED UINT32_MAX
 
 typedef struct { uint8_t *base; size_t size; uint32_t max_pages; } irc_wasm_memory;
 typedef struct { void **elements; uint32_t size, max_size; } irc_wasm_table;
 typedef struct { const void *items; uint32_t size; } irc_wasm_segment;
 
-/* A function whose frame lies below this address traps instead of making a call. */
-__attribute__((visibility("hidden"))) uintptr_t irc_wasm_stack_limit;
-
-static _Noreturn void stop(const char *kind, const char *reason) {
-    fprintf(stderr, "%s: %s\n", kind, reason);
-    exit(FAILURE_STATUS);
-}
-
-_Noreturn void irc_wasm_trap(const char *reason) { stop("trap", reason); }
-
-static uintptr_t stack_bytes;
-
-/* A frame that outgrows the stack faults a little past its end, as it touches each page in turn. Any other fault ends
- * the program as it would have without this handler. */
-static void on_fault(int number, siginfo_t *fault, void *context) {
-    (void)context;
-    if (fault->si_code > 0 && irc_wasm_stack_limit - (uintptr_t)fault->si_addr <= stack_bytes + GUARD_BYTES)
-        irc_wasm_trap("call stack exhausted");
-    raise(number);
-}
-
-/* Lets the calling thread report that its stack is full. A host's own signal stack and handler stay in place. */
-void irc_wasm_guard_stack(void) {
-    static char spare[SIGNAL_STACK_BYTES];
-    stack_t stack;
-    struct sigaction action;
-    if (!sigaltstack(NULL, &stack) && stack.ss_flags & SS_DISABLE)
-        sigaltstack(&(stack_t){.ss_sp = spare, .ss_size = sizeof spare}, NULL);
-    if (sigaction(SIGSEGV, NULL, &action) || action.sa_handler != SIG_DFL) return;
-    action.sa_sigaction = on_fault;
-    action.sa_flags = (int)(SA_SIGINFO | SA_ONSTACK | SA_RESETHAND);
-    sigaction(SIGSEGV, &action, NULL);
-}
-
-/* Gives WebAssembly half of the stack. The rest is for the host, and for the frame that crosses the limit. */
-void irc_wasm_find_stack_limit(void) {
-    struct rlimit stack;
-    if (getrlimit(RLIMIT_STACK, &stack) || stack.rlim_cur == RLIM_INFINITY) stack.rlim_cur = USUAL_STACK_BYTES;
-    if (stack.rlim_cur > MAX_STACK_BYTES) stack.rlim_cur = MAX_STACK_BYTES;
-    stack_bytes = stack.rlim_cur;
-    if (!irc_wasm_stack_limit) irc_wasm_stack_limit = (uintptr_t)&stack - stack_bytes / 2;
-    irc_wasm_guard_stack();
-}
+/* The memories that modules have made. */
+typedef struct mapping { const irc_wasm_memory *memory; const struct mapping *next; } mapping;
+static const mapping *mappings;
 
 static int fits(size_t start, size_t count, size_t size) { return count <= size && start <= size - count; }
 
 /* Whether a memory of this many pages is one object that C can index. */
 static int addressable(uint32_t pages) { return (uint64_t)pages * PAGE_BYTES <= (uint64_t)PTRDIFF_MAX; }
 
-/* Each allocation has a byte to spare, so that an empty one has an address too. */
+/* A memory is a mapping, whose pages are zero and cost nothing until they are touched. It has a byte to spare, so that
+ * an empty one has an address too. */
 void irc_wasm_memory_create(irc_wasm_memory *memory, uint32_t pages, uint32_t max_pages) {
-    memory->size = (size_t)pages * PAGE_BYTES;
-    memory->max_pages = max_pages;
-    memory->base = addressable(pages) ? calloc(memory->size + 1, 1) : NULL;
-    if (!memory->base) stop("error", "cannot allocate the module's memory");
+    size_t size = (size_t)pages * PAGE_BYTES;
+    void *base = MAP_FAILED;
+    if (addressable(pages)) base = mmap(NULL, size + 1, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (base == MAP_FAILED) stop("error", "cannot allocate the module's memory");
+    *memory = (irc_wasm_memory){base, size, max_pages};
+    mapping *made = malloc(sizeof *made);
+    if (!made) stop("error", "cannot allocate the module's memory");
+    *made = (mapping){memory, mappings};
+    mappings = made;
+}
+
+/* A host's own memory comes from malloc. */
+static uint8_t *enlarge(const irc_wasm_memory *memory, size_t size) {
+    for (const mapping *each = mappings; each; each = each->next) {
+        if (each->memory != memory) continue;
+        void *base = mremap(memory->base, memory->size + 1, size + 1, MREMAP_MAYMOVE);
+        return base == MAP_FAILED ? NULL : base;
+    }
+    uint8_t *base = realloc(memory->base, size + 1);
+    if (base) memset(base + memory->size, 0, size - memory->size);
+    return base;
 }
 
 void irc_wasm_memory_check(const irc_wasm_memory *memory, uint32_t pages, uint32_t max_pages) {
@@ -90,9 +51,8 @@ uint32_t irc_wasm_memory_grow(irc_wasm_memory *memory, uint32_t more) {
     uint32_t pages = (uint32_t)(memory->size / PAGE_BYTES);
     if (!fits(pages, more, memory->max_pages) || !addressable(pages + more)) return GROWTH_FAILED;
     size_t size = (size_t)(pages + more) * PAGE_BYTES;
-    uint8_t *base = realloc(memory->base, size + 1);
+    uint8_t *base = enlarge(memory, size);
     if (!base) return GROWTH_FAILED;
-    memset(base + memory->size, 0, size - memory->size);
     memory->base = base;
     memory->size = size;
     return pages;

@@ -1,0 +1,292 @@
+//! Sends each vector operator that gives a value to the code that translates it.
+//!
+//! On the stack a `v128` is always `<4 x i32>`. An operator views it in its own shape, and the casts between two
+//! operators of one shape cancel.
+
+use wasmparser::Operator::{self, *};
+
+use super::vector::Half::{High, Low};
+use super::{Translator, shape};
+use crate::ir::BinaryOp::{AShr, Add, And, FAdd, FDiv, FMul, FSub, LShr, Mul, Or, Shl, Sub, Xor};
+use crate::ir::CastOp::{FpExt, FpTrunc, SExt, SiToFp, UiToFp, ZExt};
+use crate::ir::IntPredicate::{Eq, Ne, Sge, Sgt, Sle, Slt, Uge, Ugt, Ule, Ult};
+use crate::ir::{FloatPredicate, Intrinsic, Type, Value};
+
+const I8: Type = Type::I8;
+const I16: Type = Type::I16;
+const I32: Type = Type::I32;
+const I64: Type = Type::I64;
+const F32: Type = Type::FLOAT;
+const F64: Type = Type::DOUBLE;
+
+impl Translator<'_> {
+    /// First the operators that give a number.
+    pub(super) fn simd(&mut self, operator: &Operator) -> Value {
+        match *operator {
+            I8x16ExtractLaneS { lane } => self.extract_extended(I8, lane, SExt),
+            I8x16ExtractLaneU { lane } => self.extract_extended(I8, lane, ZExt),
+            I16x8ExtractLaneS { lane } => self.extract_extended(I16, lane, SExt),
+            I16x8ExtractLaneU { lane } => self.extract_extended(I16, lane, ZExt),
+            I32x4ExtractLane { lane } => self.extract_lane(I32, lane),
+            I64x2ExtractLane { lane } => self.extract_lane(I64, lane),
+            F32x4ExtractLane { lane } => self.extract_lane(F32, lane),
+            F64x2ExtractLane { lane } => self.extract_lane(F64, lane),
+            V128AnyTrue => self.any_true(),
+            I8x16AllTrue => self.all_true(I8),
+            I16x8AllTrue => self.all_true(I16),
+            I32x4AllTrue => self.all_true(I32),
+            I64x2AllTrue => self.all_true(I64),
+            I8x16Bitmask => self.lane_bits(I8, Slt),
+            I16x8Bitmask => self.lane_bits(I16, Slt),
+            I32x4Bitmask => self.lane_bits(I32, Slt),
+            I64x2Bitmask => self.lane_bits(I64, Slt),
+            _ => {
+                let vector = self.move_lanes(operator);
+                self.reinterpret(vector, shape(I32))
+            }
+        }
+    }
+
+    fn move_lanes(&mut self, operator: &Operator) -> Value {
+        match *operator {
+            V128Load { memarg } => self.load(memarg, shape(I32)),
+            V128Load8x8S { memarg } => self.load_doubled(memarg, I8, SExt),
+            V128Load8x8U { memarg } => self.load_doubled(memarg, I8, ZExt),
+            V128Load16x4S { memarg } => self.load_doubled(memarg, I16, SExt),
+            V128Load16x4U { memarg } => self.load_doubled(memarg, I16, ZExt),
+            V128Load32x2S { memarg } => self.load_doubled(memarg, I32, SExt),
+            V128Load32x2U { memarg } => self.load_doubled(memarg, I32, ZExt),
+            V128Load8Splat { memarg } => self.load_splat(memarg, I8),
+            V128Load16Splat { memarg } => self.load_splat(memarg, I16),
+            V128Load32Splat { memarg } => self.load_splat(memarg, I32),
+            V128Load64Splat { memarg } => self.load_splat(memarg, I64),
+            V128Load32Zero { memarg } => self.load_first_lane(memarg, I32),
+            V128Load64Zero { memarg } => self.load_first_lane(memarg, I64),
+            V128Load8Lane { memarg, lane } => self.load_lane(memarg, I8, lane),
+            V128Load16Lane { memarg, lane } => self.load_lane(memarg, I16, lane),
+            V128Load32Lane { memarg, lane } => self.load_lane(memarg, I32, lane),
+            V128Load64Lane { memarg, lane } => self.load_lane(memarg, I64, lane),
+            I8x16Shuffle { lanes } => self.shuffle_bytes(lanes),
+            I8x16Swizzle => self.swizzle(),
+            I8x16Splat => self.splat_top(I8),
+            I16x8Splat => self.splat_top(I16),
+            I32x4Splat => self.splat_top(I32),
+            I64x2Splat => self.splat_top(I64),
+            F32x4Splat => self.splat_top(F32),
+            F64x2Splat => self.splat_top(F64),
+            I8x16ReplaceLane { lane } => self.replace_lane(I8, lane),
+            I16x8ReplaceLane { lane } => self.replace_lane(I16, lane),
+            I32x4ReplaceLane { lane } => self.replace_lane(I32, lane),
+            I64x2ReplaceLane { lane } => self.replace_lane(I64, lane),
+            F32x4ReplaceLane { lane } => self.replace_lane(F32, lane),
+            F64x2ReplaceLane { lane } => self.replace_lane(F64, lane),
+            _ => self.compare_lanes(operator),
+        }
+    }
+
+    fn compare_lanes(&mut self, operator: &Operator) -> Value {
+        match *operator {
+            I8x16Eq => self.view::<2>(I8).compare(Eq),
+            I16x8Eq => self.view::<2>(I16).compare(Eq),
+            I32x4Eq => self.view::<2>(I32).compare(Eq),
+            I64x2Eq => self.view::<2>(I64).compare(Eq),
+            I8x16Ne => self.view::<2>(I8).compare(Ne),
+            I16x8Ne => self.view::<2>(I16).compare(Ne),
+            I32x4Ne => self.view::<2>(I32).compare(Ne),
+            I64x2Ne => self.view::<2>(I64).compare(Ne),
+            I8x16LtS => self.view::<2>(I8).compare(Slt),
+            I16x8LtS => self.view::<2>(I16).compare(Slt),
+            I32x4LtS => self.view::<2>(I32).compare(Slt),
+            I64x2LtS => self.view::<2>(I64).compare(Slt),
+            I8x16GtS => self.view::<2>(I8).compare(Sgt),
+            I16x8GtS => self.view::<2>(I16).compare(Sgt),
+            I32x4GtS => self.view::<2>(I32).compare(Sgt),
+            I64x2GtS => self.view::<2>(I64).compare(Sgt),
+            I8x16LeS => self.view::<2>(I8).compare(Sle),
+            I16x8LeS => self.view::<2>(I16).compare(Sle),
+            I32x4LeS => self.view::<2>(I32).compare(Sle),
+            I64x2LeS => self.view::<2>(I64).compare(Sle),
+            I8x16GeS => self.view::<2>(I8).compare(Sge),
+            I16x8GeS => self.view::<2>(I16).compare(Sge),
+            I32x4GeS => self.view::<2>(I32).compare(Sge),
+            I64x2GeS => self.view::<2>(I64).compare(Sge),
+            I8x16LtU => self.view::<2>(I8).compare(Ult),
+            I16x8LtU => self.view::<2>(I16).compare(Ult),
+            I32x4LtU => self.view::<2>(I32).compare(Ult),
+            I8x16GtU => self.view::<2>(I8).compare(Ugt),
+            I16x8GtU => self.view::<2>(I16).compare(Ugt),
+            I32x4GtU => self.view::<2>(I32).compare(Ugt),
+            I8x16LeU => self.view::<2>(I8).compare(Ule),
+            I16x8LeU => self.view::<2>(I16).compare(Ule),
+            I32x4LeU => self.view::<2>(I32).compare(Ule),
+            I8x16GeU => self.view::<2>(I8).compare(Uge),
+            I16x8GeU => self.view::<2>(I16).compare(Uge),
+            I32x4GeU => self.view::<2>(I32).compare(Uge),
+            F32x4Eq => self.view::<2>(F32).compare_floats(FloatPredicate::Oeq),
+            F64x2Eq => self.view::<2>(F64).compare_floats(FloatPredicate::Oeq),
+            F32x4Ne => self.view::<2>(F32).compare_floats(FloatPredicate::Une),
+            F64x2Ne => self.view::<2>(F64).compare_floats(FloatPredicate::Une),
+            F32x4Lt => self.view::<2>(F32).compare_floats(FloatPredicate::Olt),
+            F64x2Lt => self.view::<2>(F64).compare_floats(FloatPredicate::Olt),
+            F32x4Gt => self.view::<2>(F32).compare_floats(FloatPredicate::Ogt),
+            F64x2Gt => self.view::<2>(F64).compare_floats(FloatPredicate::Ogt),
+            F32x4Le => self.view::<2>(F32).compare_floats(FloatPredicate::Ole),
+            F64x2Le => self.view::<2>(F64).compare_floats(FloatPredicate::Ole),
+            F32x4Ge => self.view::<2>(F32).compare_floats(FloatPredicate::Oge),
+            F64x2Ge => self.view::<2>(F64).compare_floats(FloatPredicate::Oge),
+            _ => self.integer_lanes(operator),
+        }
+    }
+
+    fn integer_lanes(&mut self, operator: &Operator) -> Value {
+        match *operator {
+            V128Not => self.not(),
+            V128And => self.binary(And),
+            V128AndNot => self.and_not(),
+            V128Or => self.binary(Or),
+            V128Xor => self.binary(Xor),
+            V128Bitselect => self.select_bits(),
+            I8x16Abs => self.view::<1>(I8).apply_to_any(Intrinsic::Abs),
+            I16x8Abs => self.view::<1>(I16).apply_to_any(Intrinsic::Abs),
+            I32x4Abs => self.view::<1>(I32).apply_to_any(Intrinsic::Abs),
+            I64x2Abs => self.view::<1>(I64).apply_to_any(Intrinsic::Abs),
+            I8x16Neg => self.view::<1>(I8).negate_lanes(),
+            I16x8Neg => self.view::<1>(I16).negate_lanes(),
+            I32x4Neg => self.view::<1>(I32).negate_lanes(),
+            I64x2Neg => self.view::<1>(I64).negate_lanes(),
+            I8x16Popcnt => self.view::<1>(I8).apply::<1>(Intrinsic::Ctpop),
+            I8x16Shl => self.shift_lanes(I8, Shl),
+            I16x8Shl => self.shift_lanes(I16, Shl),
+            I32x4Shl => self.shift_lanes(I32, Shl),
+            I64x2Shl => self.shift_lanes(I64, Shl),
+            I8x16ShrS => self.shift_lanes(I8, AShr),
+            I16x8ShrS => self.shift_lanes(I16, AShr),
+            I32x4ShrS => self.shift_lanes(I32, AShr),
+            I64x2ShrS => self.shift_lanes(I64, AShr),
+            I8x16ShrU => self.shift_lanes(I8, LShr),
+            I16x8ShrU => self.shift_lanes(I16, LShr),
+            I32x4ShrU => self.shift_lanes(I32, LShr),
+            I64x2ShrU => self.shift_lanes(I64, LShr),
+            I8x16Add => self.view::<2>(I8).binary(Add),
+            I16x8Add => self.view::<2>(I16).binary(Add),
+            I32x4Add => self.view::<2>(I32).binary(Add),
+            I64x2Add => self.view::<2>(I64).binary(Add),
+            I8x16Sub => self.view::<2>(I8).binary(Sub),
+            I16x8Sub => self.view::<2>(I16).binary(Sub),
+            I32x4Sub => self.view::<2>(I32).binary(Sub),
+            I64x2Sub => self.view::<2>(I64).binary(Sub),
+            I16x8Mul => self.view::<2>(I16).binary(Mul),
+            I32x4Mul => self.view::<2>(I32).binary(Mul),
+            I64x2Mul => self.view::<2>(I64).binary(Mul),
+            I8x16AddSatS => self.view::<2>(I8).apply::<2>(Intrinsic::SaddSat),
+            I16x8AddSatS => self.view::<2>(I16).apply::<2>(Intrinsic::SaddSat),
+            I8x16AddSatU => self.view::<2>(I8).apply::<2>(Intrinsic::UaddSat),
+            I16x8AddSatU => self.view::<2>(I16).apply::<2>(Intrinsic::UaddSat),
+            I8x16SubSatS => self.view::<2>(I8).apply::<2>(Intrinsic::SsubSat),
+            I16x8SubSatS => self.view::<2>(I16).apply::<2>(Intrinsic::SsubSat),
+            I8x16SubSatU => self.view::<2>(I8).apply::<2>(Intrinsic::UsubSat),
+            I16x8SubSatU => self.view::<2>(I16).apply::<2>(Intrinsic::UsubSat),
+            I8x16MinS => self.view::<2>(I8).apply::<2>(Intrinsic::Smin),
+            I16x8MinS => self.view::<2>(I16).apply::<2>(Intrinsic::Smin),
+            I32x4MinS => self.view::<2>(I32).apply::<2>(Intrinsic::Smin),
+            I8x16MinU => self.view::<2>(I8).apply::<2>(Intrinsic::Umin),
+            I16x8MinU => self.view::<2>(I16).apply::<2>(Intrinsic::Umin),
+            I32x4MinU => self.view::<2>(I32).apply::<2>(Intrinsic::Umin),
+            I8x16MaxS => self.view::<2>(I8).apply::<2>(Intrinsic::Smax),
+            I16x8MaxS => self.view::<2>(I16).apply::<2>(Intrinsic::Smax),
+            I32x4MaxS => self.view::<2>(I32).apply::<2>(Intrinsic::Smax),
+            I8x16MaxU => self.view::<2>(I8).apply::<2>(Intrinsic::Umax),
+            I16x8MaxU => self.view::<2>(I16).apply::<2>(Intrinsic::Umax),
+            I32x4MaxU => self.view::<2>(I32).apply::<2>(Intrinsic::Umax),
+            _ => self.resize_lanes(operator),
+        }
+    }
+
+    fn resize_lanes(&mut self, operator: &Operator) -> Value {
+        match *operator {
+            I8x16AvgrU => self.average(I8),
+            I16x8AvgrU => self.average(I16),
+            I16x8Q15MulrSatS => self.multiply_q15(),
+            I32x4DotI16x8S => self.dot(),
+            I8x16NarrowI16x8S => self.narrow(I16, [-0x80, 0x7f]),
+            I8x16NarrowI16x8U => self.narrow(I16, [0, 0xff]),
+            I16x8NarrowI32x4S => self.narrow(I32, [-0x8000, 0x7fff]),
+            I16x8NarrowI32x4U => self.narrow(I32, [0, 0xffff]),
+            I16x8ExtAddPairwiseI8x16S => self.extend_add_pairs(I8, SExt),
+            I16x8ExtAddPairwiseI8x16U => self.extend_add_pairs(I8, ZExt),
+            I32x4ExtAddPairwiseI16x8S => self.extend_add_pairs(I16, SExt),
+            I32x4ExtAddPairwiseI16x8U => self.extend_add_pairs(I16, ZExt),
+            I16x8ExtendLowI8x16S => self.extend(I8, Low, SExt),
+            I16x8ExtendLowI8x16U => self.extend(I8, Low, ZExt),
+            I16x8ExtendHighI8x16S => self.extend(I8, High, SExt),
+            I16x8ExtendHighI8x16U => self.extend(I8, High, ZExt),
+            I32x4ExtendLowI16x8S => self.extend(I16, Low, SExt),
+            I32x4ExtendLowI16x8U => self.extend(I16, Low, ZExt),
+            I32x4ExtendHighI16x8S => self.extend(I16, High, SExt),
+            I32x4ExtendHighI16x8U => self.extend(I16, High, ZExt),
+            I64x2ExtendLowI32x4S => self.extend(I32, Low, SExt),
+            I64x2ExtendLowI32x4U => self.extend(I32, Low, ZExt),
+            I64x2ExtendHighI32x4S => self.extend(I32, High, SExt),
+            I64x2ExtendHighI32x4U => self.extend(I32, High, ZExt),
+            I16x8ExtMulLowI8x16S => self.extend_multiply(I8, Low, SExt),
+            I16x8ExtMulLowI8x16U => self.extend_multiply(I8, Low, ZExt),
+            I16x8ExtMulHighI8x16S => self.extend_multiply(I8, High, SExt),
+            I16x8ExtMulHighI8x16U => self.extend_multiply(I8, High, ZExt),
+            I32x4ExtMulLowI16x8S => self.extend_multiply(I16, Low, SExt),
+            I32x4ExtMulLowI16x8U => self.extend_multiply(I16, Low, ZExt),
+            I32x4ExtMulHighI16x8S => self.extend_multiply(I16, High, SExt),
+            I32x4ExtMulHighI16x8U => self.extend_multiply(I16, High, ZExt),
+            I64x2ExtMulLowI32x4S => self.extend_multiply(I32, Low, SExt),
+            I64x2ExtMulLowI32x4U => self.extend_multiply(I32, Low, ZExt),
+            I64x2ExtMulHighI32x4S => self.extend_multiply(I32, High, SExt),
+            I64x2ExtMulHighI32x4U => self.extend_multiply(I32, High, ZExt),
+            _ => self.float_lanes(operator),
+        }
+    }
+
+    fn float_lanes(&mut self, operator: &Operator) -> Value {
+        match *operator {
+            F32x4Add => self.view::<2>(F32).arithmetic(FAdd),
+            F64x2Add => self.view::<2>(F64).arithmetic(FAdd),
+            F32x4Sub => self.view::<2>(F32).arithmetic(FSub),
+            F64x2Sub => self.view::<2>(F64).arithmetic(FSub),
+            F32x4Mul => self.view::<2>(F32).arithmetic(FMul),
+            F64x2Mul => self.view::<2>(F64).arithmetic(FMul),
+            F32x4Div => self.view::<2>(F32).arithmetic(FDiv),
+            F64x2Div => self.view::<2>(F64).arithmetic(FDiv),
+            F32x4Sqrt => self.view::<1>(F32).square_root(),
+            F64x2Sqrt => self.view::<1>(F64).square_root(),
+            F32x4Neg => self.view::<1>(F32).negate(),
+            F64x2Neg => self.view::<1>(F64).negate(),
+            F32x4Abs => self.view::<1>(F32).apply::<1>(Intrinsic::Fabs),
+            F64x2Abs => self.view::<1>(F64).apply::<1>(Intrinsic::Fabs),
+            F32x4Min => self.view::<2>(F32).extreme(FloatPredicate::Olt, Or),
+            F64x2Min => self.view::<2>(F64).extreme(FloatPredicate::Olt, Or),
+            F32x4Max => self.view::<2>(F32).extreme(FloatPredicate::Ogt, And),
+            F64x2Max => self.view::<2>(F64).extreme(FloatPredicate::Ogt, And),
+            F32x4PMin => self.view::<2>(F32).pseudo_extreme(FloatPredicate::Olt),
+            F64x2PMin => self.view::<2>(F64).pseudo_extreme(FloatPredicate::Olt),
+            F32x4PMax => self.view::<2>(F32).pseudo_extreme(FloatPredicate::Ogt),
+            F64x2PMax => self.view::<2>(F64).pseudo_extreme(FloatPredicate::Ogt),
+            F32x4Ceil => self.view::<1>(F32).round(Intrinsic::Ceil),
+            F64x2Ceil => self.view::<1>(F64).round(Intrinsic::Ceil),
+            F32x4Floor => self.view::<1>(F32).round(Intrinsic::Floor),
+            F64x2Floor => self.view::<1>(F64).round(Intrinsic::Floor),
+            F32x4Trunc => self.view::<1>(F32).round(Intrinsic::Trunc),
+            F64x2Trunc => self.view::<1>(F64).round(Intrinsic::Trunc),
+            F32x4Nearest => self.view::<1>(F32).round(Intrinsic::Rint),
+            F64x2Nearest => self.view::<1>(F64).round(Intrinsic::Rint),
+            I32x4TruncSatF32x4S => self.view::<1>(F32).saturate(Intrinsic::FptosiSat, shape(I32)),
+            I32x4TruncSatF64x2SZero => self.narrow_doubles(I32, |this, to| this.saturate(Intrinsic::FptosiSat, to)),
+            F32x4ConvertI32x4S => self.view::<1>(I32).cast(SiToFp, shape(F32)),
+            F64x2ConvertLowI32x4S => self.keep_half(I32, Low).cast(SiToFp, shape(F64)),
+            I32x4TruncSatF32x4U => self.view::<1>(F32).saturate(Intrinsic::FptouiSat, shape(I32)),
+            I32x4TruncSatF64x2UZero => self.narrow_doubles(I32, |this, to| this.saturate(Intrinsic::FptouiSat, to)),
+            F32x4ConvertI32x4U => self.view::<1>(I32).cast(UiToFp, shape(F32)),
+            F64x2ConvertLowI32x4U => self.keep_half(I32, Low).cast(UiToFp, shape(F64)),
+            F32x4DemoteF64x2Zero => self.narrow_doubles(F32, |this, to| this.change_precision(FpTrunc, to)),
+            F64x2PromoteLowF32x4 => self.keep_half(F32, Low).change_precision(FpExt, shape(F64)),
+            _ => unreachable!("validation refuses the operators of later proposals"),
+        }
+    }
+}
