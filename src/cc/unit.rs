@@ -5,7 +5,7 @@ use std::path::Path;
 use super::builder::{Builder, Stage};
 use super::line::{Input, Language, matches};
 use super::programs::{Failed, Program as Other};
-use super::{front_end, settings};
+use super::{front_end, settings, wasm};
 use crate::codegen::Options;
 use crate::driver::{
     Blame, Mode, Program, Session, Source, Stop, compile, decode_source, fail, fail_in, optimize, optimize_to_text,
@@ -134,7 +134,9 @@ impl Builder<'_> {
         if request.stage != Stage::Link && line.inputs().all(|input| input.language == Language::Ir) && !is_optimized {
             self.session.log.diagnostics.extend(settings::unused(line, arch));
         }
-        let passes = settings::passes(line, self.level, &program.module).filter(|_| !is_optimized);
+        let passes =
+            wasm::passes(line, self.level, unit).or_else(|| settings::passes(line, self.level, &program.module));
+        let passes = passes.filter(|_| !is_optimized);
         if request.emits_ir {
             let passes = passes.unwrap_or_else(|| Pipeline::parse("").expect("no pass is a list"));
             let printed = optimize_to_text(self.session, &mut program, &passes, true);

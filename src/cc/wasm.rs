@@ -8,6 +8,7 @@ use super::programs::Failed;
 use super::settings;
 use crate::driver::{Program, fail_in, read_source, write_output};
 use crate::ir::Module;
+use crate::opt::Pipeline;
 use crate::wasm::{Options, Target, runtime_source, translate};
 
 /// The flags that choose the system's headers and conventions, which are all that the runtime is compiled with.
@@ -31,6 +32,14 @@ pub fn check(line: &Line, request: &Request) -> Result<(), Failed> {
         ))),
         _ => Ok(()),
     }
+}
+
+/// The passes for a `unit` that is just a module, unless they are the level's own. Its compiler has optimised it, so
+/// below `-O3` they only tidy what translation adds.
+pub fn passes(line: &Line, level: &str, unit: &[&Input]) -> Option<Pipeline> {
+    let is_highest = line.last_of("-O* --optimize*").is_some_and(|flag| flag.ends_with('3') || flag == "-Ofast");
+    (level != "0" && !is_highest && unit.iter().all(|input| input.language == Language::Wasm))
+        .then(|| Pipeline::parse("globaldce,simplify,simplifycfg").expect("the optimiser has these passes"))
 }
 
 impl Builder<'_> {

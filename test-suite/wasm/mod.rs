@@ -2,6 +2,7 @@
 
 mod numeric;
 mod random;
+mod vectors;
 
 use std::path::Path;
 
@@ -12,6 +13,7 @@ const REQUIRES: &[&str] = &["all-targets", "wat2wasm", "wasm-interp"];
 pub fn tests() -> Vec<Trial> {
     vec![
         test("wasm/numeric operators", REQUIRES, |scratch| compare(scratch, numeric::MODULE, &numeric::cases())),
+        test("wasm/vector operators", REQUIRES, |scratch| compare(scratch, &vectors::module(), &vectors::cases())),
         test("wasm/random control flow", REQUIRES, |scratch| {
             for seed in seeds(1) {
                 println!("seed {seed}");

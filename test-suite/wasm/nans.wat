@@ -40,6 +40,13 @@
     (i64.and (i64.const 0x7fc00000)
       (i64.extend_i32_u (i32.reinterpret_f32 (f32.mul (global.get $signalling) (f32.const 1))))))
 
+  ;; The one is seen only after inlining, and the NaN not at all.
+  ;; CHECK-NEXT: = 7fc00000
+  (global $unknown (export "unknown") (mut f32) (f32.const nan:0x200001))
+  (func $times_a_passed_one (result i64)
+    (i64.and (i64.const 0x7fc00000)
+      (i64.extend_i32_u (i32.reinterpret_f32 (f32.mul (global.get $unknown) (call $pass (f32.const 1)))))))
+
   ;; CHECK-NEXT: = 7fc00000
   (func $there_and_back (result i64)
     (i64.and (i64.const 0x7fc00000)
@@ -56,5 +63,5 @@
       (i64.extend_i32_u (i32.reinterpret_f32 (f32.min (f32.const 1) (global.get $signalling))))))
 
   (table (export "cases") funcref (elem
-    $returned $returned_second $stored $negated $absolute $zero_by_zero $root_of_negative $times_one $there_and_back
-    $rounded $minimum)))
+    $returned $returned_second $stored $negated $absolute $zero_by_zero $root_of_negative $times_one
+    $times_a_passed_one $there_and_back $rounded $minimum)))

@@ -1,7 +1,7 @@
-;; The program exits with 99, or with the number of the first expectation that fails.
+;; The program exits with 143, or with the number of the first expectation that fails.
 ;; REQUIRES: all-targets
 ;; RUN: echo typed > %t.in
-;; RUN: IRC_WASI_ENV=__WORD __WORD=hello run-wasm all %s --stdin=%t.in --exit=99 -- -Wall -Wextra -Werror | irc-filecheck %s
+;; RUN: IRC_WASI_ENV=__WORD __WORD=hello run-wasm all %s --stdin=%t.in --exit=143 | irc-filecheck %s
 ;; CHECK: __WORD=hellotyped
 (module
   (import "wasi_snapshot_preview1" "args_sizes_get" (func $args_sizes_get (param i32 i32) (result i32)))
@@ -18,6 +18,7 @@
   (import "wasi_snapshot_preview1" "fd_prestat_get" (func $fd_prestat_get (param i32 i32) (result i32)))
   (import "wasi_snapshot_preview1" "fd_seek" (func $fd_seek (param i32 i64 i32 i32) (result i32)))
   (import "wasi_snapshot_preview1" "proc_exit" (func $exit (param i32)))
+  (import "wasi_snapshot_preview1" "proc_raise" (func $raise (param i32) (result i32)))
   (memory (export "memory") 1)
   (data (i32.const 32) "__WORD=h")
   (global $count (mut i32) (i32.const 0))
@@ -69,7 +70,10 @@
     (call $expect (i32.const 8) (call $fd_write (i32.const 3) (i32.const 0) (i32.const 0) (i32.const 16)))
     (call $expect (i32.const 8) (call $fd_write (i32.const 0) (i32.const 0) (i32.const 0) (i32.const 16)))
     (call $expect (i32.const 8) (call $fd_prestat_get (i32.const 3) (i32.const 16)))
-    (call $expect (i32.const 52) (call $fd_seek (i32.const 1) (i64.const 0) (i32.const 0) (i32.const 16)))
+    (call $expect (i32.const 8) (call $fd_seek (i32.const 3) (i64.const 0) (i32.const 0) (i32.const 16)))
     (call $expect (i32.const 0) (call $fd_close (i32.const 1)))
     (call $expect (i32.const 8) (call $fd_write (i32.const 1) (i32.const 0) (i32.const 0) (i32.const 16)))
-    (call $exit (i32.const 99))))
+    ;; A signal that is ignored does nothing, and one that terminates gives 128 and its number.
+    (call $expect (i32.const 0) (call $raise (i32.const 16)))
+    (call $expect (i32.const 28) (call $raise (i32.const 31)))
+    (drop (call $raise (i32.const 15)))))

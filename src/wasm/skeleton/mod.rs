@@ -264,10 +264,15 @@ impl Traps {
     }
 }
 
-/// A large frame touches each of its pages, so that it cannot step over the stack's guard, and `x * 1.0` stays, since it
-/// quiets a signalling NaN.
 fn define_attributes(module: &mut Module, target: &Target) {
-    let pairs = [("irc-signaling-nans", "true"), ("probe-stack", "inline-asm")];
+    let pairs = [
+        // Recursion without end must fill the stack, and not become a loop.
+        ("disable-tail-calls", "true"),
+        // `x * 1.0` quiets a signalling NaN.
+        ("irc-signaling-nans", "true"),
+        // A large frame touches each of its pages, so that it cannot step over the stack's guard.
+        ("probe-stack", "inline-asm"),
+    ];
     let pairs = pairs.into_iter().chain(target.features.map(|features| ("target-features", features)));
     let intern = |text: &str| module.symbols.intern(text.as_bytes());
     let attributes: Vec<Attribute> =

@@ -8,8 +8,10 @@ struct function { uint64_t (*code)(void); };
 struct table { struct function **elements; uint32_t size, max_size; };
 extern struct table *const wasm_table_main__cases;
 void wasm_instantiate_main(void);
+__attribute__((weak)) void wasm_instantiate_lib(void);
 
 int main(void) {
+    if (wasm_instantiate_lib) wasm_instantiate_lib();
     wasm_instantiate_main();
     dup2(1, 2);
     for (uint32_t index = 0; index < wasm_table_main__cases->size; index++) {
