@@ -8,7 +8,8 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use crate::harness::{Rng, Trial, command, lit, output_of, seeds, suite, test};
+use crate::harness::{Rng, TARGETS, Trial, command, lit, output_of, seeds, suite, test};
+use crate::output;
 
 const TRIPLES: [&str; 4] = ["mips-linux-gnu", "mipsel-linux-gnu", "i686-linux-gnu", "x86_64-linux-gnu"];
 /// A tool that uses this many seconds of CPU on a small file has hung.
@@ -22,6 +23,12 @@ pub fn tests() -> Vec<Trial> {
         test("fuzz/reader", &[], |_| campaign("reader", "ll", 400, mutate::damage, reader)),
         test("fuzz/passes", &[], |_| campaign("passes", "ll", 150, mutate::vary, passes)),
         test("fuzz/back-ends", &["all-targets"], |_| campaign("back-ends", "ll", 150, mutate::vary, back_end)),
+        test("fuzz/encoders", &["all-targets", "readelf", "llvm-dwarfdump-22"], |scratch| {
+            campaign("encoders", "ll", 60, mutate::vary, |rng, input| encoder(rng, input, scratch))
+        }),
+        test("fuzz/linker", &[], |scratch| {
+            campaign("linker", "ll", 100, mutate::vary, |rng, input| linker(rng, input, scratch))
+        }),
         test("fuzz/interpreter", &[], |_| campaign("interpreter", "ll", 600, mutate::vary, interpreter)),
         test("fuzz/wat", &[], |_| campaign("wat", "wat", 100, mutate::damage, translator)),
         test("fuzz/wasm", &[], |_| campaign("wasm", "wat", 400, mutate::damage_binary, translator)),
@@ -35,7 +42,7 @@ fn campaign(
     extension: &str,
     count: u64,
     mutate: fn(&mut Rng, &[u8]) -> Vec<u8>,
-    try_input: fn(&mut Rng, &[u8]) -> Verdict,
+    try_input: impl Fn(&mut Rng, &[u8]) -> Verdict,
 ) {
     // The interpreter gets nowhere in a module that has no `main`.
     let own = if name == "interpreter" { "run/Inputs" } else { "fuzz/Inputs" };
@@ -116,6 +123,32 @@ fn back_end(rng: &mut Rng, input: &[u8]) -> Verdict {
     }
 }
 
+/// irc's object is the one that GNU as makes of irc's assembly.
+fn encoder(rng: &mut Rng, input: &[u8], scratch: &Path) -> Verdict {
+    let target = TARGETS[rng.usize(..TARGETS.len())];
+    let llc = format!("irc-llc -mtriple={} {}", output::triple(target), output::flag_sets(target)[rng.usize(..4)]);
+    let Ok(assembly) = attempt(&llc, input)? else { return Ok(false) };
+    let object = match attempt(&format!("{llc} -filetype=obj -assembler=false -o -"), input)? {
+        Err(said) if said.contains("the assembler made no object") => return Ok(false),
+        object => object?,
+    };
+    fs::write(scratch.join("ours.s"), assembly).unwrap();
+    fs::write(scratch.join("ours.o"), object).unwrap();
+    output::compare(target, scratch, &llc).map(|()| true)
+}
+
+/// The mutant meets a mutant of itself, whose globals have the same names and perhaps other types.
+fn linker(rng: &mut Rng, input: &[u8], scratch: &Path) -> Verdict {
+    let other = scratch.join("other.ll");
+    fs::write(&other, mutate::vary(rng, input)).unwrap();
+    let flag = ["", "-override", "-only-needed", "-internalize"][rng.usize(..4)];
+    let other = shlex::try_quote(other.to_str().unwrap()).unwrap();
+    match attempt(&format!("irc-link - {flag} {other}"), input)? {
+        Ok(linked) => accept("irc-opt -passes=verify", &linked).map(|_| true),
+        Err(_) => Ok(false),
+    }
+}
+
 /// A program may end with any status, so only a signal or a panic's message shows a fault.
 fn interpreter(rng: &mut Rng, input: &[u8]) -> Verdict {
     let flags = ["", "--unchecked", "-mtriple=mips", "--trace", "--compare=O2"][rng.usize(..5)];
@@ -131,7 +164,9 @@ fn interpreter(rng: &mut Rng, input: &[u8]) -> Verdict {
 
 fn translator(rng: &mut Rng, input: &[u8]) -> Verdict {
     match attempt(&format!("irc-wasm -mtriple={}", TRIPLES[rng.usize(..TRIPLES.len())]), input)? {
-        Ok(module) => accept("irc-opt -passes=verify", &module).map(|_| true),
+        Ok(module) => {
+            accept("irc-llc -verify-machineinstrs", &accept("irc-opt -O2 -verify-each", &module)?).map(|_| true)
+        }
         Err(_) => Ok(false),
     }
 }

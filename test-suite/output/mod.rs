@@ -11,7 +11,7 @@ use describe::describe;
 
 /// Sets of flags that together reach what the back end can do. The x86 assembler shortens a jump to a nearby function
 /// of the same section, which a worker cannot know of, so there each function has its own.
-fn flag_sets(target: &str) -> [&'static str; 4] {
+pub fn flag_sets(target: &str) -> [&'static str; 4] {
     if target.starts_with("mips") {
         [
             "-O2",
@@ -41,12 +41,12 @@ pub fn tests() -> Vec<Trial> {
     trials
 }
 
-fn triple(target: &str) -> String {
+pub fn triple(target: &str) -> String {
     format!("{}-linux-gnu", target.replace('-', "_"))
 }
 
 /// Checks `ours.o` in `scratch` against what the assembler makes of `ours.s`.
-fn compare(target: &str, scratch: &Path, what: &str) -> Result<(), String> {
+pub fn compare(target: &str, scratch: &Path, what: &str) -> Result<(), String> {
     let mut assembler = command(&format!("{}-as", triple(target)));
     if target.starts_with("mips") {
         assembler.args(["-mips32r2", "-mfpxx", "-no-pad-sections", "-mno-fix-loongson3-llsc"]);

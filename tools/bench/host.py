@@ -55,16 +55,30 @@ def kept(name: str, make: Callable[[Path], object]) -> Path:
     return path
 
 
+def on_one_core(words: list[object]) -> list[object]:
+    return ["taskset", "--cpu-list", max(os.sched_getaffinity(0)), *words]
+
+
+def sample(words: list[object]) -> Usage:
+    started = time.perf_counter()
+    # GNU time reports the command's own peak; a child of Python would start from Python's.
+    report = run("time", "--format=\n%U %M", *words).stderr.split()
+    return Usage(time.perf_counter() - started, float(report[-2]), int(report[-1]) / 1024)
+
+
+def usages(commands: list[list[object]], runs: int) -> list[Usage]:
+    """The least wall time, user time and peak memory of each command. They take turns, so that a slow spell of the
+    machine falls on all."""
+    samples: list[list[Usage]] = [[] for _ in commands]
+    for _ in range(runs):
+        for words, taken in zip(commands, samples):
+            if sum(each.seconds for each in taken) < PATIENCE:
+                taken.append(sample(words))
+    return [Usage(*map(min, zip(*taken))) for taken in samples]
+
+
 def usage(words: list[object], runs: int, one_core: bool = False) -> Usage:
-    """The least wall time, user time and peak memory over some runs of a command."""
-    pin = ["taskset", "--cpu-list", max(os.sched_getaffinity(0))] if one_core else []
-    samples = []
-    while len(samples) < runs and sum(sample.seconds for sample in samples) < PATIENCE:
-        started = time.perf_counter()
-        # GNU time reports the command's own peak; a child of Python would start from Python's.
-        report = run(*pin, "time", "--format=\n%U %M", *words).stderr.split()
-        samples.append(Usage(time.perf_counter() - started, float(report[-2]), int(report[-1]) / 1024))
-    return Usage(*map(min, zip(*samples)))
+    return usages([on_one_core(words) if one_core else words], runs)[0]
 
 
 def llc_flags(target: Target, level: int) -> list[str]:
@@ -98,9 +112,13 @@ def instructions(qemu: str, words: list[object]) -> float:
     return int(run(qemu, "-plugin", plugin, *words).stderr.rsplit(b"instructions:")[-1]) / 1e6
 
 
-def run_cost(target: Target, program: Path, runs: int) -> float:
-    """Millions of instructions under qemu, whose own speed says little; otherwise milliseconds of user time."""
-    return instructions(target.qemu, [program]) if target.qemu else usage([program], runs).user_seconds * 1000
+def run_costs(target: Target, programs: list[Path], runs: int) -> list[list[float]]:
+    """For each program, its millions of instructions under qemu, whose own speed says little. Otherwise its
+    milliseconds of user time in each round, where the programs take turns."""
+    if target.qemu:
+        return [[instructions(target.qemu, [program])] for program in programs]
+    rounds = [[sample([program]).user_seconds * 1000 for program in programs] for _ in range(runs)]
+    return list(map(list, zip(*rounds)))
 
 
 def describe_machine() -> str:

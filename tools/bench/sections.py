@@ -3,7 +3,7 @@
 import platform
 from argparse import Namespace
 from collections import defaultdict, namedtuple
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from itertools import product
 from pathlib import Path
 from statistics import geometric_mean, mean, median
@@ -13,9 +13,10 @@ import programs
 from chart import draw
 from editor import latencies
 from host import (HERE, TARGETS, CommandFailed, Target, Usage, assemble, code_bytes, instructions, link, llc_flags, printed_by, run,
-                  run_cost, usage)
+                  on_one_core, run_costs, usage, usages)
 from scale import CASES, generate
 
+# `cost` has a figure for each round.
 Figures = namedtuple("Figures", "one_core all_cores memory code cost")
 
 
@@ -45,25 +46,37 @@ def share(ours: float, theirs: float) -> str:
     return f"{pair(ours, theirs)} ({ours / theirs:.2f})"
 
 
+def cost_share(ours: list[float], theirs: list[float]) -> str:
+    """The best of each side. There is no ratio if each side won a round."""
+    ratios = [a / b for a, b in zip(ours, theirs)]
+    return f"{pair(min(ours), min(theirs))} (within noise)" if min(ratios) < 1 < max(ratios) else share(min(ours), min(theirs))
+
+
 def expect(target: Target, program: Path, wanted: bytes, what: str) -> None:
     if printed_by(target, program) != wanted:
         raise CommandFailed(f"wrong output from {what} on {target.name}")
 
 
-def race(flags: Namespace, ours: list[object], theirs: list[object]) -> tuple[Usage, Usage, Usage]:
+def race(flags: Namespace, ours: list[object], theirs: list[object]) -> list[Usage]:
     """irc on one core and on all, then LLVM, whose tools use one."""
-    return usage(ours, flags.runs, one_core=True), usage(ours, flags.runs), usage(theirs, flags.runs, one_core=True)
+    return usages([on_one_core(ours), ours, on_one_core(theirs)], flags.runs)
+
+
+def figures_of(flags: Namespace, target: Target, what: str, times: list[Usage], objects: list[Path]) -> tuple[Figures, Figures]:
+    """Both sides of a race that has made `objects`, whose programs must print the same."""
+    one, every, llvm = times
+    built = [link(target, code.with_suffix(""), code) for code in objects]
+    expect(target, built[0], printed_by(target, built[1]), what)
+    sizes, costs = [code_bytes(code) / 1024 for code in objects], run_costs(target, built, flags.runs)
+    return (Figures(one.seconds, every.seconds, every.mebibytes, sizes[0], costs[0]),
+            Figures(llvm.seconds, llvm.seconds, llvm.mebibytes, sizes[1], costs[1]))
 
 
 def compare_back_ends(flags: Namespace, scratch: Path, name: str, target: Target, level: int) -> tuple[Figures, Figures]:
     arguments = [*llc_flags(target, level), "-filetype=obj", programs.module(name, target, level), "-o"]
-    code = scratch / "irc.o"
-    one, every, llc = race(flags, [flags.bin / "irc-llc", *arguments, code], ["llc-22", *arguments, scratch / "llc.o"])
-    program, reference = link(target, scratch / "irc", code), programs.llc_program(name, target, level)
-    expect(target, program, printed_by(target, reference), f"{name} -O{level}")
-    return (Figures(one.seconds, every.seconds, every.mebibytes, code_bytes(code) / 1024, run_cost(target, program, flags.runs)),
-            Figures(llc.seconds, llc.seconds, llc.mebibytes, code_bytes(programs.llc_object(name, target, level)) / 1024,
-                    run_cost(target, reference, flags.runs)))
+    objects = [scratch / "irc.o", scratch / "llc.o"]
+    times = race(flags, [flags.bin / "irc-llc", *arguments, objects[0]], ["llc-22", *arguments, objects[1]])
+    return figures_of(flags, target, f"{name} -O{level}", times, objects)
 
 
 def debugging(flags: Namespace, scratch: Path) -> None:
@@ -82,19 +95,24 @@ def cost_unit(target: Target) -> str:
     return "million instructions" if target.qemu else "ms of user time"
 
 
+def mean_of(side: Sequence[Figures]) -> Figures:
+    *singles, costs = zip(*side)
+    return Figures(*map(geometric_mean, singles), [geometric_mean(one_round) for one_round in zip(*costs)])
+
+
 def compare_all(flags: Namespace, target: Target, title: str, sides: str, compare: Callable[[str], tuple[Figures, Figures]]) -> list[Figures]:
     """Prints a row for each program, and returns the two sides' means."""
     heading(title, f"Each cell is {sides}, then the speed-up or irc's share.",
             ["Program", "Seconds, one core", "Seconds, all cores", "Peak MiB", "Code KiB", f"Run, {cost_unit(target)}"])
 
     def show(title: str, ours: Figures, theirs: Figures) -> None:
-        row(title, *(cell(a, b) for cell, a, b in zip([speed, speed, share, share, share], ours, theirs)))
+        row(title, *(cell(a, b) for cell, a, b in zip([speed, speed, share, share, cost_share], ours, theirs)))
 
     results = []
     for name in flags.programs:
         results.append(compare(name))
         show(name, *results[-1])
-    means = [Figures(*map(geometric_mean, zip(*side))) for side in zip(*results)]
+    means = [mean_of(side) for side in zip(*results)]
     show("Geometric mean", *means)
     return means
 
@@ -105,37 +123,30 @@ def back_end(flags: Namespace, scratch: Path) -> None:
         means = compare_all(flags, target, f"{target.name} at -O{level}", "irc-llc / llc",
                             lambda name: compare_back_ends(flags, scratch, name, target, level))
         for tool, mean in zip(["irc", "llc"], means):
-            points[f"{target.name}: run cost, {cost_unit(target)}"][tool, level] = mean.one_core, mean.cost
+            points[f"{target.name}: run cost, {cost_unit(target)}"][tool, level] = mean.one_core, min(mean.cost)
     flags.chart.write_text(draw(points))
 
 
 def compare_optimizers(flags: Namespace, scratch: Path, name: str, target: Target) -> tuple[Figures, Figures]:
     arguments = ["-O2", "-S", programs.module(name, target, 2, raw=True), "-o"]
-    one, every, opt = race(flags, [flags.bin / "irc-opt", *arguments, scratch / "irc.ll"], ["opt-22", *arguments, scratch / "opt.ll"])
+    times = race(flags, [flags.bin / "irc-opt", *arguments, scratch / "irc.ll"], ["opt-22", *arguments, scratch / "opt.ll"])
     run(flags.bin / "irc-llc", *llc_flags(target, 2), scratch / "irc.ll", "-o", scratch / "irc.s")
     run("llc-22", *llc_flags(target, 2), "-filetype=obj", scratch / "opt.ll", "-o", scratch / "llvm.o")
-    objects = assemble(target, scratch / "irc.s"), scratch / "llvm.o"
-    ours, theirs = (link(target, scratch / side, code) for side, code in zip(["irc", "llvm"], objects))
-    expect(target, ours, printed_by(target, theirs), f"{name} as irc-opt optimises it")
-    return (Figures(one.seconds, every.seconds, every.mebibytes, code_bytes(objects[0]) / 1024, run_cost(target, ours, flags.runs)),
-            Figures(opt.seconds, opt.seconds, opt.mebibytes, code_bytes(objects[1]) / 1024, run_cost(target, theirs, flags.runs)))
+    objects = [assemble(target, scratch / "irc.s"), scratch / "llvm.o"]
+    return figures_of(flags, target, f"{name} as irc-opt optimises it", times, objects)
+
+
+def compare_compilers(flags: Namespace, scratch: Path, name: str, target: Target) -> tuple[Figures, Figures]:
+    module, objects = programs.module(name, target, 2, raw=True), [scratch / "irc.o", scratch / "clang.o"]
+    arguments = [f"--target={target.triple}", f"-march={target.cpu}", "-O2", "-fPIE", "-c", module, "-o"]
+    times = race(flags, [flags.bin / "irc-cc", *arguments, objects[0]], ["clang-22", *arguments, objects[1]])
+    return figures_of(flags, target, f"{name} as irc-cc compiles it", times, objects)
 
 
 def compiler(flags: Namespace, scratch: Path) -> None:
-    heading("From a front end's IR to an object at -O2", "Each cell is irc-cc / clang, then the speed-up or irc's share.",
-            ["Program", "Seconds, one core", "Seconds, all cores", "Peak MiB"])
     for target in map(TARGETS.get, flags.targets):
-        figures = []
-        for name in flags.programs:
-            module, objects = programs.module(name, target, 2, raw=True), [scratch / "irc.o", scratch / "clang.o"]
-            arguments = [f"--target={target.triple}", f"-march={target.cpu}", "-O2", "-fPIE", "-c", module, "-o"]
-            one, every, clang = race(flags, [flags.bin / "irc-cc", *arguments, objects[0]], ["clang-22", *arguments, objects[1]])
-            ours, theirs = (link(target, code.with_suffix(""), code) for code in objects)
-            expect(target, ours, printed_by(target, theirs), f"{name} as irc-cc compiles it")
-            figures.append((f"{name}, {target.name}", one.seconds, every.seconds, clang.seconds, every.mebibytes, clang.mebibytes))
-        figures.append((f"Geometric mean, {target.name}", *map(geometric_mean, list(zip(*figures))[1:])))
-        for title, one, every, theirs, memory, their_memory in figures:
-            row(title, speed(one, theirs), speed(every, theirs), share(memory, their_memory))
+        compare_all(flags, target, f"From a front end's IR to an object for {target.name}", "irc-cc -O2 / clang -O2",
+                    lambda name: compare_compilers(flags, scratch, name, target))
 
 
 def builds(flags: Namespace, scratch: Path) -> None:
@@ -190,7 +201,7 @@ def interpreter(flags: Namespace, scratch: Path) -> None:
         run("clang-22", f"-O{level}", "-fno-vectorize", "-fno-slp-vectorize", "-S", "-emit-llvm", HERE / "drivers/puzzles.c", "-o", module)
         if run(*irc, module).stdout != run(*lli, module).stdout:
             raise CommandFailed(f"wrong output from irc-run at -O{level}")
-        ours, theirs = (usage([*command, module], flags.runs, one_core=True) for command in (irc, lli))
+        ours, theirs = usages([on_one_core([*command, module]) for command in (irc, lli)], flags.runs)
         row(f"-O{level}", speed(ours.seconds, theirs.seconds), share(ours.mebibytes, theirs.mebibytes))
     heading("Interpreting real programs", "For x86-64, from clang's -O2.",
             ["Program", "Million instructions a second", "Seconds", "Times the native build's", "Peak MiB"])
