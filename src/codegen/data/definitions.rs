@@ -137,11 +137,12 @@ impl Definer<'_, '_> {
 
     fn alias(&mut self, id: GlobalId, global: &Global, target: Const) -> Result<(), Diagnostic> {
         let (spot, offset) = alias_target(self.module, self.symbols, global, target)?;
-        let kind = match (&global.kind, &self.module.global(spot.owner()).kind) {
+        let owner = self.module.global(spot.owner());
+        let kind = match (&global.kind, &owner.kind) {
             (_, GlobalKind::IFunc(_)) => None,
             (GlobalKind::IFunc(_), _) => Some(SymbolKind::Indirect),
             (_, GlobalKind::Function(_)) => Some(SymbolKind::Function),
-            _ if global.thread_local.is_some() => Some(SymbolKind::Thread),
+            _ if global.thread_local.or(owner.thread_local).is_some() => Some(SymbolKind::Thread),
             _ => Some(SymbolKind::Object),
         };
         let is_data = matches!(kind, Some(SymbolKind::Thread | SymbolKind::Object));
