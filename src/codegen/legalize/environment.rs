@@ -49,7 +49,7 @@ impl Legalizer<'_> {
         self.b.zero_extend(entry, 2)
     }
 
-    /// `llvm.get.rounding`. Floats in software always round to nearest.
+    /// `llvm.get.rounding`. A target with no float unit always rounds to nearest.
     pub(super) fn rounding_mode(&mut self) -> Val {
         let Some(field) = MODE_FIELDS.into_iter().find(|field| self.has_control(field.control)) else {
             return self.int(Type::I32, 1);

@@ -25,8 +25,8 @@ impl Legalizer<'_> {
             args.iter().map(|&arg| if arg.ty.is_float() { self.float_convert(arg, work) } else { arg }).collect();
         let own = match name {
             _ if self.libraries_cover(work) => None,
-            "sqrt" | "fmod" | "fma" | "trunc" | "floor" | "ceil" | "round" => Some(name),
-            "rint" | "nearbyint" | "roundeven" => Some("rint"),
+            "sqrt" | "fmod" | "fma" | "trunc" | "floor" | "ceil" | "round" | "roundeven" => Some(name),
+            "rint" | "nearbyint" => Some("rint"),
             _ => None,
         };
         let result = match own {

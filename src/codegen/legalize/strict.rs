@@ -92,11 +92,15 @@ impl Legalizer<'_> {
         self.strict_convert(result, ty)
     }
 
-    /// `fpext` or `fptrunc`. irc's own routine for `half` rounds to nearest, but libgcc's, on x86, follows the mode.
+    /// `fpext` or `fptrunc`. The inline code for `bfloat` rounds to nearest, and of the routines for `half` only
+    /// libgcc's, on x86, raises flags.
     fn strict_convert(&mut self, val: Val, ty: Type) -> Val {
         match format_of(ty) {
             FloatType::Half if self.has_vectors && self.bits(val.ty) > 16 && self.libraries_cover(val.ty) => {
                 self.call_routine(&format!("__trunc{}hf2", mode(val.ty)), &[val], ty)
+            }
+            FloatType::BFloat if self.bits(val.ty) > 16 => {
+                self.call_libgcc(&format!("trunc{}bf2", mode(val.ty)), &[val], ty)
             }
             _ => self.float_convert(val, ty),
         }
@@ -199,7 +203,7 @@ impl Legalizer<'_> {
     }
 
     /// Converts the bits that fit the significand, and apart from them the next bit with a sticky one. Both are exact,
-    /// so only their sum rounds.
+    /// so only their sum rounds. Beyond the float's range, both are its highest power of two, so that the sum overflows.
     fn sum_of_exact_parts(&mut self, val: Val, ty: Type, signed: bool) -> Val {
         let negative = if signed { self.is_negative(val) } else { self.b.int(Ty::I32, 0) };
         let size = if signed { self.magnitude(val) } else { val };
@@ -214,12 +218,19 @@ impl Legalizer<'_> {
         let carried = self.arith(BinaryOp::Add, dropped, below);
         let marked = self.arith(BinaryOp::Or, size, carried);
         let masks = [-4, 3].map(|factor| self.arith_int(BinaryOp::Mul, sticky, factor));
-        let [high, low] = masks.map(|mask| {
+        let (bits, highest) = (self.bits(val.ty), (1 << (format_of(ty).exponent_bits() - 1)) - 1);
+        let beyond =
+            (bits > highest + 1).then(|| self.compare_int(IntPredicate::Ult, zeros, (bits - highest - 1).into()));
+        let parts = masks.map(|mask| {
             let part = self.arith(BinaryOp::And, marked, mask);
-            let positive = self.int_to_float(part, ty, false);
+            let mut positive = self.int_to_float(part, ty, false);
+            if let Some(beyond) = beyond {
+                let power = self.power_of_two(ty, highest, false);
+                positive = self.choose(beyond, power, positive);
+            }
             let negated = self.float_negate(positive);
             self.choose(negative, negated, positive)
         });
-        self.float_binary(BinaryOp::FAdd, high, low)
+        self.in_float(ty, &parts, |this, parts| this.float_binary(BinaryOp::FAdd, parts[0], parts[1]))
     }
 }

@@ -28,9 +28,13 @@ finite:
   %negated = sub $T 0, %right.aligned
   %addend = select i1 %opposite, $T %negated, $T %right.aligned
   %sum = add $T %left, %addend
-  ; A zero is negative only as the sum of two negative zeros.
+  ; A zero is negative as the sum of two negative zeros, or of opposites that is rounded downward.
   %is.zero = icmp eq $T %sum, 0
-  %zero.sign = and $T %big.sign, %small.sign
+  %mode = call i32 @llvm.get.rounding()
+  %downward = icmp eq i32 %mode, 3
+  %both.signs = and $T %big.sign, %small.sign
+  %either.sign = or $T %big.sign, %small.sign
+  %zero.sign = select i1 %downward, $T %either.sign, $T %both.signs
   %sign = select i1 %is.zero, $T %zero.sign, $T %big.sign
   %exponent = add i32 %big.exponent, 1
   %result = call $T @__irc_pack$MODE($T %sign, i32 %exponent, $T %sum)

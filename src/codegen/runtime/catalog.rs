@@ -4,12 +4,12 @@ use std::collections::BTreeMap;
 
 use super::PREFIX;
 use super::template::{Mode, Routine};
-use crate::ir::FloatType::{self, Double, Float, Fp128, Half, X86Fp80};
+use crate::ir::FloatType::{self, BFloat, Double, Float, Fp128, Half, X86Fp80};
 
 type Choices = &'static [(&'static str, &'static str)];
 
-/// Legalisation converts inline to and from `bfloat` and integers.
-const FORMATS: [FloatType; 5] = [Half, Float, Double, X86Fp80, Fp128];
+/// Legalisation converts inline to and from integers.
+const FORMATS: [FloatType; 6] = [Half, BFloat, Float, Double, X86Fp80, Fp128];
 
 const ADD: &str = include_str!("add.ll");
 const COMPARE: &str = include_str!("compare.ll");
@@ -35,6 +35,7 @@ const FLOAT_OPERATIONS: &[Operation] = &[
     ("floor", "2", INTEGRAL, &[("AWAY", "%for.floor")]),
     ("ceil", "2", INTEGRAL, &[("AWAY", "%for.ceil")]),
     ("round", "2", INTEGRAL, &[("AWAY", "%for.round")]),
+    ("roundeven", "2", INTEGRAL, &[("AWAY", "%for.roundeven")]),
     ("rint", "2", INTEGRAL, &[("AWAY", "%for.rint")]),
     ("eq", "2", COMPARE, UNORDERED_IS_GREATER),
     ("ne", "2", COMPARE, UNORDERED_IS_GREATER),
@@ -70,7 +71,7 @@ pub fn routines() -> BTreeMap<String, Routine> {
     for format in FORMATS {
         let float = Mode::Float(format);
         add(&["pack", float.name()], include_str!("pack.ll"), float, float, &[]);
-        for other in FORMATS.into_iter().filter(|&other| other != format) {
+        for other in FORMATS.into_iter().filter(|other| other.bits() != format.bits()) {
             let (stem, to) = (if other.bits() > format.bits() { "extend" } else { "trunc" }, Mode::Float(other));
             add(&[stem, float.name(), to.name(), "2"], include_str!("convert.ll"), float, to, &[]);
         }

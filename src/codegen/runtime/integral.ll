@@ -37,7 +37,10 @@ choose:
   %for.ceil = xor i1 %inexact, %for.floor
   %for.round = icmp uge $T %rest, %half
   %past.half = icmp ugt $T %rest, %half
-  %for.rint = select i1 %odd, i1 %for.round, i1 %past.half
+  %for.roundeven = select i1 %odd, i1 %for.round, i1 %past.half
+  $INCLUDE direction a
+  %pushed = and i1 %inexact, %outward
+  %for.rint = select i1 %to.nearest, i1 %for.roundeven, i1 %pushed
   %step = select i1 $AWAY, $T %unit, $T 0
   %truncated = sub $T %a, %rest
   %result = add $T %truncated, %step

@@ -3,7 +3,7 @@
 //! Each routine has libgcc's name with `__irc_` in place of `__`, and takes and returns floats as integers of the same
 //! width. The prefix keeps it from capturing a call that expects libgcc's routine, with floats in float registers.
 //! The exact functions of the C library are named in the same way, as in `__irc_sqrtdf2` and `__irc_fmatf4`.
-//! Results are rounded to nearest, ties to even, and raise no exception flags.
+//! Results follow the rounding mode, where the target has one, and raise no exception flags.
 //!
 //! Each algorithm is one template, which [`catalog`] binds to formats and [`template`] expands.
 
@@ -34,7 +34,9 @@ pub fn source<'a>(names: impl IntoIterator<Item = &'a str>, defined: impl Fn(&st
         }
     }
     let widths = [16, 32, 64, 80, 128, 256].into_iter().filter(|bits| text.contains(&format!("@llvm.ctlz.i{bits}(")));
-    widths.map(|bits| format!("declare i{bits} @llvm.ctlz.i{bits}(i{bits}, i1)\n")).collect::<String>() + &text
+    let counts = widths.map(|bits| format!("declare i{bits} @llvm.ctlz.i{bits}(i{bits}, i1)\n"));
+    let mode = text.contains("@llvm.get.rounding(").then(|| "declare i32 @llvm.get.rounding()\n".to_owned());
+    counts.chain(mode).collect::<String>() + &text
 }
 
 fn callees(definition: &str) -> impl Iterator<Item = &str> {

@@ -59,7 +59,10 @@ fuse:
   %c.wins = xor i1 %c.leads, %overtakes
   %winning.sign = select i1 %c.wins, $T %c.sign, $T %product.sign
   %cancels = icmp eq $SOURCE_T %sum, 0
-  %sign = select i1 %cancels, $T 0, $T %winning.sign
+  %mode = call i32 @llvm.get.rounding()
+  %downward = icmp eq i32 %mode, 3
+  %zero.sign = select i1 %downward, $T $SIGN, $T 0
+  %sign = select i1 %cancels, $T %zero.sign, $T %winning.sign
   %nonzero = or $SOURCE_T %sum, 1
   %zeros = call $SOURCE_T @llvm.ctlz.$SOURCE_T($SOURCE_T %nonzero, i1 false)
   %top = shl $SOURCE_T %sum, %zeros

@@ -1,4 +1,4 @@
-; The float nearest to significand * 2^(exponent - BIAS - (BITS - 1)), ties to even. Bit 0 may stand for further bits,
+; significand * 2^(exponent - BIAS - (BITS - 1)), rounded in the current mode. Bit 0 may stand for further bits,
 ; provided that the significand is at least two bits longer than the format's.
 define weak hidden $T @$NAME($T %sign, i32 %exponent, $T %significand) nounwind comdat {
 entry:
@@ -7,6 +7,7 @@ entry:
 zero:
   ret $T %sign
 normalize:
+  $INCLUDE direction sign
   %zeros = call $T @llvm.ctlz.$T($T %significand, i1 true)
   %top = shl $T %significand, %zeros
   %moved = $TO_I32 $T %zeros to i32
@@ -14,8 +15,10 @@ normalize:
   %overflows = icmp sge i32 %scale, $MAX_FIELD
   br i1 %overflows, label %infinite, label %finite
 infinite:
-  %infinity = or $T %sign, $INFINITY
-  ret $T %infinity
+  %escapes = or i1 %to.nearest, %outward
+  %limit = select i1 %escapes, $T $INFINITY, $T $LARGEST
+  %signed.limit = or $T %sign, %limit
+  ret $T %signed.limit
 finite:
   %below = sub i32 %scale, 1
   %is.tiny = icmp slt i32 %below, 0
@@ -31,7 +34,10 @@ round:
   %rest = and $T %exact, $SPARE_MASK
   %odd = and $T %kept, 1
   %nudged = add $T %rest, %odd
-  %goes.up = icmp ugt $T %nudged, $SPARE_HALF
+  %past.half = icmp ugt $T %nudged, $SPARE_HALF
+  %inexact = icmp ne $T %rest, 0
+  %pushed = and i1 %inexact, %outward
+  %goes.up = select i1 %to.nearest, i1 %past.half, i1 %pushed
   %step = zext i1 %goes.up to $T
   %rounded = add $T %kept, %step
   ; The leading one, or a carry out of it, adds to the exponent.

@@ -28,6 +28,7 @@ impl Mode {
             Mode::Int(64) => "di",
             Mode::Int(_) => "ti",
             Mode::Float(FloatType::Half) => "hf",
+            Mode::Float(FloatType::BFloat) => "bf",
             Mode::Float(FloatType::Float) => "sf",
             Mode::Float(FloatType::Double) => "df",
             Mode::Float(FloatType::X86Fp80) => "xf",
@@ -93,6 +94,7 @@ fn float_bindings(format: FloatType) -> Bindings {
         ("SPARE_MASK", (1 << spare_bits) - 1),
         ("SPARE_HALF", 1 << (spare_bits - 1)),
         ("ONE", (max_field / 2) << exponent_shift | stored_one),
+        ("LARGEST", (infinity - (1 << exponent_shift)) | (leading_one - 1)),
         ("INFINITY", infinity),
         ("NAN", infinity | leading_one >> 1),
     ])
@@ -144,6 +146,7 @@ impl Routine {
 
 fn fragment(name: &str) -> &'static str {
     match name {
+        "direction" => include_str!("direction.ll"),
         "normalize" => include_str!("normalize.ll"),
         "refit" => include_str!("refit.ll"),
         "shift_sticky" => include_str!("shift_sticky.ll"),

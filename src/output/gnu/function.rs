@@ -5,8 +5,8 @@ use std::borrow::Cow;
 use super::data::print_data;
 use super::writer::{Chunk, Writer};
 use crate::buffer::Word;
-use crate::ir::{Linkage, Module, Symbol};
-use crate::machine::{FrameNote, Label, Line, Listing, Location, Personality, Symbols, Tag, Text};
+use crate::ir::{GlobalId, Linkage, Module, Symbol};
+use crate::machine::{FrameNote, Handle, Label, Line, Listing, Location, Personality, Symbols, Tag, Text};
 
 /// A target whose instructions are `I`, as its assembler reads them.
 pub trait Print<I> {
@@ -58,6 +58,11 @@ fn is_described<I>(listing: &Listing<I>, out: &Writer) -> bool {
     out.is_gnu() && out.module.global(listing.id).linkage != Linkage::Private
 }
 
+/// What the size is measured from, if the function's own label will not do: the assembler takes a `.weakref` for zero.
+fn start_label(id: GlobalId, symbols: &Symbols) -> Option<String> {
+    (symbols.handle(id) == Handle::WeakRef).then(|| format!(".L{}_start", symbols.function_number(id)))
+}
+
 fn header<I>(listing: &Listing<I>, out: &mut Writer) {
     let (id, symbols) = (listing.id, out.symbols);
     if out.is_gnu() {
@@ -72,6 +77,9 @@ fn header<I>(listing: &Listing<I>, out: &mut Writer) {
     }
     print_data(&listing.prefix, out);
     out.define(id);
+    if let Some(start) = start_label(id, symbols) {
+        out.text(start).text(":\n");
+    }
     out.text(if listing.unwinds { "\t.cfi_startproc\n" } else { "" });
     listing.personality.into_iter().for_each(|personality| name_personality(personality, out));
 }
@@ -89,7 +97,12 @@ fn footer<I>(listing: &Listing<I>, out: &mut Writer) {
     let (id, symbols) = (listing.id, out.symbols);
     out.text(if listing.unwinds { "\t.cfi_endproc\n" } else { "" });
     if is_described(listing, out) {
-        out.text("\t.size\t").text(symbols.name(id)).text(", .-").place(id).text("\n");
+        out.text("\t.size\t").text(symbols.name(id)).text(", .-");
+        match start_label(id, symbols) {
+            Some(start) => out.text(start),
+            None => out.place(id),
+        }
+        .text("\n");
     }
     for table in &listing.tables {
         if out.is_gnu() {
