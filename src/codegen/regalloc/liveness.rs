@@ -1,4 +1,7 @@
 //! Where each value is live, when it is next used, and how many are live at once.
+//!
+//! The answer can be as large as the values times the blocks. Past a budget, the values that are used least stay in
+//! memory: each is stored where it is defined, has a slot to itself, and is live only within the blocks that mention it.
 
 use cranelift_entity::SecondaryMap;
 
@@ -13,6 +16,12 @@ use crate::ir::Run;
 pub const DEAD: u32 = u32::MAX;
 /// In place of a next use: it is past the end of the block.
 pub const FAR: u32 = u32::MAX - 1;
+
+/// How many edges a function's values may be live across in all: a fixed number, and more for each instruction.
+const FREE_STEPS: usize = 1 << 20;
+const STEPS_PER_INSTRUCTION: usize = 32;
+/// How many each value may still be live across, once those are spent.
+const STEPS_PER_VALUE: usize = 8;
 
 /// What is known of one value.
 #[derive(Clone, Copy)]
@@ -30,6 +39,8 @@ pub struct Life {
     pub suited: u16,
     /// Whether it leaves its block, or is a parameter.
     pub global: bool,
+    /// Whether it goes from block to block in its spill slot.
+    pub in_memory: bool,
 }
 
 impl Life {
@@ -56,6 +67,8 @@ pub struct Liveness {
     live_in_runs: SecondaryMap<Block, Run>,
     /// Each value that is live into a block, with its first use there.
     live_in: Vec<(VReg, u32)>,
+    /// The values that are [`Life::in_memory`]. They come last among those that are live into a block.
+    in_memory: Vec<VReg>,
     pub peaks: SecondaryMap<Block, Peak>,
     /// Per class, the change at each position in the number of live values that are in no bundle.
     pub local_changes: [Vec<i32>; 2],
@@ -64,13 +77,23 @@ pub struct Liveness {
 }
 
 pub fn analyze<O>(mir: &Mir<O>, flow: &Flow) -> (Liveness, Bundles) {
-    let life = |heir: VReg| Life { next: DEAD, start: 0, end: 0, heir, wanted: None, suited: u16::MAX, global: false };
+    let life = |heir: VReg| Life {
+        next: DEAD,
+        start: 0,
+        end: 0,
+        heir,
+        wanted: None,
+        suited: u16::MAX,
+        global: false,
+        in_memory: false,
+    };
     let mut live = Liveness {
         lives: mir.vregs.keys().map(life).collect(),
         operand_next: vec![DEAD; mir.operands.len()],
         param_next: vec![DEAD; mir.values.len()],
         live_in_runs: table(mir.blocks.len()),
         live_in: Vec::new(),
+        in_memory: Vec::new(),
         peaks: table(mir.blocks.len()),
         local_changes: [(); 2].map(|()| vec![0; mir.insts.len() + 1]),
         fixed: Occupancy::new(mir.insts.len()),
@@ -81,6 +104,10 @@ pub fn analyze<O>(mir: &Mir<O>, flow: &Flow) -> (Liveness, Bundles) {
     let mut scan = Scan { mir, live, bundles: Bundles::new(mir.vregs.len()), count: [0; 2], next_call: DEAD };
     mir.order.iter().rev().for_each(|&block| scan.block(block));
     scan.bundles.finish_ranges();
+    for vreg in &scan.live.in_memory {
+        let life = &mut scan.live.lives[vreg.as_u32() as usize];
+        (life.start, life.end) = (0, mir.insts.len() as u32);
+    }
     (scan.live, scan.bundles)
 }
 
@@ -106,7 +133,15 @@ impl Liveness {
         self.live_in[index]
     }
 
-    /// Walks up from each use to the definition, so the work is proportional to the answer.
+    /// The values of [`Liveness::live_into`] that the edges into `block` must carry.
+    fn carried_into(&self, block: Block) -> std::ops::Range<usize> {
+        let all = self.live_into(block);
+        if self.in_memory.is_empty() {
+            return all;
+        }
+        all.start..all.start + self.live_in[all].partition_point(|&(vreg, _)| !self.life(vreg).in_memory)
+    }
+
     fn find_live_ins<O>(&mut self, mir: &Mir<O>, flow: &Flow) {
         let mut defined_in = vec![Block::ENTRY; mir.vregs.len()];
         let mut distant_uses: Vec<(VReg, Block)> = Vec::new();
@@ -129,24 +164,15 @@ impl Liveness {
             distant_uses.extend(args.filter(|&&arg| mir.is_defined(arg)).map(|&arg| (arg, block)));
         }
         distant_uses.sort_unstable_by_key(|&(vreg, _)| vreg);
-        let (mut found, mut pending) = (Vec::with_capacity(4 * distant_uses.len()), Vec::new());
-        let mut last_seen = vec![VReg::NONE; mir.blocks.len()];
-        for (vreg, block) in distant_uses {
-            self.life_mut(vreg).global = true;
-            last_seen[defined_in[vreg.as_u32() as usize].as_u32() as usize] = vreg;
-            if std::mem::replace(&mut last_seen[block.as_u32() as usize], vreg) != vreg {
-                pending.push(block);
-            }
-            while let Some(block) = pending.pop() {
-                found.push((block, vreg));
-                self.live_in_runs[block].len += 1;
-                for from in flow.predecessors(block) {
-                    if std::mem::replace(&mut last_seen[from.as_u32() as usize], vreg) != vreg {
-                        pending.push(from);
-                    }
-                }
-            }
+        distant_uses.iter().for_each(|&(vreg, _)| self.life_mut(vreg).global = true);
+        let mut search = Search::new(flow, &defined_in, distant_uses.len());
+        let mut steps = FREE_STEPS + STEPS_PER_INSTRUCTION * mir.insts.len();
+        if !distant_uses.chunk_by(|a, b| a.0 == b.0).all(|uses| search.climb(uses, &mut steps)) {
+            search = Search::new(flow, &defined_in, distant_uses.len());
+            self.ration(&mut search, &distant_uses, STEPS_PER_INSTRUCTION / 4 * mir.insts.len());
         }
+        let found = search.found;
+        found.iter().for_each(|&(block, _)| self.live_in_runs[block].len += 1);
         let mut total = 0;
         for run in self.live_in_runs.values_mut() {
             (*run, total) = (Run { start: total, len: 0 }, total + run.len);
@@ -156,6 +182,73 @@ impl Liveness {
             let run = &mut self.live_in_runs[block];
             self.live_in[run.range().end].0 = vreg;
             run.len += 1;
+        }
+    }
+
+    /// Spends `steps` on the values that are used most often. Of the rest, those that go far stay in memory.
+    #[cold]
+    fn ration(&mut self, search: &mut Search, distant_uses: &[Use], mut steps: usize) {
+        let weight = |uses: &[Use]| uses.iter().map(|&(_, block)| search.flow.frequency(block)).sum::<f32>();
+        let mut values: Vec<_> = distant_uses.chunk_by(|a, b| a.0 == b.0).map(|uses| (weight(uses), uses)).collect();
+        values.sort_by(|a, b| b.0.total_cmp(&a.0));
+        let mut reloads = Vec::new();
+        for (_, uses) in values {
+            let (vreg, mut own_steps) = (uses[0].0, STEPS_PER_VALUE);
+            if !search.climb(uses, if steps > own_steps { &mut steps } else { &mut own_steps }) {
+                self.life_mut(vreg).in_memory = true;
+                self.in_memory.push(vreg);
+                let home = search.defined_in[vreg.as_u32() as usize];
+                reloads.extend(uses.iter().filter(|&&(_, block)| block != home).map(|&(_, block)| (block, vreg)));
+            }
+        }
+        reloads.sort_unstable();
+        reloads.dedup();
+        search.found.append(&mut reloads);
+    }
+}
+
+/// A value, and a block that uses it.
+type Use = (VReg, Block);
+
+/// Finds the blocks that each value is live into.
+struct Search<'a> {
+    flow: &'a Flow,
+    defined_in: &'a [Block],
+    found: Vec<(Block, VReg)>,
+    pending: Vec<Block>,
+    last_seen: Vec<VReg>,
+}
+
+impl<'a> Search<'a> {
+    fn new(flow: &'a Flow, defined_in: &'a [Block], uses: usize) -> Search<'a> {
+        let last_seen = vec![VReg::NONE; flow.graph.node_count()];
+        Search { flow, defined_in, found: Vec::with_capacity(4 * uses), pending: Vec::new(), last_seen }
+    }
+
+    /// Walks up from all the `uses` of one value to its definition, at one of the `steps` for each edge. If those run
+    /// out, it finds nothing and returns false.
+    #[inline]
+    fn climb(&mut self, uses: &[Use], steps: &mut usize) -> bool {
+        let (vreg, before) = (uses[0].0, self.found.len());
+        self.last_seen[self.defined_in[vreg.as_u32() as usize].as_u32() as usize] = vreg;
+        uses.iter().for_each(|&(_, block)| self.reach(block, vreg));
+        while let Some(block) = self.pending.pop() {
+            let Some(left) = steps.checked_sub(self.flow.graph.predecessors(block.as_u32()).len()) else {
+                self.pending.clear();
+                self.found.truncate(before);
+                return false;
+            };
+            *steps = left;
+            self.found.push((block, vreg));
+            self.flow.predecessors(block).for_each(|from| self.reach(from, vreg));
+        }
+        true
+    }
+
+    #[inline]
+    fn reach(&mut self, block: Block, vreg: VReg) {
+        if std::mem::replace(&mut self.last_seen[block.as_u32() as usize], vreg) != vreg {
+            self.pending.push(block);
         }
     }
 }
@@ -194,7 +287,7 @@ impl<O> Scan<'_, O> {
         }
         life.start = start;
         let end = life.end;
-        if life.global || self.next_call < end {
+        if (life.global || self.next_call < end) && !life.in_memory {
             self.bundles.add_earlier_range(vreg, start, end);
         } else {
             self.live.local_changes[class][start as usize] += 1;
@@ -207,7 +300,7 @@ impl<O> Scan<'_, O> {
         let (mir, data) = (self.mir, &self.mir.blocks[block]);
         let (start, end) = (data.insts.start, data.insts.range().end as u32);
         for edge in &data.successors {
-            for index in self.live.live_into(edge.block) {
+            for index in self.live.carried_into(edge.block) {
                 self.touch(self.live.entry(index).0, FAR, end);
             }
             for &arg in mir.values[edge.args.range()].iter().filter(|&&arg| mir.is_defined(arg)) {
@@ -221,7 +314,8 @@ impl<O> Scan<'_, O> {
         }
         self.live.peaks[block] = peak;
         for index in data.params.range() {
-            self.live.param_next[index] = self.close(mir.values[index], start);
+            let (param, next) = (mir.values[index], self.close(mir.values[index], start));
+            self.live.param_next[index] = if self.live.life(param).in_memory { next.min(FAR) } else { next };
         }
         for index in self.live.live_into(block) {
             self.live.live_in[index].1 = self.close(self.live.entry(index).0, start);

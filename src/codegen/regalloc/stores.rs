@@ -42,8 +42,9 @@ impl<O: MachineOp> Walker<'_, O> {
         for vreg in (0..self.tracks.len() as u32).map(VReg::from_u32) {
             let Track { born, store_cost, is_param, .. } = *self.track(vreg);
             let in_whole = self.bundles.of(vreg).is_some_and(is_whole);
+            let is_forced = in_whole || self.live.life(vreg).in_memory;
             if let Some((reg, at)) =
-                born.filter(|_| in_whole || store_cost > 0.0 && self.birth_cost(vreg) < 0.99 * store_cost)
+                born.filter(|_| is_forced || store_cost > 0.0 && self.birth_cost(vreg) < 0.99 * store_cost)
             {
                 self.track(vreg).is_stored_early = true;
                 stores.extend((!(in_whole && is_param)).then_some((at, vreg, reg)));
