@@ -3,6 +3,8 @@
 use std::borrow::Borrow;
 use std::sync::OnceLock;
 
+use hashbrown::HashSet;
+
 use super::{CompoundLayout, DataLayout, Interner, Symbol, Type, TypeKind};
 
 /// The fields of a struct.
@@ -57,6 +59,7 @@ pub(super) struct Entry {
 struct Properties {
     sized: bool,
     scalable: bool,
+    target: bool,
 }
 
 impl Entry {
@@ -169,9 +172,24 @@ impl Types {
 
     /// Whether `ty`, or any element or field within it, passes `test`.
     pub fn contains(&self, ty: Type, test: &impl Fn(Type) -> bool) -> bool {
-        test(ty)
-            || self.as_array(ty).is_some_and(|(element, _)| self.contains(element, test))
-            || self.struct_body(ty).is_some_and(|body| body.fields.iter().any(|&field| self.contains(field, test)))
+        self.search(ty, test, &mut HashSet::new())
+    }
+
+    /// A struct with several aggregates in it is entered once, or a type that doubles at each level would take for ever.
+    fn search(&self, ty: Type, test: &impl Fn(Type) -> bool, entered: &mut HashSet<Type>) -> bool {
+        if test(ty) {
+            return true;
+        }
+        let Some(StructBody { fields, .. }) = self.struct_body(ty) else {
+            return self.as_array(ty).is_some_and(|(element, _)| self.search(element, test, entered));
+        };
+        let branches = fields.iter().filter(|field| field.is_aggregate()).nth(1).is_some();
+        (!branches || entered.insert(ty)) && fields.iter().any(|&field| self.search(field, test, entered))
+    }
+
+    /// Whether `ty` is a `target(...)` type, or holds one.
+    pub fn holds_target(&self, ty: Type) -> bool {
+        self.properties(ty).target
     }
 
     /// Whether `ty` is a scalable vector, or holds one.
@@ -183,21 +201,21 @@ impl Types {
     fn properties(&self, ty: Type) -> Properties {
         match self.entry(ty) {
             Some(entry) => *entry.properties.get_or_init(|| self.compound_properties(ty, &entry.compound)),
-            None => Properties { sized: ty.is_sized_primitive(), scalable: ty.is_scalable() },
+            None => Properties { sized: ty.is_sized_primitive(), scalable: ty.is_scalable(), target: false },
         }
     }
 
     fn compound_properties(&self, ty: Type, compound: &Compound) -> Properties {
         match (compound, self.struct_body(ty)) {
             (Compound::Array { element, .. }, _) => self.properties(*element),
-            (Compound::Target { .. }, _) => Properties { sized: true, scalable: false },
+            (Compound::Target { .. }, _) => Properties { sized: true, scalable: false, target: true },
             (_, Some(body)) => {
                 let scalable = body.fields.iter().any(|&field| self.holds_scalable(field));
                 let uniform = || body.fields.iter().all(|&field| field == body.fields[0]);
                 let sized = body.fields.iter().all(|&field| self.is_sized(field)) && (!scalable || uniform());
-                Properties { sized, scalable }
+                Properties { sized, scalable, target: body.fields.iter().any(|&field| self.holds_target(field)) }
             }
-            _ => Properties { sized: false, scalable: false },
+            _ => Properties { sized: false, scalable: false, target: false },
         }
     }
 

@@ -115,6 +115,7 @@ impl<'a> Legalizer<'a> {
             };
             args.extend((0..val.count).map(|index| self.part(val, index)));
         }
+        self.large.passed += args.len();
         self.edge_with(to, args)
     }
 

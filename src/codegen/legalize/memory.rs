@@ -96,6 +96,11 @@ impl Legalizer<'_> {
         }
         let to = self.accessed(inst, operands[1], ty, access);
         match constant {
+            None if ty.is_aggregate()
+                && let Some(source) = self.block_source(operands[0]) =>
+            {
+                self.finish_block_copy(to, source, ty)
+            }
             Some(Constant::Undef | Constant::Poison) if !to.volatile => {}
             Some(Constant::Zero) if ty.is_aggregate() => {
                 let (byte, size) = (self.zero(Type::I8), self.int(self.word_type(), self.types.store_size(ty) as i64));

@@ -23,6 +23,7 @@ mod hooks;
 mod indirect;
 mod integer;
 mod intrinsic;
+mod large;
 mod lifetime;
 mod limbs;
 mod masked;
@@ -120,6 +121,7 @@ struct Legalizer<'a> {
     indirect: Vec<indirect::Jump>,
     /// The vectors of `i1` that are also held as lanes of zeros and ones.
     masks: HashMap<Inst, Val>,
+    large: large::Large,
     entry: entry::Entry,
     frame: stack::Frame,
     type_table: Option<TypeTable>,
@@ -151,6 +153,7 @@ impl<'a> Legalizer<'a> {
             incoming: HashMap::new(),
             indirect: Vec::new(),
             masks: HashMap::new(),
+            large: large::Large::default(),
             entry: entry::Entry::default(),
             frame: stack::Frame::default(),
             type_table: None,
@@ -177,6 +180,7 @@ impl<'a> Legalizer<'a> {
                 self.b.origin = inst.into();
                 self.frame.scratch_in_use = 0;
                 let goes_on = self.instruction(inst);
+                self.check_size();
                 if self.error.is_some() {
                     return self.check();
                 }
@@ -234,6 +238,7 @@ impl<'a> Legalizer<'a> {
             {
                 self.b.store(mem, val.one(), base)
             }
+            (ir::Op::Load(access), _) if data.ty.is_aggregate() && self.begin_block_copy(inst, access) => {}
             (ir::Op::Store(access), _) => self.store_instruction(inst, access),
             (ir::Op::GetElementPtr { source }, _) if let Some(address) = self.field_pointer(source, operands) => {
                 self.results[inst.index()] = Val::single(Type::PTR, address);

@@ -8,11 +8,14 @@
 
 use smallvec::SmallVec;
 
+use super::large::MANY_PARTS;
 use super::*;
 use crate::ir::{TypeKind, ValueKind};
 
 /// The most parts that one value may have, since each costs code of its own.
 const MAX_PARTS: u64 = 100_000;
+/// The parts of this many scalar fields are counted sooner than they are looked up.
+const MAX_COUNTED_FIELDS: usize = 8;
 
 pub(super) type Parts = SmallVec<[Value; 4]>;
 
@@ -22,7 +25,7 @@ pub(super) struct Val {
     pub ty: Type,
     pub count: u32,
     /// The part itself if there is one, else where the parts start in the pool.
-    first: u32,
+    pub first: u32,
 }
 
 impl Val {
@@ -113,6 +116,11 @@ impl<'a> Legalizer<'a> {
 
     /// `val` with `new` in place of the parts from `start` on.
     pub(super) fn replace(&mut self, val: Val, start: u32, new: &[Value]) -> Val {
+        if val.count > MANY_PARTS {
+            let own = self.writable(val);
+            self.pool[(own.first + start) as usize..][..new.len()].copy_from_slice(new);
+            return own;
+        }
         let mut parts = self.parts(val);
         parts[start as usize..][..new.len()].copy_from_slice(new);
         self.val(val.ty, &parts)
@@ -183,8 +191,17 @@ impl<'a> Legalizer<'a> {
         } else if let Some((element, len)) = self.types.as_array(ty) {
             len.saturating_mul(self.part_count(element).into()).try_into().unwrap_or(u32::MAX)
         } else {
-            self.fields(ty).iter().fold(0, |sum, &field| self.part_count(field).saturating_add(sum))
+            self.field_start(ty, self.fields(ty).len())
         }
+    }
+
+    /// How many parts the struct `ty` has before its field `index`.
+    fn field_start(&self, ty: Type, index: usize) -> u32 {
+        let before = &self.fields(ty)[..index];
+        if index > MAX_COUNTED_FIELDS || before.iter().any(|field| field.is_aggregate()) {
+            return self.field_starts(ty)[index];
+        }
+        before.iter().fold(0, |sum, &field| self.shape(field).1.saturating_add(sum))
     }
 
     pub(super) fn fields(&self, ty: Type) -> &'a [Type] {
@@ -201,8 +218,9 @@ impl<'a> Legalizer<'a> {
     fn add_leaves(&self, ty: Type, offset: u64, leaves: &mut SmallVec<[(Type, u64); 2]>) {
         if !ty.is_aggregate() {
             leaves.extend((self.bits(ty) > 0).then_some((ty, offset)));
+        } else if self.part_count(ty) == 0 {
+            // It may still have any number of empty members.
         } else if let Some((element, len)) = self.types.as_array(ty) {
-            let len = if self.part_count(element) == 0 { 0 } else { len };
             (0..len)
                 .for_each(|index| self.add_leaves(element, offset + index * self.types.alloc_size(element), leaves));
         } else {
@@ -254,7 +272,7 @@ impl<'a> Legalizer<'a> {
     fn admit_unusual(&mut self, ty: Type) -> bool {
         if self.admit_sized(ty) && u64::from(self.part_count(ty)) > MAX_PARTS {
             self.refuse(format_args!("a value that takes more than {MAX_PARTS} registers"));
-        } else if ty.is_aggregate() && self.types.contains(ty, &|inner| inner.kind() == TypeKind::Target) {
+        } else if ty.is_aggregate() && self.types.holds_target(ty) {
             self.refuse("a value of a machine-specific type");
         }
         self.error.is_none()
@@ -297,7 +315,7 @@ impl<'a> Legalizer<'a> {
             let member = self.types.element(ty, index).expect("the verifier checks an aggregate's indices");
             start += match ty.kind() {
                 TypeKind::Array => index as u32 * self.part_count(member),
-                _ => self.fields(ty)[..index as usize].iter().map(|&field| self.part_count(field)).sum(),
+                _ => self.field_start(ty, index as usize),
             };
             ty = member;
         }

@@ -2,6 +2,7 @@
 
 use smallvec::{SmallVec, smallvec};
 
+use super::large::MANY_PARTS;
 use super::*;
 use crate::codegen::debug::{Part, Variables};
 
@@ -49,7 +50,7 @@ impl Legalizer<'_> {
             return smallvec![Part::Kept(slot)];
         }
         let (mut parts, mut next) = (SmallVec::new(), 0);
-        let Some(val) = self.computed(value).filter(|val| (1..=MAX_PARTS).contains(&val.count)) else { return parts };
+        let Some(val) = self.computed(value).filter(|val| (1..=MANY_PARTS).contains(&val.count)) else { return parts };
         for (leaf, offset) in self.leaves(val.ty) {
             let (ty, count) = self.shape(leaf);
             // A vector that is not packed has the parts of each lane in turn.
@@ -77,7 +78,5 @@ impl Legalizer<'_> {
     }
 }
 
-/// A value in more registers than this is not described.
-const MAX_PARTS: u32 = 64;
 /// How far into the entry block the stores of parameters are looked for.
 const MAX_ENTRY_SCAN: usize = 512;
