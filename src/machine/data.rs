@@ -44,6 +44,8 @@ pub struct Data {
     items: Vec<Item<usize>>,
     bytes: Vec<u8>,
     size: u64,
+    /// The bytes that splats and wide integers have filled, here and before each [`Data::clear`].
+    pub expanded: u64,
 }
 
 impl Data {

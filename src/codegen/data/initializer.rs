@@ -6,6 +6,11 @@ use crate::ir::{ApInt, Const, Constant, Constants, FloatType, GlobalId, GlobalKi
 use crate::machine::globals::is_external;
 use crate::machine::{Address, Base, Data, Dialect, Symbols};
 
+/// The bytes that a module's splats and very wide integers may fill, since a short line can ask for terabytes.
+const MAX_EXPANDED_BYTES: u64 = 1 << 24;
+/// An integer of up to this size is no larger than its text.
+const PLAIN_INTEGER_BYTES: u64 = 64;
+
 /// Appends a constant of the module, padded to its type's size, to the data of the global `owner`.
 pub fn lower(
     module: &Module,
@@ -35,6 +40,15 @@ impl<'a> Lowering<'a> {
 
     fn error(&self, message: &str) -> Diagnostic {
         Diagnostic::error(self.module.global(self.owner).span, format!("cannot compile this initialiser: {message}"))
+    }
+
+    fn expand(&mut self, bytes: u64) -> Result<(), Diagnostic> {
+        let limit = MAX_EXPANDED_BYTES >> 20;
+        if self.out.expanded + bytes > MAX_EXPANDED_BYTES {
+            return Err(self.error(&format!("splats and wide integers may fill at most {limit} MiB of a module's data")));
+        }
+        self.out.expanded += bytes;
+        Ok(())
     }
 
     fn pad_to(&mut self, position: u64) {
@@ -83,10 +97,20 @@ impl<'a> Lowering<'a> {
             Constant::Float(bits) if ty == Type::float(FloatType::PpcFp128) => {
                 (0..2).for_each(|half| self.wide_number(8, |_| bits.word(half)));
             }
-            Constant::Int(bits) | Constant::Float(bits) => self.wide_number(types.store_size(ty), |at| bits.word(at)),
+            Constant::Int(bits) | Constant::Float(bits) => {
+                let size = types.store_size(ty);
+                if size > PLAIN_INTEGER_BYTES {
+                    self.expand(size)?;
+                }
+                self.wide_number(size, |at| bits.word(at));
+            }
             Constant::Bytes(bytes) => self.string(bytes),
             Constant::Splat(_) if pool.is_zero(id) => {}
-            Constant::Splat(lane) => self.vector(pool, ty, |_| *lane)?,
+            Constant::Splat(lane) => {
+                let lane_bytes = types.store_size(ty.scalar());
+                self.expand(lane_bytes * ty.vector_len().map_or(1, u64::from))?;
+                self.vector(pool, ty, |_| *lane)?;
+            }
             Constant::Aggregate(lanes) if ty.is_vector() => self.vector(pool, ty, |index| lanes[index])?,
             Constant::Aggregate(elements) => {
                 let stride = types.as_array(ty).map(|(element, _)| types.alloc_size(element));
