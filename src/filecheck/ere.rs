@@ -4,7 +4,7 @@
 const MAX_DEPTH: usize = 200;
 
 /// A part of a regular expression.
-#[derive(Clone)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 pub enum Node {
     Text(Vec<u8>),
     /// One of these bytes, or with `negated` one that is neither these nor a line feed.
@@ -24,7 +24,7 @@ pub enum Node {
     },
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Anchor {
     LineStart,
     LineEnd,

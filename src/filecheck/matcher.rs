@@ -1,9 +1,13 @@
 //! Walks the directives and the input together. Labels are found first, and cut the input into blocks.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
+
+use hashbrown::HashMap;
 
 use super::Checks;
 use super::directive::{Directive, Kind};
+use super::ere::Node;
 use super::variables::Variables;
 use crate::diagnostic::{Diagnostic, Severity, Span};
 
@@ -132,24 +136,37 @@ impl<'a> Matcher<'a> {
 
     /// Matches each of `group` at a place of its own. Returns the stretch from the first place to the last.
     fn in_any_order(&mut self, group: &[Directive]) -> Result<Range<usize>, Mismatch> {
-        // In the order of the input, unless they may overlap.
-        let mut taken: Vec<Range<usize>> = Vec::new();
+        // The start and the end of each match that no other may overlap.
+        let mut taken: BTreeSet<(usize, usize)> = BTreeSet::new();
+        // For each pattern, the place before which its search would only go over taken matches again.
+        let mut resumptions: HashMap<Option<Vec<Node>>, usize> = HashMap::new();
+        let mut stretch = self.rest.end..self.rest.start;
         for directive in group {
-            let mut found = self.expect(directive, self.rest.clone())?;
-            let mut next = if self.checks.options.allow_deprecated_dag_overlap { taken.len() } else { 0 };
-            loop {
-                next += taken[next..].partition_point(|other| other.end <= found.start);
-                let Some(end) = taken.get(next).filter(|other| other.start < found.end).map(|other| other.end) else {
-                    break;
-                };
+            let nodes = directive.pattern.nodes(&self.variables).ok();
+            let resumption = resumptions.entry(nodes.clone()).or_insert(self.rest.start);
+            // These messages show the whole search.
+            let (mut start, mut is_settled) =
+                (if self.checks.options.verbosity >= 2 { self.rest.start } else { *resumption }, true);
+            let mut found = self.expect(directive, start..self.rest.end)?;
+            while let Some(other) = first_overlap(&taken, &found) {
+                // Otherwise a later match could come between the two starts, and be what this one overlaps first.
+                is_settled &= other.start <= found.start;
+                // A match that is passed over has still defined its variables.
+                is_settled &= directive.pattern.nodes(&self.variables).ok() == nodes;
+                start = other.end;
+                if is_settled {
+                    *resumption = start;
+                }
                 self.remark(directive, Outcome::PassedOver, found);
-                found = self.expect(directive, end..self.rest.end)?;
-                next += 1;
+                found = self.expect(directive, start..self.rest.end)?;
             }
             self.remark(directive, Outcome::Matched, found.clone());
-            taken.insert(next, found);
+            stretch = stretch.start.min(found.start)..stretch.end.max(found.end);
+            if !self.checks.options.allow_deprecated_dag_overlap {
+                taken.insert((found.start, found.end));
+            }
         }
-        Ok(taken.into_iter().reduce(|a, b| a.start.min(b.start)..a.end.max(b.end)).expect("a group is not empty"))
+        Ok(stretch)
     }
 
     fn exclude(&mut self, nots: &[&Directive], within: Range<usize>) -> Result<(), Mismatch> {
@@ -243,6 +260,13 @@ impl<'a> Matcher<'a> {
         let message = directive.pattern.substitutions(&self.variables).fold(message, Diagnostic::note);
         self.events.push(Event { outcome, place, directive: message, input });
     }
+}
+
+/// The first of `taken`, which do not overlap each other, that overlaps `found`.
+fn first_overlap(taken: &BTreeSet<(usize, usize)>, found: &Range<usize>) -> Option<Range<usize>> {
+    let key = (found.start, usize::MAX);
+    let around = taken.range(..key).next_back().into_iter().chain(taken.range(key..).next());
+    around.map(|&(start, end)| start..end).find(|other| found.start < other.end && other.start < found.end)
 }
 
 /// LF and CR each end a line, and so does a pair of them.

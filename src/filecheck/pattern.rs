@@ -132,12 +132,17 @@ impl Pattern {
             || self.definitions.iter().any(|definition| definition.format.is_none())
     }
 
+    /// What it looks for, given `variables`. Patterns with equal nodes match alike, whatever they define.
+    pub fn nodes(&self, variables: &Variables) -> Result<Vec<Node>, String> {
+        self.pieces.iter().map(|piece| piece.node(variables)).collect()
+    }
+
     /// The first match in `text`, which sets the variables that the pattern defines.
     pub fn find(&self, text: &[u8], variables: &mut Variables) -> Result<Option<Range<usize>>, String> {
         if let ([Piece::Fixed(Node::Text(wanted))], false) = (&self.pieces[..], self.ignore_case) {
             return Ok(memchr::memmem::find(text, wanted).map(|start| start..start + wanted.len()));
         }
-        let nodes: Vec<Node> = self.pieces.iter().map(|piece| piece.node(variables)).collect::<Result<_, _>>()?;
+        let nodes = self.nodes(variables)?;
         // As in FileCheck, a pattern that is only empty variables matches nowhere.
         if nodes.iter().all(|node| matches!(node, Node::Text(text) if text.is_empty())) {
             return Ok(None);
