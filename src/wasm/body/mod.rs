@@ -37,7 +37,13 @@ const VALID: &str = "the body has been validated";
 pub fn build(skeleton: &Skeleton, id: GlobalId, job: Job) -> Function {
     let mut translator = Translator::new(skeleton, id);
     match job {
-        Job::Body(index) => translator.translate_body(index).expect(VALID),
+        Job::Body(index) => {
+            translator.translate_body(index, false).expect(VALID);
+            if translator.variables.is_exhausted() {
+                translator = Translator::new(skeleton, id);
+                translator.translate_body(index, true).expect(VALID);
+            }
+        }
         Job::Adapter { function, callee, convention } => translator.adapt(function, callee, convention),
         Job::Drive(step) => translator.drive(step),
         Job::Relay { preferred, callee } => translator.relay(preferred, callee),
@@ -87,7 +93,7 @@ impl<'a> Translator<'a> {
         }
     }
 
-    fn translate_body(&mut self, index: usize) -> wasmparser::Result<()> {
+    fn translate_body(&mut self, index: usize, uses_slots: bool) -> wasmparser::Result<()> {
         let program = self.skeleton.program;
         let (code, survey) = (&program.bodies[index].code, &self.skeleton.surveys[index]);
         let function = (program.imported_functions() + index) as u32;
@@ -98,17 +104,22 @@ impl<'a> Translator<'a> {
             locals.extend(std::iter::repeat_n(self.ir.zero(value_type(ty)), count as usize));
         }
         self.declare_variables(locals, survey, program.names.locals.get(&function));
+        match uses_slots {
+            true => self.variables.use_slots(&mut self.ir),
+            false => self.variables.allow_for(code.as_bytes().len()),
+        }
         (self.loops, self.label_names) = (&survey.loops, program.names.labels.get(&function));
         if !survey.calls.is_empty() {
             self.check_stack();
         }
         self.open_function(ty.results().len());
         let mut operators = code.get_operators_reader()?;
-        while !operators.eof() {
+        while !operators.eof() && !self.variables.is_exhausted() {
             let (operator, place) = operators.read_with_offset()?;
             self.variables.place = place as u32;
             self.operator(&operator);
         }
+        self.variables.complete_loops(&mut self.ir);
         Ok(())
     }
 
@@ -128,7 +139,6 @@ impl<'a> Translator<'a> {
     }
 
     fn finish(mut self) -> Function {
-        self.variables.complete_loops(&mut self.ir);
         self.append_trap_blocks();
         crate::opt::tidy(&self.skeleton.module, &mut self.ir.function);
         self.ir.function.compacted()

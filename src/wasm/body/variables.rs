@@ -4,6 +4,9 @@
 //! The graph is made of regions: runs of blocks that only traps leave early. They are numbered in text order, so only
 //! an edge to a loop's header goes backwards. A search leaps up the dominator tree past every stretch of text
 //! that does not assign the variable, so its cost does not grow with the distance from the assignment.
+//!
+//! The phis themselves can be as many as the variables times the regions, as in a deep nest of loops. So the searches
+//! have a budget, and a function that spends it is translated again with its variables in stack slots.
 
 use std::ops::Range;
 
@@ -12,6 +15,10 @@ use smallvec::SmallVec;
 
 use crate::ir::{Block, Builder, Inst, Value};
 use crate::wasm::names::NameTable;
+
+/// The edges that a function's searches may follow: a fixed number, and more for each byte of its code.
+const FREE_STEPS: usize = 1 << 17;
+const STEPS_PER_BYTE: usize = 8;
 
 /// A region's number. The entry's is 0.
 pub type RegionId = u32;
@@ -60,6 +67,10 @@ pub struct Variables<'a> {
     /// Phis of loop headers, which get their values once all edges are known.
     incomplete: Vec<(Inst, RegionId, u32)>,
     names: Option<&'a NameTable>,
+    steps: usize,
+    max_steps: usize,
+    /// The slot of each variable that is kept in one.
+    slots: HashMap<u32, Value>,
 }
 
 impl<'a> Variables<'a> {
@@ -85,6 +96,31 @@ impl<'a> Variables<'a> {
             assignments,
             incomplete: Vec::new(),
             names,
+            steps: 0,
+            max_steps: FREE_STEPS,
+            slots: HashMap::new(),
+        }
+    }
+
+    /// Gives the searches the budget for a body of `bytes`.
+    pub fn allow_for(&mut self, bytes: usize) {
+        self.max_steps += STEPS_PER_BYTE * bytes;
+    }
+
+    /// Whether the searches have spent their budget. The function is then incomplete, and must be dropped.
+    pub fn is_exhausted(&self) -> bool {
+        self.steps > self.max_steps
+    }
+
+    /// Keeps every variable that is ever assigned in a stack slot, so that nothing is searched for. `ir` is at the entry.
+    pub fn use_slots(&mut self, ir: &mut Builder) {
+        self.max_steps = usize::MAX;
+        for group in self.assignments.chunk_by(|a, b| a.0 == b.0) {
+            let (variable, initial) = (group[0].0, self.initial[group[0].0 as usize]);
+            let slot = ir.alloca(ir.type_of(initial));
+            ir.store(initial, slot, None);
+            self.name(ir, variable, slot);
+            self.slots.insert(variable, slot);
         }
     }
 
@@ -129,6 +165,9 @@ impl<'a> Variables<'a> {
     }
 
     pub fn set(&mut self, ir: &mut Builder, variable: u32, value: Value) {
+        if let Some(&slot) = self.slots.get(&variable) {
+            return ir.store(value, slot, None);
+        }
         if value.as_inst().is_some_and(|inst| ir.function[inst].name.len == 0) {
             self.name(ir, variable, value);
         }
@@ -136,7 +175,10 @@ impl<'a> Variables<'a> {
     }
 
     pub fn get(&mut self, ir: &mut Builder, variable: u32) -> Value {
-        self.search(ir, variable, self.current())
+        match self.slots.get(&variable) {
+            Some(&slot) => ir.load(ir.type_of(self.initial[variable as usize]), slot, None),
+            None => self.search(ir, variable, self.current()),
+        }
     }
 
     /// The places of the last assignment to `variable` before `place`, and of the next one.
@@ -160,6 +202,7 @@ impl<'a> Variables<'a> {
     fn search(&mut self, ir: &mut Builder, variable: u32, start: RegionId) -> Value {
         let mut pending: SmallVec<[RegionId; 16]> = SmallVec::from_elem(start, 1);
         while let Some(&region) = pending.last() {
+            self.steps += 1;
             let known = self.known.get(&(region, variable)).copied();
             let Some(value) = known.or_else(|| self.value_on_entry(ir, variable, region, &mut pending)) else {
                 continue;
@@ -203,15 +246,16 @@ impl<'a> Variables<'a> {
             return None;
         };
         let value = merge(ir, region.head, edges, &values);
+        self.steps += values.len();
         if value != values[0] {
             self.name(ir, variable, value);
         }
         Some(value)
     }
 
-    /// Gives the phis of loop headers their values. Every loop must be closed.
+    /// Gives the phis of loop headers their values. Every loop must be closed, unless the budget is spent.
     pub fn complete_loops(&mut self, ir: &mut Builder) {
-        while let Some((phi, header, variable)) = self.incomplete.pop() {
+        while let Some((phi, header, variable)) = self.incomplete.pop().filter(|_| !self.is_exhausted()) {
             let edges = self.region(header).edges.clone();
             let incoming: Vec<_> =
                 edges.iter().map(|edge| (self.search(ir, variable, edge.region), edge.block)).collect();
