@@ -41,6 +41,7 @@ mod driver;
 mod edit;
 mod filecheck;
 mod ir;
+mod leftovers;
 mod link;
 mod lsp;
 mod machine;
@@ -82,6 +83,10 @@ pub mod internal {
 
     pub mod filecheck {
         pub use crate::filecheck::*;
+    }
+
+    pub mod leftovers {
+        pub use crate::leftovers::{before_first, clear};
     }
 
     pub mod lsp {

@@ -103,8 +103,8 @@ impl Builder<'_> {
         if self.request.emits_ir {
             return Err(Failed::wrong_flags("-emit-llvm makes nothing that can be linked; add -S or -c"));
         }
-        let scratch =
-            tempfile::tempdir().map_err(|error| fail(format!("cannot use a temporary folder: {}", reason(&error))))?;
+        let scratch = crate::leftovers::folder()
+            .map_err(|error| fail(format!("cannot use a temporary folder: {}", reason(&error))))?;
         // The linker's messages name the object, so it is called after its input.
         let object = |index: usize| scratch.path().join(units[index][0].sibling(&format!("{index}.o")));
         let mut outcome = Ok(());

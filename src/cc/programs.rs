@@ -4,10 +4,11 @@ use std::ffi::{OsStr, OsString};
 use std::fs::File;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
-use std::process::{Command, ExitCode, ExitStatus, Stdio};
+use std::process::{Child, Command, ExitCode, ExitStatus, Stdio};
 
 use super::line::matches;
 use crate::driver::{Stop, fail, folder, reason};
+use crate::leftovers::{self, Leftover, Listed};
 use crate::target::Arch;
 
 /// The variable that names the clang to use.
@@ -130,11 +131,11 @@ impl Program {
             None => command.args(&self.words),
         };
         command.stdin(if input.is_some() { Stdio::piped() } else { Stdio::inherit() });
-        let mut child = command.stdout(if is_read { Stdio::piped() } else { Stdio::inherit() }).spawn()?;
+        let mut child = leftovers::spawn(command.stdout(if is_read { Stdio::piped() } else { Stdio::inherit() }))?;
         let output = std::thread::scope(|scope| {
             // A program that stops reading says why by itself.
             child.stdin.take().zip(input).map(|(mut pipe, input)| scope.spawn(move || pipe.write_all(input)));
-            child.wait_with_output()
+            child.finish(Child::wait_with_output)
         })?;
         Ok((output.status, output.stdout))
     }
@@ -163,12 +164,16 @@ impl Program {
     pub fn run_for(&self, outputs: &[PathBuf], links: bool) -> Result<(), Failed> {
         let keep = |output: &PathBuf| {
             let make = |name: &Path| if links { std::fs::hard_link(output, name) } else { copy(output, name) };
-            tempfile::Builder::new().prefix(".irc-").make_in(folder(output), make).ok()
+            Listed::new(
+                || tempfile::Builder::new().prefix(".irc-").make_in(folder(output), make),
+                |old| Leftover::Spare { copy: old.path().to_owned(), original: output.clone() },
+            )
+            .ok()
         };
         let files = outputs.iter().filter(|output| output.is_file());
         let kept: Vec<_> = files.filter_map(|output| Some((output, keep(output)?))).collect();
         let lost = kept.into_iter().filter(|(output, _)| !output.exists());
-        self.run().inspect_err(|_| lost.for_each(|(output, old)| _ = old.persist(output)))
+        self.run().inspect_err(|_| lost.for_each(|(output, old)| old.finish(|old| drop(old.persist(output)))))
     }
 }
 
@@ -181,7 +186,7 @@ fn copy(from: &Path, to: &Path) -> io::Result<()> {
 }
 
 /// A file that gcc and clang read as `words`.
-fn response_file(words: &[OsString]) -> io::Result<tempfile::NamedTempFile> {
+fn response_file(words: &[OsString]) -> io::Result<Listed<tempfile::NamedTempFile>> {
     let mut text = Vec::new();
     for word in words {
         text.push(b'"');
@@ -190,6 +195,6 @@ fn response_file(words: &[OsString]) -> io::Result<tempfile::NamedTempFile> {
         }
         text.extend(b"\"\n");
     }
-    let mut file = tempfile::NamedTempFile::new()?;
+    let mut file = leftovers::file(tempfile::NamedTempFile::new)?;
     file.write_all(&text).map(|()| file)
 }

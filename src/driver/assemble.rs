@@ -5,6 +5,7 @@ use std::path::Path;
 use std::process::{Command, Output};
 
 use super::{Diagnostic, Log, Refused, Severity, Span, reason};
+use crate::leftovers;
 use crate::machine::Options;
 use crate::output::gnu::Assembly;
 use crate::target::Arch;
@@ -51,7 +52,7 @@ pub fn assemble(assembly: &Assembly, arch: Arch, options: &Options, log: &mut Lo
 /// How the assembler ended, and the object if it made one.
 fn run(assembly: &Assembly, arch: Arch, options: &Options) -> Result<(Output, Option<Vec<u8>>), String> {
     let scratch_failed = |error: io::Error| format!("cannot use a temporary file: {}", reason(&error));
-    let scratch = tempfile::tempdir().map_err(scratch_failed)?;
+    let scratch = leftovers::folder().map_err(scratch_failed)?;
     let (input, object) = (scratch.path().join(INPUT), scratch.path().join("module.o"));
     let mut file = io::BufWriter::new(std::fs::File::create(&input).map_err(scratch_failed)?);
     assembly
@@ -67,7 +68,7 @@ fn run(assembly: &Assembly, arch: Arch, options: &Options) -> Result<(Output, Op
             .args(flags)
             .args(options.include_folders.iter().flat_map(|folder| ["-I", folder]))
             .args(&options.assembler_flags);
-        match command.arg(&input).arg("-o").arg(&object).env("LC_ALL", "C").output() {
+        match leftovers::output(command.arg(&input).arg("-o").arg(&object).env("LC_ALL", "C")) {
             Ok(ended) => {
                 let bytes = ended.status.success().then(|| std::fs::read(&object).ok()).flatten();
                 return Ok((ended, bytes));

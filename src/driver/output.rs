@@ -10,6 +10,7 @@ use std::path::{Path, PathBuf};
 use tempfile::NamedTempFile;
 
 use super::{Stop, fail, is_standard_stream, reason};
+use crate::leftovers::{self, Listed};
 use crate::text::ModuleText;
 
 const BUFFER_BYTES: usize = 1 << 17;
@@ -76,9 +77,10 @@ fn write_file(path: &Path, content: Content) -> io::Result<()> {
 
 fn create(path: &Path, content: Content) -> io::Result<()> {
     // Unlike tempfile's own private files, one made this way gets the permissions that the umask gives.
-    let new = tempfile::Builder::new().prefix(TEMPORARY_PREFIX).make_in(folder(path), |name| File::create_new(name))?;
+    let make = |name: &Path| File::create_new(name);
+    let new = leftovers::file(|| tempfile::Builder::new().prefix(TEMPORARY_PREFIX).make_in(folder(path), make))?;
     write_buffered(new.as_file(), content)?;
-    new.persist(path).map(drop).map_err(|failure| failure.error)
+    new.finish(|new| new.persist(path).map(drop).map_err(|failure| failure.error))
 }
 
 /// Renames a new file over `old`. Returns false, with nothing changed, if no new file can take its place.
@@ -87,11 +89,11 @@ fn replace(old: &File, path: &Path, content: Content) -> io::Result<bool> {
     write_buffered(new.as_file(), content)?;
     // Otherwise the rename can reach the disk before the text does, and a crash then leaves neither text.
     new.as_file().sync_data()?;
-    Ok(new.persist(path).is_ok())
+    Ok(new.finish(|new| new.persist(path).is_ok()))
 }
 
 /// A file beside `old` that differs from it only in name and contents.
-fn empty_twin(old: &File, path: &Path) -> Option<NamedTempFile> {
+fn empty_twin(old: &File, path: &Path) -> Option<Listed<NamedTempFile>> {
     let metadata = old.metadata().ok()?;
     #[cfg(unix)]
     use std::os::unix::fs::{MetadataExt, fchown};
@@ -99,9 +101,9 @@ fn empty_twin(old: &File, path: &Path) -> Option<NamedTempFile> {
     if metadata.nlink() > 1 {
         return None;
     }
-    let new = NamedTempFile::with_prefix_in(TEMPORARY_PREFIX, folder(path)).ok()?;
+    let new = leftovers::file(|| NamedTempFile::with_prefix_in(TEMPORARY_PREFIX, folder(path))).ok()?;
     #[cfg(unix)]
-    fchown(&new, Some(metadata.uid()), Some(metadata.gid())).ok()?;
+    fchown(new.as_file(), Some(metadata.uid()), Some(metadata.gid())).ok()?;
     new.as_file().set_permissions(metadata.permissions()).ok()?;
     #[cfg(target_os = "linux")]
     if extended_attributes(old).ok()? != extended_attributes(new.as_file()).ok()? {

@@ -1,4 +1,4 @@
-//! What every tool's `main` shares: the allocator, LLVM's flag spellings, shell completions and exit codes.
+//! What every tool's `main` shares: the allocator, LLVM's flag spellings, shell completions, signals and exit codes.
 //!
 //! A tool declares its flags with clap, under their long names, and `main` is `common::run(work)`.
 
@@ -6,6 +6,7 @@ mod allocator;
 #[allow(dead_code, reason = "not every tool reads IR")]
 pub mod checks;
 mod response;
+mod signals;
 mod spelling;
 
 use std::ffi::OsString;
@@ -40,6 +41,7 @@ pub fn run_on<Flags: Parser, Failure: Into<ExitCode>>(
 ) -> ExitCode {
     // A large block that is freed is soon wanted again, and the system would have to clear its pages anew.
     mimalloc::option_set(mimalloc::sys::mi_option_arena_purge_immediate_size, i32::MAX.into());
+    irc::internal::leftovers::before_first(signals::catch);
     let mut command = Flags::command().version(env!("CARGO_PKG_VERSION")).args_override_self(true).arg(
         Arg::new("completions")
             .long("completions")
@@ -72,6 +74,7 @@ pub fn run_on<Flags: Parser, Failure: Into<ExitCode>>(
             work(flags).map_err(Into::into)
         }
     };
+    signals::end_if_caught();
     // Otherwise free pages go back to the system piece by piece, just before it takes them all.
     mimalloc::option_set(mimalloc::sys::mi_option_purge_delay, -1);
     result.err().unwrap_or(ExitCode::SUCCESS)

@@ -14,6 +14,7 @@ use num_bigint::BigInt;
 use super::script::Script;
 use super::term::{Marks, Sort, Term};
 use crate::ir::ApInt;
+use crate::leftovers::{self, Listed};
 
 const MEMORY_LIMIT: &str = "-memory:2048";
 const END: &str = "end of reply";
@@ -51,7 +52,7 @@ pub enum Answer<T> {
 }
 
 struct Process {
-    child: Child,
+    child: Listed<Child>,
     commands: Sender<String>,
     lines: Receiver<String>,
 }
@@ -66,7 +67,7 @@ impl Process {
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
             .stderr(Stdio::piped());
-        let mut child = command.spawn()?;
+        let mut child = leftovers::spawn(&mut command)?;
         let streams = child.stdin.take().zip(child.stdout.take()).zip(child.stderr.take());
         let ((mut input, output), errors) = streams.expect("the streams are piped");
         let ((commands, pending), (replies, lines)) = (mpsc::channel::<String>(), mpsc::channel());
