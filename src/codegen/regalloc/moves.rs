@@ -8,8 +8,11 @@ use crate::codegen::lir::{Slot, Ty};
 use crate::codegen::mir::*;
 use crate::codegen::{Reg, RegSet};
 
+/// Past this many copies, going over them again and again until each is free would be slow.
+const MAX_SWEPT: usize = 64;
+
 /// Where a value can be read from.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Location {
     Reg(Reg),
     Slot(Slot),
@@ -48,6 +51,16 @@ impl Readers {
     }
 }
 
+/// The copies of one [`Walker::transfer_all`] that are still to come.
+struct Pending {
+    readers: Readers,
+    scratch: RegSet,
+    /// Their destinations among the registers.
+    unwritten: RegSet,
+    /// The registers that values have passed through so far.
+    used: RegSet,
+}
+
 impl<O: MachineOp> Walker<'_, O> {
     /// Emits one copy, and changes no record of what registers hold.
     #[inline]
@@ -70,38 +83,74 @@ impl<O: MachineOp> Walker<'_, O> {
             return RegSet::EMPTY;
         }
         let mut readers = Readers { regs: [0; Reg::COUNT], slots: writes_slots.then(HashMap::new) };
-        let (mut unwritten, mut used) = (RegSet::EMPTY, RegSet::EMPTY);
+        let mut unwritten = RegSet::EMPTY;
         for each in transfers.iter() {
             readers.count(each.from).into_iter().for_each(|count| *count += 1);
             unwritten = if let Location::Reg(reg) = each.to { unwritten | reg } else { unwritten };
         }
         // Stores go first, while the most registers are still free to pass values through.
         transfers.sort_by_key(|each| matches!(each.to, Location::Reg(_)));
+        let mut pending = Pending { readers, scratch, unwritten, used: RegSet::EMPTY };
+        if transfers.len() > MAX_SWEPT {
+            self.follow_chains(transfers, &mut pending);
+            transfers.clear();
+        }
         while !transfers.is_empty() {
             let before = transfers.len();
-            transfers.retain(|&mut each| {
-                if readers.count(each.to).is_some_and(|count| *count > 0) {
-                    return true;
-                }
-                used |= self
-                    .transfer(each, readers.unread((scratch | unwritten) & self.setting.file.classes[each.ty.class()]));
-                readers.count(each.from).into_iter().for_each(|count| *count -= 1);
-                unwritten = if let Location::Reg(reg) = each.to { unwritten - reg } else { unwritten };
-                false
-            });
+            transfers.retain(|&mut each| !self.transfer_if_free(each, &mut pending));
             if transfers.len() == before {
-                // Only cycles are left. Setting one source aside opens its cycle.
-                let Transfer { from, ty, .. } = transfers[0];
-                let spare = readers.unread(scratch & self.setting.file.classes[ty.class()]);
-                let aside = spare.map_or_else(|| Location::Slot(self.spare_slot(ty, 0)), Location::Reg);
-                self.transfer(Transfer { to: aside, from, ty }, None);
-                used = spare.map_or(used, |reg| used | reg);
-                transfers[0].from = aside;
-                readers.count(from).into_iter().for_each(|count| *count -= 1);
-                readers.count(aside).into_iter().for_each(|count| *count += 1);
+                self.open_cycle(&mut transfers[0], &mut pending);
             }
         }
-        used
+        pending.used
+    }
+
+    /// Emits all of `transfers` in linear time: after each copy, the one that overwrites its source may be free.
+    #[cold]
+    fn follow_chains(&mut self, transfers: &mut [Transfer], pending: &mut Pending) {
+        let mut writers: HashMap<Location, usize> = transfers.iter().map(|each| each.to).zip(0..).collect();
+        for are_cycles in [false, true] {
+            for first in 0..transfers.len() {
+                let mut place = transfers[first].to;
+                if are_cycles && writers.contains_key(&place) {
+                    place = transfers[first].from;
+                    self.open_cycle(&mut transfers[first], pending);
+                }
+                while let Some(&index) = writers.get(&place)
+                    && self.transfer_if_free(transfers[index], pending)
+                {
+                    writers.remove(&place);
+                    place = transfers[index].from;
+                }
+            }
+        }
+    }
+
+    /// Emits `each` unless another copy has yet to read its destination, and tells whether it did.
+    #[inline]
+    fn transfer_if_free(&mut self, each: Transfer, pending: &mut Pending) -> bool {
+        if pending.readers.count(each.to).is_some_and(|count| *count > 0) {
+            return false;
+        }
+        let spares = (pending.scratch | pending.unwritten) & self.setting.file.classes[each.ty.class()];
+        pending.used |= self.transfer(each, pending.readers.unread(spares));
+        pending.readers.count(each.from).into_iter().for_each(|count| *count -= 1);
+        if let Location::Reg(reg) = each.to {
+            pending.unwritten -= reg;
+        }
+        true
+    }
+
+    /// Sets the source of `each` aside, when only cycles are left.
+    fn open_cycle(&mut self, each: &mut Transfer, pending: &mut Pending) {
+        let Transfer { from, ty, .. } = *each;
+        let spare = pending.readers.unread(pending.scratch & self.setting.file.classes[ty.class()]);
+        let aside = spare.map_or_else(|| Location::Slot(self.spare_slot(ty, 0)), Location::Reg);
+        self.transfer(Transfer { to: aside, from, ty }, None);
+        spare.into_iter().for_each(|reg| pending.used |= reg);
+        each.from = aside;
+        pending.readers.count(from).into_iter().for_each(|count| *count -= 1);
+        pending.readers.count(aside).into_iter().for_each(|count| *count += 1);
     }
 
     /// Emits one copy. Into a slot it may go through `spare`; the result holds that register if it did.
