@@ -17,3 +17,7 @@ mod trail;
 pub use records::{Part, Variables};
 pub use tracer::Tracer;
 pub use trail::Trail;
+
+/// The sweeps over the blocks after which an analysis gives up, and knows nothing where a block starts. A deep nest of
+/// loops, or a long chain of cycles, can need one for each block.
+const MAX_SWEEPS: usize = 64;

@@ -5,6 +5,7 @@ use cranelift_entity::{EntitySet, SecondaryMap};
 use hashbrown::HashMap;
 use smallvec::SmallVec;
 
+use super::MAX_SWEEPS;
 use crate::analysis::Graph;
 use crate::codegen::lir::{Block, Slot};
 use crate::codegen::mir::{Inst, Kind, MachineOp, Mir, Role, Source, Successor, VReg};
@@ -149,7 +150,13 @@ impl<'a, O: MachineOp> Places<'a, O> {
             (table::<Block, Option<Facts>>(mir.blocks.len()), vec![false; mir.blocks.len()]);
         (entries[Block::ENTRY], is_due[0]) = (Some(Facts::default()), true);
         let mut gained = Gained::new();
-        while is_due.contains(&true) {
+        for sweep in 0.. {
+            if !is_due.contains(&true) {
+                break;
+            } else if sweep == MAX_SWEEPS {
+                entries.values_mut().flatten().for_each(|facts| *facts = Facts::default());
+                break;
+            }
             for &block in graph.order() {
                 if !std::mem::take(&mut is_due[block as usize]) || successors(block).len() == 0 {
                     continue;
@@ -206,8 +213,10 @@ fn pairs<'a, O>(mir: &'a Mir<O>, edge: &Successor) -> impl Iterator<Item = (VReg
 
 /// The registers that are live into each block.
 fn live_registers<O>(mir: &Mir<O>, graph: &Graph) -> SecondaryMap<Block, RegSet> {
-    let (mut live_in, mut has_changed) = (table::<Block, RegSet>(mir.blocks.len()), true);
-    while std::mem::take(&mut has_changed) {
+    let mut live_in = table::<Block, RegSet>(mir.blocks.len());
+    // Stopping early only leaves registers out, whose values are then not trusted.
+    for _ in 0..MAX_SWEEPS {
+        let mut has_changed = false;
         for block in graph.order().iter().rev().map(|&block| Block::from_u32(block)) {
             let mut live =
                 mir.blocks[block].successors.iter().fold(RegSet::EMPTY, |all, edge| all | live_in[edge.block]);
@@ -219,6 +228,9 @@ fn live_registers<O>(mir: &Mir<O>, graph: &Graph) -> SecondaryMap<Block, RegSet>
                 live = (live - regs(false) - inst.clobbers) | regs(true);
             }
             has_changed |= std::mem::replace(&mut live_in[block], live) != live;
+        }
+        if !has_changed {
+            break;
         }
     }
     live_in

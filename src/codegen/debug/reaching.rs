@@ -2,6 +2,7 @@
 
 use cranelift_entity::SecondaryMap;
 
+use super::MAX_SWEEPS;
 use super::records::{Piece, Variables};
 use crate::analysis::Graph;
 use crate::ir::{Block, Function};
@@ -99,7 +100,13 @@ pub(super) fn entries(
     let ends = if is_small { Vec::new() } else { scope_ends(variables, reader, files, &graph) };
     let (mut entries, mut is_due) = (SecondaryMap::<Block, Option<State>>::new(), vec![false; graph.node_count()]);
     (entries[function.entry()], is_due[function.entry().as_u32() as usize]) = (Some(State::default()), true);
-    while is_due.contains(&true) {
+    for sweep in 0.. {
+        if !is_due.contains(&true) {
+            break;
+        } else if sweep == MAX_SWEEPS {
+            entries.values_mut().flatten().for_each(|state| state.0.clear());
+            break;
+        }
         for (&block, rank) in graph.order().iter().zip(1..) {
             if !std::mem::take(&mut is_due[block as usize]) {
                 continue;

@@ -6,6 +6,9 @@ use crate::ir::{self, Node, NodeId};
 use crate::machine::vocabulary::{Di, DiKind, DiReader, Key, MAX_NESTING};
 use crate::machine::{Files, Location, Scope, is_line};
 
+/// A scope that is deeper than this counts as its parent, since DWARF is written by recursion.
+const MAX_DEPTH: u32 = 1024;
+
 /// A scope of the metadata, and the call that this copy of it was inlined at.
 type Instance = (NodeId, Option<NodeId>);
 
@@ -14,6 +17,7 @@ type Instance = (NodeId, Option<NodeId>);
 pub(super) struct Scopes {
     /// Each one's node, parent and call. The first is the function.
     tree: Vec<(NodeId, u32, Option<Location>)>,
+    depths: Vec<u32>,
     /// The entry of `tree` and the file of each instance.
     found: HashMap<Instance, (u32, Option<u32>)>,
     last: Option<(Instance, (u32, Option<u32>))>,
@@ -26,7 +30,7 @@ pub(super) fn location_of(reader: DiReader, id: NodeId) -> Option<ir::Location> 
 
 impl Scopes {
     pub fn new(subprogram: NodeId) -> Scopes {
-        Scopes { tree: vec![(subprogram, 0, None)], found: HashMap::new(), last: None }
+        Scopes { tree: vec![(subprogram, 0, None)], depths: vec![0], found: HashMap::new(), last: None }
     }
 
     pub fn count(&self) -> usize {
@@ -75,10 +79,12 @@ impl Scopes {
     /// The entry for `node`, which is within `parent`. A function's own nodes are gone by the time that DWARF is
     /// written, so they count as their parents.
     fn add(&mut self, id: NodeId, node: Di, site: Option<ir::Location>, (parent, file): (u32, Option<u32>)) -> u32 {
-        if id.local_index().is_some() || site.is_none() && node.kind() != Some(DiKind::Block) {
+        let depth = self.depths[parent as usize];
+        if depth == MAX_DEPTH || id.local_index().is_some() || site.is_none() && node.kind() != Some(DiKind::Block) {
             return parent;
         }
         let call = site.map(|site| Location { file: file.unwrap_or(1), line: site.line, column: site.column.into() });
+        self.depths.push(depth + 1);
         self.tree.push((id, parent, call));
         self.tree.len() as u32 - 1
     }
