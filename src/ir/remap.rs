@@ -57,6 +57,20 @@ impl Remap for Unchanged {
     }
 }
 
+impl Constants {
+    /// A copy of one constant of another pool. For a simple one that spares the table of an [`Importer`], which is as
+    /// long as that pool.
+    pub fn import(&mut self, from: &Constants, id: Const) -> Const {
+        use Constant::*;
+        match from.get(id) {
+            simple @ (Int(_) | Float(_) | Zero | Undef | Poison | Global(_)) => {
+                self.intern(from.type_of(id), simple.clone())
+            }
+            _ => Importer::new(&mut Unchanged, from, self).constant(id),
+        }
+    }
+}
+
 /// Copies constants from one pool to another, and whatever holds them.
 pub struct Importer<'a, R> {
     pub ids: &'a mut R,

@@ -77,6 +77,11 @@ impl<'a> Sizes<'a> {
     pub fn field_offset(self, ty: Type, index: usize) -> u64 {
         self.compound(ty).expect("only structs have fields").offsets[index]
     }
+
+    /// The last field of `ty` that starts at or before `offset`, if it is a struct with any.
+    pub fn field_at(self, ty: Type, offset: u64) -> Option<usize> {
+        self.compound(ty)?.offsets.partition_point(|&start| start <= offset).checked_sub(1)
+    }
 }
 
 impl Types {

@@ -11,9 +11,18 @@ pub const FOLDS_PER_INSTRUCTION: usize = 16;
 
 /// How many users deep a change makes the rules look again at instructions that they have seen.
 pub const CHANGE_REACH: u8 = 1;
+/// The insertions that an `extractvalue` or an `extractelement` looks back through.
+pub const INSERTS: usize = 128;
+/// The length of a constant string that a library call is worked out from.
+pub const STRING_BYTES: usize = 1 << 14;
 
 // Stack slots.
 
+/// The size of the dominance frontiers, and of all the phis: a fixed number, and more for each instruction.
+pub const PHI_STEPS: usize = 1 << 20;
+pub const PHI_STEPS_PER_INSTRUCTION: usize = 32;
+/// Past that, a slot is promoted only if its phis are no larger than this for each block that accesses it.
+pub const PHI_STEPS_PER_ACCESS: usize = 16;
 pub const PROMOTION_ROUNDS: usize = 6;
 /// A slot is left whole if it would fall into more pieces.
 pub const SLOT_PIECES: usize = 64;
@@ -70,6 +79,8 @@ pub const THREADED_INSTRUCTIONS: usize = 6;
 pub const THREADING_EDGES: usize = 4;
 /// The steps of threading for each instruction of a function. Copying an instruction takes as many.
 pub const THREADING_FUEL: usize = 8;
+/// A copied block adds an edge to each successor, whose phis are searched. So many of their edges take one step.
+pub const EDGES_PER_THREADING_STEP: usize = 8;
 pub const TWIN_INSTRUCTIONS: usize = 8;
 pub const TABLE_ROWS: usize = 1024;
 
@@ -130,8 +141,11 @@ pub const INLINING_DEPTH: usize = 12;
 /// The instructions that may be inlined into a function, besides [`INLINED_PER_INSTRUCTION`] for each that it has.
 pub const INLINED_INTO_ONE: i64 = 20_000;
 pub const INLINED_PER_INSTRUCTION: i64 = 8;
+/// Past this many edges into a phi that follows a call, each [`EDGES_PER_INLINED`] count as an inlined instruction.
+pub const INLINING_FREE_EDGES: usize = 1024;
+pub const EDGES_PER_INLINED: usize = 32;
 /// How far `alwaysinline` may go past that.
-pub const FORCED_INLINING: i64 = 500_000;
+pub const FORCED_INLINING: i64 = 200_000;
 
 // Lint.
 

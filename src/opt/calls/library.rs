@@ -3,11 +3,13 @@
 use super::known::{library_callee, may_call_library};
 use crate::edit::Editor;
 use crate::ir::*;
+use crate::opt::limits;
 use crate::opt::memory::{Address, constant_at, constant_string};
 
 /// The constant string at `pointer`, without its terminator.
 fn text<'m>(editor: &Editor<'m>, pointer: Value) -> Option<&'m [u8]> {
-    constant_string(editor, pointer).and_then(|bytes| Some(&bytes[..memchr::memchr(0, bytes)?]))
+    constant_string(editor, pointer)
+        .and_then(|bytes| Some(&bytes[..memchr::memchr(0, &bytes[..bytes.len().min(limits::STRING_BYTES)])?]))
 }
 
 /// Replaces `call`, and returns the call that stands for it now, or else the old one.

@@ -41,19 +41,24 @@ fn exposes_frame(editor: &Editor) -> bool {
         || editor.facts().calls_setjmp()
 }
 
-/// What the function returns once `block` has run, if nothing else is left to do. That is `None` for `void`.
-fn returned_after(editor: &Editor, block: Block) -> Option<Option<Value>> {
+/// The `ret` that follows `block`, if nothing else is left to do.
+fn return_after(editor: &Editor, block: Block) -> Option<Inst> {
     let next = editor.jump_target(block).unwrap_or(block);
     let end = Some(editor.terminator(next)).filter(|&end| editor[end].op == Op::Ret)?;
     let is_idle = |inst: Inst| inst == end || editor[inst].op == Op::Phi || editor.facts().is_lifetime_marker(inst);
-    (next == block || editor.insts_of(next).all(is_idle)).then_some(())?;
+    (next == block || editor.insts_of(next).all(is_idle)).then_some(end)
+}
+
+/// What the `ret` at `end` returns when it follows `block`. That is `None` for `void`.
+fn returned_from(editor: &Editor, end: Inst, block: Block) -> Option<Value> {
+    let next = editor.block_of(end).expect("the return is in a block");
     let on_edge = |value: Value| {
         value
             .as_inst()
             .filter(|&phi| next != block && editor.block_of(phi) == Some(next))
             .map_or(value, |phi| editor.incoming_from(phi, block))
     };
-    Some(editor.operands(end).first().map(|&value| on_edge(value)))
+    editor.operands(end).first().map(|&value| on_edge(value))
 }
 
 /// The last call of `block`, if all that follows it there could as well come before it.
@@ -69,10 +74,10 @@ fn last_call(editor: &Editor, block: Block) -> Option<Inst> {
 
 fn recursion_in(editor: &Editor, block: Block) -> Option<Recursion> {
     use BinaryOp::*;
-    let (result, call) = (returned_after(editor, block)?, last_call(editor, block)?);
+    let (end, call) = (return_after(editor, block)?, last_call(editor, block)?);
     let signature = editor.facts().callee_signature(call).filter(|_| editor.callee(call) == Some(editor.id))?;
     (editor.site(call).conv == signature.conv && editor.site(call).tail != Some(TailKind::NoTail)).then_some(())?;
-    let Some(result) = result else { return Some(Recursion { call, accumulates: None }) };
+    let Some(result) = returned_from(editor, end, block) else { return Some(Recursion { call, accumulates: None }) };
     (editor.use_count(call.into()) == 1).then_some(())?;
     let combined =
         result.as_inst().filter(|&inst| editor.use_count(inst.into()) == 1 && editor.block_of(inst) == Some(block))?;
@@ -178,7 +183,7 @@ pub fn mark(cx: &mut Context) {
     let calls: Vec<Inst> = editor
         .order
         .iter()
-        .filter_map(|&block| returned_after(editor, block).and_then(|_| last_call(editor, block)))
+        .filter_map(|&block| return_after(editor, block).and_then(|_| last_call(editor, block)))
         .filter(is_plain)
         .collect();
     if !calls.is_empty() && !exposes_frame(editor) {

@@ -142,6 +142,9 @@ pub fn thread(flow: &mut Flow, block: Block) -> Option<()> {
         return Some(());
     }
     flow.editor.can_clone(block).then_some(())?;
+    let crowds = flow.editor.successors(block).map(|next| flow.editor.predecessors(next).len());
+    let crowd: usize = crowds.filter(|&edges| edges > limits::EDGES_PER_BLOCK).sum();
+    flow.fuel = flow.fuel.saturating_sub(crowd / limits::EDGES_PER_THREADING_STEP);
     flow.revisit_around(block);
     let entries: SmallVec<[(Block, Block); 4]> = decided.iter().map(|&(from, _)| (from, block)).collect();
     let copies = flow.editor.copy_region(&[block], &entries);

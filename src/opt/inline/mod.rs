@@ -92,6 +92,14 @@ pub fn run(cx: &mut Context, mode: Mode) {
     cx.indirect_calls = editor.insts.keys().filter(is_indirect).collect();
 }
 
+/// What cutting the block of `call` costs in the long phis that follow it, counted like instructions that are added.
+fn renaming_cost(editor: &Editor, call: Inst) -> i64 {
+    let successors = editor.block_of(call).into_iter().flat_map(|block| editor.successors(block));
+    let phis = successors.take(limits::EDGES_PER_BLOCK).filter_map(|next| editor.phis(next).next());
+    let edges = phis.map(|phi| editor.operands(phi).len() / 2).filter(|&edges| edges > limits::INLINING_FREE_EDGES);
+    (edges.sum::<usize>() / limits::EDGES_PER_INLINED) as i64
+}
+
 /// The last call goes first, so that cutting a block at a call moves only what is left between two calls.
 fn inline_all(cx: &mut Context, mode: Mode, mut pending: Vec<Candidate>) {
     let (callees, block_count) = (cx.callees, cx.editor.blocks.len());
@@ -113,7 +121,8 @@ fn inline_all(cx: &mut Context, mode: Mode, mut pending: Vec<Candidate>) {
         let decide = |callee: &Finished| {
             legal::check(cx, call, &traits, callee)?;
             (depth < limits::INLINING_DEPTH).then_some(()).ok_or("it is too many inlined calls deep")?;
-            (room > if is_forced { -limits::FORCED_INLINING } else { 0 })
+            let size = callee.function.insts.len() as i64;
+            (room > if is_forced { size - limits::FORCED_INLINING } else { 0 })
                 .then_some(())
                 .ok_or("the caller has grown too much")?;
             Ok(if is_forced {
@@ -139,6 +148,7 @@ fn inline_all(cx: &mut Context, mode: Mode, mut pending: Vec<Candidate>) {
         cx.log.remark(span, || (format!("inlined `{}`", name()), verdict.to_string()));
         cx.log.count("Number of calls inlined", 1);
         let before = cx.editor.insts.len();
+        room -= renaming_cost(&cx.editor, call);
         let calls = graft::graft(&mut cx.editor, call, callee);
         room -= (cx.editor.insts.len() - before) as i64;
         cx.inheritance.take_from(cx.editor.module, callee);

@@ -19,7 +19,9 @@ pub struct Address {
 impl std::hash::Hash for Address {
     #[inline]
     fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
-        let index = |term: Option<(Value, i32)>| term.map_or(0, |(index, _)| index.bits());
+        let index = |term: Option<(Value, i32)>| {
+            term.map_or(0, |(index, scale)| index.bits() ^ scale.cast_unsigned().reverse_bits())
+        };
         state.write_u64(u64::from(self.root.bits()) << 32 | u64::from(self.offset as u32));
         state.write_u32(index(self.terms[0]) ^ index(self.terms[1]).rotate_left(16));
     }

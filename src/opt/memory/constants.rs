@@ -19,8 +19,7 @@ fn element_at(types: &Types, sizes: Sizes, ty: Type, offset: u64) -> Option<(usi
         let size = sizes.alloc_size(element);
         return Some((offset.checked_div(size)? as usize, offset % size));
     }
-    let fields = types.struct_body(ty)?.fields.len();
-    let index = (0..fields).rfind(|&index| sizes.field_offset(ty, index) <= offset)?;
+    let index = sizes.field_at(ty, offset)?;
     Some((index, offset - sizes.field_offset(ty, index)))
 }
 
@@ -57,7 +56,7 @@ pub fn constant_at(editor: &mut Editor, address: &Address, ty: Type) -> Option<V
     let (value, offset) = initializer(module, editor, address).filter(|_| !types.holds_scalable(ty))?;
     let (part, inside) = types.agreed(|sizes| part_at(module, sizes, value, offset, ty))??;
     if (inside, module.constants.type_of(part)) == (0, ty) {
-        return Some(Importer::new(&mut Unchanged, &module.constants, editor.pool()).constant(part).into());
+        return Some(editor.pool().import(&module.constants, part).into());
     }
     let size = types.most(|sizes| sizes.store_size(ty));
     if *module.constants.get(part) == Constant::Undef

@@ -78,8 +78,9 @@ impl<'a> Reader<'a> {
             let &(field, start) = self.types[ty as usize].1.iter().rfind(|field| field.1 <= offset)?;
             Some((field, offset - start))
         };
-        let steps: SmallVec<[(TypeId, u64); 6]> = std::iter::successors(Some((base, offset)), inside).collect();
-        steps.iter().any(|step| step.0 == access).then_some(Path { steps, access })
+        let steps: SmallVec<[(TypeId, u64); 6]> =
+            std::iter::successors(Some((base, offset)), inside).take(MAX_PATH + 1).collect();
+        (steps.len() <= MAX_PATH && steps.iter().any(|step| step.0 == access)).then_some(Path { steps, access })
     }
 }
 

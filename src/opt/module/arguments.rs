@@ -21,12 +21,9 @@ pub fn propagate_constants(whole: &mut Whole) {
         let (mut pool, mut found) = (Constants::default(), Vec::new());
         for (index, &attrs) in whole.module.signature(whole.functions[place].id).param_attrs.iter().enumerate() {
             let args = calls.iter().map(|&(caller, call)| (caller, whole.functions[caller].call_args(call)[index]));
-            let mut constants = args.filter(|&arg| arg != (place, Value::param(index as u32))).map(|(caller, arg)| {
-                Some(
-                    Importer::new(&mut Unchanged, &whole.functions[caller].constants, &mut pool)
-                        .constant(arg.as_const()?),
-                )
-            });
+            let mut constants = args
+                .filter(|&arg| arg != (place, Value::param(index as u32)))
+                .map(|(caller, arg)| Some(pool.import(&whole.functions[caller].constants, arg.as_const()?)));
             let only = constants.next().flatten().filter(|&first| constants.all(|other| other == Some(first)));
             found
                 .extend(only.filter(|_| !whole.module.attr_kinds(attrs).intersects(SPECIAL)).map(|only| (index, only)));
@@ -38,7 +35,7 @@ pub fn propagate_constants(whole: &mut Whole) {
             }
             let mut editor = Editor::new(whole.module, &mut whole.functions[place]);
             for (index, constant) in found {
-                let constant = Importer::new(&mut Unchanged, &pool, editor.pool()).constant(constant);
+                let constant = editor.pool().import(&pool, constant);
                 editor.replace_uses(Value::param(index as u32), constant.into());
             }
             whole.resurvey(place);

@@ -1,14 +1,15 @@
 //! Promotes stack slots that are only loaded and stored whole to SSA values.
 //!
 //! Phis go at the iterated dominance frontier of the stores, one walk in dominator order renames, and the phis that no
-//! load needs are dropped again.
+//! load needs are dropped again. The phis can be as many as the slots times the blocks, so past a budget the slots that
+//! need many stay in memory.
 
 use smallvec::SmallVec;
 
 use crate::analysis::{Dominators, Graph};
 use crate::edit::{Editor, Home};
 use crate::ir::*;
-use crate::opt::{Context, cfg};
+use crate::opt::{Context, cfg, limits};
 
 /// A promotable `alloca`.
 struct Slot<'f> {
@@ -22,6 +23,47 @@ struct Slot<'f> {
     homes: Vec<Home<'f>>,
     /// The values that it has held on the way to the current block, each with the block that stored it.
     held: SmallVec<[(u32, Value); 2]>,
+}
+
+impl Slot<'_> {
+    fn may_need_phis(&self, graph: &Graph) -> bool {
+        !self.exposed.is_empty() && self.stores.last().is_some_and(|&last| last != graph.order()[0])
+    }
+}
+
+type Frontier = SmallVec<[u32; 4]>;
+
+/// The search for the blocks that need phis.
+struct Placement<'a> {
+    graph: &'a Graph,
+    dominators: &'a Dominators,
+    frontiers: &'a [Frontier],
+    /// For each block, the `alloca` of the last slot that was given a phi there.
+    last: Vec<Option<Inst>>,
+    /// The `alloca` and the block of each phi.
+    places: Vec<(Inst, u32)>,
+}
+
+impl Placement<'_> {
+    /// Adds the places for `slot`, unless that takes more than `steps`. If its first store comes before every load, it
+    /// is dead outside the blocks that this dominates.
+    fn add(&mut self, slot: &Slot, steps: &mut usize) -> Option<()> {
+        let below = |top: u32, node: u32| top != node && self.dominators.dominates(top, node);
+        let scope = slot.stores.first().filter(|&&top| slot.exposed.iter().all(|&node| below(top, node)));
+        let mut pending = slot.stores.clone();
+        while let Some(node) = pending.pop() {
+            let frontier = &self.frontiers[node as usize];
+            *steps = steps.checked_sub(frontier.len())?;
+            for &join in frontier.iter().filter(|&&join| scope.is_none_or(|&top| below(top, join))) {
+                if self.last[join as usize].replace(slot.alloca) != Some(slot.alloca) {
+                    *steps = steps.checked_sub(self.graph.predecessors(join).len())?;
+                    self.places.push((slot.alloca, join));
+                    pending.push(join);
+                }
+            }
+        }
+        Some(())
+    }
 }
 
 struct Promoter<'a, 'f> {
@@ -54,8 +96,9 @@ pub fn run(cx: &mut Context) {
         slot_of,
     };
     promoter.find_accesses(&graph);
+    let places = promoter.plan_phis(&graph);
     promoter.slots.iter_mut().for_each(|slot| slot.homes = promoter.function.take_homes(slot.alloca));
-    promoter.place_phis(&graph);
+    promoter.create_phis(&places);
     let mut loaded = Vec::new();
     for node in cfg::dominator_order(&graph, &dominators) {
         promoter.rename(node, &graph, &mut loaded);
@@ -119,7 +162,8 @@ impl Promoter<'_, '_> {
         }
     }
 
-    fn frontiers(&self, graph: &Graph) -> Vec<SmallVec<[u32; 4]>> {
+    /// The dominance frontiers, unless they have more than `steps` entries.
+    fn frontiers(&self, graph: &Graph, mut steps: usize) -> Option<Vec<Frontier>> {
         let mut frontiers = vec![SmallVec::new(); graph.node_count()];
         for &join in graph.order().iter().filter(|&&node| graph.predecessors(node).len() > 1) {
             for &predecessor in graph.predecessors(join) {
@@ -127,34 +171,58 @@ impl Promoter<'_, '_> {
                 while let Some(node) = runner.filter(|_| runner != self.dominators.parent(join))
                     && frontiers[node as usize].last() != Some(&join)
                 {
+                    steps = steps.checked_sub(1)?;
                     frontiers[node as usize].push(join);
                     runner = self.dominators.parent(node);
                 }
             }
         }
-        frontiers
+        Some(frontiers)
     }
 
-    /// If the first store comes before every load, the slot is dead outside the blocks that it dominates.
-    fn place_phis(&mut self, graph: &Graph) {
-        let may_need_phis =
-            |slot: &Slot| !slot.exposed.is_empty() && slot.stores.last().is_some_and(|&last| last != graph.order()[0]);
-        let frontiers = if self.slots.iter().any(may_need_phis) { self.frontiers(graph) } else { return };
-        for (index, slot) in (0..).zip(&self.slots).filter(|(_, slot)| may_need_phis(slot)) {
-            let below = |top: u32, node: u32| top != node && self.dominators.dominates(top, node);
-            let scope = slot.stores.first().filter(|&&top| slot.exposed.iter().all(|&node| below(top, node)));
-            let mut pending = slot.stores.clone();
-            while let Some(node) = pending.pop() {
-                for &join in frontiers[node as usize].iter().filter(|&&join| scope.is_none_or(|&top| below(top, join)))
-                {
-                    if self.phis[join as usize].last().is_none_or(|phi| phi.0 != index) {
-                        let phi = self.function.create(Op::Phi, slot.ty, &[], self.function[slot.alloca].span);
-                        self.function.set_name(phi, self.function[slot.alloca].name);
-                        self.phis[join as usize].push((index, phi, Vec::new()));
-                        pending.push(join);
-                    }
+    /// The `alloca` and the block of each phi. Slots that would cost too much are dropped.
+    fn plan_phis(&mut self, graph: &Graph) -> Vec<(Inst, u32)> {
+        let mut needy = self.slots.iter().filter(|slot| slot.may_need_phis(graph)).peekable();
+        if needy.peek().is_none() {
+            return Vec::new();
+        }
+        let mut steps = limits::PHI_STEPS + limits::PHI_STEPS_PER_INSTRUCTION * self.function.insts.len();
+        let Some(frontiers) = self.frontiers(graph, steps) else {
+            self.keep_slots(|slot| !slot.may_need_phis(graph));
+            return Vec::new();
+        };
+        let (last, dominators) = (vec![None; graph.node_count()], self.dominators);
+        let mut placement = Placement { graph, dominators, frontiers: &frontiers, last, places: Vec::new() };
+        if needy.try_for_each(|slot| placement.add(slot, &mut steps)).is_none() {
+            placement.last.fill(None);
+            placement.places.clear();
+            self.keep_slots(|slot| {
+                let mut steps = limits::PHI_STEPS_PER_ACCESS * (slot.stores.len() + slot.exposed.len());
+                let before = placement.places.len();
+                let fits = !slot.may_need_phis(graph) || placement.add(slot, &mut steps).is_some();
+                if !fits {
+                    placement.places.truncate(before);
                 }
-            }
+                fits
+            });
+        }
+        placement.places
+    }
+
+    /// Leaves in memory the slots that `keep` refuses.
+    #[cold]
+    fn keep_slots(&mut self, keep: impl FnMut(&Slot) -> bool) {
+        self.slots.retain(keep);
+        self.slot_of.fill(None);
+        (0..).zip(&self.slots).for_each(|(index, slot)| self.slot_of[slot.alloca.as_u32() as usize] = Some(index));
+    }
+
+    fn create_phis(&mut self, places: &[(Inst, u32)]) {
+        for &(alloca, join) in places {
+            let index = self.slot_at(alloca.into()).expect("only promoted slots get phis");
+            let phi = self.function.create(Op::Phi, self.slots[index].ty, &[], self.function[alloca].span);
+            self.function.set_name(phi, self.function[alloca].name);
+            self.phis[join as usize].push((index as u32, phi, Vec::new()));
         }
     }
 

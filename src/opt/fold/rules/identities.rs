@@ -18,9 +18,6 @@ pub const RULES: &[Rule] = &[
     rule!(extract_of_insert_value, on::EXTRACT_VALUE, Simplify, "extractvalue (insertvalue a, x, i), i = x"),
 ];
 
-/// How many `insertvalue`s or `insertelement`s are searched for one field.
-pub const MAX_INSERTS: usize = 16;
-
 fn neutral_operand(cx: &mut Folder, node: Node) -> Option<Value> {
     let neutral = match node.binary()? {
         And => -1,
@@ -150,7 +147,7 @@ fn needless_freeze(cx: &mut Folder, freeze: Node) -> Option<Value> {
 fn extract_of_insert_value(cx: &mut Folder, extract: Node) -> Option<Value> {
     let wanted = cx.operands(extract);
     let mut whole = wanted[0];
-    for _ in 0..MAX_INSERTS {
+    for _ in 0..crate::opt::limits::INSERTS {
         let insert = cx.operands(cx.as_op(whole, Op::InsertValue)?);
         if insert[2..].iter().zip(&wanted[1..]).all(|(written, read)| written == read) {
             return (insert[2..] == wanted[1..]).then_some(insert[1]);

@@ -1,8 +1,8 @@
 //! Casts on either side of an instruction that moves lanes: keeping them on the side that has fewer.
 
 use super::choices::uncast;
-use super::identities::MAX_INSERTS;
 use super::prelude::*;
+use crate::opt::limits;
 
 #[rustfmt::skip]
 pub const RULES: &[Rule] = &[
@@ -16,7 +16,9 @@ pub const RULES: &[Rule] = &[
 
 fn extract_of_insert(cx: &mut Folder, extract: Node) -> Option<Value> {
     let [mut vector, index, _] = extract.args;
-    for _ in 0..MAX_INSERTS {
+    for skipped in 0.. {
+        // Going part of the way would only bring the new instruction back here.
+        (skipped <= limits::INSERTS).then_some(())?;
         let Some([below, element, written]) = cx.as_op(vector, Op::InsertElement).map(|insert| insert.args) else {
             break;
         };

@@ -1,7 +1,7 @@
 //! Structs and arrays that are values.
 
-use crate::opt::fold::rules::identities::MAX_INSERTS;
 use crate::opt::fold::rules::prelude::*;
+use crate::opt::limits;
 
 #[rustfmt::skip]
 pub const RULES: &[Rule] = &[
@@ -12,7 +12,9 @@ pub const RULES: &[Rule] = &[
 
 fn extract_past_insert(cx: &mut Folder, extract: Node) -> Option<Value> {
     let mut wanted = cx.operands(extract);
-    for _ in 0..MAX_INSERTS {
+    for skipped in 0.. {
+        // Going part of the way would only bring the new instruction back here.
+        (skipped <= limits::INSERTS).then_some(())?;
         let Some(insert) = cx.as_op(wanted[0], Op::InsertValue).map(|insert| cx.operands(insert)) else { break };
         if insert[2..].iter().zip(&wanted[1..]).any(|(written, read)| written != read) {
             wanted[0] = insert[0];
