@@ -1,5 +1,7 @@
 //! The addresses of globals, the values of constants, and the variables' first values.
 
+use std::sync::OnceLock;
+
 use hashbrown::HashMap;
 
 use super::eval::{Evaluator, What, regroup};
@@ -15,6 +17,8 @@ pub struct Globals<'p> {
     pub module: &'p Module,
     /// By global. An alias has none of its own.
     addresses: Vec<Slot>,
+    /// Each alias, and its address once that has been worked out.
+    aliases: HashMap<GlobalId, OnceLock<Slot>>,
     labels: HashMap<(GlobalId, Name), Slot>,
     pub is_checked: bool,
 }
@@ -28,14 +32,23 @@ impl<'p> Globals<'p> {
         is_callable: impl Fn(&'p Global) -> bool,
     ) -> Result<Globals<'p>, (Site, Halt)> {
         let addresses = vec![Slot::ZERO; module.global_count()];
-        let mut globals = Globals { module, addresses, labels: HashMap::new(), is_checked: memory.is_checked };
+        let mut globals = Globals {
+            module,
+            addresses,
+            aliases: HashMap::new(),
+            labels: HashMap::new(),
+            is_checked: memory.is_checked,
+        };
         for &id in &module.order {
             let (global, site) = (module.global(id), Site::of_global(id));
             let empty =
                 |kind| Request { size: 0, align: global.align.map_or(1, Align::bytes), kind, site, zeroed: true };
             let is_weak = global.linkage == Linkage::ExternWeak;
             let request = match &global.kind {
-                GlobalKind::Alias(_) => continue,
+                GlobalKind::Alias(_) => {
+                    globals.aliases.insert(id, OnceLock::new());
+                    continue;
+                }
                 GlobalKind::Variable(variable) if variable.initializer.is_some() => Request {
                     size: module.types.alloc_size(global.value_type),
                     align: global.align.unwrap_or(module.types.preferred_align(global.value_type)).bytes(),
@@ -74,7 +87,11 @@ impl<'p> Globals<'p> {
 
     pub fn address(&self, id: GlobalId) -> Flow<Slot> {
         match self.module.global(id).kind {
-            GlobalKind::Alias(target) => Ok(self.constant(&self.module.constants, target, Site::of_global(id))?[0]),
+            GlobalKind::Alias(_) if let Some(&address) = self.aliases[&id].get() => Ok(address),
+            GlobalKind::Alias(target) => {
+                let address = self.constant(&self.module.constants, target, Site::of_global(id))?[0];
+                Ok(*self.aliases[&id].get_or_init(|| address))
+            }
             _ => Ok(self.addresses[id.as_u32() as usize]),
         }
     }

@@ -109,8 +109,7 @@ impl Decoder<'_> {
     /// The way from the current block to `to`, which goes through a stub if a phi there needs a move.
     fn edge(&mut self, to: Block) -> Edge {
         let is_in_place = |phi: Inst| {
-            let [own, next] =
-                [phi.into(), self.function.incoming_from(phi, self.block)].map(|value| self.regs.get(&value));
+            let [own, next] = [phi.into(), self.phis.value(phi, self.block)].map(|value| self.regs.get(&value));
             own.is_some() && own == next
         };
         if !self.stub_of.contains_key(&to) && self.function.phis(to).all(is_in_place) {
@@ -138,7 +137,7 @@ impl Decoder<'_> {
         let (from, own_site) = (self.function.block_of(end).expect("the instruction is in a block"), self.site);
         let mut moves = Vec::new();
         for phi in self.function.phis(to) {
-            let incoming = self.function.incoming_from(phi, from);
+            let incoming = self.phis.value(phi, from);
             self.site = self.first_site.plus(phi);
             moves.push((self.operand(phi.into())?.reg, self.operand(incoming)?));
         }

@@ -5,6 +5,7 @@
 mod asm;
 mod calls;
 mod control;
+mod incoming;
 mod intrinsics;
 mod memory;
 mod values;
@@ -21,11 +22,15 @@ use super::step::{Edge, Place, Step};
 use super::value::{Reg, Scalar, Slot, lanes, limbs};
 use crate::ir::*;
 use crate::text::type_text;
+use incoming::Incoming;
 use variables::Variables;
 
-/// The most slots that a frame may have, and the most steps that a function may become.
+/// The most slots that a frame may have, and the most lanes that a vector may.
 const MAX_SLOTS: u64 = 1 << 23;
-const MAX_STEPS: usize = 1 << 23;
+const MAX_LANES: u32 = 1 << 20;
+/// The most steps that a function may become, besides [`STEPS_PER_INSTRUCTION`] for each of its instructions.
+const MAX_STEPS: usize = 1 << 21;
+const STEPS_PER_INSTRUCTION: usize = 4;
 
 pub struct Decoded {
     pub steps: Vec<Step>,
@@ -48,6 +53,9 @@ struct Decoder<'a> {
     out: Decoded,
     regs: HashMap<Value, Reg>,
     lengths: HashMap<Type, u64>,
+    /// The first slot of each field, for the structs whose fields have been asked for.
+    field_starts: HashMap<Type, Box<[u32]>>,
+    phis: Incoming<'a>,
     variables: Variables,
     /// Until the end, an edge holds an index into this list of places. The blocks come first.
     labels: Vec<u32>,
@@ -61,6 +69,8 @@ struct Decoder<'a> {
 pub fn decode(globals: &Globals, function: &Function, first_site: Site, traces: bool) -> Flow<Decoded> {
     let (module, mut costs) = (globals.module, SecondaryMap::new());
     function.order.iter().for_each(|&block| costs[block] = function.insts_of(block).count() as u32);
+    let phis = Incoming::of(function);
+    let variables = Variables::of(module, function, &phis, !traces);
     let mut decoder = Decoder {
         module,
         types: &module.types,
@@ -72,7 +82,9 @@ pub fn decode(globals: &Globals, function: &Function, first_site: Site, traces: 
         out: Decoded { steps: Vec::new(), sites: Vec::new(), frame: Vec::new(), entry_cost: costs[function.entry()] },
         regs: HashMap::new(),
         lengths: HashMap::new(),
-        variables: Variables::of(module, function, !traces),
+        field_starts: HashMap::new(),
+        phis,
+        variables,
         labels: vec![0; function.blocks.len()],
         costs,
         stubs: Vec::new(),
@@ -95,7 +107,7 @@ pub fn decode(globals: &Globals, function: &Function, first_site: Site, traces: 
             function.insts_of(block).filter(is_fixed).chain(function.insts_of(block).filter(|inst| !is_fixed(inst)))
         {
             decoder.guarded(inst, |decoder| if traces { decoder.traced(inst) } else { decoder.instruction(inst) });
-            if decoder.out.steps.len() > MAX_STEPS {
+            if decoder.out.steps.len() > MAX_STEPS + STEPS_PER_INSTRUCTION * function.insts.len() {
                 return Fault::new(
                     FaultKind::Limit,
                     format!("the function is past the limit of {MAX_STEPS} operations on lanes"),
@@ -218,6 +230,10 @@ impl Decoder<'_> {
             ))
             .into();
         }
+        if lanes(ty) > MAX_LANES {
+            return Fault::new(FaultKind::Limit, format!("this vector is past the limit of {MAX_LANES} elements"))
+                .into();
+        }
         let (reg, count) = (self.out.frame.len(), self.count_slots(ty));
         if count.saturating_add(reg as u64) > MAX_SLOTS {
             let message =
@@ -271,7 +287,14 @@ impl Decoder<'_> {
     fn field(&mut self, of: Operand, index: u64) -> Operand {
         let ty = self.types.element(of.ty, index).expect("the index is verified");
         let offset = match self.types.struct_body(of.ty) {
-            Some(body) => body.fields[..index as usize].iter().map(|&field| self.len(field)).sum(),
+            Some(body) => {
+                if !self.field_starts.contains_key(&of.ty) {
+                    let start = |next: &mut u32, &field: &Type| Some(std::mem::replace(next, *next + self.len(field)));
+                    let starts = body.fields.iter().scan(0, start).collect();
+                    self.field_starts.insert(of.ty, starts);
+                }
+                self.field_starts[&of.ty][index as usize]
+            }
             None => self.len(ty) * index as u32,
         };
         Operand { reg: of.reg + offset, ty }

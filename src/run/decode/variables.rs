@@ -6,6 +6,7 @@
 use cranelift_entity::{EntitySet, SecondaryMap};
 use hashbrown::HashMap;
 
+use super::Incoming;
 use crate::analysis::Facts;
 use crate::ir::*;
 
@@ -24,7 +25,7 @@ pub struct Variables {
 }
 
 impl Variables {
-    pub fn of(module: &Module, function: &Function, promotes: bool) -> Variables {
+    pub fn of(module: &Module, function: &Function, phis: &Incoming, promotes: bool) -> Variables {
         let mut variables = Variables::default();
         let mut in_memory = EntitySet::<Inst>::new();
         for inst in function.all_insts() {
@@ -55,7 +56,7 @@ impl Variables {
         }
         variables.find_transparent(function);
         if promotes && !(Facts { module, function }).calls_setjmp() {
-            function.order.iter().for_each(|&block| variables.find_successors(function, block));
+            function.order.iter().for_each(|&block| variables.find_successors(function, phis, block));
         }
         variables
     }
@@ -67,11 +68,10 @@ impl Variables {
 
     /// A phi is dead once `block` has had all its uses, if the only way back there leads through the phi. A later
     /// instruction of the block may then have its slot.
-    fn find_successors(&mut self, function: &Function, block: Block) {
+    fn find_successors(&mut self, function: &Function, phis: &Incoming, block: Block) {
         let own_loop = || function.successors(block).find(|&next| next == block);
         let Some(header) = function.jump_target(block).or_else(own_loop) else { return };
-        let phi_of: HashMap<Value, Inst> =
-            function.phis(header).map(|phi| (function.incoming_from(phi, block), phi)).collect();
+        let phi_of: HashMap<Value, Inst> = function.phis(header).map(|phi| (phis.value(phi, block), phi)).collect();
         let mut uses = HashMap::<Inst, u32>::new();
         for inst in function.insts_of(block).filter(|&inst| !phi_of.is_empty() && function[inst].op != Op::Phi) {
             function
