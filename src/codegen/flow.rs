@@ -14,6 +14,8 @@ const COLD_WEIGHT: f32 = 1.0 / 500.0;
 const UNLIKELY_WEIGHT: f32 = 0.6;
 /// Keeps sums of frequencies finite and comparable, however deep the nesting.
 const FREQUENCIES: Range<f32> = 1e-6..1e9;
+/// An edge that leaves more loops than this at once is scaled for only so many of them.
+const MAX_LOOPS_LEFT: u8 = 16;
 
 /// As much as is known of a function's control flow.
 pub enum Control {
@@ -134,7 +136,8 @@ impl Flow {
         let cold = self.cold_blocks(func);
         // Each open loop, and where its exits start in `exits`.
         let mut open: Vec<(u32, usize)> = Vec::new();
-        let mut exits: Vec<(u32, f32)> = Vec::new();
+        // The target and the frequency of each, and how many loops it has left.
+        let mut exits: Vec<(u32, f32, u8)> = Vec::new();
         self.frequency[0] = 1.0;
         for place in 0..self.loops.order().len() as u32 {
             let node = self.loops.order()[place as usize];
@@ -147,18 +150,18 @@ impl Flow {
             self.weigh_edges(func, Block::from_u32(node), &cold);
             for (&to, index) in self.graph.successors(node).iter().zip(self.edges[node as usize].range()) {
                 if !self.loops.contains(self.loops.of(node), to) {
-                    exits.push((to, self.edge_frequency[index]));
+                    exits.push((to, self.edge_frequency[index], 1));
                 } else if self.loops.place(to) > place {
                     self.frequency[to as usize] += self.edge_frequency[index];
                 }
             }
             while let Some((id, start)) = open.pop_if(|(id, _)| self.loops.get(*id).places.end == place + 1) {
-                let leaving: Vec<(u32, f32)> = exits.split_off(start);
-                let total: f32 = leaving.iter().map(|&(_, frequency)| frequency).sum();
+                let leaving = exits.split_off(start);
+                let total: f32 = leaving.iter().map(|&(_, frequency, _)| frequency).sum();
                 let scale = self.entries(id) / total.max(f32::MIN_POSITIVE);
-                for (to, frequency) in leaving {
-                    if !self.loops.contains(self.loops.get(id).parent, to) {
-                        exits.push((to, frequency * scale));
+                for (to, frequency, left) in leaving {
+                    if left < MAX_LOOPS_LEFT && !self.loops.contains(self.loops.get(id).parent, to) {
+                        exits.push((to, frequency * scale, left + 1));
                     } else if self.loops.place(to) > place {
                         self.frequency[to as usize] += frequency * scale;
                     }

@@ -53,20 +53,29 @@ fn locals<'f>(module: &Module, sources: &Sources, function: &'f Function) -> Vec
     locals
 }
 
+/// What [`place_after`] has worked out so far.
+#[derive(Default)]
+struct Known {
+    graph: Option<Graph>,
+    /// The instruction after the phis of the last block that it asked about.
+    leader: Option<Inst>,
+}
+
 /// The first place at which `value` is known on every path, if there is one.
-fn place_after(function: &Function, graph: &mut Option<Graph>, value: Value) -> Option<Position> {
+fn place_after(function: &Function, known: &mut Known, value: Value) -> Option<Position> {
     let Some(inst) = value.as_inst() else { return Some(Position::Before(function.first(function.entry())?)) };
     let block = function.block_of(inst)?;
     let start = match function[inst].op {
         Op::Phi => block,
         Op::Invoke(_) => {
             let normal = function.successors(block).next()?;
-            let graph = graph.get_or_insert_with(|| Graph::of(function));
+            let graph = known.graph.get_or_insert_with(|| Graph::of(function));
             (graph.predecessors(normal.as_u32()).len() == 1).then_some(normal)?
         }
         _ => return function.next(inst).map(Position::Before),
     };
-    let leader = function.leader(start);
+    let leader = known.leader.filter(|&leader| function.block_of(leader) == Some(start));
+    let leader = *known.leader.insert(leader.unwrap_or_else(|| function.leader(start)));
     (if function[leader].op.is_pad() { function.next(leader) } else { Some(leader) }).map(Position::Before)
 }
 
@@ -79,7 +88,7 @@ impl Unit<'_> {
         let locals = locals(self.make.module, self.sources, function);
         let names = names::identifiers(&locals.iter().map(|local| local.name).collect::<Vec<_>>());
         let locals: Vec<_> = locals.into_iter().map(|local| (local.value, local.span)).collect();
-        let (mut variables, mut graph) = (Vec::new(), None);
+        let (mut variables, mut known) = (Vec::new(), Known::default());
         for ((value, span), name) in locals.into_iter().zip(names) {
             let Some(subject) = self.subject(function, value) else { continue };
             let mut fields = vec![("name", Text(&name))];
@@ -90,7 +99,7 @@ impl Unit<'_> {
             fields.push(("type", Ref(subject.ty)));
             let variable = self.make.node("DILocalVariable", &fields);
             variables.push(Some(variable));
-            if let Some(position) = place_after(function, &mut graph, value) {
+            if let Some(position) = place_after(function, &mut known, value) {
                 let own = value.as_inst().and_then(|inst| function[inst].location.expand());
                 let location = own.unwrap_or_else(|| self.location(span, scope));
                 function.add_record(self.record(&subject, variable, location, span), &[value], position);

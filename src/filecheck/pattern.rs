@@ -8,6 +8,9 @@ use super::regex::Regex;
 use super::variables::{Names, Variables, variable_name};
 use super::{Options, split_once};
 
+/// Sharing a match out among its variables takes their number times its length.
+const MAX_DEFINITIONS: usize = 1000;
+
 #[derive(Default)]
 pub struct Pattern {
     pieces: Vec<Piece>,
@@ -55,6 +58,9 @@ impl Pattern {
             } else if opens_block(text) {
                 let end = block_end(&text[2..]).ok_or("`[[` has no closing `]]`")? + 2;
                 pattern.push_block(&text[2..end], line, names)?;
+                if pattern.definitions.len() > MAX_DEFINITIONS {
+                    return Err(format!("a pattern may define at most {MAX_DEFINITIONS} variables"));
+                }
                 text = &text[end + 2..];
             } else {
                 let end = (1..text.len()).find(|&at| text[at..].starts_with(b"{{") || opens_block(&text[at..]));

@@ -63,7 +63,8 @@ impl Warner<'_> {
     /// `callee` reads argument `index` up to a zero byte.
     pub(super) fn string(&self, function: &Function, call: Inst, index: usize, callee: &str) -> Option<Diagnostic> {
         let (global, text) = text_at(self.module, function, function.call_args(call)[index])?;
-        (!text.contains(&0)).then_some(())?;
+        // From the end, where a long string has its zero.
+        memchr::memrchr(0, text).is_none().then_some(())?;
         let name = name_text(self.module, '@', global.name);
         let message = format!("`{callee}` reads past the end of `{name}`, which has no terminating zero");
         let warning = Warning::UnterminatedString.at(function.operand_span(call, 1 + index), message);

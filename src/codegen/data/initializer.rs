@@ -45,7 +45,9 @@ impl<'a> Lowering<'a> {
     fn expand(&mut self, bytes: u64) -> Result<(), Diagnostic> {
         let limit = MAX_EXPANDED_BYTES >> 20;
         if self.out.expanded + bytes > MAX_EXPANDED_BYTES {
-            return Err(self.error(&format!("splats and wide integers may fill at most {limit} MiB of a module's data")));
+            return Err(
+                self.error(&format!("splats and wide integers may fill at most {limit} MiB of a module's data"))
+            );
         }
         self.out.expanded += bytes;
         Ok(())

@@ -15,7 +15,7 @@ use crate::ir::{Access, Constant};
 /// A value of more parts than this is large. No debugger is told where its parts are.
 pub(super) const MANY_PARTS: u32 = 64;
 /// The nodes and parts that a function may come to, besides [`SIZE_PER_OPERAND`] for each operand in its IR.
-const MAX_SIZE: usize = 1 << 21;
+const MAX_SIZE: usize = 1 << 20;
 const SIZE_PER_OPERAND: usize = 64;
 /// The largest block that is copied, which is also the largest frame.
 const MAX_COPIED_BYTES: u64 = 1 << 30;
@@ -87,7 +87,7 @@ impl Legalizer<'_> {
         if self.part_count(ty) <= MANY_PARTS
             || self.types.store_size(ty) > MAX_COPIED_BYTES
             || self.types.holds_scalable(ty)
-            || self.uses(load).others > 0
+            || !matches!(self.uses(load), Uses { stores: 1.., others: 0 })
         {
             return false;
         }

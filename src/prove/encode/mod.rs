@@ -28,6 +28,8 @@ use crate::opt::Fact;
 const MAX_LANES: usize = 1 << 12;
 const MAX_WIDTH: u32 = 1 << 14;
 const MAX_TERMS: usize = 1 << 19;
+/// The lanes of all the operands together. Moving one makes no term, but takes memory.
+const MAX_USED_LANES: usize = 1 << 21;
 /// How many bits tell objects apart.
 const OBJECT_BITS: u32 = 16;
 
@@ -169,12 +171,13 @@ pub struct Encoder<'m, 't> {
     /// Whether control gets to the current instruction.
     reached: Term<'t>,
     behaviour: Behaviour<'t>,
+    used_lanes: usize,
 }
 
 impl<'m, 't> Encoder<'m, 't> {
     pub fn new(subject: Subject<'m>, terms: &'t Terms, side: Marks, reading: Reading, pointers: Pointers) -> Self {
         let (values, reached, behaviour) = (HashMap::new(), terms.bool(true), Behaviour::default());
-        Encoder { subject, terms, side, reading, pointers, values, reached, behaviour }
+        Encoder { subject, terms, side, reading, pointers, values, reached, behaviour, used_lanes: 0 }
     }
 
     fn lane_types(&self, ty: Type) -> Result<Vec<Type>> {
@@ -215,13 +218,14 @@ impl<'m, 't> Encoder<'m, 't> {
 
     /// One use of `value`.
     fn operand(&mut self, value: Value) -> Result<Lanes<'t>> {
-        if self.terms.count() > MAX_TERMS {
+        if self.terms.count() > MAX_TERMS || self.used_lanes > MAX_USED_LANES {
             return unsupported("the formula is too large");
         }
         if let ValueKind::Const(constant) = value.kind() {
             return self.constant(constant);
         }
         let (lanes, used) = self.values.get_mut(&value).expect("a definition is encoded before its uses");
+        self.used_lanes += lanes.lanes.len();
         if !std::mem::replace(used, true) {
             return Ok(lanes.clone());
         }

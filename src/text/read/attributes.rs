@@ -29,6 +29,9 @@ impl Pending {
 impl Reader<'_> {
     #[inline]
     fn push_attribute(&mut self, attribute: Attribute, at: u32) {
+        if self.attributes.list.len() == limits::ATTRIBUTES {
+            return self.error(at, format!("this list is longer than the limit of {} attributes", limits::ATTRIBUTES));
+        }
         self.attributes.list.push(attribute);
         self.attributes.places.push(at);
     }

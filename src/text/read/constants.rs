@@ -88,7 +88,7 @@ impl Reader<'_> {
     #[inline]
     pub(super) fn constant(&mut self, ty: Type, raw: Raw, at: u32) -> Const {
         match raw {
-            Raw::Int(value) if ty.is_int() => {
+            Raw::Int(value) if ty.is_int() && ty.int_bits() <= Some(limits::WIDE_BITS) => {
                 let bits = ty.int_bits().unwrap_or(u32::MAX);
                 if bits < 64 && !(-1 << (bits - 1)..=(u64::MAX >> (64 - bits)) as i64).contains(&value) {
                     self.check_integer_fits(&value.into(), ty, at);
@@ -103,7 +103,9 @@ impl Reader<'_> {
     fn other_constant(&mut self, ty: Type, raw: Raw, at: u32) -> Option<Const> {
         let constant = match (raw, ty.kind()) {
             (Raw::Global(name), TypeKind::Ptr(_)) => Constant::Global(self.global_of_type(name, ty, at)?),
-            (Raw::Int(value), TypeKind::Byte(bits)) => return Some(self.integer(ty, bits, &value.into(), at)),
+            (Raw::Int(value), TypeKind::Int(bits) | TypeKind::Byte(bits)) => {
+                return Some(self.integer(ty, bits, &value.into(), at));
+            }
             (Raw::WideInt(span), TypeKind::Int(bits) | TypeKind::Byte(bits)) => {
                 let value = self.wide_integer(span);
                 return Some(self.integer(ty, bits, &value, at));
@@ -129,6 +131,17 @@ impl Reader<'_> {
     }
 
     fn integer(&mut self, ty: Type, bits: u32, value: &num_bigint::BigInt, at: u32) -> Const {
+        if bits > limits::WIDE_BITS {
+            self.wide_bytes += u64::from(bits / 8);
+            if self.wide_bytes > limits::WIDE_BYTES {
+                let (bits, mebibytes) = (limits::WIDE_BITS, limits::WIDE_BYTES >> 20);
+                self.error(
+                    at,
+                    format!("the constants of more than {bits} bits pass the limit of {mebibytes} MiB here"),
+                );
+                return self.stand_in(ty);
+            }
+        }
         self.check_integer_fits(value, ty, at);
         self.function.constants.number(ty, ApInt::from_big(bits, value))
     }

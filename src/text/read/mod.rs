@@ -208,6 +208,8 @@ pub(super) struct Reader<'a> {
     call: calls::Pending,
     locals: locals::Locals,
     top: skeleton::TopLevel,
+    /// What counts towards [`limits::WIDE_BYTES`] so far.
+    wide_bytes: u64,
 }
 
 impl<'a> Reader<'a> {
@@ -230,6 +232,7 @@ impl<'a> Reader<'a> {
             call: Default::default(),
             locals: Default::default(),
             top: Default::default(),
+            wide_bytes: 0,
         }
     }
 

@@ -175,10 +175,11 @@ impl<'a> Repeats<'a> {
     }
 }
 
-/// Whether `constant` means the same in any pool.
+/// Whether `constant` means the same in any pool. A wide integer is read each time, since it counts towards a limit.
 pub(super) fn is_simple(constant: &Constant) -> bool {
     use Constant::*;
-    matches!(constant, Int(_) | Float(_) | Zero | Undef | Poison | Global(_))
+    matches!(constant, Float(_) | Zero | Undef | Poison | Global(_))
+        || matches!(constant, Int(value) if value.width() <= crate::text::limits::WIDE_BITS)
 }
 
 impl Reader<'_> {
