@@ -114,6 +114,73 @@ def live_values(size: int, emit: Emit) -> int:
     return value
 
 
+def crowded_blocks(size: int, emit: Emit) -> int:
+    """Values, half of them phis, that are each live through all the blocks after their own, in a loop of two turns."""
+    emit("define i32 @work(i32 %x) {\nentry:\n br label %top\ntop:")
+    emit(f" %v0 = phi i32 [%x, %entry], [%s{size}, %j{size}]\n %again = phi i1 [true, %entry], [false, %j{size}]\n br label %j0\nj0:")
+    for i in range(size):
+        emit(f" %c{i} = icmp slt i32 %v{i}, 0\n br i1 %c{i}, label %j{i + 1}, label %t{i}\nt{i}:")
+        emit(f" %l{i} = load volatile i32, ptr @start\n br label %j{i + 1}\nj{i + 1}:")
+        emit(f" %p{i} = phi i32 [%v{i}, %j{i}], [%l{i}, %t{i}]\n %v{i + 1} = mul i32 %p{i}, {2 * i + 400_001}")
+    emit(" %s0 = load volatile i32, ptr @start")
+    emit("\n".join(f" %m{i} = xor i32 %s{i}, %p{i}\n %s{i + 1} = add i32 %m{i}, %v{i + 1}" for i in range(size)))
+    emit(f" br i1 %again, label %top, label %end\nend:\n ret i32 %s{size}\n}}")
+    total = START
+    for _ in range(2):
+        value, total = total, START
+        for i in range(size):
+            chosen = value if value >> 31 else START
+            value = chosen * (2 * i + 400_001) & MASK
+            total = (total ^ chosen) + value & MASK
+    return total
+
+
+def fields(size: int, emit: Emit) -> int:
+    """A struct and a vector that are built a member at a time, and then taken apart."""
+    vector = f"<{size} x i32>"
+    emit(f"%T = type {{{', '.join(['i32'] * size)}}}\ndefine i32 @work(i32 %s0) {{")
+    for i in range(size):
+        emit(f" %m{i} = mul i32 %s0, {i + 2}\n %a{i} = insertvalue %T {f'%a{i - 1}' if i else 'poison'}, i32 %m{i}, {i}")
+        emit(f" %b{i} = insertelement {vector} {f'%b{i - 1}' if i else 'poison'}, i32 %m{i}, i32 {size - 1 - i}")
+    for i in range(size):
+        emit(f" %e{i} = extractvalue %T %a{size - 1}, {i}\n %f{i} = extractelement {vector} %b{size - 1}, i32 {i}")
+        emit(f" %t{i} = xor i32 %s{i}, %e{i}\n %s{i + 1} = add i32 %t{i}, %f{i}")
+    emit(f" ret i32 %s{size}\n}}")
+    value = START
+    for i in range(size):
+        value = (value ^ START * (i + 2)) + START * (size + 1 - i) & MASK
+    return value
+
+
+def nest(size: int, emit: Emit) -> int:
+    """Loops inside one another, each with a variable of its own in a stack slot. The outermost takes three turns."""
+    emit("define i32 @work(i32 %x) {\nentry:")
+    emit("\n".join(f" %a{i} = alloca i32\n store i32 {i}, ptr %a{i}" for i in range(size)))
+    emit("\n".join(f" br label %h{i}\nh{i}:" for i in range(size)))
+    for i in reversed(range(size)):
+        emit(f" %v{i} = load i32, ptr %a{i}\n %n{i} = add i32 %v{i}, %x\n store i32 %n{i}, ptr %a{i}")
+        emit(f" %c{i} = icmp ult i32 %n{i}, {START if i else 3 * START}\n br i1 %c{i}, label %h{i}, label %l{i}\nl{i}:")
+    emit(f" ret i32 %n{size - 1}\n}}")
+    return size - 1 + 3 * START
+
+
+def rotation(size: int, emit: Emit) -> int:
+    """Phis that trade values on each of a loop's three turns back: half of them in pairs, and half in one long cycle."""
+    half = size // 4 * 2
+    source = [i ^ 1 if i < half else half + (i - half - 1) % (size - half) for i in range(size)]
+    emit("define i32 @work(i32 %s0) {\nentry:")
+    emit("\n".join(f" %a{i} = mul i32 %s0, {i + 2}" for i in range(size)))
+    emit(" br label %top\ntop:\n %i = phi i32 [0, %entry], [%next, %top]")
+    emit("\n".join(f" %v{i} = phi i32 [%a{i}, %entry], [%v{source[i]}, %top]" for i in range(size)))
+    emit(" %next = add i32 %i, 1\n %more = icmp ult i32 %i, 3\n br i1 %more, label %top, label %end\nend:")
+    emit("\n".join(f" %m{i} = mul i32 %s{i}, 3\n %s{i + 1} = xor i32 %m{i}, %v{i}" for i in range(size)))
+    emit(f" ret i32 %s{size}\n}}")
+    value = START
+    for i in range(size):
+        value = (value * 3 ^ START * (source[source[source[i]]] + 2)) & MASK
+    return value
+
+
 Case = namedtuple("Case", "size write")
 CASES = {
     "blocks": Case(200_000, blocks),
@@ -122,6 +189,10 @@ CASES = {
     "casts": Case(1_000_000, casts),
     "globals": Case(100_000, many_globals),
     "live": Case(10_000, live_values),
+    "crowd": Case(20_000, crowded_blocks),
+    "fields": Case(20_000, fields),
+    "nest": Case(20_000, nest),
+    "rotation": Case(20_000, rotation),
 }
 
 
