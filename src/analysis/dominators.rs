@@ -1,4 +1,4 @@
-//! The dominator tree, with constant-time queries.
+//! The dominator tree, with quick queries.
 //!
 //! One sweep in reverse postorder finds the tree of the forward edges, which is the whole graph's if that is reducible.
 //! The rare graph on which the sweep is wrong or slow gets the method of Lengauer and Tarjan.
@@ -11,6 +11,9 @@ pub struct Dominators {
     parent: Vec<u32>,
     /// Each node's place in a preorder walk of the tree, and the size of its subtree; size 0 if unreachable.
     subtree: Vec<(u32, u32)>,
+    /// An ancestor of each node and how far up it is. The distances are those of skew binary numbers, so a search
+    /// reaches any ancestor in a logarithmic number of steps.
+    leap: Vec<(u32, u32)>,
 }
 
 const NONE: u32 = u32::MAX;
@@ -37,13 +40,17 @@ impl Dominators {
                 subtree[parent[node as usize] as usize].1 += subtree[node as usize].1;
             }
         }
-        let mut next_place = vec![1; graph.node_count()];
+        let (mut next_place, mut leap) = (vec![1; graph.node_count()], vec![(order[0], 0); graph.node_count()]);
         for &node in &order[1..] {
             let place = next_place[parent[node as usize] as usize];
             next_place[parent[node as usize] as usize] += subtree[node as usize].1;
             (subtree[node as usize].0, next_place[node as usize]) = (place, place + 1);
+            let (near, distance) = leap[parent[node as usize] as usize];
+            let (far, further) = leap[near as usize];
+            leap[node as usize] =
+                if distance == further { (far, 2 * distance + 1) } else { (parent[node as usize], 1) };
         }
-        Dominators { parent, subtree }
+        Dominators { parent, subtree, leap }
     }
 
     /// The immediate dominator; `None` for the entry and for unreachable nodes.
@@ -62,7 +69,8 @@ impl Dominators {
     /// The lowest node that dominates both of two reachable nodes.
     pub fn common(&self, mut first: u32, second: u32) -> u32 {
         while !self.dominates(first, second) {
-            first = self.parent[first as usize];
+            let (far, _) = self.leap[first as usize];
+            first = if self.dominates(far, second) { self.parent[first as usize] } else { far };
         }
         first
     }
@@ -186,6 +194,11 @@ mod tests {
                     for &below in graph.order() {
                         let expected = above == below || !rest.is_reachable(below);
                         assert_eq!(tree.dominates(above, below), expected, "{above} over {below} in {edges:?}");
+                        let mut ancestors = std::iter::successors(Some(above), |&node| tree.parent(node));
+                        assert_eq!(
+                            ancestors.find(|&node| tree.dominates(node, below)),
+                            Some(tree.common(above, below))
+                        );
                     }
                 }
             }
