@@ -1,12 +1,14 @@
 //! The steps from a command line's inputs to its output.
 
+use std::path::Path;
+
 use super::builder::{Builder, MAKE_NO_CODE, Passed, Request, Stage};
 use super::line::{Input, Language, Line};
 use super::programs::Failed;
 use super::{settings, wasm};
 use crate::codegen::Dialect;
 use crate::diagnostic::{Diagnostic, Severity};
-use crate::driver::{Session, Stop, fail, is_standard_stream, reason};
+use crate::driver::{Session, Stop, fail, is_same_file, is_standard_stream, reason};
 
 pub fn build(session: &mut Session, line: &Line, mut request: Request) -> Result<(), Failed> {
     if request.dialect.is_simulator() {
@@ -79,18 +81,9 @@ impl Builder<'_> {
             let is_stream = is_standard_stream(&first.path);
             let output =
                 request.output.clone().unwrap_or_else(|| if is_stream { "-".into() } else { first.sibling(extension) });
-            let is_same = |input: &&Input| {
-                !is_stream
-                    && std::fs::canonicalize(&input.path)
-                        .is_ok_and(|path| Some(path) == std::fs::canonicalize(&output).ok())
-            };
-            outcome = outcome.and(match unit.iter().any(is_same) && (request.output.is_none() || !request.emits_ir) {
-                true => Err(Failed::wrong_flags(format!(
-                    "the output would replace the input {}; name another with -o",
-                    output.display()
-                ))),
-                false => self.compile(unit, &output),
-            });
+            let may_replace = request.output.is_some() && request.emits_ir;
+            let spared = if may_replace { Ok(()) } else { spare_inputs(unit.iter().copied(), &output) };
+            outcome = outcome.and(spared.and_then(|()| self.compile(unit, &output)));
         }
         if has_others {
             outcome =
@@ -102,6 +95,9 @@ impl Builder<'_> {
     fn link(&mut self, units: &[Vec<&Input>]) -> Result<(), Failed> {
         if self.request.emits_ir {
             return Err(Failed::wrong_flags("-emit-llvm makes nothing that can be linked; add -S or -c"));
+        }
+        if let Some(output) = &self.request.output {
+            spare_inputs(self.line.inputs(), output)?;
         }
         let scratch = crate::leftovers::folder()
             .map_err(|error| fail(format!("cannot use a temporary folder: {}", reason(&error))))?;
@@ -120,6 +116,14 @@ impl Builder<'_> {
         };
         self.forward(false, replace)
     }
+}
+
+fn spare_inputs<'a>(mut inputs: impl Iterator<Item = &'a Input>, output: &Path) -> Result<(), Failed> {
+    if inputs.any(|input| is_same_file(&input.path, output)) {
+        let message = format!("the output would replace the input {}; name another with -o", output.display());
+        return Err(Failed::wrong_flags(message));
+    }
+    Ok(())
 }
 
 fn is_in(unit: &[&Input], input: &Input) -> bool {

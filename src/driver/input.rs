@@ -21,6 +21,13 @@ pub fn is_standard_stream(path: &Path) -> bool {
     path.as_os_str() == "-"
 }
 
+/// Whether writing `output` would replace the file `input`.
+pub fn is_same_file(input: &Path, output: &Path) -> bool {
+    let real =
+        |path: &Path| std::fs::canonicalize(path).ok().filter(|real| !is_standard_stream(path) && real.is_file());
+    real(input).is_some_and(|input| Some(input) == real(output))
+}
+
 /// Reads the file at `path`.
 pub fn read_source(path: &Path) -> Result<Source, Stop> {
     let source = if is_standard_stream(path) {

@@ -16,7 +16,7 @@ use crate::diagnostic::Locate;
 use crate::workers::run_jobs;
 pub use compile::{Blame, Compiled, compile};
 pub(crate) use debug::is_debug_fault;
-pub use input::{decode_source, is_standard_stream, read_source};
+pub use input::{decode_source, is_same_file, is_standard_stream, read_source};
 pub use optimize::{optimize, optimize_to_text};
 pub(crate) use output::folder;
 pub use output::{write_module, write_output};

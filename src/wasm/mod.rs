@@ -17,6 +17,8 @@ use std::borrow::Cow;
 pub use runtime::{MAIN, runtime_source};
 pub use target::Target;
 
+use wast::parser::{Parse, ParseBuffer, Parser};
+
 use crate::diagnostic::{Diagnostic, Severity, Source, Sources, Span};
 use crate::workers::run_jobs;
 use decode::{Fault, Program};
@@ -50,8 +52,20 @@ fn encode_text(text: &[u8]) -> Result<Vec<u8>, Diagnostic> {
     let at = |offset: usize, message: String| Diagnostic::error(Span::token_at(offset as u32), message);
     let text = str::from_utf8(text)
         .map_err(|cause| at(cause.valid_up_to(), "this is neither a binary module nor text in UTF-8".into()))?;
-    let encode = || wast::parser::parse::<wast::Wat>(&wast::parser::ParseBuffer::new(text)?)?.encode();
+    let encode = || wast::parser::parse::<CoreModule>(&ParseBuffer::new(text)?)?.0.encode();
     encode().map_err(|cause| at(cause.span().offset(), cause.message()))
+}
+
+/// A text that is not a component.
+struct CoreModule<'a>(wast::Wat<'a>);
+
+impl<'a> Parse<'a> for CoreModule<'a> {
+    fn parse(parser: Parser<'a>) -> wast::parser::Result<Self> {
+        if parser.peek2::<wast::kw::component>()? {
+            return Err(parser.error("this is a component (irc does not translate the component-model proposal)"));
+        }
+        parser.parse().map(CoreModule)
+    }
 }
 
 fn translate_binary(binary: &[u8], options: &Options) -> Result<crate::program::Program, Fault> {

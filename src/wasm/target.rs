@@ -16,7 +16,8 @@ pub struct Target {
     pub(super) legacy_nans: bool,
     /// A float result passes through x87, which quiets a signalling NaN.
     pub(super) returns_in_x87: bool,
-    /// The `"target-features"` of each function. x87 arithmetic would round twice.
+    /// The `"target-features"` of each function. x87 arithmetic would round twice, and GNU as takes no odd
+    /// float register on MIPS.
     pub(super) features: Option<&'static str>,
     /// LLVM compiles `musttail`.
     pub(super) has_tail_calls: bool,
@@ -39,7 +40,7 @@ impl FromStr for Target {
             size_type,
             legacy_nans: mips,
             returns_in_x87,
-            features: returns_in_x87.then_some("+sse2"),
+            features: if mips { Some("+fpxx,+nooddspreg") } else { returns_in_x87.then_some("+sse2") },
             has_tail_calls: !mips,
         })
     }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::Parser;
-use irc::internal::driver::{Stop, fail_in, read_source, write_module, write_output};
+use irc::internal::driver::{Stop, fail, fail_in, is_same_file, read_source, write_module, write_output};
 use irc::internal::wasm::{MAIN, Options, Target, runtime_source, translate};
 
 const EXAMPLES: &str = "\
@@ -50,6 +50,12 @@ pub fn main(words: impl Iterator<Item = OsString>) -> ExitCode {
 fn work(flags: Flags) -> Result<(), Stop> {
     if flags.emit_runtime {
         return write_output(&flags.output, &[runtime_source()]);
+    }
+    if is_same_file(&flags.input, &flags.output) {
+        return Err(fail(format!(
+            "the output would replace the input {}; name another with -o",
+            flags.input.display()
+        )));
     }
     // A binary module has no byte-order mark, so its bytes arrive as they are.
     let source = read_source(&flags.input)?;

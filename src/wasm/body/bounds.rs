@@ -15,7 +15,9 @@ const BOUND_DEPTH: u32 = 4;
 
 /// For each memory and address, how many bytes from it on have been checked in which regions. Later checks reach further.
 #[derive(Default)]
-pub struct CheckedAddresses(HashMap<(u32, Value), SmallVec<[(RegionId, u64); 1]>>);
+pub struct CheckedAddresses(HashMap<(u32, Value), Checks>);
+
+type Checks = SmallVec<[(RegionId, u64); 1]>;
 
 impl Translator<'_> {
     /// Traps unless the memory holds `reach` bytes from `address` on, where `reach` is at least 1.

@@ -1,4 +1,4 @@
-/* Memories and tables: making them, growing them, and the bulk operators. */
+/* What a module computes with: the float unit, memories and tables, and the bulk operators. */
 #define PAGE_BYTES 65536u
 #define MAX_TABLE_SIZE 10000000u
 #define GROWTH_FAILED UINT32_MAX
@@ -10,6 +10,9 @@ typedef struct { const void *items; uint32_t size; } irc_wasm_segment;
 /* The memories that modules have made. */
 typedef struct mapping { const irc_wasm_memory *memory; const struct mapping *next; } mapping;
 static const mapping *mappings;
+
+/* A program that is linked with -ffast-math starts with subnormal floats flushed to zero. */
+void irc_wasm_reset_floats(void) { fesetenv(FE_DFL_ENV); }
 
 static int fits(size_t start, size_t count, size_t size) { return count <= size && start <= size - count; }
 

@@ -30,6 +30,7 @@ impl Skeleton<'_> {
                 let message = format!("{:?} {:?} is imported twice with different types", import.module, import.name);
                 return Err(Fault { message, offset });
             }
+            self.declare_supplier(import.module);
             match import.ty {
                 TypeRef::Func(_) => self.import_function(import),
                 TypeRef::Memory(_) => {
@@ -47,6 +48,14 @@ impl Skeleton<'_> {
             }
         }
         Ok(())
+    }
+
+    fn declare_supplier(&mut self, module: &str) {
+        let name = instantiate_symbol(module);
+        if module != WASI && self.module.find_named(name.as_bytes()).is_none() {
+            let ty = self.module.types.function(Type::VOID, &[], false);
+            self.suppliers.push(add_function(&mut self.module, &name, ty, Linkage::ExternWeak, Signature::default()));
+        }
     }
 
     /// Tells the linker that `module`'s `name` has the type of this module's item `index`. Returns false if the module

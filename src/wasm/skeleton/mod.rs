@@ -101,6 +101,10 @@ pub struct Skeleton<'a> {
     pub data: Vec<SegmentGlobals>,
     /// Each export of an imported place, and that import. Instantiation copies the address.
     pub forwarded: Vec<(GlobalId, GlobalId)>,
+    /// Whether instantiation has begun.
+    pub is_instantiated: GlobalId,
+    /// The function that instantiates each module that this one imports from. It is null for C.
+    pub suppliers: Vec<GlobalId>,
     pub tails: Tails,
     pub records: Records,
     pub traps: Traps,
@@ -134,12 +138,15 @@ impl<'a> Skeleton<'a> {
         module.layout_text = Some((module.symbols.intern(target.layout_text.as_bytes()), Default::default()));
         module.types.set_layout(target.layout.clone());
         define_attributes(&mut module, target);
+        let no = module.constants.zero(Type::I1);
         let mut skeleton = Skeleton {
             program,
             surveys,
             target,
             records: Records::new(&mut module, target),
             traps: Traps::new(&mut module),
+            is_instantiated: add_variable(&mut module, "is.instantiated", Linkage::Internal, no, false),
+            suppliers: Vec::new(),
             module,
             jobs: Vec::new(),
             functions: Vec::new(),

@@ -123,6 +123,7 @@ static void folders(void) {
     FAILS(NOTEMPTY, path_remove_directory(BOX, "new"));
     FAILS(ISDIR, path_unlink_file(BOX, "new"));
     FAILS(NOTDIR, path_unlink_file(BOX, "new/file0/"));
+    FAILS(ISDIR, path_open(BOX, 0, "absent/", CREATE, WRITE, 0, 0, &(__wasi_fd_t){0}));
     __wasi_fd_t folder = opened("new", __WASI_OFLAGS_DIRECTORY, READ, 0);
     while (OK(fd_readdir(folder, buffer, sizeof buffer, entry.d_next, &count)), count) {
         memcpy(&entry, buffer, sizeof entry);

@@ -51,6 +51,15 @@ static uint8_t guest_type(mode_t mode) {
     }
 }
 
+/* `host`, or a copy of it if it has taken the number of a closed stream, to which the host may still write. */
+static int past_streams(int host) {
+    if (host < 0 || host >= STREAMS) return host;
+    int copy = fcntl(host, F_DUPFD_CLOEXEC, STREAMS), cause = errno;
+    close(host);
+    errno = cause;
+    return copy;
+}
+
 /* The descriptor for `host`, with those of `rights` that suit its type. It is not open if `host` is not. */
 static descriptor describe(int host, uint64_t rights, uint64_t inherited) {
     struct stat status;
@@ -97,7 +106,7 @@ static uint32_t add_descriptor(descriptor file) {
 int irc_wasi_grant(const char *host_path, const char *guest_path) {
     open_streams();
     has_folders = 1;
-    int host = RETRY(open(host_path, O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+    int host = past_streams(RETRY(open(host_path, O_RDONLY | O_DIRECTORY | O_CLOEXEC)));
     if (host < 0) return -1;
     descriptor folder = describe(host, FOLDER_RIGHTS, FOLDER_RIGHTS | FILE_RIGHTS);
     if (!(folder.name = strdup(guest_path))) return close(host), -1;

@@ -15,7 +15,9 @@ static uint32_t transfer(uint32_t fd, uint64_t rights, uint32_t vectors, uint32_
     const uint8_t *vector = guest(vectors, IOVEC_BYTES * (uint64_t)count);
     int used = 0, writes = !!(rights & FD_WRITE);
     if (!vector || !guest(out, 4)) return WASI_EFAULT;
-    for (uint32_t room = INT32_MAX; count && room && used < MAX_VECTORS; count--, vector += IOVEC_BYTES) {
+    /* A stream that is ready has room for this much, and would wait for more. */
+    int may_wait = writes && file->is_stream && file->flags & FLAG_NONBLOCK && file->type != TYPE_REGULAR_FILE;
+    for (uint32_t room = may_wait ? PIPE_BUF : INT32_MAX; count && room && used < MAX_VECTORS; count--, vector += IOVEC_BYTES) {
         uint32_t size = (uint32_t)get(vector + 4, 4);
         uint8_t *bytes = guest((uint32_t)get(vector, 4), size);
         if (!bytes) return WASI_EFAULT;

@@ -13,13 +13,15 @@ uint32_t WASI(path_open)(uint32_t fd, uint32_t lookup, uint32_t path, uint32_t l
     if (how > ALL_OPEN || flags > ALL_FLAGS || (how & OPEN_CREATE && how & OPEN_DIRECTORY)) return WASI_EINVAL;
     if (asked & (FD_READ | FD_WRITE) & ~folder->inherited) return WASI_ENOTCAPABLE;
     if (!guest(out, 4)) return WASI_EFAULT;
+    const uint8_t *text = guest(path, length);
+    if (how & OPEN_CREATE && text && length && text[length - 1] == '/') return WASI_EISDIR;
     int is_exclusive = how & OPEN_CREATE && how & OPEN_EXCLUSIVE;
     PLACE(at);
     TRY(resolve(&at, fd, needed, path, length, is_exclusive ? INSPECT : by_lookup(lookup)));
     int mode = !(asked & FD_WRITE) ? O_RDONLY : asked & FD_READ ? O_RDWR : O_WRONLY;
     mode |= (how & OPEN_CREATE ? O_CREAT : 0) | (how & OPEN_DIRECTORY ? O_DIRECTORY : 0) | (is_exclusive ? O_EXCL : 0) |
             (how & OPEN_TRUNCATE ? O_TRUNC : 0) | host_flags(flags);
-    int host = RETRY(openat(folder_of(&at), at.name, mode | O_NOFOLLOW | O_NOCTTY | O_CLOEXEC, 0666));
+    int host = past_streams(RETRY(openat(folder_of(&at), at.name, mode | O_NOFOLLOW | O_NOCTTY | O_CLOEXEC, 0666)));
     if (host < 0) return guest_error(errno);
     uint64_t withheld = (asked & FD_READ ? 0 : FD_READ) | (asked & FD_WRITE ? 0 : WRITING_RIGHTS);
     descriptor file = describe(host, folder->inherited & ~withheld, folder->inherited);
