@@ -31,7 +31,11 @@ mod system {
     pub fn catch() {
         let Ok(mut signals) = Signals::new([0; 0]) else { return };
         let handle = signals.handle();
-        let wait = move || signals.forever().for_each(|signal| end(signal));
+        let wait = move || {
+            if let Some(signal) = signals.forever().next() {
+                end(signal)
+            }
+        };
         if std::thread::Builder::new().spawn(wait).is_ok() {
             for signal in ENDING.into_iter().filter(|&signal| !is_ignored(signal)) {
                 let note = |()| signal_hook::flag::register_usize(signal, CAUGHT.clone(), signal as usize);
