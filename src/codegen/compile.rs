@@ -60,17 +60,18 @@ pub fn compile<M: Machine, T>(
         regalloc::strip(mir);
         job.check_naked(unit, mir);
     }
-    for ((job, flow), mir) in jobs.iter().zip(flows).zip(&mut mirs).filter(|((job, _), _)| job.result.is_ok()) {
+    for ((job, flow), mir) in jobs.iter_mut().zip(flows).zip(&mut mirs).filter(|((job, _), _)| job.result.is_ok()) {
         let shrink_wrap = can_shrink_wrap(options, &job.func) && mir.slots.len() - job.func.slots.len() < 256;
+        let callee_saved = job.machine.registers(&job.func).callee_saved;
         if !job.func.naked {
-            frame::place_prologues(mir, job.machine.registers(&job.func).callee_saved, shrink_wrap);
+            frame::place_prologues(mir, callee_saved, shrink_wrap, job.func.goal);
         }
         let effort = match flow {
             Control::Plain(_) => Effort::Keep,
             Control::Analyzed(_) if options.optimize => Effort::Copy,
             Control::Analyzed(_) => Effort::Reorder,
         };
-        layout::arrange(mir, &job.func, M::TAKEN_BRANCH_COST, effort);
+        layout::arrange(mir, &job.func, &mut job.trail, (M::COSTS.toward(job.func.goal), callee_saved), effort);
         dump("mir", mir);
     }
     timer.lap("lay out blocks");
@@ -130,7 +131,8 @@ fn allocate<M: Machine, T>(
         }
         Control::Analyzed(flow) => {
             let shrink_wrap = can_shrink_wrap(unit.options, func);
-            let setting = Setting { func, flow, file, word_bytes, shrink_wrap, verify };
+            let setting =
+                Setting { func, flow, file, costs: M::COSTS.toward(func.goal), word_bytes, shrink_wrap, verify };
             regalloc::allocate(mir, setting, timer).map_err(|origin| {
                 let span = origin.expand().map_or(header, |inst| job.function[inst].span);
                 Diagnostic::error(span, "this needs more registers than the target has")

@@ -1,15 +1,15 @@
 //! Where the stack slots go, and which blocks need the frame at all.
 
-use crate::codegen::table;
 use cranelift_entity::SecondaryMap;
 
-use super::RegSet;
 use super::lir::{Block, Func, Slot};
 use super::mir::*;
+use super::{Goal, RegSet, table};
 use crate::ir::{Align, Run};
 
 /// The part of a frame that is the same on every target. From the stack pointer up it holds the outgoing
 /// arguments, the spills, and the variables from small to large. A target adds its saved registers above.
+/// Where slots are addressed from above, their order is turned round, so that the spills keep the short offsets.
 pub struct Frame {
     offsets: SecondaryMap<Slot, u32>,
     /// The size of the outgoing area, a multiple of the stack's alignment.
@@ -25,7 +25,7 @@ pub struct Frame {
 
 impl Frame {
     /// `least_outgoing` is what the ABI makes a caller reserve for any call.
-    pub fn new<O>(mir: &Mir<O>, func: &Func, call_align: Align, least_outgoing: u32) -> Frame {
+    pub fn new<O>(mir: &Mir<O>, func: &Func, call_align: Align, least_outgoing: u32, from_above: bool) -> Frame {
         let (mut written, mut clobbered, mut has_calls) = (RegSet::EMPTY, RegSet::EMPTY, false);
         for inst in mir.order.iter().flat_map(|&block| mir.insts_of(block)) {
             has_calls |=
@@ -39,7 +39,10 @@ impl Frame {
         let outgoing = call_align.round_up(outgoing.into()) as u32;
         let mut slots: Vec<Slot> =
             mir.slots.keys().filter(|&slot| slot != Slot::OUTGOING && slot != Slot::INCOMING).collect();
-        slots.sort_by_key(|&slot| (func.guard_slot == Some(slot), func.slots.is_valid(slot), mir.slots[slot].size));
+        slots.sort_by_key(|&slot| (func.slots.is_valid(slot), mir.slots[slot].size));
+        if from_above {
+            slots.reverse();
+        }
         let (mut offsets, mut size) = (table(mir.slots.len()), outgoing);
         for slot in slots {
             offsets[slot] = mir.slots[slot].align.round_up(size.into()) as u32;
@@ -61,12 +64,17 @@ fn written_by<O>(mir: &Mir<O>, inst: &Inst<O>) -> RegSet {
     defs.fold(if inst.is_call { RegSet::EMPTY } else { inst.clobbers }, |set, operand| set | operand.reg)
 }
 
+/// The registers that the code writes, other than by calling.
+pub(super) fn written<O>(mir: &Mir<O>) -> RegSet {
+    mir.order.iter().flat_map(|&block| mir.insts_of(block)).fold(RegSet::EMPTY, |all, inst| all | written_by(mir, inst))
+}
+
 /// Whether `inst` needs the frame whatever registers it is given.
 pub(super) fn always_needs_frame<O: MachineOp>(inst: &Inst<O>) -> bool {
     match inst.kind {
         Kind::Machine(op) => inst.is_call || op.needs_frame(),
         Kind::Spill(_) | Kind::Reload(_) | Kind::Asm(_) => true,
-        Kind::Move | Kind::Jump | Kind::Unreachable | Kind::Marker => false,
+        Kind::Move { .. } | Kind::Jump | Kind::Unreachable | Kind::Marker => false,
     }
 }
 
@@ -99,7 +107,7 @@ const MAX_PROLOGUES: usize = 4;
 
 /// Sets `framed` and `opens_frame`. With `shrink`, paths that return without needing the frame never set it up.
 /// `saved` holds the registers that the prologue would have to save.
-pub(super) fn place_prologues<O: MachineOp>(mir: &mut Mir<O>, saved: RegSet, shrink: bool) {
+pub(super) fn place_prologues<O: MachineOp>(mir: &mut Mir<O>, saved: RegSet, shrink: bool, goal: Goal) {
     let frame_all = |mir: &mut Mir<O>| {
         mir.blocks.values_mut().for_each(|block| block.framed = true);
         mir.blocks[Block::ENTRY].opens_frame = true;
@@ -122,7 +130,10 @@ pub(super) fn place_prologues<O: MachineOp>(mir: &mut Mir<O>, saved: RegSet, shr
     }
     openings.sort_unstable();
     let same_target = |a: &(Block, Block, usize), b: &(Block, Block, usize)| a.0 == b.0;
-    if !bare().any(returns) || openings.chunk_by(same_target).count() > MAX_PROLOGUES || !mir.labels.is_empty() {
+    if !bare().any(returns)
+        || openings.chunk_by(same_target).count() > if goal == Goal::Fast { MAX_PROLOGUES } else { 1 }
+        || !mir.labels.is_empty()
+    {
         return frame_all(mir);
     }
     mir.blocks.iter_mut().for_each(|(block, data)| data.framed = framed[block]);

@@ -3,7 +3,7 @@
 use super::abi::Abi;
 use super::lir::{Func, Value};
 use super::mir::{MachineOp, Mir, VReg};
-use super::{Isa, Lister, RegSet, RegisterFile, Selector};
+use super::{Costs, Isa, Lister, RegSet, RegisterFile, Selector};
 use crate::diagnostic::Diagnostic;
 use crate::ir::{Function, Module};
 use crate::machine::Symbols;
@@ -14,8 +14,7 @@ pub trait Machine: Isa + Sized {
     /// A real instruction, with its registers.
     type Inst;
 
-    /// What a taken conditional branch costs, where an unconditional jump costs 1.
-    const TAKEN_BRANCH_COST: f32 = 0.5;
+    const COSTS: Costs;
 
     /// Whether [`Machine::expand`] may run an instruction ahead of the branch to its block.
     const SPECULATES: bool = false;

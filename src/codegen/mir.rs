@@ -10,7 +10,7 @@ use std::hash::Hash;
 use cranelift_entity::{PrimaryMap, entity_impl};
 use smallvec::SmallVec;
 
-use super::lir::{Block, Origin, Slot, SlotData, Ty, Value};
+use super::lir::{Block, Func, Origin, Slot, SlotData, Ty, Value};
 use super::{Reg, RegSet};
 use crate::ir::Run;
 
@@ -19,6 +19,29 @@ pub trait MachineOp: Copy + Debug + Eq + Hash {
     /// Whether it must run with the frame set up: it names the stack pointer, or a slot other than
     /// [`Slot::INCOMING`]. Calls need not say so.
     fn needs_frame(&self) -> bool;
+
+    /// The instruction without what only numbers it, so that two which do the same hash alike.
+    fn anonymous(self) -> Self {
+        self
+    }
+
+    /// Whether either could stand for the other in `func`, given the same operands.
+    fn does_same(&self, other: &Self, _func: &Func) -> bool {
+        self == other
+    }
+
+    /// What it and the later instructions of its block need of the earlier ones, if the later ones need `after`.
+    fn implied_before(&self, after: Implied) -> Implied {
+        after
+    }
+}
+
+/// What an instruction takes from an earlier one without naming it. Neither passes from one block to another.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub struct Implied {
+    pub flags: bool,
+    /// A stack pointer that is away from its usual place.
+    pub stack: bool,
 }
 
 /// A virtual register.
@@ -114,8 +137,10 @@ impl Operand {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Kind<O> {
     Machine(O),
-    /// Def, use: copies a whole register within its class.
-    Move,
+    /// Def, use: copies a register within its class. If `narrow`, it holds an `I32`, and the rest may be cleared instead.
+    Move {
+        narrow: bool,
+    },
     /// Use: stores the register at the slot's size, which for an integer is always the word's.
     Spill(Slot),
     /// Def.

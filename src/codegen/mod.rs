@@ -3,6 +3,7 @@
 pub mod abi;
 pub mod asm;
 mod compile;
+mod costs;
 pub mod data;
 pub mod debug;
 mod exceptions;
@@ -28,6 +29,7 @@ mod unit;
 
 pub use abi::Abi;
 pub use compile::compile;
+pub use costs::{Costs, Goal};
 pub use flow::{Control, Flow};
 pub use frame::Frame;
 pub use isa::{Held, Isa, Native};

@@ -111,6 +111,8 @@ pub struct RegisterFile {
     pub classes: [RegSet; 2],
     /// What a function must save before it writes them.
     pub callee_saved: RegSet,
+    /// Sets of registers that make for shorter instructions, the one that matters more first.
+    pub compact: [RegSet; 2],
 }
 
 impl RegisterFile {

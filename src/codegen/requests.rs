@@ -2,6 +2,7 @@
 
 use hashbrown::HashMap;
 
+use super::Goal;
 use crate::ir::{Align, AttrKind, AttrSet, GlobalId, Module};
 pub use crate::machine::FramePointer;
 use crate::machine::Options;
@@ -29,6 +30,7 @@ pub struct Requests {
     /// The least alignment that it must give the stack pointer, whatever it was entered with.
     pub realign: Option<Align>,
     pub naked: bool,
+    pub goal: Goal,
     pub no_red_zone: bool,
     pub no_jump_tables: bool,
     /// Whether only floats and vectors that the IR mentions may use their registers.
@@ -60,6 +62,11 @@ impl Requests {
             probe_step: text("probe-stack").map(|_| 1 << step.ilog2()),
             realign: module.attr_align(attrs, AttrKind::AlignStack).or(text("stackrealign").map(|_| Align::ONE)),
             naked: has(AttrKind::Naked),
+            goal: match (has(AttrKind::MinSize), has(AttrKind::OptSize)) {
+                (true, _) => Goal::Smallest,
+                (_, true) => Goal::Small,
+                _ => Goal::Fast,
+            },
             no_red_zone: has(AttrKind::NoRedZone),
             no_jump_tables: text("no-jump-tables") == Some(b"true"),
             no_implicit_float: has(AttrKind::NoImplicitFloat),

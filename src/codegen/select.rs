@@ -33,6 +33,8 @@ pub struct Selector<'a, O> {
     /// The block and the node being selected.
     pub block: Block,
     pub node: Value,
+    /// The nodes of the block that come before it.
+    pub earlier: &'a [Value],
     /// Instructions are collected backward, and turned round at the end.
     mir: Mir<O>,
     /// How many of the operands belong to an instruction.
@@ -72,6 +74,7 @@ pub fn select<M: Machine>(machine: &M, func: &Func, flow: &Control, symbols: &Sy
         symbols,
         block: Block::ENTRY,
         node: Value::from_u32(0),
+        earlier: &[],
         mir,
         emitted_operands: 0,
         usage: count_uses(func, flow),
@@ -195,9 +198,20 @@ impl<O: MachineOp> Selector<'_, O> {
     /// Whether `value` is a plain load with one use, which may happen at the node being selected instead.
     #[inline]
     pub fn can_fold_load(&self, value: Value) -> bool {
+        self.can_fold_load_past(value, 0)
+    }
+
+    /// The same, where the last `effects` before the node being selected cannot change what it loads.
+    #[inline]
+    pub fn can_fold_load_past(&self, value: Value, effects: u32) -> bool {
         matches!(self.func[value].op, Op::Load(mem) if !mem.volatile)
             && self.use_count(value) == 1
-            && self.usage(value).epoch == self.usage(self.node).epoch
+            && self.usage(value).epoch.wrapping_sub(self.usage(self.node).epoch) <= effects
+    }
+
+    /// Says that the node being selected does the work of the earlier `effect` too.
+    pub fn absorb(&mut self, effect: Value) {
+        self.usage[effect.as_u32() as usize].needed = false;
     }
 
     /// Whether `value` loads a stack argument that never changes, so that it may be loaded again anywhere.
@@ -260,7 +274,7 @@ impl<O: MachineOp> Selector<'_, O> {
         for (index, &node) in data.nodes.iter().enumerate().rev() {
             if self.usage(node).needed {
                 let start = self.mir.insts.len();
-                (self.node, self.origin) = (node, self.func[node].origin);
+                (self.node, self.earlier, self.origin) = (node, &data.nodes[..index], self.func[node].origin);
                 if index + 1 == data.nodes.len() {
                     self.select_edges(machine);
                 }

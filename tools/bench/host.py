@@ -100,6 +100,17 @@ def code_bytes(object_file: Path) -> int:
     return sum(int(row[1]) for row in rows if row and row[0].startswith(".text"))
 
 
+def frame_bytes(target: Target, object_file: Path) -> int:
+    """The sum of the functions' stack frames. Code for MIPS has no unwind tables, so there it is read from the prologues."""
+    if target.qemu:
+        functions = run("llvm-objdump-22", "-d", object_file).stdout.decode().split(">:\n")
+        size = r"addiu\s\$sp, \$sp, -(0x\w+)"
+    else:
+        functions = run("llvm-dwarfdump-22", "--eh-frame", object_file).stdout.decode().split(" FDE ")
+        size = r"DW_CFA_def_cfa_offset: \+(\d+)"
+    return sum(max((int(found, 0) for found in re.findall(size, function)), default=0) for function in functions)
+
+
 def printed_by(target: Target, program: Path) -> bytes:
     return run(*filter(None, [target.qemu, program])).stdout
 

@@ -12,8 +12,8 @@ import packages
 import programs
 from chart import draw
 from editor import latencies
-from host import (HERE, TARGETS, CommandFailed, Target, Usage, assemble, code_bytes, instructions, link, llc_flags, printed_by, run,
-                  on_one_core, run_costs, usage, usages)
+from host import (HERE, TARGETS, CommandFailed, Target, Usage, assemble, code_bytes, frame_bytes, instructions, link, llc_flags,
+                  on_one_core, printed_by, run, run_costs, usage, usages)
 from scale import CASES, generate
 
 # `cost` has a figure for each round.
@@ -125,6 +125,20 @@ def back_end(flags: Namespace, scratch: Path) -> None:
         for tool, mean in zip(["irc", "llc"], means):
             points[f"{target.name}: run cost, {cost_unit(target)}"][tool, level] = mean.one_core, min(mean.cost)
     flags.chart.write_text(draw(points))
+
+
+def frames(flags: Namespace, scratch: Path) -> None:
+    heading("Stack frames at -O2", "Each cell is irc-llc / llc, in KiB over all functions.", ["Program", *flags.targets])
+
+    def both(name: str, target: Target) -> Iterator[float]:
+        for llc in flags.bin / "irc-llc", "llc-22":
+            run(llc, *llc_flags(target, 2), "-filetype=obj", programs.module(name, target, 2), "-o", scratch / "out.o")
+            yield frame_bytes(target, scratch / "out.o") / 1024
+
+    table = {name: [list(both(name, TARGETS[target])) for target in flags.targets] for name in flags.programs}
+    table["In all"] = [list(map(sum, zip(*column))) for column in zip(*table.values())]
+    for name, cells in table.items():
+        row(name, *(share(*cell) for cell in cells))
 
 
 def compare_optimizers(flags: Namespace, scratch: Path, name: str, target: Target) -> tuple[Figures, Figures]:

@@ -6,6 +6,7 @@
 //! machine instruction. The [`Tracer`] then replays those in the final order, and makes ranges of them.
 
 pub mod expression;
+mod join;
 mod locate;
 mod places;
 mod reaching;

@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 
 use super::MAX_SWEEPS;
 use crate::analysis::Graph;
-use crate::codegen::lir::{Block, Slot};
+use crate::codegen::lir::{Block, Slot, Ty};
 use crate::codegen::mir::{Inst, Kind, MachineOp, Mir, Role, Source, Successor, VReg};
 use crate::codegen::{Reg, RegSet, table};
 
@@ -71,7 +71,7 @@ impl Facts {
 /// Whether `inst` is no code.
 pub(super) fn is_idle<O>(mir: &Mir<O>, inst: &Inst<O>) -> bool {
     matches!(inst.kind, Kind::Marker)
-        || matches!((&inst.kind, mir.operands_of(inst)), (Kind::Move, [to, from]) if to.reg == from.reg)
+        || matches!((&inst.kind, mir.operands_of(inst)), (Kind::Move { .. }, [to, from]) if to.reg == from.reg)
 }
 
 /// The symbolic machine for one function.
@@ -119,8 +119,11 @@ impl<'a, O: MachineOp> Places<'a, O> {
                 copy(Place::Slot(slot), reg(0));
             }
             Kind::Reload(slot) => copy(reg(0), Place::Slot(slot)),
-            Kind::Move if reg(0) == reg(1) => written.regs = RegSet::EMPTY,
-            Kind::Move => copy(reg(0), reg(1)),
+            Kind::Move { .. } if reg(0) == reg(1) => written.regs = RegSet::EMPTY,
+            Kind::Move { narrow } => {
+                copy(reg(0), reg(1));
+                gained.retain(|fact| !narrow || self.mir.vregs[fact.1].ty == Ty::I32);
+            }
             Kind::Machine(ref op) if matches!(operands, [only] if only.vreg == VReg::NONE && !only.role.is_use()) => {
                 gained.extend(self.constants.get(op).into_iter().flatten().map(|&vreg| (reg(0), vreg)));
             }

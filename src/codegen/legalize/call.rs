@@ -240,6 +240,7 @@ impl<'a> Legalizer<'a> {
         out.values.push(call.callee);
         (out.record.callee_pops, out.record.may_unwind) = (call.layout.usage.callee_pops, call.may_unwind);
         (out.record.returns_twice, out.record.is_mcount) = (call.kinds.has(AttrKind::ReturnsTwice), call.is_mcount);
+        self.b.func.keeps_calls_apart |= call.kinds.has(AttrKind::NoMerge);
         (out.record.untracked, out.record.saving) = (call.kinds.has(AttrKind::NoCfCheck), call.layout.usage.saving);
         for (item, &piece) in call.layout.args.iter().zip(&call.pieces) {
             if item.marks.contains(Marks::BY_VAL) {

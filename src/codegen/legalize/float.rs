@@ -85,6 +85,11 @@ impl Legalizer<'_> {
             _ => return self.math("fmod", &[left, right], left.ty),
         };
         match self.unit(left.ty) {
+            // a + -b = a - b
+            Unit::Hardware if op == BinaryOp::FAdd && self.b.func[right.one()].op == Op::FNeg => {
+                let positive = self.b.func.arg(right.one(), 0);
+                Val::single(left.ty, self.b.binary(Op::FSub, left.one(), positive))
+            }
             Unit::Hardware => Val::single(left.ty, self.b.binary(native, left.one(), right.one())),
             Unit::X87 => self.x87(x87(x87_format(left.ty)), &[left, right], left.ty),
             Unit::Library => self.call_libgcc(&format!("{name}{}3", mode(left.ty)), &[left, right], left.ty),

@@ -26,6 +26,7 @@ impl Legalizer<'_> {
 
     /// `llvm.trap` and its kin, of which only `llvm.ubsantrap` has an argument.
     pub(super) fn trap(&mut self, inst: Inst, op: Op, args: &[Val]) {
+        self.b.func.keeps_calls_apart |= self.module.has_attr(self.site(inst).fn_attrs, AttrKind::NoMerge);
         let name = self.module.attr_string(self.site(inst).fn_attrs, "trap-func-name");
         match name.filter(|name| !name.is_empty()).map(plain_symbol) {
             Some(Ok(name)) => self.call_named(name, args),

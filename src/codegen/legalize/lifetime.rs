@@ -6,7 +6,7 @@ use super::*;
 use crate::ir::Intrinsic;
 
 /// Smaller allocas are not worth a walk over the function.
-const MIN_SHARED_BYTES: u64 = 32;
+const MIN_SHARED_BYTES: u64 = 16;
 
 /// A lifetime marker: the alloca as a set of one, and whether it starts there.
 type Marker = (u64, bool);

@@ -130,14 +130,15 @@ struct Legalizer<'a> {
 
 impl<'a> Legalizer<'a> {
     fn new(cx: Context<'a>, function: &'a Function) -> Legalizer<'a> {
-        let module = cx.module;
+        let (module, mut b) = (cx.module, Builder::new(cx.isa, 2 * function.insts.len() + 16));
+        (b.func.is_optimized, b.func.goal) = (cx.options.optimize, cx.requests.goal);
         Legalizer {
             cx,
             module,
             types: &module.types,
             function,
             signature: module.global(function.id).signature().expect("a body belongs to a function"),
-            b: Builder::new(cx.isa, 2 * function.insts.len() + 16),
+            b,
             big_endian: module.types.layout().big_endian,
             hard_float: cx.isa.has_float_registers(Ty::F32),
             hard_double: cx.isa.has_float_registers(Ty::F64),

@@ -1,6 +1,7 @@
 //! Division by a constant, as multiplication by its rounded-up reciprocal (Granlund and Montgomery's method).
 
 use super::{Builder, Op, Ty, Value};
+use crate::codegen::Goal;
 use crate::ir::IntPredicate;
 
 /// The least `shift` and its `m` = ceil(2^(width + shift) / divisor) for which `n * m >> (width + shift)` is
@@ -13,13 +14,15 @@ pub fn reciprocal(divisor: u64, width: u32, precision: u32) -> (u128, u32) {
 }
 
 impl Builder<'_> {
-    /// The quotient and remainder, unless the divisor is zero.
+    /// The quotient and remainder, unless the divisor is zero, or a division is shorter and that is what counts.
     pub(super) fn divide_by_constant(&mut self, signed: bool, dividend: Value, divisor: i64) -> Option<(Value, Value)> {
         let ty = self.ty(dividend);
         let unsigned = divisor as u64 & ty.mask();
         let signed = signed && !(divisor > 0 && self.func[dividend].known.is_non_negative(ty));
+        let magnitude = if signed { divisor.unsigned_abs() } else { unsigned };
+        let is_simple = magnitude.is_power_of_two() || self.func.as_int(dividend).is_some();
         let quotient = match signed {
-            _ if divisor == 0 => return None,
+            _ if divisor == 0 || self.func.goal == Goal::Smallest && !is_simple => return None,
             true => self.signed_quotient(dividend, divisor),
             false if unsigned.is_power_of_two() => {
                 let quotient = self.binary_int(Op::LShr, dividend, unsigned.trailing_zeros().into());

@@ -32,7 +32,7 @@ pub use crate::machine::Sym;
 
 use super::abi::Saving;
 use super::debug::Variables;
-use super::{Reg, RegSet};
+use super::{Goal, Reg, RegSet};
 use crate::analysis::Graph;
 use crate::ir::{self, Align, Run};
 
@@ -108,7 +108,7 @@ pub struct BlockData {
 }
 
 /// The registers that carry values into and out of a call, a return or a function's entry.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Call {
     pub arg_regs: SmallVec<[Reg; 8]>,
     pub result_regs: SmallVec<[Reg; 8]>,
@@ -205,10 +205,13 @@ pub struct Func {
     pub returns_twice: bool,
     /// How far apart it must touch a large frame, from the top down.
     pub probe_step: Option<u32>,
-    /// The stack protector's copy of its secret, which goes above all other slots.
-    pub guard_slot: Option<Slot>,
     /// Whether memory below the stack pointer is out of bounds.
     pub no_red_zone: bool,
+    /// Whether it is compiled above `-O0`.
+    pub is_optimized: bool,
+    pub goal: Goal,
+    /// Whether some call is `nomerge`, and so must keep an address of its own.
+    pub keeps_calls_apart: bool,
     /// `None` if it has no debug information.
     pub variables: Option<Box<Variables>>,
     args: Vec<Value>,

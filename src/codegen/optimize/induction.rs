@@ -283,7 +283,7 @@ fn add_variable(b: &mut Builder, shape: &Shape, line: Line, start: Value, step: 
 }
 
 /// Makes argument `index` of `node` be `variable + offset`.
-fn redirect(b: &mut Builder, node: Value, index: usize, variable: Value, offset: i64) {
+pub(super) fn redirect(b: &mut Builder, node: Value, index: usize, variable: Value, offset: i64) {
     let mut value = variable;
     if offset != 0 && !shift_access(&mut b.func, node, index, offset) {
         let (block, constant) = (b.func[node].block, b.int(b.word, offset));
@@ -297,16 +297,23 @@ fn redirect(b: &mut Builder, node: Value, index: usize, variable: Value, offset:
     b.func.args_mut(node)[index] = value;
 }
 
-/// Adds `distance` to the offset of `node`, if argument `index` is the address that it accesses.
-fn shift_access(func: &mut Func, node: Value, index: usize, distance: i64) -> bool {
+/// `node` with `distance` added to its offset, if argument `index` is the address that it accesses.
+fn shifted_access(func: &Func, node: Value, index: usize, distance: i64) -> Option<Op> {
     let shift =
         |mem: Mem| Some(Mem { offset: i16::try_from(distance.checked_add(mem.offset.into())?).ok()?.into(), ..mem });
-    let shifted = match (func[node].op, index) {
+    match (func[node].op, index) {
         (Op::Load(mem), 0) => shift(mem).map(Op::Load),
         (Op::Store(mem), 1) => shift(mem).map(Op::Store),
         _ => None,
-    };
-    shifted.inspect(|&op| func[node].op = op).is_some()
+    }
+}
+
+pub(super) fn can_shift_access(func: &Func, node: Value, index: usize, distance: i64) -> bool {
+    shifted_access(func, node, index, distance).is_some()
+}
+
+fn shift_access(func: &mut Func, node: Value, index: usize, distance: i64) -> bool {
+    shifted_access(func, node, index, distance).map(|op| func[node].op = op).is_some()
 }
 
 /// Keeps a parameter's old and next values from being live together, so that they can share a register. The

@@ -4,6 +4,7 @@
 
 mod branches;
 mod common;
+mod counters;
 mod dead;
 mod extensions;
 mod induction;
@@ -43,6 +44,7 @@ pub fn run(func: &mut Func, isa: &dyn Isa, enabled: bool, verify: bool, timer: &
     }
     sink::sink(&mut b.func, &flow);
     induction::delay_increments(&mut b.func, &flow);
+    counters::retire_old_values(&mut b, &flow);
     timer.lap("optimize");
     *func = b.func;
     check(func, "its passes");

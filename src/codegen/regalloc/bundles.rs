@@ -6,6 +6,7 @@
 use smallvec::SmallVec;
 
 use super::liveness::{DEAD, Liveness};
+use crate::codegen::Costs;
 use crate::codegen::mir::*;
 
 const NONE: u32 = u32::MAX;
@@ -42,6 +43,12 @@ impl Bundles {
         self.of(vreg).map_or(vreg, |id| self.all[id as usize].leader)
     }
 
+    /// Whether `vreg`, or another value of its bundle, is live just after `position`.
+    pub fn is_live_at(&self, vreg: VReg, position: u32) -> bool {
+        let ranges = self.of(vreg).map_or(&[][..], |id| &self.all[id as usize].ranges);
+        ranges.get(ranges.partition_point(|&(_, end)| end <= position)).is_some_and(|range| range.0 <= position)
+    }
+
     /// Adds a range that lies before all that `vreg` has so far.
     #[inline]
     pub fn add_earlier_range(&mut self, vreg: VReg, start: u32, end: u32) {
@@ -62,7 +69,7 @@ impl Bundles {
     }
 
     /// Joins values that a copy would otherwise connect, the most frequent copies first.
-    pub fn coalesce<O>(&mut self, mir: &Mir<O>, live: &Liveness) {
+    pub fn coalesce<O>(&mut self, mir: &Mir<O>, live: &Liveness, costs: Costs) {
         let mut copies: Vec<(f32, u32, u32)> = Vec::new();
         let mut note = |frequency: f32, from: VReg, to: VReg| {
             if let (Some(first), Some(second)) = (self.of(from), self.of(to)) {
@@ -76,7 +83,7 @@ impl Bundles {
             for edge in &data.successors {
                 let params = &mir.values[mir.blocks[edge.block].params.range()];
                 // A copy on one of several edges also costs a jump.
-                let frequency = edge.frequency * if data.successors.len() > 1 { 2.0 } else { 1.0 };
+                let frequency = costs.price(edge.frequency) * if data.successors.len() > 1 { 2.0 } else { 1.0 };
                 mir.values[edge.args.range()].iter().zip(params).for_each(|(&arg, &param)| note(frequency, arg, param));
             }
             for inst in &mir.insts[data.insts.range()] {
@@ -85,7 +92,7 @@ impl Bundles {
                 {
                     let source = inst.operands.start as usize + usize::from(source);
                     if live.operand_next[source] == DEAD {
-                        note(data.frequency * 0.9, mir.operands[source].vreg, vreg);
+                        note(costs.price(data.frequency) * 0.9, mir.operands[source].vreg, vreg);
                     }
                 }
             }

@@ -134,7 +134,7 @@ fn execute<O: MachineOp>(mir: &Mir<O>, inst: &Inst<O>, facts: &mut Facts) {
     match inst.kind {
         Kind::Spill(slot) => facts.overwrite(Place::Slot(slot.as_u32()), &facts.values_in(reg(0))),
         Kind::Reload(slot) => facts.overwrite(reg(0), &facts.values_in(Place::Slot(slot.as_u32()))),
-        Kind::Move if is_inserted => facts.overwrite(reg(0), &facts.values_in(reg(1))),
+        Kind::Move { .. } if is_inserted => facts.overwrite(reg(0), &facts.values_in(reg(1))),
         Kind::Machine(op) if is_inserted && operands.len() == 1 && !operands[0].role.is_use() => {
             let is_this = |data: &VRegData| matches!(data.source, Source::Constant(index) if mir.constants[index as usize].0 == op);
             let constants: Vec<VReg> =

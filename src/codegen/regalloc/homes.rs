@@ -1,6 +1,7 @@
 //! The plan: a home register for each piece of a bundle that deserves one, and for the constants that loops use.
 
 use super::Setting;
+use super::borders::align_homes;
 use super::bundles::Bundles;
 use super::liveness::{Liveness, Peak};
 use super::occupancy::Occupancy;
@@ -56,8 +57,12 @@ pub fn plan<O: MachineOp>(mir: &Mir<O>, setting: Setting, live: &Liveness, bundl
     });
     let open = setting.file.caller_saved();
     let homes = Homes { pieces, taken: Occupancy::new(mir.insts.len()), open, constants: Vec::new() };
-    let mut planner = Planner { mir, setting, live, bundles, homes, peaks, room, opening_cost: 1.9 * prologues };
+    let mut planner =
+        Planner { mir, setting, live, bundles, homes, peaks, room, opening_cost: setting.costs.of_saving(prologues) };
     planner.house_pieces();
+    if align_homes(&mut planner.homes.pieces, setting, live) {
+        planner.retake();
+    }
     planner.house_constants();
     planner.homes
 }
@@ -74,7 +79,7 @@ impl<O> Planner<'_, O> {
     /// What a register is worth to `piece`. One that only passes through a loop saves a reload after it.
     fn worth(&self, piece: &Piece) -> f32 {
         let is_loop = piece.region != 0 && piece.region != self.homes.pieces.bare;
-        piece.weight + if is_loop { self.setting.flow.entries(piece.region) } else { 0.01 }
+        piece.weight + if is_loop { self.setting.costs.price(self.setting.flow.entries(piece.region)) } else { 0.01 }
     }
 
     /// Whether some value in `region` must go without the kind of register that `piece` would take.
@@ -132,6 +137,15 @@ impl<O> Planner<'_, O> {
         }
     }
 
+    /// Brings `taken` up to date with the homes.
+    fn retake(&mut self) {
+        let Homes { pieces, taken, .. } = &mut self.homes;
+        *taken = Occupancy::new(self.mir.insts.len());
+        for (piece, reg) in pieces.all.iter().filter_map(|piece| Some((piece, piece.home?))) {
+            pieces.ranges[piece.ranges.range()].iter().for_each(|&(start, end)| taken.add(start, end, reg.into()));
+        }
+    }
+
     fn occupy(&mut self, class: usize, (start, end): (u32, u32), reg: Reg) {
         self.homes.open |= reg;
         self.homes.taken.add(start, end, reg.into());
@@ -147,7 +161,7 @@ impl<O> Planner<'_, O> {
             let mut at = start as usize;
             while let Some(offset) = self.room[class].get(at..end as usize).and_then(|room| memchr::memchr(0, room)) {
                 let block = &self.mir.blocks[self.homes.pieces.block_at[at + offset]];
-                total += block.frequency;
+                total += self.setting.costs.price(block.frequency);
                 at = block.insts.range().end;
             }
         }
@@ -216,7 +230,7 @@ impl<O> Planner<'_, O> {
             .prefer(self.homes.open)
             .prefer(RegSet::ALL - self.live.fixed.across(ranges));
         // The low registers carry arguments and results, so long-lived values take the high ones.
-        let best = calm.prefer(everywhere);
+        let best = calm.prefer(everywhere).prefer(file.compact[0]).prefer(file.compact[1]);
         if best.intersects(file.callee_saved) { best.first() } else { best.last() }
     }
 

@@ -25,8 +25,12 @@ struct Demands {
 impl<O: MachineOp> Walker<'_, O> {
     /// Allocates the instructions of `block`, which has been entered.
     pub fn walk(&mut self, block: Block) -> Result<(), Origin> {
+        let fork = self.fork(block);
         for position in self.mir.blocks[block].insts.range().skip(1) {
             (self.position, self.origin) = (position as u32, self.mir.insts[position].origin);
+            if fork == Some(position) {
+                self.go_home(block);
+            }
             if !self.simple_instruction(position) {
                 let inst = self.mir.insts[position];
                 self.instruction(block, &inst).ok_or(inst.origin)?;
@@ -35,6 +39,29 @@ impl<O: MachineOp> Walker<'_, O> {
         self.out_runs[block] = Run::since(self.out_runs[block].start as usize, &self.out);
         self.leave(block);
         Ok(())
+    }
+
+    /// If `block` branches, the last position before which a copy parts no comparison from that branch.
+    fn fork(&self, block: Block) -> Option<usize> {
+        let [.., before, last] = self.mir.insts_of(block) else { return None };
+        let end = self.mir.blocks[block].insts.range().end;
+        let is_fork = self.mir.blocks[block].successors.len() > 1 && last.kind != Kind::Jump;
+        is_fork.then_some(if before.is_call || before.kind == Kind::Marker { end - 1 } else { end - 2 })
+    }
+
+    /// Moves home the values that several ways out of `block` need, so that each of those need not.
+    fn go_home(&mut self, block: Block) {
+        for reg in (self.occupied - self.setting.file.callee_saved).iter() {
+            let vreg = self.holder[reg.index()];
+            let Some(home) = self.home(vreg).filter(|&home| home != reg && !self.occupied.contains(home)) else {
+                continue;
+            };
+            let is_live = |edge: &&Successor| self.bundles.is_live_at(vreg, self.mir.blocks[edge.block].insts.start);
+            let wanted = self.mir.blocks[block].successors.iter().take(4).filter(is_live).count();
+            if wanted > 1 {
+                self.relocate(reg, home);
+            }
+        }
     }
 
     /// Allocates the commonest instruction in one look at its operands: its few uses are in registers that suit them,
@@ -218,7 +245,7 @@ impl<O: MachineOp> Walker<'_, O> {
         let reg = self.pick(vreg, lasting, until, None)?;
         // Making room may have moved the value itself.
         let source = self.reg_of(vreg).or(current).map_or(source, Location::Reg);
-        self.copy_to_reg(source, reg);
+        self.copy_to_reg(source, reg, self.mir.vregs[vreg].ty);
         match self.reg_of(vreg) {
             // A value that is at home stays there, and the instruction reads a copy.
             Some(old) if self.home(vreg) == Some(old) && next != DEAD => self.release(reg),
@@ -247,6 +274,7 @@ impl<O: MachineOp> Walker<'_, O> {
                     self.copy_to_reg(
                         if before == Some(reg) { Location::Nowhere } else { self.location(vreg, Some(reg)) },
                         reg,
+                        self.mir.vregs[vreg].ty,
                     );
                     self.release(reg);
                     reg

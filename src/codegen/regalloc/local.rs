@@ -455,7 +455,7 @@ impl<O: MachineOp> Walk<'_, O> {
                 mir.insts.extend_from_within(std::mem::replace(&mut copied, position)..position);
                 let (def, read) = (|reg| Operand::physical(Role::Def, reg), |reg| Operand::physical(Role::Use, reg));
                 let (kind, first, second) = match fix {
-                    Fix::Move { to, from } => (Kind::Move, def(to), Some(read(from))),
+                    Fix::Move { to, from } => (Kind::Move { narrow: false }, def(to), Some(read(from))),
                     Fix::Spill(reg, vreg) => (Kind::Spill(slots[vreg.as_u32() as usize]), read(reg), None),
                     Fix::Reload(reg, vreg) => (Kind::Reload(slots[vreg.as_u32() as usize]), def(reg), None),
                     Fix::Constant(reg, index) => (Kind::Machine(mir.constants[index as usize].0), def(reg), None),

@@ -8,6 +8,7 @@
 //! A *position* is an instruction's index. A live range `a..b` holds its value after each instruction from `a` to
 //! `b - 1`, so a value that dies at an instruction does not overlap one that the instruction defines.
 
+mod borders;
 mod boundary;
 mod bundles;
 mod check;
@@ -20,12 +21,13 @@ mod moves;
 mod occupancy;
 mod pieces;
 mod rewrite;
+mod slots;
 mod stores;
 mod walker;
 
 use super::lir::{Func, Origin};
 use super::mir::{MachineOp, Mir};
-use super::{Flow, RegisterFile};
+use super::{Costs, Flow, RegisterFile};
 use crate::analysis::Graph;
 use crate::diagnostic::Timer;
 
@@ -38,6 +40,7 @@ pub struct Setting<'a> {
     pub func: &'a Func,
     pub flow: &'a Flow,
     pub file: RegisterFile,
+    pub costs: Costs,
     /// The size of an integer's spill slot.
     pub word_bytes: u32,
     /// Whether to keep callee-saved registers and spills off the paths that need no frame.
@@ -51,7 +54,7 @@ pub struct Setting<'a> {
 pub fn allocate<O: MachineOp>(mir: &mut Mir<O>, setting: Setting, timer: &mut Timer) -> Result<(), Origin> {
     let (live, mut bundles) = liveness::analyze(mir, setting.flow);
     if !setting.func.returns_twice {
-        bundles.coalesce(mir, &live);
+        bundles.coalesce(mir, &live, setting.costs);
     }
     let homes = homes::plan(mir, setting, &live, &bundles);
     timer.lap("plan registers");

@@ -62,12 +62,14 @@ struct Pending {
 }
 
 impl<O: MachineOp> Walker<'_, O> {
-    /// Emits one copy, and changes no record of what registers hold.
+    /// Emits one copy of a `ty`, and changes no record of what registers hold.
     #[inline]
-    pub fn copy_to_reg(&mut self, from: Location, to: Reg) {
+    pub fn copy_to_reg(&mut self, from: Location, to: Reg, ty: Ty) {
         let def = (Role::Def, to, VReg::NONE);
         match from {
-            Location::Reg(reg) if reg != to => self.push(Kind::Move, &[def, (Role::Use, reg, VReg::NONE)]),
+            Location::Reg(reg) if reg != to => {
+                self.push(Kind::Move { narrow: ty == Ty::I32 }, &[def, (Role::Use, reg, VReg::NONE)])
+            }
             Location::Slot(slot) => self.push(Kind::Reload(slot), &[def]),
             Location::Constant(index) => self.push(Kind::Machine(self.mir.constants[index as usize].0), &[def]),
             Location::Reg(_) | Location::Nowhere => {}
@@ -158,10 +160,10 @@ impl<O: MachineOp> Walker<'_, O> {
         let store =
             |walker: &mut Self, slot: Slot, reg: Reg| walker.push(Kind::Spill(slot), &[(Role::Use, reg, VReg::NONE)]);
         match (to, from, spare) {
-            (Location::Reg(reg), ..) => self.copy_to_reg(from, reg),
+            (Location::Reg(reg), ..) => self.copy_to_reg(from, reg, ty),
             (Location::Slot(slot), Location::Reg(reg), _) => store(self, slot, reg),
             (Location::Slot(slot), _, Some(spare)) => {
-                self.copy_to_reg(from, spare);
+                self.copy_to_reg(from, spare, ty);
                 store(self, slot, spare);
                 return spare.into();
             }
@@ -172,7 +174,7 @@ impl<O: MachineOp> Walker<'_, O> {
                 let keep = self.spare_slot(widest, 1);
                 store(self, keep, borrowed);
                 self.transfer(Transfer { to, from, ty }, Some(borrowed));
-                self.copy_to_reg(Location::Slot(keep), borrowed);
+                self.copy_to_reg(Location::Slot(keep), borrowed, widest);
             }
             (Location::Constant(_) | Location::Nowhere, ..) => unreachable!("a copy writes a register or a slot"),
         }

@@ -93,7 +93,7 @@ impl Pieces {
             for inst in mir.insts_of(block) {
                 self.block_at.push(block);
                 self.calls_before.push(calls);
-                calls += if inst.is_call { mir.blocks[block].frequency.into() } else { 0.0 };
+                calls += if inst.is_call { setting.costs.price(mir.blocks[block].frequency).into() } else { 0.0 };
             }
         }
         self.calls_before.push(calls);
@@ -153,23 +153,18 @@ impl Pieces {
     fn weigh<O>(&mut self, mir: &Mir<O>, setting: Setting, bundles: &Bundles) {
         for &block in &mir.order {
             let (data, region) = (&mir.blocks[block], self.regions[block]);
+            let price = setting.costs.price(data.frequency);
             let in_loop = region != 0 && region != self.bare;
             for operand in mir.insts_of(block).iter().flat_map(|inst| mir.operands_of(inst)) {
                 if let Some(bundle) = bundles.of(operand.vreg) {
-                    self.add_weight(
-                        bundle,
-                        region,
-                        data.frequency * if operand.role == Role::UseOrSlot { 0.6 } else { 1.0 },
-                    );
+                    self.add_weight(bundle, region, price * if operand.role == Role::UseOrSlot { 0.6 } else { 1.0 });
                     let whole = &mut self.wholes[bundle as usize];
                     if operand.fixed().is_none() {
                         whole.unsuited |= RegSet::ALL - operand.allowed;
                     }
-                    whole.writes += if operand.role.is_use() { 0.0 } else { data.frequency };
-                    if let Some(reg) =
-                        operand.fixed().filter(|_| whole.wanted.is_none_or(|(_, best)| best < data.frequency))
-                    {
-                        whole.wanted = Some((reg, data.frequency));
+                    whole.writes += if operand.role.is_use() { 0.0 } else { price };
+                    if let Some(reg) = operand.fixed().filter(|_| whole.wanted.is_none_or(|(_, best)| best < price)) {
+                        whole.wanted = Some((reg, price));
                     }
                 } else if in_loop
                     && operand.vreg != VReg::NONE
@@ -185,9 +180,10 @@ impl Pieces {
                 for (&arg, &param) in mir.values[edge.args.range()].iter().zip(params) {
                     let (from, to) = (bundles.of(arg), bundles.of(param));
                     if let Some(to) = to.filter(|_| from != to) {
-                        self.add_weight(to, self.regions[edge.block], edge.frequency);
-                        self.wholes[to as usize].writes += edge.frequency;
-                        from.into_iter().for_each(|from| self.add_weight(from, region, edge.frequency));
+                        self.add_weight(to, self.regions[edge.block], setting.costs.price(edge.frequency));
+                        self.wholes[to as usize].writes += setting.costs.price(edge.frequency);
+                        from.into_iter()
+                            .for_each(|from| self.add_weight(from, region, setting.costs.price(edge.frequency)));
                     }
                 }
             }
@@ -197,7 +193,11 @@ impl Pieces {
             let piece = self.all[index];
             if piece.weight > 0.0 && piece.region != 0 && piece.region != self.bare {
                 let flow = setting.flow;
-                self.add_weight(piece.bundle, flow.loops.get(piece.region).parent, flow.entries(piece.region));
+                self.add_weight(
+                    piece.bundle,
+                    flow.loops.get(piece.region).parent,
+                    setting.costs.price(flow.entries(piece.region)),
+                );
             }
         }
     }

@@ -1,19 +1,15 @@
-//! Assembles the allocated code: places the stores and the edges' copies, and gives out slots.
-
-use std::cmp::Reverse;
-use std::collections::BinaryHeap;
+//! Assembles the allocated code: places the stores and the edges' copies.
 
 use super::boundary::EdgeId;
 use super::stores::BirthStore;
 use super::walker::Walker;
-use crate::codegen::lir::{Slot, SlotData};
 use crate::codegen::mir::*;
 use crate::ir::Run;
 
 impl<O: MachineOp> Walker<'_, O> {
     /// Replaces the function's code.
     pub fn rewrite(mut self, connections: &[(EdgeId, Run)]) {
-        let birth_stores = self.choose_stores();
+        let (birth_stores, edge_writes) = (self.choose_stores(), self.edge_writes());
         let mut code = std::mem::take(&mut self.mir.insts);
         code.clear();
         code.reserve(self.out.len() + birth_stores.len() + connections.len());
@@ -40,7 +36,7 @@ impl<O: MachineOp> Walker<'_, O> {
             }
         }
         self.mir.insts = code;
-        self.assign_slots();
+        self.assign_slots(&edge_writes);
     }
 
     fn copy_out(&mut self, run: Run, stores: &mut &[BirthStore], code: &mut Vec<Inst<O>>) {
@@ -76,56 +72,6 @@ impl<O: MachineOp> Walker<'_, O> {
             ..MirBlock::default()
         });
     }
-
-    /// Turns the names of spill slots into real slots. Values share one if their lives are wholly apart, except
-    /// parameters, whose slots are written on edges, before their lives start.
-    fn assign_slots(&mut self) {
-        let mut names: Vec<Slot> = Vec::new();
-        for_each_slot(self.mir, |slot| names.push(*slot));
-        names.sort_unstable_by_key(|name| name.as_u32());
-        names.dedup();
-        let mut is_private = vec![self.setting.func.returns_twice; self.mir.vregs.len()];
-        for param in self.mir.blocks.values().flat_map(|block| &self.mir.values[block.params.range()]) {
-            is_private[self.slot_of(*param).as_u32() as usize] = true;
-        }
-        let span = |name: Slot| {
-            let vreg = VReg::from_u32(name.as_u32());
-            match self.bundles.of(vreg).map(|id| &self.bundles.all[id as usize].ranges) {
-                _ if is_private[name.as_u32() as usize] || !self.mir.is_defined(vreg) => (0, u32::MAX, vreg),
-                Some(ranges) => (ranges[0].0, ranges[ranges.len() - 1].1, vreg),
-                None => (self.live.life(vreg).start, self.live.life(vreg).end, vreg),
-            }
-        };
-        let mut spans: Vec<(u32, u32, VReg)> = names.into_iter().map(span).collect();
-        spans.sort_unstable();
-        let mut real = vec![Slot::OUTGOING; self.mir.vregs.len()];
-        // For each size, the slots in use and where their users end.
-        let mut in_use: [BinaryHeap<Reverse<(u32, u32)>>; 4] = Default::default();
-        for (start, end, vreg) in spans {
-            let ty = self.mir.vregs[vreg].ty;
-            let size = if ty.is_int() { self.setting.word_bytes } else { ty.bytes() };
-            let heap = &mut in_use[size.trailing_zeros() as usize - 2];
-            let reused = heap.peek().is_some_and(|first| first.0.0 < start).then(|| heap.pop()).flatten();
-            let new = || self.mir.slots.push(SlotData::of_spill(size));
-            let slot = reused.map_or_else(new, |Reverse((_, slot))| Slot::from_u32(slot));
-            heap.push(Reverse((end, slot.as_u32())));
-            real[vreg.as_u32() as usize] = slot;
-        }
-        for_each_slot(self.mir, |slot| *slot = real[slot.as_u32() as usize]);
-    }
-}
-
-fn for_each_slot<O>(mir: &mut Mir<O>, mut visit: impl FnMut(&mut Slot)) {
-    for inst in &mut mir.insts {
-        if let Kind::Spill(slot) | Kind::Reload(slot) = &mut inst.kind {
-            visit(slot);
-        }
-    }
-    for operand in &mut mir.operands {
-        if let Role::InSlot(slot) = &mut operand.role {
-            visit(slot);
-        }
-    }
 }
 
 /// Removes what only serves to follow values: markers, copies of a register to itself, and block parameters.
@@ -133,7 +79,7 @@ pub fn strip<O: MachineOp>(mir: &mut Mir<O>) {
     for block in mir.blocks.values_mut() {
         let is_idle = |inst: &Inst<O>| match inst.kind {
             Kind::Marker => true,
-            Kind::Move => matches!(&mir.operands[inst.operands.range()], [to, from] if to.reg == from.reg),
+            Kind::Move { .. } => matches!(&mir.operands[inst.operands.range()], [to, from] if to.reg == from.reg),
             _ => false,
         };
         // Most are at the start, so the rest closes up toward the end.

@@ -15,7 +15,11 @@ impl<O: MachineOp> Walker<'_, O> {
     fn birth_cost(&self, vreg: VReg) -> f32 {
         let pieces = &self.homes.pieces;
         let block = pieces.block_at[self.live.life(vreg).start as usize];
-        if pieces.regions[block] == pieces.bare { f32::INFINITY } else { self.mir.blocks[block].frequency }
+        if pieces.regions[block] == pieces.bare {
+            f32::INFINITY
+        } else {
+            self.setting.costs.price(self.mir.blocks[block].frequency)
+        }
     }
 
     /// For each bundle, what storing it as a whole saves over storing its members one by one.
@@ -27,7 +31,9 @@ impl<O: MachineOp> Walker<'_, O> {
                 savings[bundle as usize] += track.store_cost.min(birth) - if track.is_param { 0.0 } else { birth };
             }
         }
-        self.optional_stores.iter().for_each(|&(bundle, _, frequency)| savings[bundle as usize] -= frequency);
+        self.optional_stores
+            .iter()
+            .for_each(|&(bundle, _, frequency)| savings[bundle as usize] -= self.setting.costs.price(frequency));
         savings
     }
 

@@ -215,7 +215,7 @@ impl<'a, O: MachineOp> Walker<'a, O> {
         if !self.clean.contains(reg) {
             let vreg = self.holder[reg.index()];
             self.clean |= reg;
-            self.track(vreg).store_cost += self.frequency;
+            self.track(vreg).store_cost += self.setting.costs.price(self.frequency);
             self.push(Kind::Spill(self.slot_of(vreg)), &[(Role::Use, reg, vreg)]);
         }
     }
@@ -227,7 +227,7 @@ impl<'a, O: MachineOp> Walker<'a, O> {
 
     /// Moves the value in `from` to the free register `to`.
     pub fn relocate(&mut self, from: Reg, to: Reg) {
-        self.copy_to_reg(Location::Reg(from), to);
+        self.copy_to_reg(Location::Reg(from), to, self.mir.vregs[self.holder[from.index()]].ty);
         self.bind(self.holder[from.index()], to, self.clean.contains(from));
     }
 

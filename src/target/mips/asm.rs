@@ -95,6 +95,7 @@ impl Syntax for O32 {
     fn available(&self, reserves_frame_pointer: bool) -> RegisterFile {
         let floats = if self.fpu == Fpu::None { RegSet::EMPTY } else { FLOATS };
         RegisterFile {
+            compact: [RegSet::ALL; 2],
             classes: [INTEGERS - self.reserved(reserves_frame_pointer, false), floats],
             callee_saved: CALLEE_SAVED,
         }

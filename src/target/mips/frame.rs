@@ -33,7 +33,7 @@ fn size_of(reg: Reg) -> u32 {
 
 impl MipsFrame {
     pub fn new(mips: &Mips, mir: &Mir<Op>, func: &Func) -> MipsFrame {
-        let slots = Frame::new(mir, func, mips.stack_align(), HOME_AREA);
+        let slots = Frame::new(mir, func, mips.stack_align(), HOME_AREA, false);
         let mut saved = slots.written & (CALLEE_SAVED | RA);
         saved |= if slots.has_calls { RA.into() } else { RegSet::EMPTY };
         saved |= if func.frame_pointer { RegSet::of(&[FP, RA]) } else { RegSet::EMPTY };

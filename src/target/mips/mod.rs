@@ -42,7 +42,7 @@ use registers::*;
 
 use crate::codegen::lir::{self, Func, Sym, Ty, Value};
 use crate::codegen::mir::{Mir, VReg};
-use crate::codegen::{Abi, Dialect, Isa, Lister, Machine, RegSet, RegisterFile, Selector};
+use crate::codegen::{Abi, Costs, Dialect, Isa, Lister, Machine, RegSet, RegisterFile, Selector};
 use crate::diagnostic::Diagnostic;
 use crate::ir::{Align, AttrKind, Function, GlobalId, Module, RmwOp, keywords};
 use crate::machine::{Binding, Symbols};
@@ -188,7 +188,7 @@ impl Machine for Mips {
     const SPECULATES: bool = true;
 
     /// A delay slot is often filled from either side, so a taken branch costs little.
-    const TAKEN_BRANCH_COST: f32 = 0.15;
+    const COSTS: Costs = Costs { taken_branch: 0.15, save: 1.9, restore_size: 1.0, bulk: 0.05 };
 
     fn abi(&self) -> &dyn Abi {
         &self.abi
@@ -196,7 +196,11 @@ impl Machine for Mips {
 
     fn registers(&self, func: &Func) -> RegisterFile {
         let integers = if func.reserves_frame_pointer { INTEGERS - FP } else { INTEGERS };
-        RegisterFile { classes: [integers - func.named, FLOATS], callee_saved: CALLEE_SAVED - func.named }
+        RegisterFile {
+            classes: [integers - func.named, FLOATS],
+            callee_saved: CALLEE_SAVED - func.named,
+            compact: [RegSet::ALL; 2],
+        }
     }
 
     fn caller_saved(&self) -> RegSet {

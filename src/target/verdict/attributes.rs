@@ -35,7 +35,9 @@ pub const FUNCTIONS: &[Row] = &[
     honoured("returns_twice", "No two values of a caller share a slot"),
     honoured("nounwind uwtable", "A function has unwind tables unless it has the first and lacks the second"),
     honoured("prefalign", "The code is aligned to that, in place of the target's choice"),
-    honoured("cold minsize optsize", "A cold call moves its block away, and a small function is not padded"),
+    honoured("cold", "A call of it moves its block away"),
+    honoured("minsize optsize", "The code is not padded, and shares more of its tails. Under `minsize`, division by a constant is a division"),
+    honoured("nomerge", "Each such call or trap keeps an address of its own"),
     honoured(r#"denormal_fpenv "denormal-fp-math" "denormal-fp-math-f32""#, "Folds and proofs assume no more than they say. The back end computes no float ahead of time"),
     honoured("strictfp", "Its float operations are the constrained intrinsics. No pass merges, moves or drops a call that has it"),
     harmless(
@@ -43,7 +45,7 @@ pub const FUNCTIONS: &[Row] = &[
         "Promises that an optimiser may use",
     ),
     harmless(
-        r#"alwaysinline flatten hot inlinehint jumptable noduplicate noinline noipa nomerge nooutline noprofile optdebug optforfuzzing optnone skipprofile "tune-cpu" "prefer-vector-width" "min-legal-vector-width" "function-inline-cost" "inline-max-stacksize" "use-sample-profile" "profile-sample-accurate" "sample-profile-suffix-elision-policy" "no-inline-line-tables" "no-realign-stack" "vector-function-abi-variant""#,
+        r#"alwaysinline flatten hot inlinehint jumptable noduplicate noinline noipa nooutline noprofile optdebug optforfuzzing optnone skipprofile "tune-cpu" "prefer-vector-width" "min-legal-vector-width" "function-inline-cost" "inline-max-stacksize" "use-sample-profile" "profile-sample-accurate" "sample-profile-suffix-elision-policy" "no-inline-line-tables" "no-realign-stack" "vector-function-abi-variant""#,
         "Advice on speed, size or profiles, which changes no result",
     ),
     harmless(

@@ -127,7 +127,7 @@ impl Syntax for SystemV {
 
     fn available(&self, reserves_frame_pointer: bool) -> RegisterFile {
         let integers = self.integers() - self.reserved(reserves_frame_pointer, false);
-        RegisterFile { classes: [integers, self.vectors()], callee_saved: RegSet::EMPTY }
+        RegisterFile { classes: [integers, self.vectors()], callee_saved: RegSet::EMPTY, compact: COMPACT }
     }
 
     fn reserved(&self, reserves_frame_pointer: bool, _: bool) -> RegSet {

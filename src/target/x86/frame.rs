@@ -1,7 +1,7 @@
 //! The stack frame: where everything in it is.
 //!
 //! From the top: the return address, the frame pointer if there is one, the saved registers, then the slots.
-//! Nothing is pushed after the prologue, so without a frame pointer slots are addressed from the stack pointer.
+//! Only arguments are pushed after the prologue, so without a frame pointer slots are addressed from the stack pointer.
 //! Where a tail call has more stack arguments than the function, the return address first moves down to make room.
 //! Realigning moves only the stack pointer, and with it the outgoing arguments.
 
@@ -51,7 +51,7 @@ fn lost_in_calls(mir: &Mir<Instruction>, func: &Func) -> RegSet {
 
 impl Layout {
     pub fn new(x86: &X86, mir: &Mir<Instruction>, func: &Func) -> Layout {
-        let slots = Frame::new(mir, func, x86.call_align, 0);
+        let slots = Frame::new(mir, func, x86.call_align, 0, func.frame_pointer && func.is_optimized);
         let (word, frame_pointer) = (i64::from(x86.word.bytes()), func.frame_pointer);
         let written =
             slots.written | if func.saving.keeps.is_empty() { slots.clobbered } else { lost_in_calls(mir, func) };

@@ -6,8 +6,8 @@
 use super::real::Segment;
 pub use super::real::{Relocation, Vex};
 pub use super::table::{Cond, Opcode, Size};
-use crate::codegen::lir::{CallId, Slot, Sym, Ty, Value, X87Format};
-use crate::codegen::mir::MachineOp;
+use crate::codegen::lir::{CallId, Func, Slot, Sym, Ty, Value, X87Format};
+use crate::codegen::mir::{Implied, MachineOp};
 use crate::ir::GlobalId;
 
 impl Opcode {
@@ -149,6 +149,8 @@ pub enum Instruction {
     ThreadAddress(GlobalId),
     /// Def, size; the def is tied to the size.
     Alloca,
+    /// Raises the stack pointer by as many bytes as the pushes before the next call take.
+    Release(i32),
     /// Def.
     StackPointer,
     /// Use.
@@ -190,9 +192,38 @@ impl Instruction {
             _ => false,
         }
     }
+
+    /// Whether it pushes an argument.
+    pub fn is_push(&self) -> bool {
+        matches!(self, Instruction::Plain(Plain { opcode: Opcode::Push, .. }))
+    }
+
+    fn call_id(&mut self) -> Option<&mut CallId> {
+        match self {
+            Instruction::Call(_, id) | Instruction::TailCall(_, id) | Instruction::Return(id) => Some(id),
+            _ => None,
+        }
+    }
 }
 
 impl MachineOp for Instruction {
+    fn anonymous(mut self) -> Self {
+        self.call_id().into_iter().for_each(|id| *id = CallId::from_u32(0));
+        self
+    }
+
+    fn does_same(&self, other: &Self, func: &Func) -> bool {
+        let record = |mut inst: Self| inst.call_id().map(|id| &func.calls[*id]);
+        self.anonymous() == other.anonymous() && record(*self) == record(*other)
+    }
+
+    fn implied_before(&self, after: Implied) -> Implied {
+        Implied {
+            flags: self.reads_flags() || after.flags && self.keeps_flags(),
+            stack: self.is_push() || after.stack && !matches!(self, Instruction::Release(_)),
+        }
+    }
+
     fn needs_frame(&self) -> bool {
         use Instruction::*;
         match self {

@@ -37,7 +37,7 @@ use self::registers::*;
 use self::select::Select;
 use crate::codegen::lir::{Func, Op, Ty, Value, VectorOp};
 use crate::codegen::mir::{Mir, VReg};
-use crate::codegen::{Abi, Isa, Lister, Machine, Native, RegSet, RegisterFile, Selector};
+use crate::codegen::{Abi, Costs, Isa, Lister, Machine, Native, RegSet, RegisterFile, Selector};
 use crate::ir::{Align, RmwOp};
 use crate::output::elf::{Encode, Encoder};
 use crate::output::gnu::{Print, Writer};
@@ -101,6 +101,8 @@ impl Machine for X86 {
     type Op = Instruction;
     type Inst = Real;
 
+    const COSTS: Costs = Costs { taken_branch: 0.5, save: 1.0, restore_size: 0.35, bulk: 0.25 };
+
     fn abi(&self) -> &dyn Abi {
         &self.abi
     }
@@ -111,6 +113,7 @@ impl Machine for X86 {
         RegisterFile {
             classes: [integers, vectors],
             callee_saved: (self.callee_saved() - func.saving.spoils) & integers,
+            compact: COMPACT,
         }
     }
 

@@ -27,6 +27,10 @@ pub const fn xmm(number: u8) -> Reg {
 pub const ABCD: RegSet = RegSet::span(AX, BX);
 pub const XMM: RegSet = RegSet::span(xmm(0), xmm(15));
 
+/// The registers that need no REX prefix, and those that as a base need no more bytes than the rest.
+pub const COMPACT: [RegSet; 2] =
+    [RegSet::span(AX, DI).union(RegSet::span(xmm(0), xmm(7))), RegSet(!RegSet::of(&[R12, R13]).0)];
+
 /// The integer registers' names at 8, 16, 32 and 64 bits.
 pub const NAMES: [[&str; 4]; 16] = [
     ["al", "ax", "eax", "rax"],

@@ -8,9 +8,9 @@
 ; The second argument is in the frame pointer's register, and no register is saved.
 ; RUN: irc-llc -march=x86-64 -frame-pointer=all %s -o - | irc-filecheck %s --check-prefix=CODE
 ; CODE-LABEL: step:
-; CODE-NOT:   push
+; CODE-NOT:   {{push.*%(rb|r1)}}
 ; CODE:       (%rbp)
-; CODE-NOT:   push
+; CODE-NOT:   {{push.*%(rb|r1)}}
 ; CODE-LABEL: main:
 ; CODE:       pushq %rbp
 ; CODE:       pushq %r15

@@ -13,10 +13,26 @@ impl Legalizer<'_> {
                 self.average(ty, wide).or_else(|| self.high_product(ty, wide)).or_else(|| self.clamped(ty, wide))
             }
             (ir::Op::Binary(BinaryOp::Add), &[left, right], 4) => self.sum_of_products(ty, left, right),
-            (ir::Op::Binary(BinaryOp::Mul), &[left, right], 4) => self.product_of_words(ty, [left, right]),
-            (ir::Op::Binary(BinaryOp::Mul), &[left, right], 8) => self.product_of_dwords(ty, [left, right]),
+            (ir::Op::Binary(BinaryOp::Mul), &[left, right], 4) => {
+                self.product_of_words(ty, [left, right]).or_else(|| self.product_by_shift(left, right))
+            }
+            (ir::Op::Binary(BinaryOp::Mul), &[left, right], 8) => {
+                self.product_of_dwords(ty, [left, right]).or_else(|| self.product_by_shift(left, right))
+            }
             _ => None,
         }
+    }
+
+    /// x * (2^n ± 1) = (x << n) ± x
+    fn product_by_shift(&mut self, value: ir::Value, factor: ir::Value) -> Option<Val> {
+        let factor = u64::try_from(self.splat_of(factor)?).ok()?;
+        let forms = [(factor.wrapping_sub(1), V::Add), (factor + 1, V::Sub)];
+        let (power, op) = forms.into_iter().find(|(power, _)| power.is_power_of_two())?;
+        let value = self.get(value);
+        self.each_register([value], |this, [value]| {
+            let shifted = this.shifted(V::Shl, this.b.ty(value), value, power.ilog2());
+            Some(this.pairwise(op, shifted, value))
+        })
     }
 
     fn sides_of(&self, value: ir::Value, op: BinaryOp) -> Option<[ir::Value; 2]> {

@@ -87,7 +87,9 @@ impl Expander<'_> {
         self.origin = inst.origin;
         match inst.kind {
             Kind::Machine(op) => self.machine(op, inst, regs, block, next),
-            Kind::Move => _ = self.push(if FLOATS.contains(regs[0]) { MovD } else { Move }, &regs[..2], Imm::None),
+            Kind::Move { .. } => {
+                _ = self.push(if FLOATS.contains(regs[0]) { MovD } else { Move }, &regs[..2], Imm::None)
+            }
             Kind::Spill(slot) | Kind::Reload(slot) => {
                 let opcodes = match self.mir.slots[slot].size {
                     _ if !FLOATS.contains(regs[0]) => [Lw, Sw],

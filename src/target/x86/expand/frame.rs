@@ -110,9 +110,29 @@ impl Expander<'_, '_> {
         }
         self.layout.saved.iter().for_each(|reg| self.push(reg));
         self.describe_saves(true);
-        self.grow_safely(self.layout.allocated);
+        match self.has_one_word() {
+            true => self.push(AX),
+            false => self.grow_safely(self.layout.allocated),
+        }
         self.realign();
         self.move_stored(true);
+    }
+
+    /// Whether the stack pointer moves by as much as a push or a pop does, which are shorter than an addition.
+    fn has_one_word(&self) -> bool {
+        self.func.is_optimized && self.layout.allocated == self.layout.word
+    }
+
+    pub(super) fn release(&mut self, bytes: i64) {
+        self.grow(-bytes);
+        self.released = bytes;
+    }
+
+    /// `push` computes its address before it moves the stack pointer.
+    pub(super) fn push_argument(&mut self, push: &Plain, operands: &[Operand]) {
+        self.plain(push, operands);
+        self.stack_moved(self.layout.word);
+        self.released -= self.layout.word;
     }
 
     fn realign(&mut self) {
@@ -173,8 +193,8 @@ impl Expander<'_, '_> {
         self.load_address(Address::based(SP, self.layout.slots.outgoing.into()), reg);
     }
 
-    /// Takes the frame down, if the current block has one.
-    pub(super) fn epilogue(&mut self) {
+    /// Takes the frame down, if the current block has one. It may overwrite `spare`.
+    pub(super) fn epilogue(&mut self, spare: Option<Reg>) {
         if !self.mir.blocks[self.block].framed {
             return;
         }
@@ -182,6 +202,9 @@ impl Expander<'_, '_> {
         self.move_stored(false);
         if stack_moves {
             self.load_address(Address::based(BP, self.layout.frame_address(true).1 - pushed), SP);
+        } else if let Some(spare) = spare.filter(|_| self.has_one_word()) {
+            self.out.push(Real::new(Opcode::Pop, self.word).reg(spare));
+            self.stack_moved(-word);
         } else {
             self.grow(-allocated);
         }

@@ -38,6 +38,8 @@ struct Expander<'a, 'l> {
     layout: Layout,
     unwind: Unwind,
     flags: Flags,
+    /// The bytes of arguments that are yet to be pushed, by which the stack pointer is above its place.
+    released: i64,
     block: Block,
     /// The block after it in the text.
     next: Option<Block>,
@@ -59,6 +61,7 @@ pub fn expand(x86: &X86, mir: &Mir<Instruction>, func: &Func, out: &mut Lister<R
         layout: Layout::new(x86, mir, func),
         unwind: Unwind::default(),
         flags: Flags::default(),
+        released: 0,
         block: Block::ENTRY,
         next: None,
         numbers: Vec::new(),
@@ -154,7 +157,8 @@ impl Expander<'_, '_> {
             Kind::Machine(Instruction::Plain(plain)) if plain.opcode == Opcode::Mov => self.mov(plain, operands),
             Kind::Machine(Instruction::TestZero(size)) => self.test_zero(*size, &operands[0], described),
             Kind::Machine(op) => self.machine(op, inst, operands, hint),
-            Kind::Move => self.copy(operands[0].reg, operands[1].reg),
+            Kind::Move { narrow: true } => self.registers(Opcode::Mov, Size::Long, operands[1].reg, operands[0].reg),
+            Kind::Move { .. } => self.copy(operands[0].reg, operands[1].reg),
             &Kind::Spill(slot) => self.slot_move(slot, operands[0].reg, true),
             &Kind::Reload(slot) => self.slot_move(slot, operands[0].reg, false),
             &Kind::Asm(index) => self.inline_asm(index, inst, operands),
@@ -174,6 +178,8 @@ impl Expander<'_, '_> {
             self.clear_upper_halves(operands);
         }
         match *op {
+            Instruction::Release(bytes) => self.release(bytes.into()),
+            Instruction::Plain(ref plain) if op.is_push() => self.push_argument(plain, operands),
             Instruction::Plain(ref plain) => self.improved(plain, operands, hint),
             Instruction::Int(value) => self.int(first(), value, hint),
             Instruction::Zeros => self.clear(first()),
@@ -200,19 +206,26 @@ impl Expander<'_, '_> {
             Instruction::FrameAddress => self.copy(first(), BP),
             Instruction::SetJump => self.set_jump(),
             Instruction::LongJump => self.long_jump(),
-            Instruction::Branch(cond) => self.branch(cond, self.successor(0), self.successor(1)),
+            // If neither successor is next, the more frequent one should not need the second jump.
+            Instruction::Branch(cond) => match self.mir.blocks[self.block].successors[..] {
+                [first, second] if second.frequency > first.frequency => {
+                    self.branch(cond.inverse(), second.block, first.block)
+                }
+                _ => self.branch(cond, self.successor(0), self.successor(1)),
+            },
             Instruction::TableJump(target) if self.x86.tracks_branches => {
                 self.transfer(Opcode::UntrackedJmp, target, operands)
             }
             Instruction::Jump(target) | Instruction::TableJump(target) => self.transfer(Opcode::Jmp, target, operands),
             Instruction::Call(target, id) => self.call(target, &self.func.calls[id], inst, operands),
             Instruction::TailCall(target, id) => {
-                self.epilogue();
+                self.epilogue(None);
                 self.raise_return_address(self.layout.growth + i64::from(self.func.calls[id].shift));
                 self.transfer(Opcode::Jmp, target, operands);
             }
             Instruction::Return(id) => {
-                self.epilogue();
+                let is_spare = !self.x86.kept_by(self.func).contains(CX) && !self.func.named.contains(CX);
+                self.epilogue((is_spare && operands.iter().all(|result| result.reg != CX)).then_some(CX));
                 self.ret(self.func.calls[id].callee_pops + self.func.argument_growth);
             }
         }
@@ -295,7 +308,7 @@ impl Expander<'_, '_> {
     #[inline]
     fn slot(&self, slot: Slot) -> Address {
         let (base, offset) = self.layout.locate(slot, self.mir.blocks[self.block].framed);
-        Address::based(base, offset)
+        Address::based(base, if base == SP { offset - self.released } else { offset })
     }
 
     /// An anchor that has a name.

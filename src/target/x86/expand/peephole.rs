@@ -111,6 +111,26 @@ impl Expander<'_, '_> {
         use Opcode::*;
         match (plain.opcode, plain.args) {
             (Lea, _) if !hint.keep_flags && self.lea_in_place(plain, operands) => return,
+            // Only the zero flag is read after a test of bits.
+            (Test, [Arg::Immediate, Arg::Operand(index, Size::Long), ..])
+                if u8::try_from(plain.immediate).is_ok()
+                    && register_of(&operands[usize::from(index)]).is_none_or(|reg| ABCD.contains(reg)) =>
+            {
+                let args = [Arg::Immediate, Arg::Operand(index, Size::Byte), Arg::None, Arg::None];
+                return self.plain(
+                    &Plain { size: Size::Byte, immediate: (plain.immediate as i8).into(), args, ..*plain },
+                    operands,
+                );
+            }
+            (Add, [Arg::Immediate, place @ Arg::Memory(_), ..])
+                if matches!(plain.immediate, 1 | -1) && !hint.keep_flags =>
+            {
+                let opcode = if plain.immediate == 1 { Inc } else { Dec };
+                return self.plain(
+                    &Plain { opcode, immediate: 0, args: [place, Arg::None, Arg::None, Arg::None], ..*plain },
+                    operands,
+                );
+            }
             (Add | Sub | And | Or | Xor | Adc | Sbb, [_, Arg::Operand(0, size), ..])
             | (Shl | Shr | Sar, [Arg::Immediate, Arg::Operand(0, size), ..])
             | (Neg, [Arg::Operand(0, size), ..])
@@ -193,7 +213,10 @@ impl Expander<'_, '_> {
         let (cond, source) = match register_of(if_true) == Some(result) {
             true => (cond.inverse(), if_false),
             false => {
-                self.copy(result, if_false.reg);
+                match size {
+                    Size::Long if result != if_false.reg => self.registers(Opcode::Mov, size, if_false.reg, result),
+                    _ => self.copy(result, if_false.reg),
+                }
                 (cond, if_true)
             }
         };

@@ -10,6 +10,8 @@ use crate::target::x86::real::Segment;
 const MAX_DEPTH: u32 = 3;
 /// With sixteen registers, a sum with this few users is taken apart even in other blocks.
 const MAX_FAR_USES: u8 = 2;
+/// A stack argument with more uses than this deserves a register.
+const MAX_RELOADED_USES: u8 = 5;
 /// Leaves room in a displacement for a slot's or a symbol's own place.
 const MAX_ANCHORED_OFFSET: u32 = 1 << 29;
 
@@ -282,6 +284,11 @@ impl Select<'_, '_> {
         self.computed(if ty.is_vector() { Opcode::Mova } else { Opcode::Movs }, ty, address)
     }
 
+    /// Whether `value` is a stack argument that is best loaded again wherever it is needed.
+    pub(super) fn is_reloaded(&self, value: Value) -> bool {
+        self.cx.is_fixed_argument(value) && (self.cx.use_count(value) <= MAX_RELOADED_USES || !self.func.is_optimized)
+    }
+
     /// The access of a load that may happen at the node being selected instead.
     pub(super) fn foldable_load(&self, value: Value) -> Option<Mem> {
         let Op::Load(mem) = self.func[value].op else { return None };
@@ -295,6 +302,11 @@ impl Select<'_, '_> {
         let ty = self.ty(value);
         match self.func[value].op {
             Op::Float(bits) => bits != 0,
+            // Reading it takes fewer bytes than `movabs` alone does, and no register.
+            Op::Int(constant) => {
+                let is_wide = i32::try_from(constant).is_err() && u32::try_from(constant).is_err();
+                is_wide && size == Size::Quad && self.func.is_optimized && !self.x86.is_large
+            }
             Op::Load(_) => self.foldable_load(value).is_some_and(|mem| match ty.is_int() {
                 true => mem.bytes >= size.bytes(),
                 false => u32::from(mem.bytes) == ty.bytes(),

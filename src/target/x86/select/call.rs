@@ -35,6 +35,7 @@ impl Select<'_, '_> {
             (None, Op::Address(sym, 0)) if self.is_dynamic(sym) => through(self.got_entry(sym)),
             (None, _) => self.indirect(callee),
         };
+        self.push_arguments();
         self.cx.emit_call(self.x86, Instruction::Call(target, id), id, &operands);
     }
 

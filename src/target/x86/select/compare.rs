@@ -23,9 +23,30 @@ impl Select<'_, '_> {
         if self.ty(node).is_float() && self.select_float(node, condition, if_true, if_false) {
             return;
         }
-        let (if_true, if_false) = (self.register(if_true), self.register(if_false));
+        let (mut if_true, mut if_false) = (self.register(if_true), self.register(if_false));
+        let mut condition = condition;
+        // a && b ? x : y is a ? (b ? x : y) : y, and a || b ? x : y is a ? x : (b ? x : y).
+        if self.ty(node).is_int() && self.joins_comparisons(condition) {
+            let ((first, second), inner) = (self.pair(condition), self.cx.temp(self.ty(node)));
+            let cond = self.comparison(second);
+            self.move_if(inner, self.size(node), cond, if_true, if_false);
+            *(if self.func[condition].op.is(Op::And) { &mut if_true } else { &mut if_false }) = inner;
+            condition = first;
+        }
         let cond = self.flags(condition);
         self.move_if(node.into(), self.size(node), cond, if_true, if_false);
+    }
+
+    /// Whether `condition` is the `and` or the `or` of two comparisons, and nothing else needs any of the three.
+    fn joins_comparisons(&self, condition: Value) -> bool {
+        let is_private = |value: Value| self.cx.can_fold(value) && self.func[value].block == self.cx.block;
+        matches!(self.func[condition].op, Op::And | Op::Or)
+            && is_private(condition)
+            && self
+                .func
+                .args(condition)
+                .iter()
+                .all(|&part| matches!(self.func[part].op, Op::Cmp(_)) && is_private(part))
     }
 
     pub(super) fn move_if(&mut self, result: VReg, size: Size, cond: Cond, if_true: VReg, if_false: VReg) {
@@ -92,6 +113,14 @@ impl Select<'_, '_> {
                 let (value, size) = extended.map_or((left, self.size(left)), |(value, size, _)| (value, size));
                 self.test_zero(value, size);
                 return if predicate == IntPredicate::Slt { Cond::S } else { Cond::Ns };
+            }
+            // x < 1 is x <= 0, which needs no immediate.
+            (IntPredicate::Slt | IntPredicate::Sge, Some(1))
+                if self.foldable_load(left).is_none() && self.as_extension(left).is_none() =>
+            {
+                let (size, value) = (self.size(left), self.register(left));
+                self.plain(Opcode::Test, size, &[Operand::read(value)], &[Input::Leading(0, size); 2]);
+                return if predicate == IntPredicate::Slt { IntPredicate::Sle } else { IntPredicate::Sgt }.into();
             }
             _ => {}
         }

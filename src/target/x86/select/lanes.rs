@@ -57,7 +57,7 @@ impl Select<'_, '_> {
 
     /// Unlike an alias, this can join values of two sizes, whose spill slots differ.
     fn copy(&mut self, node: Value, source: VReg) {
-        self.cx.emit_kind(Kind::Move, &[Operand::new(Role::DefNear(1), node), Operand::read(source)]);
+        self.cx.emit_kind(Kind::Move { narrow: false }, &[Operand::new(Role::DefNear(1), node), Operand::read(source)]);
     }
 
     fn broadcast(&mut self, scalar: Value, ty: Ty) -> VReg {

@@ -18,7 +18,7 @@ impl Select<'_, '_> {
     pub(super) fn load(&mut self, node: Value, mem: Mem) {
         let (ty, address) = (self.ty(node), self.address(self.func.arg(node, 0), mem.offset));
         let source = Input::Memory(address);
-        if u32::from(mem.bytes) == ty.bytes() && !ty.is_vector() && self.cx.is_fixed_argument(node) {
+        if u32::from(mem.bytes) == ty.bytes() && !ty.is_vector() && self.is_reloaded(node) {
             let argument = self.computed(Opcode::moving(Size::of(ty)), ty, address);
             self.cx.alias(node, argument);
         } else if ty.is_int() && u32::from(mem.bytes) == ty.bytes() {

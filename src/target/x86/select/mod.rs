@@ -11,6 +11,7 @@ mod integer;
 mod lanes;
 mod memory;
 mod native;
+mod push;
 mod state;
 mod variant;
 mod vector;

@@ -1,10 +1,17 @@
-//! Puts allocated blocks in the order of the text, so that the frequent edges need no jump.
+//! Puts allocated blocks in the order of the text, so that the frequent edges need no jump. Code is shared or copied
+//! where [`Costs`] say that it pays.
 
-use crate::codegen::table;
+mod tails;
+
+use std::cell::OnceCell;
+use std::ops::RangeInclusive;
+
 use cranelift_entity::SecondaryMap;
 
+use super::debug::Trail;
 use super::lir::{Block, Func, Op};
 use super::mir::*;
+use super::{Costs, Goal, RegSet, frame, table};
 use crate::ir::Run;
 
 /// Blocks that run less often than this per call go last.
@@ -13,10 +20,21 @@ const COLD: f32 = 0.01;
 const MAX_DISPATCH_COPY: u32 = 16;
 /// The most instructions copied to save one jump.
 const MAX_TAIL_COPY: u32 = 4;
+/// How often tails are merged again, after blocks have vanished.
+const MERGE_ROUNDS: u32 = 3;
+/// How much more an edge counts if it keeps two blocks in their order, which keeps the branches around them short.
+const NEIGHBOUR_BONUS: f32 = 1.7;
+/// The most instructions in a loop that is worth padding.
+const MAX_ALIGNED_LOOP: usize = 48;
 
 struct Layout<'a, O> {
     mir: &'a mut Mir<O>,
     func: &'a Func,
+    trail: &'a mut Trail,
+    costs: Costs,
+    callee_saved: RegSet,
+    /// How many of those an epilogue restores, once that has been asked.
+    restored: OnceCell<u32>,
     /// The blocks that end in a table or indirect jump, and so fall into no successor.
     multiway: SecondaryMap<Block, bool>,
     /// Where each block's code was in the allocator's order.
@@ -29,29 +47,35 @@ pub enum Effort {
     /// The frequencies are not known, so the blocks keep their order.
     Keep,
     Reorder,
-    /// Also copy short blocks, where that saves jumps.
+    /// Also merge the tails of blocks, and copy short blocks where that saves jumps.
     Copy,
 }
 
-/// Sets `order`, `labels`, `is_target` and `is_loop_top`. `taken_cost` is what a taken conditional branch costs
-/// beside a jump.
-pub fn arrange<O: MachineOp>(mir: &mut Mir<O>, func: &Func, taken_cost: f32, effort: Effort) {
+/// Sets `order`, `labels`, `is_target` and `is_loop_top`.
+pub fn arrange<O: MachineOp>(
+    mir: &mut Mir<O>,
+    func: &Func,
+    trail: &mut Trail,
+    (costs, callee_saved): (Costs, RegSet),
+    effort: Effort,
+) {
     let mut multiway = table(mir.blocks.len());
     for &block in &mir.order {
         let original = func.blocks.is_valid(block).then(|| func[func.terminator(block)].op);
         multiway[block] = matches!(original, Some(Op::Table(_) | Op::IndirectJump));
     }
     let rank = if effort == Effort::Keep { SecondaryMap::new() } else { ranks(mir) };
-    let mut layout = Layout { mir, func, multiway, rank };
+    let mut layout = Layout { mir, func, trail, costs, callee_saved, restored: OnceCell::new(), multiway, rank };
     layout.place_labels();
     if layout.mir.order.len() > 1 {
         layout.skip_empty_blocks();
+        layout.drop_unreachable();
         if effort == Effort::Copy {
+            layout.share_code();
             layout.copy_dispatches();
         }
-        layout.drop_unreachable();
         if effort != Effort::Keep {
-            layout.chain(taken_cost);
+            layout.chain();
         }
         if effort == Effort::Copy {
             layout.copy_tails();
@@ -131,6 +155,36 @@ impl<O: MachineOp> Layout<'_, O> {
         self.mir.labels.iter_mut().for_each(|(_, block)| *block = end_of(&onward, *block));
     }
 
+    fn share_code(&mut self) {
+        if self.func.returns_twice || self.func.keeps_calls_apart {
+            return;
+        }
+        for _ in 0..MERGE_ROUNDS {
+            if !self.merge_tails() {
+                break;
+            }
+            self.skip_empty_blocks();
+            self.drop_unreachable();
+        }
+    }
+
+    /// The size of the last `len` instructions of `block`, in plain ones.
+    fn size_of_tail(&self, block: Block, len: usize) -> f32 {
+        let (data, insts) = (&self.mir.blocks[block], self.mir.insts_of(block));
+        if insts[insts.len() - 1].kind == Kind::Unreachable {
+            return len as f32 - 1.0;
+        } else if !data.successors.is_empty() || !data.framed {
+            return len as f32;
+        }
+        let restored = *self.restored.get_or_init(|| (frame::written(self.mir) & self.callee_saved).len());
+        len as f32 + (restored + 2) as f32 * self.costs.restore_size
+    }
+
+    /// Whether `block` is where the handlers of a threaded interpreter go on from.
+    fn is_dispatch(&self, block: Block) -> bool {
+        self.multiway[block] && !self.func.labels.is_empty() && self.func.goal == Goal::Fast
+    }
+
     fn can_copy(&self, block: Block, limit: u32) -> bool {
         let is_plain = |inst: &Inst<O>| !inst.is_call && !matches!(inst.kind, Kind::Asm(_));
         let data = &self.mir.blocks[block];
@@ -153,16 +207,20 @@ impl<O: MachineOp> Layout<'_, O> {
 
     /// Gives each handler of a threaded interpreter its own dispatch.
     fn copy_dispatches(&mut self) {
-        for index in (0..self.mir.order.len()).rev().filter(|_| !self.func.labels.is_empty()) {
+        if self.func.labels.is_empty() {
+            return;
+        }
+        for index in (0..self.mir.order.len()).rev() {
             let block = self.mir.order[index];
             let Some(target) = self.jump_target(block) else { continue };
-            if self.multiway[target]
+            if self.is_dispatch(target)
                 && self.mir.blocks[target].successors.len() <= 1024
                 && self.can_copy(target, MAX_DISPATCH_COPY)
             {
                 self.append_copy(block, target);
             }
         }
+        self.drop_unreachable();
     }
 
     /// Replaces a jump to a short block with that block, where the copy then needs fewer jumps.
@@ -174,14 +232,18 @@ impl<O: MachineOp> Layout<'_, O> {
             };
             let data = &self.mir.blocks[target];
             let saves = match &data.successors[..] {
-                [] => !data.framed || self.mir.blocks[block].frequency > 0.1,
+                [] => true,
                 [only] => only.block != target,
                 [first, second] => {
                     self.mir.blocks[block].frequency > 0.5 || next == Some(first.block) || next == Some(second.block)
                 }
                 _ => false,
             };
-            if saves && self.mir.blocks[block].frequency > COLD && self.can_copy(target, MAX_TAIL_COPY) {
+            let growth = || self.size_of_tail(target, data.insts.len as usize) - 1.0;
+            if saves
+                && self.can_copy(target, MAX_TAIL_COPY)
+                && self.mir.blocks[block].frequency > COLD.max(2.0 * self.costs.bulk * growth())
+            {
                 self.append_copy(block, target);
             }
         }
@@ -201,8 +263,19 @@ impl<O: MachineOp> Layout<'_, O> {
         self.mir.order.retain(|&block| reached[block]);
     }
 
+    /// The block after each by rank, leaving out the cold ones.
+    fn neighbours(&self) -> SecondaryMap<Block, Option<Block>> {
+        let mut by_rank = self.mir.order.clone();
+        by_rank.retain(|&block| self.mir.blocks[block].frequency >= COLD);
+        by_rank.sort_by_key(|&block| self.rank[block]);
+        let mut neighbour = table(self.mir.blocks.len());
+        by_rank.windows(2).for_each(|pair| neighbour[pair[0]] = Some(pair[1]));
+        neighbour
+    }
+
     /// Links blocks into chains along the edges whose fall-through saves the most, as Pettis and Hansen do.
-    fn chain(&mut self, taken_cost: f32) {
+    fn chain(&mut self) {
+        let (taken_cost, neighbour) = (self.costs.taken_branch, self.neighbours());
         let mut edges: Vec<(f32, Block, Block)> = Vec::with_capacity(2 * self.mir.order.len());
         for &from in self.mir.order.iter().filter(|&&from| !self.multiway[from]) {
             let is_jump = self.mir.insts_of(from).last().is_some_and(|inst| inst.kind == Kind::Jump);
@@ -218,7 +291,8 @@ impl<O: MachineOp> Layout<'_, O> {
                     (false, false) => taken_cost,
                     (false, true) => 0.01 * taken_cost,
                 };
-                edges.push((edge.frequency * saving, from, edge.block));
+                let bonus = if neighbour[from] == Some(edge.block) { NEIGHBOUR_BONUS } else { 1.0 };
+                edges.push((edge.frequency * saving * bonus, from, edge.block));
             }
         }
         edges.sort_by(|a, b| b.0.total_cmp(&a.0));
@@ -244,6 +318,14 @@ impl<O: MachineOp> Layout<'_, O> {
         self.mir.order.extend(heads.into_iter().flat_map(|(.., head)| members(head)));
     }
 
+    /// Whether a turn through these places of the order is so short that the alignment of its start matters.
+    fn is_tight(&self, places: RangeInclusive<usize>) -> bool {
+        let mut insts = self.mir.order[places].iter().flat_map(|&block| self.mir.insts_of(block));
+        self.func.goal == Goal::Fast
+            && insts.by_ref().take(MAX_ALIGNED_LOOP).all(|inst| !inst.is_call)
+            && insts.next().is_none()
+    }
+
     fn mark_targets(&mut self) {
         let mut place = table::<Block, u32>(self.mir.blocks.len());
         self.mir.order.iter().zip(0..).for_each(|(&block, index)| place[block] = index);
@@ -258,8 +340,9 @@ impl<O: MachineOp> Layout<'_, O> {
                     && !self.is_landing_pad(edge.block);
                 let target = &mut self.mir.blocks[edge.block];
                 target.is_target |= !falls;
-                target.is_loop_top |=
-                    place[edge.block] <= place[from] && edge.frequency > 2.0 && edge.frequency > 0.6 * target.frequency;
+                if place[edge.block] <= place[from] && edge.frequency > 2.0 && edge.frequency > 0.6 * target.frequency {
+                    self.mir.blocks[edge.block].is_loop_top |= self.is_tight(place[edge.block] as usize..=index);
+                }
             }
         }
         self.mir.labels.sort_unstable_by_key(|&(label, block)| (block, label));
