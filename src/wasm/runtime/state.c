@@ -11,8 +11,16 @@ typedef struct { const void *items; uint32_t size; } irc_wasm_segment;
 typedef struct mapping { const irc_wasm_memory *memory; const struct mapping *next; } mapping;
 static const mapping *mappings;
 
-/* A program that is linked with -ffast-math starts with subnormal floats flushed to zero. */
-void irc_wasm_reset_floats(void) { fesetenv(FE_DFL_ENV); }
+/* A program that is linked with -ffast-math starts with subnormal floats flushed to zero. `fesetenv` would make every
+ * module need libm. */
+void irc_wasm_reset_floats(void) {
+#if defined __i386__ || defined __x86_64__
+    static const uint32_t exceptions_masked = 0x1f80;
+    __asm__ volatile("fninit\n\tldmxcsr %0" : : "m"(exceptions_masked));
+#elif defined __mips_hard_float
+    __asm__ volatile("ctc1 $0, $31");
+#endif
+}
 
 static int fits(size_t start, size_t count, size_t size) { return count <= size && start <= size - count; }
 

@@ -11,7 +11,8 @@ declare dso_local i32 @inspect(i32)
 ; CHECK-NOT: sub{{.*}}%rsp
 ; CHECK: movl %edi, -{{[0-9]+}}(%rsp)
 ; I686-LABEL: red_zone:
-; I686: subl ${{[0-9]+}}, %esp
+; I686: pushl %eax
+; I686: movl %eax, (%esp)
 define i32 @red_zone(i32 %a, i32 %b) {
   %slot = alloca i32
   store volatile i32 %a, ptr %slot
