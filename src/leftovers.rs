@@ -42,6 +42,19 @@ pub fn before_first(prepare: fn()) {
     list().before_first = Some(prepare);
 }
 
+/// The list, once whatever calls [`clear`] has been prepared.
+fn watched_list() -> MutexGuard<'static, List> {
+    let mut list = list();
+    list.before_first.take().inspect(|prepare| prepare());
+    list
+}
+
+/// Makes [`clear`], and so a signal, wait for `work`, which must make and drop no leftover.
+pub(crate) fn undisturbed<R>(work: impl FnOnce() -> R) -> R {
+    let _held = watched_list();
+    work()
+}
+
 /// Clears everything away, the newest first. The process must then end: a thread that goes on to make or drop a
 /// leftover waits for ever, and so neither leaves another nor reports that this one has gone.
 pub fn clear() {
@@ -100,8 +113,7 @@ impl Drop for Entry {
 impl<T> Listed<T> {
     /// Makes the thing and lists it, with no moment between at which [`clear`] could miss it.
     pub fn new(make: impl FnOnce() -> io::Result<T>, describe: impl FnOnce(&T) -> Leftover) -> io::Result<Listed<T>> {
-        let mut list = list();
-        list.before_first.take().inspect(|prepare| prepare());
+        let mut list = watched_list();
         let (thing, number) = (make()?, list.made);
         list.entries.insert(number, describe(&thing));
         list.made += 1;

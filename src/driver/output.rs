@@ -68,7 +68,7 @@ fn write_file(path: &Path, content: Content) -> io::Result<()> {
         Ok(old) if descriptors.is_none() && replace(&old, &path, content)? => Ok(()),
         Ok(old) => {
             let mut text = Vec::new();
-            content(&mut text).and_then(|()| overwrite(&old, &path, &text))
+            content(&mut text).and_then(|()| leftovers::undisturbed(|| overwrite(&old, &path, &text)))
         }
         Err(error) if error.kind() == ErrorKind::NotFound => create(&path, content),
         Err(error) => Err(error),
