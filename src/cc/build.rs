@@ -81,7 +81,8 @@ impl Builder<'_> {
             let is_stream = is_standard_stream(&first.path);
             let output =
                 request.output.clone().unwrap_or_else(|| if is_stream { "-".into() } else { first.sibling(extension) });
-            let may_replace = request.output.is_some() && request.emits_ir;
+            let is_ir = unit.iter().all(|input| matches!(input.language, Language::Ir | Language::Bitcode));
+            let may_replace = is_ir && request.emits_ir && request.output.is_some();
             let spared = if may_replace { Ok(()) } else { spare_inputs(unit.iter().copied(), &output) };
             outcome = outcome.and(spared.and_then(|()| self.compile(unit, &output)));
         }

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use super::line::{Input, Line};
 use super::programs::{Failed, Program};
-use crate::ir::{Attribute, Module};
+use crate::ir::{AttrKind, Attribute, Module};
 
 /// The flags that only LLVM's passes can honour.
 const NEED_PASSES: &str = "-fsanitize=* -fsanitize-coverage=* --coverage -coverage -fprofile-arcs -ftest-coverage \
@@ -87,6 +87,22 @@ pub fn share_processor(module: &mut Module, plain: &Module) {
         };
         if PROCESSOR.iter().all(|key| module.attr_string(own, key).is_none()) {
             module.signature_mut(id).fn_attrs = module.attr_sets.with(own, &attributes);
+        }
+    }
+}
+
+/// Marks each function of `module` as clang marks those of a source at this level, which is how the back end learns of it.
+pub fn mark_for_size(module: &mut Module, level: &str) {
+    let attributes: &[Attribute] = match level {
+        "s" => &[Attribute::Flag(AttrKind::OptSize)],
+        "z" => &[Attribute::Flag(AttrKind::MinSize), Attribute::Flag(AttrKind::OptSize)],
+        _ => return,
+    };
+    for id in module.order.clone() {
+        let own = module.global(id).signature().filter(|each| each.defined).map(|each| each.fn_attrs);
+        let is_free = |&own: &_| !module.has_attr(own, AttrKind::OptNone) && !module.has_attr(own, AttrKind::OptDebug);
+        if let Some(own) = own.filter(is_free) {
+            module.signature_mut(id).fn_attrs = module.attr_sets.with(own, attributes);
         }
     }
 }

@@ -127,6 +127,7 @@ impl Builder<'_> {
     /// Optimises and compiles `unit` into `output`.
     pub fn compile(&mut self, unit: &[&Input], output: &Path) -> Result<(), Failed> {
         let (mut program, is_optimized) = self.load(unit)?;
+        front_end::mark_for_size(&mut program.module, self.level);
         let (line, request, is_from_source) = (self.line, self.request, unit.iter().any(|input| input.is_source()));
         let mut base = self.target_options(is_from_source);
         let chosen = self.choose(&program.module, &base)?;
