@@ -38,6 +38,10 @@ pub fn stub(
     warnings.extend(capacity::data_warnings(symbols.style.dialect, placed, end.unwrap_or(placed)));
     out.put("\t.text\n\t.globl\tmain\nmain:\n");
     out.put("\tli\t$t0, -8\n\tand\t$sp, $sp, $t0\n\taddiu\t$sp, $sp, -24\n");
+    let takes_arguments = !signature.params.is_empty();
+    if takes_arguments {
+        out.put("\tmove\t$s0, $a0\n\tmove\t$s1, $a1\n");
+    }
     if let Some(end) = end.or((placed > MARS_HEAP).then(|| placed.next_multiple_of(8))) {
         out.put(format!("\tli\t$a0, 0\n\tli\t$v0, {SBRK}\n\tsyscall\n\tli\t$t0, {end:#x}\n\tsubu\t$a0, $t0, $v0\n"));
         out.put(format!("\tblez\t$a0, start.reserved\n\tli\t$v0, {SBRK}\n\tsyscall\nstart.reserved:\n"));
@@ -45,8 +49,10 @@ pub fn stub(
     image.patches.iter().for_each(|patch| store_address(module, symbols, patch, &mut out));
     let call = |out: &mut Vec<u8>, function: GlobalId| _ = out.put("\tjal\t").put(symbols.operand(function)).put("\n");
     listed_functions(module, "llvm.global_ctors").into_iter().for_each(|function| call(&mut out, function));
-    if !signature.params.is_empty() {
-        out.put("\tsw\t$zero, 16($sp)\n\tli\t$a0, 0\n\taddiu\t$a1, $sp, 16\n\tmove\t$a2, $a1\n");
+    if takes_arguments {
+        // An empty list is the environment, and also the arguments where MARS has none and gives null.
+        out.put("\tsw\t$zero, 16($sp)\n\taddiu\t$a2, $sp, 16\n\tmove\t$a0, $s0\n\tmove\t$a1, $s1\n");
+        out.put("\tbnez\t$a0, start.main\n\tmove\t$a1, $a2\nstart.main:\n");
     }
     call(&mut out, main);
     out.put(if signature.result == Type::VOID { "\tli\t$a0, 0\n" } else { "\tmove\t$a0, $v0\n" });
