@@ -108,7 +108,7 @@ pub const VARIABLES: &[Row] = &[
 #[rustfmt::skip]
 pub const METADATA: &[Row] = &[
     honoured("!associated", "The linker keeps or drops the global with the other one"),
-    honoured("!dbg", "Line tables, which never change the code"),
+    honoured("!dbg", "DWARF, which never changes the code"),
     honoured("!func_sanitize", "The signature lies before the function"),
     harmless("!absolute_symbol !callback !exclude !prof !section_prefix !type !vcall_visibility", "Promises and advice, without which the program runs the same"),
     refused("!kcfi_type", HARDENING),
