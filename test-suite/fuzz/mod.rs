@@ -126,7 +126,7 @@ fn back_end(rng: &mut Rng, input: &[u8]) -> Verdict {
 /// irc's object is the one that GNU as makes of irc's assembly.
 fn encoder(rng: &mut Rng, input: &[u8], scratch: &Path) -> Verdict {
     let target = TARGETS[rng.usize(..TARGETS.len())];
-    let llc = format!("irc-llc -mtriple={} {}", output::triple(target), output::flag_sets(target)[rng.usize(..4)]);
+    let llc = format!("irc-llc -w -mtriple={} {}", output::triple(target), output::flag_sets(target)[rng.usize(..4)]);
     let Ok(assembly) = attempt(&llc, input)? else { return Ok(false) };
     let object = match attempt(&format!("{llc} -filetype=obj -assembler=false -o -"), input)? {
         Err(said) if said.contains("the assembler made no object") => return Ok(false),

@@ -51,7 +51,12 @@ fn check(module: &str, expected: &str, target: &str, flags: &[&str], scratch: &P
         Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("program-{}.ll", scratch.file_name().unwrap().display()));
     fs::write(&kept, module).unwrap();
     let result = std::panic::catch_unwind(|| {
-        assert_eq!(interpreted(module, flags), expected);
+        // With no triple irc-run is little-endian, and a few of the programs show their byte order.
+        let has_same_order = target != "mips" || flags.iter().any(|flag| flag.starts_with("-mtriple"));
+        let interpreted = interpreted(module, flags);
+        if has_same_order {
+            assert_eq!(interpreted, expected);
+        }
         printed(&optimized(module, flags, scratch), target)
     });
     assert_eq!(result.ok().as_deref(), Some(expected), "irc-opt {} {} on {target}", flags.join(" "), kept.display());
