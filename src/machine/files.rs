@@ -37,6 +37,7 @@ fn join(module: &Module, (directory, name): (Option<Symbol>, Symbol)) -> Vec<u8>
     let name = module.symbols.get(name);
     let directory = directory.map_or(&[][..], |directory| module.symbols.get(directory));
     let is_whole = directory.is_empty() || name.starts_with(b"/");
+    let directory = directory.strip_suffix(b"/").unwrap_or(directory);
     let mut path = if is_whole { name.to_vec() } else { [directory, name].join(&b'/') };
     path.retain(|&byte| byte != 0);
     if path.is_empty() { b"-".to_vec() } else { path }
