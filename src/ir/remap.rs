@@ -7,27 +7,8 @@ use cranelift_entity::packed_option::PackedOption;
 use super::*;
 use crate::diagnostic::Span;
 
-/// What the ids of one module are in another.
+/// What the ids of one module are in another. Each stays as it is unless the mapping says otherwise.
 pub trait Remap {
-    fn ty(&mut self, ty: Type) -> Type;
-    fn symbol(&mut self, symbol: Symbol) -> Symbol;
-    fn attrs(&mut self, set: AttrSet) -> AttrSet;
-    fn global(&mut self, id: GlobalId) -> GlobalId;
-    /// The function that has the blocks of `id`, unless its body is not copied.
-    fn body(&mut self, id: GlobalId) -> Option<GlobalId>;
-    /// Only for a module's node.
-    fn node(&mut self, id: NodeId) -> NodeId;
-    /// For a function's own node, which as a rule keeps its id.
-    fn own_node(&mut self, id: NodeId) -> NodeId {
-        id
-    }
-    fn span(&mut self, span: Span) -> Span;
-}
-
-/// For a copy within one module.
-pub struct Unchanged;
-
-impl Remap for Unchanged {
     fn ty(&mut self, ty: Type) -> Type {
         ty
     }
@@ -44,11 +25,18 @@ impl Remap for Unchanged {
         id
     }
 
+    /// The function that has the blocks of `id`, unless its body is not copied.
     fn body(&mut self, id: GlobalId) -> Option<GlobalId> {
         Some(id)
     }
 
+    /// Only for a module's node.
     fn node(&mut self, id: NodeId) -> NodeId {
+        id
+    }
+
+    /// For a function's own node.
+    fn own_node(&mut self, id: NodeId) -> NodeId {
         id
     }
 
@@ -56,6 +44,11 @@ impl Remap for Unchanged {
         span
     }
 }
+
+/// For a copy within one module.
+pub struct Unchanged;
+
+impl Remap for Unchanged {}
 
 impl Constants {
     /// A copy of one constant of another pool. For a simple one that spares the table of an [`Importer`], which is as

@@ -5,7 +5,6 @@
 
 use hashbrown::{HashMap, HashSet};
 
-use crate::diagnostic::Span;
 use crate::edit::Editor;
 use crate::ir::*;
 use crate::opt::module::Whole;
@@ -143,29 +142,5 @@ impl Remap for Survivors {
 
     fn own_node(&mut self, id: NodeId) -> NodeId {
         self.of_function.place(id, &mut self.nodes)
-    }
-
-    fn ty(&mut self, ty: Type) -> Type {
-        ty
-    }
-
-    fn symbol(&mut self, symbol: Symbol) -> Symbol {
-        symbol
-    }
-
-    fn attrs(&mut self, set: AttrSet) -> AttrSet {
-        set
-    }
-
-    fn global(&mut self, id: GlobalId) -> GlobalId {
-        id
-    }
-
-    fn body(&mut self, id: GlobalId) -> Option<GlobalId> {
-        Some(id)
-    }
-
-    fn span(&mut self, span: Span) -> Span {
-        span
     }
 }
