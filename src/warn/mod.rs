@@ -7,6 +7,7 @@ mod formats;
 mod library;
 
 use cranelift_entity::SecondaryMap;
+use hashbrown::HashSet;
 
 use crate::analysis::{Dominators, Graph, Loops};
 use crate::diagnostic::{Diagnostic, Warning};
@@ -65,7 +66,8 @@ impl<'m> Warner<'m> {
     }
 
     /// Each turn of a loop takes new stack for these, and only a return frees it. C asks for that with a count, as in
-    /// `alloca(n)`, and a function that restores the stack frees its own.
+    /// `alloca(n)`, and a function that restores the stack frees its own. A slot whose address is kept, in memory or in a
+    /// phi, may be needed beside the next turn's, as in a list on the stack.
     #[cold]
     fn slots_in_loops(&self, function: &Function, slots: &[Inst]) -> Vec<Diagnostic> {
         let restores = |inst: Inst| {
@@ -74,6 +76,12 @@ impl<'m> Warner<'m> {
         if function.all_insts().any(restores) {
             return Vec::new();
         }
+        let kept_by = |inst: Inst| match function[inst].op {
+            Op::Phi => function.operands(inst),
+            Op::Store(_) => &function.operands(inst)[..1],
+            _ => &[],
+        };
+        let kept: HashSet<Inst> = function.all_insts().flat_map(kept_by).filter_map(|value| value.as_inst()).collect();
         let graph = Graph::of(function);
         let loops = Loops::new(&graph, &Dominators::new(&graph));
         let is_repeated = |&&slot: &&Inst| {
@@ -82,7 +90,7 @@ impl<'m> Warner<'m> {
                 _ => true,
             };
             let block = function.block_of(slot).map(|block| block.as_u32()).filter(|&node| graph.is_reachable(node));
-            is_variable && block.is_some_and(|node| loops.of(node) != Loops::ROOT)
+            is_variable && !kept.contains(&slot) && block.is_some_and(|node| loops.of(node) != Loops::ROOT)
         };
         let warn = |&slot: &Inst| {
             Warning::AllocaInLoop
