@@ -10,8 +10,7 @@ use crate::codegen::{Reg, RegSet};
 
 /// Returns whether any home has changed.
 pub fn align_homes(pieces: &mut Pieces, setting: Setting, live: &Liveness) -> bool {
-    let is_in_loop = |region: u32| region != 0 && region != pieces.bare;
-    let housed = pieces.all.iter().zip(0..).filter(|(piece, _)| piece.home.is_some() && is_in_loop(piece.region));
+    let housed = pieces.all.iter().zip(0..).filter(|(piece, _)| piece.home.is_some() && pieces.is_loop(piece.region));
     let mut housed: Vec<(u32, usize)> = housed.map(|(piece, index)| (piece.region, index)).collect();
     // A loop's number is above its parent's.
     housed.sort_unstable();

@@ -78,7 +78,7 @@ impl<O> Planner<'_, O> {
 
     /// What a register is worth to `piece`. One that only passes through a loop saves a reload after it.
     fn worth(&self, piece: &Piece) -> f32 {
-        let is_loop = piece.region != 0 && piece.region != self.homes.pieces.bare;
+        let is_loop = self.homes.pieces.is_loop(piece.region);
         piece.weight + if is_loop { self.setting.costs.price(self.setting.flow.entries(piece.region)) } else { 0.01 }
     }
 

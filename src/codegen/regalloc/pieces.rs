@@ -56,6 +56,11 @@ pub struct Pieces {
 }
 
 impl Pieces {
+    /// Whether `region` is a loop, and so neither the function's body nor its part with no frame.
+    pub fn is_loop(&self, region: u32) -> bool {
+        region != 0 && region != self.bare
+    }
+
     pub fn new<O: MachineOp>(mir: &Mir<O>, setting: Setting, bundles: &Bundles) -> Pieces {
         let mut pieces = Pieces {
             all: Vec::with_capacity(bundles.all.len()),
@@ -154,7 +159,7 @@ impl Pieces {
         for &block in &mir.order {
             let (data, region) = (&mir.blocks[block], self.regions[block]);
             let price = setting.costs.price(data.frequency);
-            let in_loop = region != 0 && region != self.bare;
+            let in_loop = self.is_loop(region);
             for operand in mir.insts_of(block).iter().flat_map(|inst| mir.operands_of(inst)) {
                 if let Some(bundle) = bundles.of(operand.vreg) {
                     self.add_weight(bundle, region, price * if operand.role == Role::UseOrSlot { 0.6 } else { 1.0 });
@@ -180,10 +185,10 @@ impl Pieces {
                 for (&arg, &param) in mir.values[edge.args.range()].iter().zip(params) {
                     let (from, to) = (bundles.of(arg), bundles.of(param));
                     if let Some(to) = to.filter(|_| from != to) {
-                        self.add_weight(to, self.regions[edge.block], setting.costs.price(edge.frequency));
-                        self.wholes[to as usize].writes += setting.costs.price(edge.frequency);
-                        from.into_iter()
-                            .for_each(|from| self.add_weight(from, region, setting.costs.price(edge.frequency)));
+                        let price = setting.costs.price(edge.frequency);
+                        self.add_weight(to, self.regions[edge.block], price);
+                        self.wholes[to as usize].writes += price;
+                        from.into_iter().for_each(|from| self.add_weight(from, region, price));
                     }
                 }
             }
@@ -191,7 +196,7 @@ impl Pieces {
         // A value that a loop uses is wanted in a register on the way in.
         for index in (0..self.all.len()).rev() {
             let piece = self.all[index];
-            if piece.weight > 0.0 && piece.region != 0 && piece.region != self.bare {
+            if piece.weight > 0.0 && self.is_loop(piece.region) {
                 let flow = setting.flow;
                 self.add_weight(
                     piece.bundle,
